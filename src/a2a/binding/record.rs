@@ -1,0 +1,74 @@
+//! What came of a call, in one model for all bindings.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::{
+    a2a::model::{Binding, ErrorKind, Operation},
+    engine::{Exchange, Failure},
+    net::NetError,
+};
+
+/// An error that the agent answered with, however well or badly formed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AgentError {
+    /// By its code on JSON-RPC, and elsewhere by the reason of an ErrorInfo among its details.
+    pub kind: Option<ErrorKind>,
+    /// The JSON-RPC code, the gRPC status or the HTTP status. An error frame in a REST stream
+    /// gives its `error.code`. None if a JSON-RPC error has no integer code, or came as bare HTTP.
+    pub code: Option<i64>,
+    pub message: String,
+    /// The detail objects as ProtoJSON, each with the `@type` it came with.
+    pub details: Vec<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    /// The agent finished its answer, or closed its stream.
+    Closed,
+    /// The kit hung up first.
+    HungUp,
+    Broken(NetError),
+}
+
+/// What an open call gave next.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Next {
+    Payload(Value),
+    Ended,
+    /// Nothing came within the wait. The call is still open.
+    Silent,
+}
+
+/// A JSON body or event as it came, less the payload, which is in [`Record::payloads`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Envelope {
+    /// On JSON-RPC, each whole response with the value of its `result` replaced by null.
+    /// On REST, only error bodies.
+    pub json: Value,
+    /// Its place in the stream, if it was an event.
+    pub event: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    pub binding: Binding,
+    /// None for a raw call.
+    pub operation: Option<Operation>,
+    pub params: Value,
+    /// The `id` that a JSON-RPC request carried.
+    pub request_id: Option<Value>,
+    /// The result, or each event of a stream, as ProtoJSON without the envelope. An empty REST
+    /// body gives `{}`. A raw call gives each whole JSON body or event, envelope and all.
+    pub payloads: Vec<Value>,
+    pub envelopes: Vec<Envelope>,
+    /// Also set when a stream ends in an error, and for any HTTP status outside 2xx that has no result.
+    pub error: Option<AgentError>,
+    /// What could not be decoded: bad UTF-8, JSON, SSE framing or protobuf.
+    pub flaws: Vec<Failure>,
+    /// The answer came as a stream: SSE, or a server-streaming RPC.
+    pub streamed: bool,
+    pub ending: Ending,
+    pub exchange: Arc<Exchange>,
+}

@@ -1,0 +1,4 @@
+//! The A2A protocol.
+
+pub mod binding;
+pub mod model;

@@ -1,0 +1,14 @@
+//! The facts of A2A 1.0 that the kit and the reference agent share.
+
+mod binding;
+pub mod descriptor;
+mod error;
+mod operation;
+pub mod state;
+
+pub use binding::Binding;
+pub use error::{ERROR_DOMAIN, ERROR_INFO_TYPE, ErrorKind};
+pub use operation::Operation;
+
+/// The protocol version that the kit tests.
+pub const VERSION: &str = "1.0";

@@ -1,0 +1,29 @@
+//! What the user chose for an A2A run.
+
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+
+use super::model::Binding;
+use crate::net;
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// As the user typed it.
+    pub sut_host: String,
+    /// Empty for every binding in the card.
+    pub transports: Vec<Binding>,
+    /// Addresses to use in place of those in the card.
+    pub interface_urls: BTreeMap<Binding, String>,
+    /// How long to wait for an agent that is still starting.
+    pub wait: Duration,
+    pub net: net::Settings,
+    /// Send no message and change nothing.
+    pub read_only: bool,
+    /// Words that bring the agent to a state, by behaviour name as typed.
+    pub prompts: Vec<(String, String)>,
+    /// The name by which the agent reaches the kit's webhook. Loopback if unset.
+    pub webhook_host: Option<String>,
+    /// Folders or files of the user's own scenarios.
+    pub scenarios: Vec<PathBuf>,
+    /// Public keys to verify the card's signatures with.
+    pub card_keys: Vec<PathBuf>,
+}

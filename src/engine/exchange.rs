@@ -1,0 +1,67 @@
+//! A request and what came back, as it was on the wire: the evidence for a verdict.
+
+use std::time::Duration;
+
+pub type Headers = Vec<(String, String)>;
+
+/// The first value of a header, whatever the case of its name.
+pub fn header<'a>(headers: &'a Headers, name: &str) -> Option<&'a str> {
+    let (_, value) = headers
+        .iter()
+        .find(|(key, _)| key.eq_ignore_ascii_case(name))?;
+    Some(value)
+}
+
+/// What carried an exchange, which decides how it is shown and replayed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wire {
+    #[default]
+    Http,
+    /// The URL ends in `/package.Service/Method`, and messages are shown as ProtoJSON.
+    Grpc,
+    /// A request that the agent made to the kit, such as a webhook call.
+    Inbound,
+    /// Messages both ways on a WebSocket or plain socket, held in `events`.
+    Socket,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    pub method: String,
+    pub url: String,
+    pub headers: Headers,
+    pub body: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Response {
+    /// The HTTP status, on gRPC too; `grpc-status` is among the headers.
+    pub status: u16,
+    /// Headers, then trailers.
+    pub headers: Headers,
+    /// Empty for a stream, whose content is in `events`.
+    pub body: String,
+}
+
+/// One message of a stream.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Event {
+    /// Since the request was sent.
+    pub at: Duration,
+    pub data: String,
+    /// The kit sent it, on a socket.
+    pub outgoing: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Exchange {
+    pub wire: Wire,
+    /// What was asked for, as in "GetTask".
+    pub label: String,
+    pub request: Request,
+    pub response: Option<Response>,
+    pub events: Vec<Event>,
+    /// Why the exchange is not whole: a timeout, a broken connection, a limit, a cut.
+    pub note: Option<String>,
+    pub duration: Duration,
+}

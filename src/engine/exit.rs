@@ -1,0 +1,23 @@
+//! How the program ends.
+
+/// The exit codes, which users' CI jobs are written against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// Nothing blocking failed.
+    Passed = 0,
+    /// Something blocking failed.
+    Failed = 1,
+    /// The run gives no verdict on the agent.
+    NoVerdict = 2,
+}
+
+/// Why a command could not do its job: the cause, the place, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Fatal(pub String);
+
+impl Fatal {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}

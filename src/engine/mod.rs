@@ -1,0 +1,13 @@
+//! Requirements, trials and their results. Knows no protocol.
+
+mod exchange;
+mod exit;
+mod outcome;
+mod requirement;
+mod result;
+
+pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
+pub use exit::{Exit, Fatal};
+pub use outcome::{Failure, Halt, Outcome};
+pub use requirement::{Ledger, Level, Requirement, Section};
+pub use result::{RunResult, TrialOutput, TrialResult, TrialSpec};

@@ -1,0 +1,74 @@
+//! What a trial found.
+
+use std::sync::Arc;
+
+use super::Exchange;
+
+/// One observed breach of a requirement.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Failure {
+    /// Where: a path such as `tasks[1].status.timestamp` or `events[2].task.id`, or a header.
+    pub at: String,
+    pub expected: String,
+    pub got: String,
+    /// The exchange that shows it.
+    pub exchange: Option<Arc<Exchange>>,
+    /// For a watcher, the name of the trial whose traffic showed it.
+    pub seen_in: Option<String>,
+}
+
+impl Failure {
+    pub fn new(at: impl Into<String>, expected: impl Into<String>, got: impl Into<String>) -> Self {
+        Self {
+            at: at.into(),
+            expected: expected.into(),
+            got: got.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn shown_by(mut self, exchange: &Arc<Exchange>) -> Self {
+        self.exchange = Some(Arc::clone(exchange));
+        self
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    Pass,
+    /// Never empty.
+    Fail(Vec<Failure>),
+    /// The requirement does not bind this agent.
+    NotApplicable(String),
+    /// It binds the agent, but could not be checked. Says what would help.
+    NotTestable(String),
+    /// Our own bug or environment, never blamed on the agent.
+    KitError(String),
+}
+
+/// Every way for a trial to end other than passing, so that checks can use `?`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Halt {
+    Fail(Box<Failure>),
+    NotApplicable(String),
+    NotTestable(String),
+    KitError(String),
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Self {
+        Self::Fail(Box::new(failure))
+    }
+}
+
+impl From<Result<(), Halt>> for Outcome {
+    fn from(result: Result<(), Halt>) -> Self {
+        match result {
+            Ok(()) => Self::Pass,
+            Err(Halt::Fail(failure)) => Self::Fail(vec![*failure]),
+            Err(Halt::NotApplicable(reason)) => Self::NotApplicable(reason),
+            Err(Halt::NotTestable(reason)) => Self::NotTestable(reason),
+            Err(Halt::KitError(reason)) => Self::KitError(reason),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The normative statements of a specification.
+
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::Fatal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Level {
+    Must,
+    Should,
+    May,
+}
+
+impl Level {
+    pub const ALL: [Self; 3] = [Self::Must, Self::Should, Self::May];
+
+    /// The spelling in trial names, folders and flags.
+    pub fn slug(self) -> &'static str {
+        match self {
+            Self::Must => "must",
+            Self::Should => "should",
+            Self::May => "may",
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.slug().to_uppercase())
+    }
+}
+
+impl FromStr for Level {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::ALL
+            .into_iter()
+            .find(|level| level.slug().eq_ignore_ascii_case(text.trim()))
+            .ok_or_else(|| format!("unknown level {text:?}; use must, should or may"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Requirement {
+    pub id: String,
+    pub level: Level,
+    pub section: String,
+    /// The rule, in our words.
+    pub summary: String,
+    /// Why no black-box test can exist. A requirement has this or tests, never both.
+    #[serde(default)]
+    pub reason: Option<String>,
+    /// The protocol's official kit has the same ID.
+    #[serde(default)]
+    pub official: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Section {
+    pub title: String,
+    /// Appended to the ledger's `url` to reach this section.
+    pub anchor: String,
+}
+
+/// All requirements of one specification.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ledger {
+    /// How a failure cites the specification, as in "A2A 1.0".
+    pub title: String,
+    /// The exact release that the ledger follows.
+    pub version: String,
+    pub url: String,
+    #[serde(default)]
+    pub sections: BTreeMap<String, Section>,
+    pub requirements: Vec<Requirement>,
+}
+
+impl Ledger {
+    pub fn parse(yaml: &str) -> Result<Self, Fatal> {
+        serde_saphyr::from_str(yaml).map_err(|error| Fatal(format!("bad ledger: {error}")))
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Requirement> {
+        self.requirements.iter().find(|entry| entry.id == id)
+    }
+
+    /// Where to read a section, if the ledger knows it.
+    pub fn link(&self, section: &str) -> Option<String> {
+        let anchor = &self.sections.get(section)?.anchor;
+        Some(format!("{}{anchor}", self.url))
+    }
+}

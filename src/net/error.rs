@@ -1,0 +1,25 @@
+//! Why an exchange did not complete.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NetErrorKind {
+    /// No connection: nothing listens, or the name does not resolve.
+    Connect,
+    Tls,
+    Timeout,
+    /// The connection was made, then broke or did not speak the protocol.
+    Broken,
+    /// The answer passed one of the kit's limits on size, nesting, events or redirects.
+    Limit,
+    /// Still told to slow down after waiting as asked.
+    RateLimited,
+    /// The kit could not build or send the request. Not the agent's doing.
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct NetError {
+    pub kind: NetErrorKind,
+    /// Names the cause and, where there is one, the flag that helps.
+    pub message: String,
+}

@@ -1,0 +1,1 @@
+//! The kit's own tests, which use the built binary as a user would.
