@@ -2,6 +2,9 @@
 
 mod error;
 mod identity;
+pub mod server;
+mod settings;
 
 pub use error::{NetError, NetErrorKind};
 pub use identity::Identity;
+pub use settings::{Credentials, OAuthClient, Settings};
