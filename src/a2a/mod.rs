@@ -1,4 +1,5 @@
 //! The A2A protocol.
 
+pub mod behavior;
 pub mod binding;
 pub mod model;
