@@ -1,5 +1,8 @@
 //! An independent conformance kit for agent protocols.
 
 mod a2a;
+mod cli;
 mod engine;
 mod net;
+
+pub use cli::main;

@@ -1,10 +1,14 @@
 //! Requirements, trials and their results. Knows no protocol.
 
+pub mod console;
 mod exchange;
 mod exit;
 mod outcome;
 mod requirement;
 mod result;
+pub mod runner;
+pub mod selection;
+pub mod stop;
 
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};

@@ -1,1 +1,3 @@
 //! The kit's own tests, which use the built binary as a user would.
+
+mod support;

@@ -1,0 +1,51 @@
+//! Parsers for the values of flags. Their messages never repeat a value, which may be a secret.
+
+use std::time::Duration;
+
+use crate::engine::Level;
+
+/// A day: far beyond any use, and far below where adding to a clock overflows.
+const MAX_SECONDS: f64 = 86_400.0;
+
+/// Each trial in flight may hold sockets, of which a process gets only so many.
+const MAX_JOBS: usize = 1024;
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let number = text.trim();
+    match number.strip_suffix('s').unwrap_or(number).parse::<f64>() {
+        Ok(seconds) if (0.0..=MAX_SECONDS).contains(&seconds) => {
+            Ok(Duration::from_secs_f64(seconds.abs()))
+        }
+        _ => Err(format!(
+            "expected seconds up to {MAX_SECONDS}, such as 30 or 0.5"
+        )),
+    }
+}
+
+pub fn timeout(text: &str) -> Result<Duration, String> {
+    let timeout = seconds(text)?;
+    if timeout.is_zero() {
+        return Err("expected more than 0 seconds".into());
+    }
+    Ok(timeout)
+}
+
+pub fn jobs(text: &str) -> Result<usize, String> {
+    match text.trim().parse() {
+        Ok(jobs @ 1..=MAX_JOBS) => Ok(jobs),
+        _ => Err(format!("expected a whole number from 1 to {MAX_JOBS}")),
+    }
+}
+
+/// One item of a list, in which `all` stands for every choice.
+pub fn levels(text: &str) -> Result<Vec<Level>, String> {
+    one_or_all(text, &Level::ALL, text.parse().ok())
+        .ok_or_else(|| "expected must, should, may or all".into())
+}
+
+fn one_or_all<T: Clone>(text: &str, all: &[T], one: Option<T>) -> Option<Vec<T>> {
+    if text.trim().eq_ignore_ascii_case("all") {
+        return Some(all.to_vec());
+    }
+    one.map(|one| vec![one])
+}

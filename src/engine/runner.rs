@@ -1,0 +1,123 @@
+//! Runs trials concurrently, and shows them as libtest tests.
+
+mod display;
+mod schedule;
+#[cfg(test)]
+mod tests;
+
+use std::sync::mpsc;
+
+use futures_util::future::BoxFuture;
+use tokio::runtime::Runtime;
+
+use super::{
+    Level, Outcome, TrialOutput, TrialResult, TrialSpec, console, selection::Selection, stop::Stop,
+};
+
+/// Trials wait on the agent, not on the processor, so this has nothing to do with cores.
+pub const DEFAULT_JOBS: usize = 64;
+
+/// What is printed while trials run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// A line for each trial.
+    #[default]
+    Lines,
+    /// A progress bar, for a terminal.
+    Progress,
+    /// A character for each trial.
+    Terse,
+    /// libtest's JSON events. Nothing else may go to stdout.
+    Json,
+}
+
+#[derive(Clone)]
+pub struct RunOptions {
+    pub selection: Selection,
+    pub jobs: usize,
+    pub strict: bool,
+    pub fail_fast: bool,
+    pub verbose: bool,
+    pub format: Format,
+    pub colour: bool,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            selection: Selection::default(),
+            jobs: DEFAULT_JOBS,
+            strict: false,
+            fail_fast: false,
+            verbose: false,
+            format: Format::default(),
+            colour: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Main,
+    /// Runs when every main trial has ended, even after a stop.
+    Closing,
+}
+
+pub struct Planned {
+    pub spec: TrialSpec,
+    pub phase: Phase,
+    /// False for a trial that only makes traffic. It is neither shown nor returned.
+    pub reported: bool,
+    pub run: BoxFuture<'static, TrialOutput>,
+}
+
+/// Runs the plan, and returns the reported trials in its order, the closing ones last.
+/// Call it from outside the runtime.
+pub fn run(
+    runtime: &Runtime,
+    mut planned: Vec<Planned>,
+    options: &RunOptions,
+    stop: &Stop,
+) -> Vec<TrialResult> {
+    planned.sort_by_key(|trial| trial.phase == Phase::Closing);
+    let progress = display::progress_bar(planned.len(), options.format);
+    let mut awaited = Vec::new();
+    let mut jobs = Vec::new();
+    for trial in planned {
+        let (shown, showing) = mpsc::channel();
+        if trial.reported {
+            awaited.push((trial.spec.name.clone(), showing));
+        }
+        jobs.push(schedule::Job { trial, shown });
+    }
+    let work = schedule::run(jobs, options.clone(), stop.clone(), progress.clone());
+    let work = runtime.spawn(work);
+    display::show(awaited, options, stop, &progress);
+    runtime
+        .block_on(work)
+        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
+
+/// Prints the selected trials as libtest's `--list` does.
+pub fn list(specs: &[TrialSpec], options: &RunOptions) {
+    let line = |spec: &TrialSpec| match options.format {
+        Format::Json => {
+            let event = serde_json::json!({
+                "type": "test", "event": "discovered", "name": spec.name, "ignore": false,
+            });
+            format!("{event}\n")
+        }
+        _ => format!("{}: test\n", spec.name),
+    };
+    let selected = specs.iter().filter(|spec| options.selection.admits(spec));
+    console::out(&selected.map(line).collect::<String>());
+}
+
+/// Whether this result alone keeps the run from passing.
+fn blocks(result: &TrialResult, strict: bool) -> bool {
+    match result.outcome {
+        Outcome::Fail(_) => result.known.is_none() && (strict || result.spec.level == Level::Must),
+        Outcome::KitError(_) => true,
+        Outcome::Pass | Outcome::NotApplicable(_) | Outcome::NotTestable(_) => false,
+    }
+}

@@ -1,0 +1,189 @@
+//! Shows trials through libtest-mimic.
+//!
+//! libtest-mimic writes to a log file, which is relayed to stdout. Printing by itself, it would
+//! panic on a closed pipe, tear a progress bar, and list every failure before the summary does.
+
+use std::{
+    io::Read,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use libtest_mimic::{Arguments, ColorSetting, Completion, Failed, FormatSetting, Trial};
+use tempfile::NamedTempFile;
+
+use super::{Format, RunOptions, blocks};
+use crate::engine::{Outcome, TrialResult, console, stop::Stop};
+
+/// A reason longer than this is cut on a trial's line; the reports have all of it.
+const REASON_CHARS: usize = 200;
+
+/// A result in libtest's three words.
+#[derive(Debug, PartialEq)]
+pub enum Shown {
+    Ok,
+    Ignored(String),
+    Failed(String),
+}
+
+impl Shown {
+    pub fn of(result: &TrialResult, strict: bool) -> Self {
+        match (&result.outcome, &result.known) {
+            (Outcome::Pass, None) => Self::Ok,
+            (Outcome::Pass, Some(_)) => Self::Ok,
+            (Outcome::NotApplicable(why), _) => Self::ignored("not applicable", why),
+            (Outcome::NotTestable(why), _) => Self::ignored("not testable", why),
+            (Outcome::KitError(why), _) => Self::Failed(format!("kit error: {why}")),
+            (Outcome::Fail(_), Some(reason)) => Self::ignored("known failure", reason),
+            (Outcome::Fail(failures), None) => {
+                let lines = failures.iter().map(|failure| {
+                    let (at, expected, got) = (&failure.at, &failure.expected, &failure.got);
+                    format!("at {at}: expected {expected}, got {got}")
+                });
+                let text = lines.collect::<Vec<_>>().join("\n");
+                if blocks(result, strict) {
+                    Self::Failed(text)
+                } else {
+                    Self::ignored(&format!("{} not met", result.spec.level), &text)
+                }
+            }
+        }
+    }
+
+    fn ignored(kind: &str, reason: &str) -> Self {
+        let first = reason.lines().next().unwrap_or_default();
+        let mut line: String = first.chars().take(REASON_CHARS).collect();
+        if line.len() < reason.trim_end().len() {
+            line.push('…');
+        }
+        Self::Ignored(format!("{kind}: {}", line.escape_debug()))
+    }
+}
+
+pub fn progress_bar(trials: usize, format: Format) -> ProgressBar {
+    if format != Format::Progress {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed} {msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(trials as u64).with_style(style);
+    bar.enable_steady_tick(std::time::Duration::from_millis(200));
+    bar
+}
+
+/// Returns when every awaited trial has been shown, in the order given.
+pub fn show(
+    awaited: Vec<(String, mpsc::Receiver<Shown>)>,
+    options: &RunOptions,
+    stop: &Stop,
+    progress: &ProgressBar,
+) {
+    // Without a folder for temporary files, libtest-mimic prints by itself.
+    let log = tempfile::Builder::new().prefix("agent-tck").tempfile().ok();
+    let arguments = Arguments {
+        // The trials run on tokio; these only wait for them.
+        test_threads: Some(1),
+        logfile: log
+            .as_ref()
+            .and_then(|log| log.path().to_str().map(str::to_owned)),
+        color: Some(if options.colour {
+            ColorSetting::Always
+        } else {
+            ColorSetting::Never
+        }),
+        format: Some(match options.format {
+            Format::Lines | Format::Progress => FormatSetting::Pretty,
+            Format::Terse => FormatSetting::Terse,
+            Format::Json => FormatSetting::Json,
+        }),
+        ..Arguments::default()
+    };
+    let relay = Arc::new(Mutex::new(Relay {
+        log,
+        unsent: String::new(),
+        format: options.format,
+        progress: progress.clone(),
+        failed: 0,
+    }));
+    let trials = awaited.into_iter().map(|(name, result)| {
+        let relay = Arc::clone(&relay);
+        Trial::ignorable_test(name, move || lock(&relay).wait_for(&result))
+    });
+    let _ = libtest_mimic::run(&arguments, trials.collect());
+    progress.finish_and_clear();
+    let mut relay = lock(&relay);
+    relay.read();
+    console::out(&ending(
+        &relay.unsent,
+        options.format,
+        stop.reason().is_some(),
+    ));
+}
+
+fn lock(relay: &Mutex<Relay>) -> MutexGuard<'_, Relay> {
+    relay.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Relay {
+    log: Option<NamedTempFile>,
+    unsent: String,
+    format: Format,
+    progress: ProgressBar,
+    failed: usize,
+}
+
+impl Relay {
+    fn read(&mut self) {
+        if let Some(log) = &mut self.log {
+            let _ = log.read_to_string(&mut self.unsent);
+        }
+    }
+
+    fn wait_for(&mut self, result: &mpsc::Receiver<Shown>) -> Result<Completion, Failed> {
+        self.read();
+        // Whole lines only, so that a log on stderr never lands inside one.
+        let whole = match self.format {
+            Format::Terse => self.unsent.len(),
+            _ => self.unsent.rfind('\n').map_or(0, |end| end + 1),
+        };
+        let ready = self.unsent.drain(..whole);
+        if self.format != Format::Progress {
+            console::out(ready.as_str());
+        }
+        drop(ready);
+        match result.recv()? {
+            Shown::Ok => Ok(Completion::Completed),
+            Shown::Ignored(reason) => Ok(Completion::ignored_with(reason)),
+            Shown::Failed(text) => {
+                self.failed += 1;
+                self.progress.set_message(format!("{} failed", self.failed));
+                Err(match self.format {
+                    Format::Json => text.into(),
+                    _ => Failed::without_message(),
+                })
+            }
+        }
+    }
+}
+
+/// The last trial and libtest's total, without its list of failures. A stopped run is not "ok".
+pub fn ending(rest: &str, format: Format, stopped: bool) -> String {
+    const TOTAL: &str = "\ntest result: ";
+    if format == Format::Json {
+        let suite = |event| format!(r#""type": "suite", "event": "{event}""#);
+        let event = if stopped { "failed" } else { "ok" };
+        return rest.replace(&suite("ok"), &suite(event));
+    }
+    let Some((trials, total)) = rest.rsplit_once(TOTAL) else {
+        return rest.to_owned();
+    };
+    let last = match trials.split_once("\nfailures:\n") {
+        _ if format == Format::Progress => "",
+        Some((last, _)) => last,
+        None => trials,
+    };
+    match total.split_once(". ") {
+        Some((_, counts)) if stopped => format!("{last}{TOTAL}FAILED. {counts}"),
+        _ => format!("{last}{TOTAL}{total}"),
+    }
+}
