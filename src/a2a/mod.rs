@@ -2,4 +2,7 @@
 
 pub mod behavior;
 pub mod binding;
+pub mod card {
+    pub mod signature;
+}
 pub mod model;

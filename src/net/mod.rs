@@ -2,6 +2,7 @@
 
 mod error;
 mod identity;
+pub mod jwk;
 pub mod server;
 mod settings;
 
