@@ -1,0 +1,68 @@
+//! SHA-256 values.
+
+use std::{fmt, str::FromStr};
+
+use aws_lc_rs::digest::{SHA256, digest};
+
+use super::Error;
+
+/// A SHA-256 value, shown as 64 hex digits.
+///
+/// An action takes its context, parameters and result only as this type, so the data itself
+/// cannot end up in a chain by mistake.
+///
+/// ```
+/// use agent_tck::aap::{Digest, hash_prompt};
+///
+/// let digest = hash_prompt("Where is my order?");
+/// assert_eq!(digest.to_string().parse::<Digest>()?, digest);
+/// assert!("Where is my order?".parse::<Digest>().is_err());
+/// # Ok::<(), agent_tck::aap::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+// Held as lower-case hex, which is how a verifier meets nearly all of them.
+pub struct Digest([u8; 64]);
+
+impl Digest {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+        let mut hex = [0; 64];
+        let (pairs, _) = hex.as_chunks_mut::<2>();
+        for (pair, byte) in pairs.iter_mut().zip(digest(&SHA256, bytes).as_ref()) {
+            *pair = [digit(byte >> 4), digit(byte & 0xf)];
+        }
+        Self(hex)
+    }
+
+    /// Either letter case.
+    #[inline]
+    pub(crate) fn from_hex(text: &[u8]) -> Option<Self> {
+        let hex: &[u8; 64] = text.try_into().ok()?;
+        // With no early exit, this compiles to a few vector instructions.
+        let valid = hex.iter().fold(true, |valid, byte| {
+            valid & ((byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6))
+        });
+        valid.then(|| Self(hex.map(|byte| byte | 0x20)))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&String::from_utf8_lossy(&self.0))
+    }
+}
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Digest({self})")
+    }
+}
+
+impl FromStr for Digest {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::from_hex(text.trim().as_bytes())
+            .ok_or_else(|| Error::Refused("a SHA-256 value is 64 hex digits".into()))
+    }
+}

@@ -1,0 +1,62 @@
+//! A chain over one of the kit's own runs, so that an edit to its published report shows.
+
+use chrono::TimeDelta;
+use serde_json::json;
+
+use super::{AgentAction, Decision, Digest, record::random_session};
+use crate::engine::{Outcome, RunResult, TrialResult};
+
+const ACTOR: &str = concat!("agent-tck/", env!("CARGO_PKG_VERSION"));
+
+/// The layout of the actions below, stored in each as `agent-tck.format`.
+const FORMAT: u32 = 1;
+
+/// The text of `session.jsonl` and its head hash: an action for each trial, and a last one whose
+/// `result_hash` is the SHA-256 of the JSON report.
+pub(crate) fn session_log(run: &RunResult, json_report: &[u8]) -> (String, String) {
+    let context = Digest::of(run.target.as_bytes());
+    let decision = match run.incomplete {
+        None => Decision::Complete,
+        Some(_) => Decision::Abort,
+    };
+    let closing = AgentAction::new(ACTOR, decision, context)
+        .result_hash(Digest::of(json_report))
+        .intent_metadata(json!({"specification": run.ledger.title, "trials": run.trials.len()}));
+    let trials = run.trials.iter().map(|trial| trial_action(trial, context));
+
+    let ended = TimeDelta::from_std(run.duration)
+        .ok()
+        .and_then(|duration| run.started.checked_add_signed(duration))
+        .unwrap_or(run.started);
+    let session = random_session();
+    let (mut log, mut head) = (String::new(), None);
+    for action in trials.chain([closing]) {
+        let sealed = action
+            .at(ended)
+            .extension(json!({"agent-tck.format": FORMAT}))
+            .seal(&session, head)
+            .expect("these actions are two levels deep and hold only names");
+        log.extend([&sealed.line, "\n"]);
+        head = Some(sealed.hash);
+    }
+    (log, head.map(|hash| hash.to_string()).unwrap_or_default())
+}
+
+/// Holds nothing that the agent sent.
+fn trial_action(trial: &TrialResult, context: Digest) -> AgentAction {
+    let (decision, outcome) = match trial.outcome {
+        Outcome::Pass => (Decision::InvokeTool, "pass"),
+        Outcome::Fail(_) => (Decision::InvokeTool, "fail"),
+        Outcome::NotApplicable(_) => (Decision::Abort, "not_applicable"),
+        Outcome::NotTestable(_) => (Decision::Abort, "not_testable"),
+        Outcome::KitError(_) => (Decision::Abort, "kit_error"),
+    };
+    AgentAction::new(ACTOR, decision, context)
+        .tool(&trial.spec.name)
+        .intent_metadata(json!({
+            "requirement": trial.spec.requirement,
+            "level": trial.spec.level,
+            "outcome": outcome,
+            "known_failure": trial.known.is_some(),
+        }))
+}

@@ -1,0 +1,6 @@
+//! Writing chains.
+
+mod action;
+
+pub use action::AgentAction;
+pub(crate) use action::random_session;
