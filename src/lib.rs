@@ -5,5 +5,6 @@ pub mod aap;
 mod cli;
 mod engine;
 mod net;
+mod report;
 
 pub use cli::main;

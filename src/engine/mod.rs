@@ -3,15 +3,19 @@
 pub mod console;
 mod exchange;
 mod exit;
+pub mod files;
+pub mod known_failures;
 mod outcome;
 mod requirement;
 mod result;
 pub mod runner;
 pub mod selection;
 pub mod stop;
+pub mod tally;
+pub mod verdict;
 
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome};
 pub use requirement::{Ledger, Level, Requirement, Section};
-pub use result::{RunResult, TrialOutput, TrialResult, TrialSpec};
+pub use result::{ReplaySetup, RunResult, Scope, TrialOutput, TrialResult, TrialSpec};

@@ -1,6 +1,6 @@
 //! What a trial found.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use super::Exchange;
 
@@ -30,6 +30,16 @@ impl Failure {
     pub fn shown_by(mut self, exchange: &Arc<Exchange>) -> Self {
         self.exchange = Some(Arc::clone(exchange));
         self
+    }
+}
+
+/// In one sentence. The agent's text in it is as it came.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.at.is_empty() {
+            write!(f, "{}: ", self.at)?;
+        }
+        write!(f, "expected {}, got {}", self.expected, self.got)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The one result of a run. Every report, and the exit code, is a function of it.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use serde_json::Value;
@@ -57,7 +57,7 @@ pub struct TrialResult {
     pub exchanges: Vec<Arc<Exchange>>,
     pub notes: Vec<String>,
     pub duration: Duration,
-    /// The reason that the known-failures file gives, if it lists this trial.
+    /// The reason that the known-failures file gives. On a pass, the entry is stale.
     pub known: Option<String>,
 }
 
@@ -83,4 +83,31 @@ pub struct RunResult {
     pub rerun: String,
     /// Files that replay commands need beside the reports, by name.
     pub attachments: Vec<(String, Vec<u8>)>,
+    pub replay: ReplaySetup,
+    pub scope: Scope,
+}
+
+/// The files that replay commands name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReplaySetup {
+    /// Where the attachments are written.
+    pub report_dir: PathBuf,
+    pub ca_file: Option<PathBuf>,
+    pub client_cert: Option<PathBuf>,
+    pub client_key: Option<PathBuf>,
+}
+
+/// How the user narrowed a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// By name, or by stopping at the first failure.
+    pub some_trials: bool,
+    pub some_levels: bool,
+    pub some_transports: bool,
+}
+
+impl Scope {
+    pub fn is_whole(self) -> bool {
+        self == Self::default()
+    }
 }

@@ -1,0 +1,110 @@
+//! What a run did not test, grouped by why.
+
+use std::{cmp::Reverse, collections::HashMap};
+
+use super::text;
+use crate::engine::{
+    Outcome, RunResult, TrialResult,
+    tally::{Row, Status, Tally},
+    verdict::Standing,
+};
+
+const NOT_SELECTED: &str = "not selected for this run";
+const NO_TRIAL: &str = "no trial of it fits this target";
+
+/// Trials that were left undecided for one reason.
+pub struct Gap<'a> {
+    /// It says what would help.
+    pub reason: &'a str,
+    pub trials: usize,
+    pub requirements: Vec<&'a str>,
+}
+
+impl Gap<'_> {
+    pub fn extent(&self) -> String {
+        let ids = text::printable(&text::some_of(&self.requirements, 4));
+        format!("{} of {ids}", text::count(self.trials, "trial"))
+    }
+}
+
+/// Why a trial neither passed nor failed.
+pub fn reason(trial: &TrialResult) -> Option<&str> {
+    match &trial.outcome {
+        Outcome::NotApplicable(why) | Outcome::NotTestable(why) | Outcome::KitError(why) => {
+            Some(why)
+        }
+        Outcome::Pass | Outcome::Fail(_) => None,
+    }
+}
+
+/// The reasons of the trials with one standing, the most common first.
+pub fn grouped(run: &RunResult, standing: Standing) -> Vec<Gap<'_>> {
+    let mut gaps: Vec<Gap> = Vec::new();
+    let mut by_text: HashMap<&str, usize> = HashMap::new();
+    let mut by_shape = HashMap::new();
+    for trial in run
+        .trials
+        .iter()
+        .filter(|t| Standing::of(run, t) == standing)
+    {
+        let Some(reason) = reason(trial) else {
+            continue;
+        };
+        let place = *by_text.entry(reason).or_insert_with(|| {
+            let shape = text::shape(reason, &trial.spec.transport);
+            *by_shape.entry(shape).or_insert_with(|| {
+                gaps.push(Gap {
+                    reason,
+                    trials: 0,
+                    requirements: Vec::new(),
+                });
+                gaps.len() - 1
+            })
+        });
+        let (gap, id) = (&mut gaps[place], trial.spec.requirement.as_str());
+        gap.trials += 1;
+        if !gap.requirements.contains(&id) {
+            gap.requirements.push(id);
+        }
+    }
+    gaps.sort_by_key(|gap| Reverse(gap.trials));
+    gaps
+}
+
+/// Why a requirement neither passed nor failed.
+pub fn why_undecided<'a>(run: &RunResult, row: &Row<'a>) -> Option<&'a str> {
+    let status = row.status();
+    match row
+        .trials
+        .iter()
+        .find(|trial| Status::of(&trial.outcome) == status)
+    {
+        Some(trial) => reason(trial),
+        None if run.scope.is_whole() => row.untestable.or(Some(NO_TRIAL)),
+        None => row.untestable.or(Some(NOT_SELECTED)),
+    }
+}
+
+/// A sentence for each kind of requirement that has no trial.
+pub fn without_trials(run: &RunResult, tally: &Tally) -> Vec<String> {
+    let (untestable, absent): (Vec<&Row>, Vec<&Row>) = (tally.rows.iter())
+        .filter(|row| row.trials.is_empty())
+        .partition(|row| row.untestable.is_some());
+    let absent_because = if run.scope.is_whole() {
+        "with no trial for this target"
+    } else {
+        "not selected"
+    };
+    [
+        (untestable, "that no test from outside can check"),
+        (absent, absent_because),
+    ]
+    .into_iter()
+    .filter(|(rows, _)| !rows.is_empty())
+    .map(|(rows, why)| {
+        let ids: Vec<&str> = rows.iter().map(|row| row.id).collect();
+        let number = text::count(ids.len(), "requirement");
+        text::printable(&format!("{number} {why}: {}", text::some_of(&ids, 3)))
+    })
+    .collect()
+}

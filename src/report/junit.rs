@@ -1,0 +1,130 @@
+//! `junitreport.xml`. It has a `<failure>` or `<error>` exactly when the exit code is not 0.
+
+use std::collections::BTreeMap;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::{
+    findings, gaps, terminal,
+    text::{brief, printable, sentence},
+};
+use crate::engine::{
+    RunResult, TrialResult,
+    tally::{Row, Tally},
+    verdict::{self, Standing},
+};
+
+pub fn render(run: &RunResult) -> String {
+    let tally = Tally::of(run);
+    let mut suites = BTreeMap::new();
+    for row in &tally.rows {
+        for trial in &row.trials {
+            let spec = &trial.spec;
+            let suite = suites
+                .entry((spec.level, &spec.transport))
+                .or_insert_with(|| {
+                    let name = format!("{}::{}", spec.level.slug(), spec.transport);
+                    let mut suite = new_suite(run, &name);
+                    suite.add_property(("level", spec.level.to_string().as_str()));
+                    suite.add_property(("transport", printable(&spec.transport).as_str()));
+                    suite
+                });
+            suite.set_time(suite.time.unwrap_or_default() + trial.duration);
+            suite.add_test_case(case(run, row, trial));
+        }
+    }
+    let mut report = Report::new("agent-tck");
+    report.set_time(run.duration);
+    report.add_test_suites(suites.into_values().chain(unfinished(run)));
+    // Serialising to memory has no way to fail.
+    report.to_string().unwrap_or_default()
+}
+
+fn new_suite(run: &RunResult, name: &str) -> TestSuite {
+    let mut suite = TestSuite::new(printable(name));
+    suite
+        .set_timestamp(run.started)
+        .set_time(Default::default());
+    suite.add_property(("target", printable(&run.target).as_str()));
+    suite
+}
+
+/// An error for a run that has no verdict although none of its trials says so.
+fn unfinished(run: &RunResult) -> Option<TestSuite> {
+    let obstacle = verdict::obstacle(run)?;
+    if run.incomplete.is_none() && !run.trials.is_empty() {
+        return None;
+    }
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    let obstacle = brief(&obstacle);
+    status
+        .set_type("no-verdict")
+        .set_message(&obstacle)
+        .set_description(&obstacle);
+    let mut case = TestCase::new("run::completes", status);
+    case.set_classname("run").set_time(Default::default());
+    let mut suite = new_suite(run, "run");
+    suite.add_test_case(case);
+    Some(suite)
+}
+
+fn case(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCase {
+    let spec = &trial.spec;
+    let mut case = TestCase::new(printable(&spec.name), status(run, row, trial));
+    // Jenkins makes a package and a class of this, and takes every dot for a separator.
+    let class = format!(
+        "{}.{}.{}",
+        spec.level.slug(),
+        spec.transport,
+        row.id.replace('.', "_")
+    );
+    case.set_classname(printable(&class))
+        .set_time(trial.duration);
+    case.add_property(("requirement", printable(row.id).as_str()));
+    case.add_property(("section", printable(row.section).as_str()));
+    if !trial.notes.is_empty() {
+        let notes: Vec<String> = trial
+            .notes
+            .iter()
+            .map(|note| format!("note: {}", brief(note)))
+            .collect();
+        case.set_system_out(notes.join("\n"));
+    }
+    case
+}
+
+fn status(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCaseStatus {
+    let standing = Standing::of(run, trial);
+    let mut status = match standing {
+        Standing::Passed => return TestCaseStatus::success(),
+        Standing::KitError => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ if standing.blocks() => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        _ => TestCaseStatus::skipped(),
+    };
+    let failure = findings::failures(trial)
+        .first()
+        .map(sentence)
+        .unwrap_or_default();
+    let reason = brief(
+        trial
+            .known
+            .as_deref()
+            .or(gaps::reason(trial))
+            .unwrap_or_default(),
+    );
+    let message = match standing {
+        Standing::Failed => format!("{}: {failure}", printable(row.id)),
+        Standing::Warned => format!("expected failure, {} unmet: {failure}", trial.spec.level),
+        Standing::Known => format!("known failure ({reason}): {failure}"),
+        Standing::Fixed => format!("passes now; remove it from the known failures ({reason})"),
+        Standing::NotTestable => format!("not testable: {reason}"),
+        Standing::NotApplicable => format!("not applicable: {reason}"),
+        Standing::KitError | Standing::Passed => format!("kit error: {reason}"),
+    };
+    status.set_type(standing.slug()).set_message(message);
+    // GitLab shows an element's text and ignores its message.
+    if !matches!(standing, Standing::NotTestable | Standing::NotApplicable) {
+        status.set_description(terminal::failure(run, trial, false));
+    }
+    status
+}
