@@ -1,6 +1,7 @@
 //! The command line. Each command has a file; running the A2A suite needs no command.
 
 mod completions;
+mod diff;
 pub mod network;
 pub mod options;
 mod values;
@@ -21,6 +22,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compare the reports of two runs
+    Diff(diff::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -28,6 +31,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Exit, Fatal> {
         match self {
+            Self::Diff(args) => diff::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -7,6 +7,8 @@ use crate::engine::{Exchange, Headers, Wire};
 
 /// Bytes kept of each body, and of a stream's events together, when they show a failure.
 pub const FOR_FAILURE: usize = 256 * 1024;
+/// The same for an exchange that shows no failure.
+pub const FOR_CONTEXT: usize = 16 * 1024;
 /// What an event costs besides its data, so that a flood of empty ones is bounded too.
 const EVENT_OVERHEAD: usize = 32;
 

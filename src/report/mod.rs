@@ -1,12 +1,16 @@
 //! The reports. Each is a pure function of the run's result, and none knows a protocol.
 
+mod badge;
+pub mod diff;
 mod dir;
 mod evidence;
 mod findings;
 mod gaps;
 mod headline;
+mod html;
 pub mod json;
 pub mod junit;
+mod markdown;
 pub mod replay;
 mod shell;
 mod table;
@@ -21,9 +25,13 @@ use crate::engine::{Fatal, RunResult};
 
 pub const JSON: &str = "compatibility.json";
 pub const JUNIT: &str = "junitreport.xml";
+const OVERVIEW: &str = "compatibility.html";
+const TRIALS: &str = "tck_report.html";
+const MARKDOWN: &str = "summary.md";
+const BADGE: &str = "badge.svg";
 
 /// Every report that a run writes.
-pub const FILES: &[&str] = &[JSON, JUNIT];
+pub const FILES: &[&str] = &[OVERVIEW, TRIALS, JSON, JUNIT, MARKDOWN, BADGE];
 
 /// Writes every report and attachment, and gives the paths of the reports.
 pub fn write_all(dir: &ReportDir, run: &RunResult) -> Result<Vec<PathBuf>, Fatal> {
@@ -31,7 +39,11 @@ pub fn write_all(dir: &ReportDir, run: &RunResult) -> Result<Vec<PathBuf>, Fatal
         dir.write(name, bytes)?;
     }
     Ok(vec![
+        dir.write_with(OVERVIEW, |out| html::overview::write(run, out))?,
+        dir.write_with(TRIALS, |out| html::trials::write(run, out))?,
         dir.write_with(JSON, |out| json::write(run, out))?,
         dir.write(JUNIT, junit::render(run).as_bytes())?,
+        dir.write(MARKDOWN, markdown::render(run).as_bytes())?,
+        dir.write(BADGE, badge::render(run).as_bytes())?,
     ])
 }

@@ -64,6 +64,17 @@ pub fn failure(run: &RunResult, trial: &TrialResult, colour: bool) -> String {
     page.text
 }
 
+/// The failures of one requirement, as the summary has them, without colour.
+pub(super) fn requirement(run: &RunResult, broken: &Broken) -> String {
+    let mut page = Page {
+        run,
+        colour: false,
+        text: String::new(),
+    };
+    page.requirement(broken.standing, broken.row.id, &broken.findings);
+    page.text
+}
+
 /// Select Graphic Rendition parameters.
 #[derive(Clone, Copy)]
 enum Style {

@@ -1,0 +1,162 @@
+"use strict";
+// What both pages do: theme, filters, keys and links. Text only ever enters the page as text nodes.
+
+/** @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement} */
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+/** @type {(selector: string, root?: ParentNode) => HTMLElement[]} */
+function all(selector, root = document) {
+  return Array.from(root.querySelectorAll(selector));
+}
+
+function offerThemes() {
+  const [button] = all("#theme");
+  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
+  /** @type {(theme: string | null) => void} */
+  const show = (theme) => {
+    if (theme) dark = (document.documentElement.style.colorScheme = theme) === "dark";
+    button.textContent = dark ? "Light theme" : "Dark theme";
+  };
+  button.hidden = false;
+  show(null);
+  button.addEventListener("click", () => show(dark ? "light" : "dark"));
+  try {
+    show(sessionStorage.getItem("theme"));
+    button.addEventListener("click", () => sessionStorage.setItem("theme", dark ? "dark" : "light"));
+  } catch {
+    // A sandboxed viewer has no storage; the choice then lasts for this page alone.
+  }
+}
+
+/** @param {HTMLElement} command */
+function offerCopy(command) {
+  const [code] = all("code", command);
+  const button = element("button", "", "Copy");
+  button.addEventListener("click", async () => {
+    getSelection()?.selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(code.textContent ?? "");
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected";
+    }
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  command.append(button);
+}
+
+class Filters {
+  static NAMES = ["result", "level", "transport", "search"];
+
+  constructor() {
+    this.form = document.forms[0];
+    this.items = all("[data-result]");
+    /** @type {Map<HTMLElement, string>} */
+    this.texts = new Map();
+    const asked = new URLSearchParams(location.search);
+    for (const name of Filters.NAMES) this.field(name).value = asked.get(name) ?? "";
+    this.form.hidden = false;
+    this.form.addEventListener("input", () => this.apply());
+    this.form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.step(1);
+    });
+    new ResizeObserver(() => {
+      document.body.style.setProperty("--filters-height", `${this.form.offsetHeight}px`);
+    }).observe(this.form);
+    this.apply();
+  }
+
+  /** @param {string} name */
+  field(name) {
+    return /** @type {HTMLInputElement} */ (this.form.elements.namedItem(name));
+  }
+
+  /** @param {HTMLElement} item */
+  textOf(item) {
+    const text = this.texts.get(item) ?? `${item.textContent} ${trafficOf(item)}`.toLowerCase();
+    this.texts.set(item, text);
+    return text;
+  }
+
+  /**
+   * With a transport chosen, a requirement is judged on that transport alone.
+   * @param {HTMLElement} item
+   * @param {string} transport
+   */
+  resultOf(item, transport) {
+    if (!transport || item.dataset.transport === transport) return item.dataset.result;
+    return all("[data-transport]", item).find((cell) => cell.dataset.transport === transport)?.dataset.resultOn;
+  }
+
+  apply() {
+    const [result, level, transport, search] = Filters.NAMES.map((name) => this.field(name).value);
+    const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+    for (const item of this.items) {
+      const own = this.resultOf(item, transport);
+      const fits = own && (!result || own === result) && (!level || item.dataset.level === level);
+      item.hidden = !(fits && words.every((word) => this.textOf(item).includes(word)));
+    }
+    for (const group of all("[data-group]")) group.hidden = !group.querySelector("[data-result]:not([hidden])");
+    const output = this.field("shown");
+    const shown = this.items.filter((item) => !item.hidden).length;
+    output.value = `${shown} of ${this.items.length} ${output.dataset.noun}`;
+  }
+
+  clear() {
+    this.form.reset();
+    this.apply();
+  }
+
+  /**
+   * Moves the focus to the next or previous row that is shown.
+   * @param {1 | -1} direction
+   */
+  step(direction) {
+    const shown = this.items.filter((item) => !item.hidden);
+    const next = shown[Math.max(0, shown.findIndex((item) => item.contains(document.activeElement)) + direction)];
+    if (next) (next.querySelector("summary") ?? next).focus();
+  }
+}
+
+/** @param {Filters} filters */
+function offerKeys(filters) {
+  all("#keys")[0].hidden = false;
+  addEventListener("keydown", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Escape") filters.clear();
+    else if (target.matches("input[type=search], select")) return;
+    else if (event.key === "/") filters.field("search").focus();
+    else if (event.key === "j" || event.key === "k") filters.step(event.key === "j" ? 1 : -1);
+    else if (event.key === "Enter" && target.matches("tr")) (all("a.bad", target)[0] ?? all("a", target)[0])?.click();
+    else return;
+    event.preventDefault();
+  });
+}
+
+/** @param {Filters} filters */
+function followLink(filters) {
+  const id = new URLSearchParams(`id=${location.hash.slice(1)}`).get("id");
+  const item = filters.items.find((candidate) => candidate.id === id);
+  if (!item) return;
+  if (item.hidden) filters.clear();
+  if (item instanceof HTMLDetailsElement) item.open = true;
+  (item.querySelector("summary") ?? item).focus({ preventScroll: true });
+  item.scrollIntoView();
+}
+
+addEventListener("DOMContentLoaded", () => {
+  const filters = new Filters();
+  offerThemes();
+  offerKeys(filters);
+  all(".command").forEach(offerCopy);
+  for (const trial of all("[data-exchanges]")) onceOpen(trial, () => showExchanges(trial));
+  followLink(filters);
+  addEventListener("hashchange", () => followLink(filters));
+});

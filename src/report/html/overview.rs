@@ -1,0 +1,239 @@
+//! `compatibility.html`: the verdict, what to fix, what was tested, the card and the matrix.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
+
+use askama::Template;
+use serde_json::Value;
+
+use super::{Facts, Frame, Mark};
+use crate::{
+    engine::{
+        Level, RunResult,
+        tally::{Counts, Row, Status, Tally},
+        verdict::Standing,
+    },
+    report::{
+        findings::{self, Broken},
+        gaps,
+        table::{self, Cell},
+        text::{brief, clip, count, printable, printable_lines, some_of},
+    },
+};
+
+/// The trial page has every failure; this one is for deciding where to start.
+const FINDINGS_SHOWN: usize = 5;
+const CARD_LINES_SHOWN: usize = 12;
+const LONGEST_CARD: usize = 256 * 1024;
+
+pub fn write(run: &RunResult, out: &mut dyn Write) -> io::Result<()> {
+    let tally = Tally::of(run);
+    let mut levels = Level::ALL.map(|level| (level, tally.level(level))).to_vec();
+    levels.retain(|(_, counts)| counts.total() > 0);
+    let overall = tally.overall();
+    let filters = [
+        (Status::Fail, overall.failed),
+        (Status::NotTested, overall.not_tested),
+        (Status::Pass, overall.passed),
+        (Status::Skipped, overall.skipped),
+    ];
+    let is_fixed = |trial: &&_| Standing::of(run, trial) == Standing::Fixed;
+    let fixed = run.trials.iter().filter(is_fixed);
+    let page = Overview {
+        frame: Frame::of(run, &tally),
+        kit_errors: reasons(run, Standing::KitError),
+        fixed: fixed.map(|trial| printable(&trial.spec.name)).collect(),
+        fixes: findings::broken(run, &tally)
+            .iter()
+            .map(|one| Fix::of(run, one))
+            .collect(),
+        levels,
+        table: table::levels_by_transport(&tally),
+        gaps: reasons(run, Standing::NotTestable),
+        without_trials: gaps::without_trials(run, &tally),
+        notes: run.notes.iter().map(|note| brief(note)).collect(),
+        card: run.card.as_ref().map(Card::of),
+        filters: filters
+            .map(|(status, number)| (Mark::of_status(status), number))
+            .to_vec(),
+        total: overall.total(),
+        sections: sections(run, &tally),
+    };
+    page.write_into(out)
+}
+
+#[derive(Template)]
+#[template(path = "overview.html")]
+struct Overview {
+    frame: Frame,
+    kit_errors: Vec<(String, String)>,
+    fixed: Vec<String>,
+    fixes: Vec<Fix>,
+    levels: Vec<(Level, Counts)>,
+    table: Vec<Vec<Cell>>,
+    gaps: Vec<(String, String)>,
+    without_trials: Vec<String>,
+    notes: Vec<String>,
+    card: Option<Card>,
+    filters: Vec<(Mark, usize)>,
+    total: usize,
+    sections: Vec<Section>,
+}
+
+/// Each reason, and the trials that it affects.
+fn reasons(run: &RunResult, standing: Standing) -> Vec<(String, String)> {
+    let gaps = gaps::grouped(run, standing).into_iter();
+    gaps.map(|gap| (brief(gap.reason), gap.extent())).collect()
+}
+
+struct Fix {
+    mark: Mark,
+    id: String,
+    summary: String,
+    transports: String,
+    citation: String,
+    link: Option<String>,
+    /// The name of a trial, and its failure.
+    findings: Vec<(String, Facts)>,
+    more: Option<String>,
+    rerun: Facts,
+}
+
+impl Fix {
+    fn of(run: &RunResult, broken: &Broken) -> Self {
+        let row = broken.row;
+        let (shown, hidden) = broken
+            .findings
+            .split_at(broken.findings.len().min(FINDINGS_SHOWN));
+        let findings = shown.iter().map(|finding| {
+            let mut facts = Facts::of(run, finding.failure);
+            facts.text("also on", Some(&some_of(&finding.also(), 6)));
+            facts.text("known", finding.trial.known.as_deref());
+            (printable(&finding.trial.spec.name), facts)
+        });
+        let mut rerun = Facts(Vec::new());
+        rerun.command("rerun", findings::rerun(run, row.id, shown));
+        Self {
+            mark: Mark::of_standing(broken.standing),
+            id: printable(row.id),
+            summary: printable(row.summary),
+            transports: printable(&broken.transports.join(", ")),
+            citation: printable(&findings::citation(run, row.section, row.level)),
+            link: run.ledger.link(row.section),
+            findings: findings.collect(),
+            more: (!hidden.is_empty()).then(|| count(hidden.len(), "other failure")),
+            rerun,
+        }
+    }
+}
+
+struct Card {
+    /// Each top-level key, with a line for each of its values.
+    fields: Vec<(String, Vec<String>)>,
+    json: String,
+}
+
+impl Card {
+    fn of(card: &Value) -> Self {
+        let field = |(key, value): (&String, &Value)| {
+            let mut lines: Vec<String> = match value {
+                Value::Array(items) if items.iter().any(Value::is_object) => {
+                    items.iter().take(CARD_LINES_SHOWN).map(outline).collect()
+                }
+                _ => vec![outline(value)],
+            };
+            let items = value.as_array().map_or(0, Vec::len);
+            if lines.len() == CARD_LINES_SHOWN && items > CARD_LINES_SHOWN {
+                lines.push(format!("and {} more", items - CARD_LINES_SHOWN));
+            }
+            (brief(key), lines.iter().map(|line| brief(line)).collect())
+        };
+        let fields = card.as_object().into_iter().flatten().take(50).map(field);
+        Self {
+            fields: fields.collect(),
+            json: printable_lines(&clip(&format!("{card:#}"), LONGEST_CARD)),
+        }
+    }
+}
+
+/// A value in a line, without the punctuation of JSON.
+fn outline(value: &Value) -> String {
+    let member = |(key, value): (&String, &Value)| match value {
+        Value::Object(_) => format!("{key}: ({})", outline(value)),
+        _ => format!("{key}: {}", outline(value)),
+    };
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(outline).collect::<Vec<_>>().join(", "),
+        Value::Object(members) => members.iter().map(member).collect::<Vec<_>>().join(" · "),
+        _ => value.to_string(),
+    }
+}
+
+struct Section {
+    heading: String,
+    link: Option<String>,
+    lines: Vec<Line>,
+}
+
+struct Line {
+    id: String,
+    summary: String,
+    level: Level,
+    mark: Mark,
+    reason: Option<String>,
+    /// By transport: the result, and the trial that decided it.
+    cells: Vec<Option<(Mark, String)>>,
+}
+
+fn sections(run: &RunResult, tally: &Tally) -> Vec<Section> {
+    let mut sections = BTreeMap::new();
+    for row in &tally.rows {
+        // By number, so that 3.1.10 follows 3.1.9; appendices and users' own rules come last.
+        let numbers = row
+            .section
+            .split('.')
+            .map(|part| part.parse().unwrap_or(u32::MAX));
+        let order: (Vec<u32>, &str) = (numbers.collect(), row.section);
+        let section = sections.entry(order).or_insert_with(|| Section {
+            heading: printable(&heading(run, row.section)),
+            link: run.ledger.link(row.section),
+            lines: Vec::new(),
+        });
+        section.lines.push(line(run, tally, row));
+    }
+    sections.into_values().collect()
+}
+
+fn heading(run: &RunResult, section: &str) -> String {
+    let title = run
+        .ledger
+        .sections
+        .get(section)
+        .map_or("", |known| &known.title);
+    match section.chars().next() {
+        None => "Other requirements".to_owned(),
+        Some(first) if first.is_ascii_digit() => format!("§{section} {title}"),
+        Some(_) => format!("{section} {title}"),
+    }
+}
+
+fn line(run: &RunResult, tally: &Tally, row: &Row) -> Line {
+    let cell = |transport: &&str| {
+        let status = row.status_on(transport)?;
+        let decisive = row
+            .trials_on(transport)
+            .find(|trial| Status::of(&trial.outcome) == status)?;
+        Some((Mark::of_status(status), printable(&decisive.spec.name)))
+    };
+    Line {
+        id: printable(row.id),
+        summary: printable(row.summary),
+        level: row.level,
+        mark: Mark::of_status(row.status()),
+        reason: gaps::why_undecided(run, row).map(brief),
+        cells: tally.transports.iter().map(cell).collect(),
+    }
+}
