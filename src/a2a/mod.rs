@@ -1,5 +1,6 @@
 //! The A2A protocol.
 
+pub mod agent;
 pub mod behavior;
 pub mod binding;
 pub mod card {

@@ -4,6 +4,7 @@ mod completions;
 mod diff;
 pub mod network;
 pub mod options;
+mod serve;
 mod values;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ enum Command {
     Diff(diff::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
+    /// Run the reference agent on loopback, with any faults and variants
+    Serve(serve::Args),
 }
 
 impl Command {
@@ -33,6 +36,7 @@ impl Command {
         match self {
             Self::Diff(args) => diff::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Serve(args) => serve::run(args),
         }
     }
 }

@@ -1,0 +1,23 @@
+//! Agents that are unusual but legal. The kit must blame none of them.
+
+mod card;
+mod conduct;
+mod features;
+mod push;
+mod shapes;
+mod tasks;
+mod wire;
+
+pub use features::{OPTIONAL_EXTENSION, REQUIRED_EXTENSION};
+
+use super::catalog::Variant;
+
+pub const ALL: &[&[Variant]] = &[
+    features::VARIANTS,
+    card::VARIANTS,
+    conduct::VARIANTS,
+    tasks::VARIANTS,
+    push::VARIANTS,
+    shapes::VARIANTS,
+    wire::VARIANTS,
+];
