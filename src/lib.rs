@@ -3,8 +3,10 @@
 mod a2a;
 pub mod aap;
 mod cli;
+mod embed;
 mod engine;
 mod net;
 mod report;
 
 pub use cli::main;
+pub use embed::Suite;

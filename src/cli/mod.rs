@@ -1,24 +1,53 @@
 //! The command line. Each command has a file; running the A2A suite needs no command.
 
 mod completions;
+mod config;
 mod diff;
+mod layers;
 pub mod network;
+mod official;
 pub mod options;
+mod rerun;
+mod secret;
 mod serve;
+mod session;
+mod suite;
 mod values;
 
-use std::process::ExitCode;
+use std::{env, ffi::OsString, panic, path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::engine::{Exit, Fatal, console};
+pub use self::layers::Given;
+use self::layers::Refusal;
+use crate::{
+    engine::{Exit, Fatal, console},
+    report::text::printable_lines,
+};
+
+const NAME: &str = "agent-tck";
+
+const AFTER_HELP: &str = "\
+Each long flag is also a variable (--sut-host is TCK_SUT_HOST) and a key in agent-tck.toml.
+Flags beat the environment, which beats the file. `cargo test -- FLAGS` is the same program.
+
+Exit codes: 0 nothing blocking failed; 1 something blocking failed; 2 no verdict.";
 
 /// Tests an A2A agent against the specification, on gRPC, JSON-RPC and HTTP+JSON.
 #[derive(Parser)]
-#[command(name = "agent-tck", version, args_conflicts_with_subcommands = true)]
+#[command(name = NAME, bin_name = NAME, version, after_help = AFTER_HELP)]
+#[command(args_conflicts_with_subcommands = true, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Read settings from this file [default: ./agent-tck.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Read no config file
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+    #[command(flatten)]
+    suite: suite::Args,
 }
 
 #[derive(Subcommand)]
@@ -41,15 +70,76 @@ impl Command {
     }
 }
 
-/// Runs the program with this process's arguments.
+/// Runs the program with this process's arguments and environment, as `agent-tck` does.
 pub fn main() -> ExitCode {
-    let ended = match Cli::parse().command {
-        Some(command) => command.run(),
-        None => Err(Fatal::new("name a command; see --help")),
+    run(&[], None)
+}
+
+pub fn run(defaults: &[Given], start: Option<suite::Start>) -> ExitCode {
+    let ended = panic::catch_unwind(panic::AssertUnwindSafe(|| dispatch(defaults, start)));
+    let exit = match ended {
+        Ok(Ok(exit)) => exit,
+        Ok(Err(Refusal::Clap(error))) => {
+            let _ = error.print();
+            if error.use_stderr() {
+                Exit::NoVerdict
+            } else {
+                Exit::Passed
+            }
+        }
+        Ok(Err(Refusal::Other(fatal))) => {
+            console::err(&format!("error: {}\n", printable_lines(&fatal.0)));
+            Exit::NoVerdict
+        }
+        // The panic has printed itself. It says nothing about the agent.
+        Err(_) => Exit::NoVerdict,
     };
-    let exit = ended.unwrap_or_else(|fatal| {
-        console::err(&format!("error: {fatal}\n"));
-        Exit::NoVerdict
-    });
     ExitCode::from(exit as u8)
+}
+
+fn dispatch(defaults: &[Given], start: Option<suite::Start>) -> Result<Exit, Refusal> {
+    let definition = Cli::command();
+    let mut argv: Vec<OsString> = env::args_os().collect();
+    let first = argv.get(1).and_then(|word| word.to_str()).unwrap_or("");
+    let is_suite = first != "help" && definition.find_subcommand(first).is_none();
+    if is_suite {
+        if start.is_none() {
+            refuse_misspelled_command(&definition, first)?;
+        }
+        argv = official::without_separators(argv);
+    }
+    let parsed = layers::parse(&definition, &argv, defaults).inspect_err(|refusal| {
+        let is_help = matches!(refusal, Refusal::Clap(error) if !error.use_stderr());
+        if is_suite && !is_help && !argv.iter().any(|word| word == "--list") {
+            session::remove_reports(&layers::likely_report_dir(&definition, &argv));
+        }
+    })?;
+    rerun::remember(&definition, &parsed);
+    let cli = Cli::from_arg_matches(&parsed.merged).map_err(Refusal::Clap)?;
+    Ok(match cli.command {
+        Some(command) => command.run()?,
+        None => suite::run(cli.suite, parsed.config, start)?,
+    })
+}
+
+/// Taken for a filter, `dif OLD NEW` would start a run and remove the reports that it names.
+fn refuse_misspelled_command(definition: &clap::Command, word: &str) -> Result<(), Fatal> {
+    let mut names = definition.get_subcommands().map(clap::Command::get_name);
+    let is_close = |name: &&str| strsim::osa_distance(&word.to_lowercase(), name) <= name.len() / 3;
+    match names.find(is_close) {
+        Some(name) if !suite::has_trial_named(word) => Err(Fatal(format!(
+            "no command or trial is named {word:?}; did you mean `{NAME} {name}`?"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_flags_and_commands_are_consistent() {
+        Cli::command().debug_assert();
+    }
 }

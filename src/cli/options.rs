@@ -11,6 +11,7 @@ use clap::{ColorChoice, ValueEnum};
 use super::values;
 use crate::engine::{
     Fatal, Level,
+    known_failures::KnownFailures,
     runner::{DEFAULT_JOBS, Format, RunOptions},
     selection::Selection,
 };
@@ -125,12 +126,13 @@ impl LibtestArgs {
 impl RunArgs {
     pub fn options(&self) -> Result<RunOptions, Fatal> {
         let format = self.format();
+        let known = self.known_failures.as_deref().map(KnownFailures::load);
         Ok(RunOptions {
             selection: self.selection(),
             jobs: self.jobs,
             strict: self.strict,
             fail_fast: self.fail_fast,
-            verbose: self.verbose,
+            known: known.transpose()?.unwrap_or_default(),
             format,
             colour: self.colour(format),
         })

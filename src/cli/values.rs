@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::engine::Level;
+use crate::{a2a::model::Binding, engine::Level};
 
 /// A day: far beyond any use, and far below where adding to a clock overflows.
 const MAX_SECONDS: f64 = 86_400.0;
@@ -41,6 +41,36 @@ pub fn jobs(text: &str) -> Result<usize, String> {
 pub fn levels(text: &str) -> Result<Vec<Level>, String> {
     one_or_all(text, &Level::ALL, text.parse().ok())
         .ok_or_else(|| "expected must, should, may or all".into())
+}
+
+/// One item of a list, in which `all` stands for every binding.
+pub fn bindings(text: &str) -> Result<Vec<Binding>, String> {
+    one_or_all(text, &Binding::ALL, Binding::from_name(text))
+        .ok_or_else(|| "expected grpc, jsonrpc, http_json or all".into())
+}
+
+/// An unset variable in a CI job gives an empty one, which must not pass for the reference agent.
+pub fn host(text: &str) -> Result<String, String> {
+    match text.trim() {
+        "" => Err("it is empty; expected the agent's URL".into()),
+        host => Ok(host.to_owned()),
+    }
+}
+
+pub fn interface_url(text: &str) -> Result<(Binding, String), String> {
+    pair(text)
+        .and_then(|(name, url)| Some((Binding::from_name(&name)?, url)))
+        .ok_or_else(|| "expected grpc=URL, jsonrpc=URL or http_json=URL".into())
+}
+
+pub fn prompt(text: &str) -> Result<(String, String), String> {
+    pair(text).ok_or_else(|| "expected BEHAVIOUR=TEXT".into())
+}
+
+fn pair(text: &str) -> Option<(String, String)> {
+    let (name, value) = text.split_once('=')?;
+    let (name, value) = (name.trim(), value.trim());
+    (!name.is_empty() && !value.is_empty()).then(|| (name.to_owned(), value.to_owned()))
 }
 
 fn one_or_all<T: Clone>(text: &str, all: &[T], one: Option<T>) -> Option<Vec<T>> {

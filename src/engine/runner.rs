@@ -11,7 +11,8 @@ use futures_util::future::BoxFuture;
 use tokio::runtime::Runtime;
 
 use super::{
-    Level, Outcome, TrialOutput, TrialResult, TrialSpec, console, selection::Selection, stop::Stop,
+    Level, Outcome, TrialOutput, TrialResult, TrialSpec, console, known_failures::KnownFailures,
+    selection::Selection, stop::Stop,
 };
 
 /// Trials wait on the agent, not on the processor, so this has nothing to do with cores.
@@ -37,7 +38,7 @@ pub struct RunOptions {
     pub jobs: usize,
     pub strict: bool,
     pub fail_fast: bool,
-    pub verbose: bool,
+    pub known: KnownFailures,
     pub format: Format,
     pub colour: bool,
 }
@@ -49,7 +50,7 @@ impl Default for RunOptions {
             jobs: DEFAULT_JOBS,
             strict: false,
             fail_fast: false,
-            verbose: false,
+            known: KnownFailures::default(),
             format: Format::default(),
             colour: false,
         }
@@ -118,6 +119,7 @@ fn blocks(result: &TrialResult, strict: bool) -> bool {
     match result.outcome {
         Outcome::Fail(_) => result.known.is_none() && (strict || result.spec.level == Level::Must),
         Outcome::KitError(_) => true,
-        Outcome::Pass | Outcome::NotApplicable(_) | Outcome::NotTestable(_) => false,
+        Outcome::Pass => result.known.is_some(),
+        Outcome::NotApplicable(_) | Outcome::NotTestable(_) => false,
     }
 }

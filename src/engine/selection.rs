@@ -25,6 +25,10 @@ impl Selection {
         self.matches(&self.skip, spec)
     }
 
+    pub fn has_all_levels(&self) -> bool {
+        self.levels.is_empty() || Level::ALL.iter().all(|level| self.levels.contains(level))
+    }
+
     fn matches(&self, patterns: &[String], spec: &TrialSpec) -> bool {
         if self.exact {
             return patterns.contains(&spec.name);

@@ -10,17 +10,20 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Map, Value};
 
 use crate::{
-    engine::Fatal,
+    engine::{Fatal, files},
     net::jwk::{Algorithm, Key, parse_keys},
 };
 pub use canonical::{Form, payload};
+
+const MAX_KEY_FILE_BYTES: u64 = 1024 * 1024;
 
 /// The keys in the files of `--card-key`.
 pub fn load_keys(paths: &[PathBuf]) -> Result<Vec<Key>, Fatal> {
     let mut keys = Vec::new();
     for path in paths {
         let fatal = |problem| Fatal(format!("--card-key {}: {problem}", path.display()));
-        let text = std::fs::read_to_string(path).map_err(|error| fatal(error.to_string()))?;
+        let text =
+            files::read_text(path, MAX_KEY_FILE_BYTES).map_err(|error| fatal(error.to_string()))?;
         keys.extend(parse_keys(&text).map_err(fatal)?);
     }
     Ok(keys)

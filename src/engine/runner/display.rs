@@ -13,7 +13,7 @@ use libtest_mimic::{Arguments, ColorSetting, Completion, Failed, FormatSetting, 
 use tempfile::NamedTempFile;
 
 use super::{Format, RunOptions, blocks};
-use crate::engine::{Outcome, TrialResult, console, stop::Stop};
+use crate::engine::{Outcome, TrialResult, console, files::is_unprintable, stop::Stop};
 
 /// A reason longer than this is cut on a trial's line; the reports have all of it.
 const REASON_CHARS: usize = 200;
@@ -30,16 +30,15 @@ impl Shown {
     pub fn of(result: &TrialResult, strict: bool) -> Self {
         match (&result.outcome, &result.known) {
             (Outcome::Pass, None) => Self::Ok,
-            (Outcome::Pass, Some(_)) => Self::Ok,
+            (Outcome::Pass, Some(_)) => {
+                Self::Failed("listed as a known failure, but passes".into())
+            }
             (Outcome::NotApplicable(why), _) => Self::ignored("not applicable", why),
             (Outcome::NotTestable(why), _) => Self::ignored("not testable", why),
             (Outcome::KitError(why), _) => Self::Failed(format!("kit error: {why}")),
             (Outcome::Fail(_), Some(reason)) => Self::ignored("known failure", reason),
             (Outcome::Fail(failures), None) => {
-                let lines = failures.iter().map(|failure| {
-                    let (at, expected, got) = (&failure.at, &failure.expected, &failure.got);
-                    format!("at {at}: expected {expected}, got {got}")
-                });
+                let lines = failures.iter().map(ToString::to_string);
                 let text = lines.collect::<Vec<_>>().join("\n");
                 if blocks(result, strict) {
                     Self::Failed(text)
@@ -56,7 +55,10 @@ impl Shown {
         if line.len() < reason.trim_end().len() {
             line.push('…');
         }
-        Self::Ignored(format!("{kind}: {}", line.escape_debug()))
+        Self::Ignored(format!(
+            "{kind}: {}",
+            line.replace(is_unprintable, "\u{fffd}")
+        ))
     }
 }
 

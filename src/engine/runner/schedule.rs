@@ -73,8 +73,16 @@ impl Schedule {
         if !trial.reported {
             return None;
         }
+        // Whether a pass makes a requirement's entry stale is known only at the end of the run.
+        let known = &self.options.known;
+        let listed = match output.outcome {
+            Outcome::Fail(_) => true,
+            Outcome::Pass => known.names_trial(&trial.spec),
+            _ => false,
+        };
+        let reason = known.reason_for(&trial.spec).filter(|_| listed);
         let result = TrialResult {
-            known: None,
+            known: reason.map(str::to_owned),
             spec: trial.spec,
             outcome: output.outcome,
             exchanges: output.exchanges,

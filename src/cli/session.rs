@@ -1,0 +1,182 @@
+//! What surrounds any run: the runtime, signals, and what is written and printed at the end.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process,
+};
+
+use tokio::runtime::Runtime;
+
+use super::{official::read_back, options::RunArgs, rerun};
+use crate::{
+    aap,
+    engine::{
+        Exit, Fatal, RunResult, console,
+        known_failures::KnownFailures,
+        runner::{Format, RunOptions},
+        stop::Stop,
+        verdict,
+    },
+    report::{self, ReportDir, terminal, text::printable},
+};
+
+const SESSION_LOG: &str = "session.jsonl";
+
+pub fn runtime() -> Result<Runtime, Fatal> {
+    Runtime::new().map_err(|error| Fatal(format!("cannot start the runtime: {error}")))
+}
+
+/// The first Ctrl-C or SIGTERM stops the run, which still writes its reports. A second ends the
+/// process at once.
+pub fn stop_on_signals(runtime: &Runtime) -> Result<Stop, Fatal> {
+    let _inside = runtime.enter();
+    let mut next_signal =
+        signals().map_err(|error| Fatal(format!("cannot listen for signals: {error}")))?;
+    let stop = Stop::default();
+    let stopper = stop.clone();
+    runtime.spawn(async move {
+        stopper.stop(format!("interrupted by {}", next_signal.recv().await));
+        console::err("\nStopping. Interrupt again to quit without reports.\n");
+        next_signal.recv().await;
+        process::exit(Exit::NoVerdict as i32);
+    });
+    Ok(stop)
+}
+
+#[cfg(unix)]
+struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+fn signals() -> std::io::Result<Signals> {
+    use tokio::signal::unix::{SignalKind, signal};
+    Ok(Signals([
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    ]))
+}
+
+#[cfg(unix)]
+impl Signals {
+    async fn recv(&mut self) -> &'static str {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => "Ctrl-C",
+            _ = terminate.recv() => "SIGTERM",
+        }
+    }
+}
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+fn signals() -> std::io::Result<Signals> {
+    tokio::signal::windows::ctrl_c().map(Signals)
+}
+
+#[cfg(windows)]
+impl Signals {
+    async fn recv(&mut self) -> &'static str {
+        self.0.recv().await;
+        "Ctrl-C"
+    }
+}
+
+/// Prints for a person: to stdout, unless a program reads that.
+pub fn say(options: &RunOptions, text: &str) {
+    match options.format {
+        Format::Json => console::err(text),
+        _ => console::out(text),
+    }
+}
+
+/// The trial that this process is for, when nextest starts a process for each.
+pub fn nextest_trial(args: &RunArgs) -> Option<&str> {
+    match args.filters.as_slice() {
+        [name] if args.exact && env::var_os("NEXTEST").is_some() => Some(name),
+        _ => None,
+    }
+}
+
+/// Removes an earlier run's reports and proves that new ones can be written.
+pub fn prepare_reports(args: &RunArgs) -> Result<ReportDir, Fatal> {
+    let mut dir = args.report_dir.clone();
+    if let Some(trial) = nextest_trial(args) {
+        let plain = |c: char| c.is_alphanumeric() || "-_".contains(c);
+        let words: Vec<&str> = trial
+            .split(|c| !plain(c))
+            .filter(|w| !w.is_empty())
+            .collect();
+        dir.extend(["nextest", &words.join(".")]);
+    }
+    ReportDir::prepare(&dir, &report_names().collect::<Vec<_>>())
+}
+
+/// For a run that was refused before it had a report folder.
+pub fn remove_reports(dir: &Path) {
+    for name in report_names() {
+        let _ = fs::remove_file(dir.join(name));
+    }
+}
+
+fn report_names() -> impl Iterator<Item = &'static str> {
+    report::FILES.iter().copied().chain([SESSION_LOG])
+}
+
+/// Refuses, before the first trial, a known-failures file that could not be written after the last.
+pub fn check_known_failures_target(args: &RunArgs) -> Result<(), Fatal> {
+    let Some(path) = &args.write_known_failures else {
+        return Ok(());
+    };
+    let refuse = |why: &str| Err(Fatal(format!("cannot write {}: {why}", path.display())));
+    let folder = path.parent().filter(|folder| *folder != Path::new(""));
+    if nextest_trial(args).is_some() {
+        refuse("nextest runs each trial alone; use cargo test for --write-known-failures")
+    } else if path.is_file() {
+        KnownFailures::load(path).map(drop)
+    } else if path.is_dir() {
+        refuse("it is a folder")
+    } else if path.exists() {
+        Ok(())
+    } else {
+        let probe = tempfile::tempfile_in(folder.unwrap_or(Path::new(".")));
+        probe.map(drop).or_else(|error| refuse(&error.to_string()))
+    }
+}
+
+/// Turns a result into reports, a summary and an exit code.
+pub fn conclude(
+    mut run: RunResult,
+    dir: &ReportDir,
+    args: &RunArgs,
+    options: &RunOptions,
+) -> Result<Exit, Fatal> {
+    let selection = &options.selection;
+    run.rerun = rerun::command();
+    run.replay.report_dir = dir.path().to_owned();
+    run.scope.some_levels = !selection.has_all_levels();
+    run.scope.some_trials =
+        options.fail_fast || !selection.filters.is_empty() || !selection.skip.is_empty();
+    options.known.apply(&mut run);
+
+    let written = write_reports(&run, dir);
+    let paths = written.as_ref().map_or(&[][..], |(paths, _)| paths);
+    say(options, &terminal::summary(&run, paths, options.colour));
+    let (_, head) = written.inspect_err(|_| remove_reports(dir.path()))?;
+    say(options, &format!("Head of {SESSION_LOG}: {head}\n"));
+    if let Some(path) = &args.write_known_failures {
+        KnownFailures::write(&run, path)?;
+        let path = printable(&path.display().to_string());
+        say(options, &format!("Known failures are in {path}\n"));
+    }
+    Ok(verdict::exit(&run))
+}
+
+/// The paths, and the head hash of the session log.
+fn write_reports(run: &RunResult, dir: &ReportDir) -> Result<(Vec<PathBuf>, String), Fatal> {
+    let mut paths = report::write_all(dir, run)?;
+    let (log, head) = aap::evidence::session_log(run, &read_back(dir, report::JSON)?);
+    paths.push(dir.write(SESSION_LOG, log.as_bytes())?);
+    Ok((paths, head))
+}
