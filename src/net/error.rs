@@ -23,3 +23,24 @@ pub struct NetError {
     /// Names the cause and, where there is one, the flag that helps.
     pub message: String,
 }
+
+impl NetError {
+    pub fn new(kind: NetErrorKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            message: message.into(),
+        }
+    }
+
+    pub fn local(message: impl Into<String>) -> Self {
+        Self::new(NetErrorKind::Local, message)
+    }
+
+    pub fn broken(message: impl Into<String>) -> Self {
+        Self::new(NetErrorKind::Broken, message)
+    }
+
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::new(NetErrorKind::Limit, message)
+    }
+}

@@ -1,11 +1,40 @@
 //! HTTP with limits, server-sent events, TLS, credentials and redaction. Knows no protocol.
 
+mod client;
+mod credentials;
+mod dial;
 mod error;
 mod identity;
 pub mod jwk;
+pub mod json;
+pub mod limits;
+mod oauth;
+mod recorder;
+mod redact;
+mod request;
+mod response;
 pub mod server;
 mod settings;
+pub mod sse;
+mod throttle;
+mod tls;
+mod transport;
+mod trust;
 
+pub use client::{Fetched, Net, Retries};
+pub use request::HttpRequest;
+pub use credentials::{KeyPlace, Schemes};
 pub use error::{NetError, NetErrorKind};
 pub use identity::Identity;
+pub use recorder::{Recorder, excerpt};
+pub use redact::Redactor;
+pub use response::{Events, HttpResponse};
 pub use settings::{Credentials, OAuthClient, Settings};
+pub use trust::is_loopback;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic in one trial is that trial's error, and must not spread to others through a lock.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,187 @@
+//! Opens connections, directly or through the proxy that the environment names, and says why one failed.
+
+use std::{error::Error, io, iter, sync::Arc, time::Duration};
+
+use http::Uri;
+use hyper_util::{
+    client::{
+        legacy::connect::proxy::Tunnel,
+        proxy::matcher::{Intercept, Matcher},
+    },
+    rt::TokioIo,
+};
+use rustls::{CertificateError, ClientConfig, pki_types::ServerName};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::TcpStream,
+};
+use tokio_rustls::TlsConnector;
+use tower::ServiceExt;
+use url::Url;
+
+use super::{
+    NetError, NetErrorKind, is_loopback,
+    tls::{Authorities, Presenter},
+};
+
+pub type BoxError = Box<dyn Error + Send + Sync>;
+
+pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
+
+/// The way to one origin.
+#[derive(Clone)]
+pub struct Route {
+    pub origin: Url,
+    pub proxy: Option<Intercept>,
+    pub authorities: Arc<Authorities>,
+    pub presenter: Arc<Presenter>,
+    pub connect_timeout: Duration,
+}
+
+/// A proxy on another machine cannot reach this one's loopback, whatever `NO_PROXY` omits.
+pub fn proxy_for(proxies: &Matcher, origin: &Url) -> Option<Intercept> {
+    let proxy = proxies.intercept(&origin.as_str().parse().ok()?)?;
+    let nearby = Url::parse(&proxy.uri().to_string()).is_ok_and(|url| is_loopback(&url));
+    (nearby || !is_loopback(origin)).then_some(proxy)
+}
+
+impl Route {
+    pub fn tls(&self, protocols: &[&str]) -> Result<ClientConfig, NetError> {
+        self.authorities.config(Arc::clone(&self.presenter), protocols)
+    }
+
+    /// A connection to the origin, under TLS if its scheme says so.
+    pub async fn open(&self, protocols: &[&str]) -> Result<Box<dyn Socket>, NetError> {
+        let opening = async {
+            let origin: Uri = self.origin.as_str().parse()?;
+            let socket = match &self.proxy {
+                Some(proxy) => self.tunnel(proxy, &origin).await?,
+                None => connect(&origin).await?,
+            };
+            secure(socket, &origin, self.tls(protocols)?).await
+        };
+        match tokio::time::timeout(self.connect_timeout, opening).await {
+            Ok(opened) => opened.map_err(|error| self.explain(&*error, true)),
+            Err(_) => Err(self.explain(&io::Error::from(io::ErrorKind::TimedOut), true)),
+        }
+    }
+
+    async fn tunnel(&self, proxy: &Intercept, origin: &Uri) -> Result<Box<dyn Socket>, BoxError> {
+        let config = self.authorities.config(Presenter::new(None), &[])?;
+        let to_proxy = tower::service_fn(move |proxy: Uri| {
+            let config = config.clone();
+            async move {
+                let socket = secure(connect(&proxy).await?, &proxy, config).await?;
+                Ok::<_, BoxError>(TokioIo::new(socket))
+            }
+        });
+        let mut tunnel = Tunnel::new(proxy.uri().clone(), to_proxy);
+        if let Some(credentials) = proxy.basic_auth() {
+            tunnel = tunnel.with_auth(credentials.clone());
+        }
+        let (host, port) = (origin.host().unwrap_or_default(), port(origin));
+        let opening: futures_util::future::BoxFuture<'_, _> =
+            Box::pin(tunnel.oneshot(format!("http://{host}:{port}").parse()?));
+        Ok(opening.await?.into_inner())
+    }
+
+    /// The origin, and the proxy if there is one.
+    pub fn describe(&self) -> String {
+        let origin = self.origin.origin().ascii_serialization();
+        match &self.proxy {
+            Some(proxy) => format!(
+                "{origin} through the proxy {} (set by {}_PROXY or ALL_PROXY; NO_PROXY exempts a host)",
+                proxy.uri(),
+                self.origin.scheme().to_uppercase()
+            ),
+            None => origin,
+        }
+    }
+
+    /// Turns a library's error into one that names the cause and what helps.
+    pub fn explain(&self, error: &(dyn Error + 'static), connecting: bool) -> NetError {
+        if let Some(ours) = causes(error).find_map(|cause| cause.downcast_ref::<NetError>()) {
+            return ours.clone();
+        }
+        let (place, cause) = (self.describe(), root_cause(error));
+        let tls = |message: String| NetError::new(NetErrorKind::Tls, message);
+        match causes(error).find_map(|cause| cause.downcast_ref()) {
+            Some(rustls::Error::InvalidCertificate(fault)) => {
+                let help = match fault {
+                    CertificateError::UnknownIssuer
+                    | CertificateError::BadSignature
+                    | CertificateError::Other(_) => {
+                        "; if a private authority signed it, name that one's certificate with --ca-cert"
+                    }
+                    _ => "",
+                };
+                tls(format!("the TLS certificate of {place} is not trusted ({fault}){help}"))
+            }
+            Some(rustls::Error::InvalidMessage(_)) => NetError::broken(format!(
+                "{place} does not speak TLS; if it serves plain text, its URL must begin with http://"
+            )),
+            _ if self.presenter.was_asked() && !self.presenter.has_certificate() => tls(format!(
+                "{place} asked for a TLS client certificate and refused to go on without one \
+                 ({cause}); give it with --client-cert and --client-key"
+            )),
+            _ if self.presenter.was_asked() && cause.contains("fatal alert") => {
+                tls(format!("{place} refused the TLS client certificate ({cause})"))
+            }
+            Some(_) => tls(format!("TLS with {place} failed: {cause}")),
+            None if connecting => {
+                NetError::new(NetErrorKind::Connect, format!("cannot connect to {place}: {cause}"))
+            }
+            None => NetError::broken(format!(
+                "the connection to {place} ended without an answer: {cause}"
+            )),
+        }
+    }
+}
+
+/// The error and those beneath it, including the ones that `io::Error` hides from `source`.
+pub fn causes<'a>(
+    error: &'a (dyn Error + 'static),
+) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    iter::successors(Some(error), |&error| {
+        match error.downcast_ref().and_then(io::Error::get_ref) {
+            Some(inner) => Some(inner as &(dyn Error + 'static)),
+            None => error.source(),
+        }
+    })
+}
+
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+    causes(error).last().unwrap_or(error).to_string()
+}
+
+fn bare_host(uri: &Uri) -> &str {
+    uri.host().unwrap_or_default().trim_matches(['[', ']'])
+}
+
+fn is_https(uri: &Uri) -> bool {
+    uri.scheme_str() == Some("https")
+}
+
+fn port(uri: &Uri) -> u16 {
+    uri.port_u16().unwrap_or(if is_https(uri) { 443 } else { 80 })
+}
+
+async fn connect(uri: &Uri) -> Result<Box<dyn Socket>, BoxError> {
+    let socket = TcpStream::connect((bare_host(uri), port(uri))).await?;
+    socket.set_nodelay(true)?;
+    Ok(Box::new(socket))
+}
+
+async fn secure(
+    socket: Box<dyn Socket>,
+    uri: &Uri,
+    config: ClientConfig,
+) -> Result<Box<dyn Socket>, BoxError> {
+    if !is_https(uri) {
+        return Ok(socket);
+    }
+    let name = ServerName::try_from(bare_host(uri).to_owned())?;
+    let connector = TlsConnector::from(Arc::new(config));
+    Ok(Box::new(connector.connect(name, socket).await?))
+}

@@ -1,0 +1,274 @@
+//! Writes down an exchange as it happens: a bounded copy as evidence, and all of it to the log.
+
+use std::{
+    io::Write,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use tokio::time::Instant;
+
+use super::{Redactor, lock};
+use crate::engine::{Event, Exchange, Headers, Request, Response, Wire};
+
+/// Thousands of exchanges are kept until the reports are written, so each must stay small.
+const KEPT_BODY: usize = 8 * 1024;
+const KEPT_EVENTS: usize = 16 * 1024;
+const KEPT_HEADERS: usize = 8 * 1024;
+/// A replay command needs the whole request, and few are large.
+const KEPT_REQUEST: usize = 64 * 1024;
+/// What a kept event or header costs beside its text.
+const OVERHEAD: usize = 48;
+const LOGGED_BODY: usize = 64 * 1024;
+
+/// Numbers the exchanges in the log, where those in flight together are interleaved.
+static SEQUENCE: AtomicUsize = AtomicUsize::new(1);
+
+/// The text, or its beginning and an ellipsis if it has more than `most` bytes.
+pub fn excerpt(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(most)])
+}
+
+/// Clones write to the same exchange, so a caller can hang up and still have what came so far.
+#[derive(Clone)]
+pub struct Recorder {
+    tape: Arc<Mutex<Tape>>,
+    /// Present under `--verbose-log`.
+    log: Option<Redactor>,
+}
+
+#[derive(Clone)]
+pub struct Tape {
+    exchange: Exchange,
+    number: usize,
+    sent: Instant,
+    held: bool,
+    events_seen: usize,
+    event_bytes: usize,
+    header_bytes: usize,
+    cuts: Vec<String>,
+}
+
+impl Tape {
+    fn new(exchange: Exchange) -> Self {
+        Self {
+            exchange,
+            number: SEQUENCE.fetch_add(1, Ordering::Relaxed),
+            sent: Instant::now(),
+            held: false,
+            events_seen: 0,
+            event_bytes: 0,
+            header_bytes: 0,
+            cuts: Vec::new(),
+        }
+    }
+
+    fn cut(&mut self, remark: String) {
+        if !self.cuts.contains(&remark) {
+            self.cuts.push(remark);
+        }
+    }
+
+    fn keep(&mut self, what: &str, text: &str, most: usize) -> String {
+        if text.len() > most {
+            self.cut(format!("{what} is cut here at {} KiB", most / 1024));
+        }
+        excerpt(text, most)
+    }
+}
+
+impl Recorder {
+    pub(super) fn new(log: Option<Redactor>) -> Self {
+        let tape = Arc::new(Mutex::new(Tape::new(Exchange::default())));
+        Self { tape, log }
+    }
+
+    /// Says what is about to be sent, in case it never is.
+    pub fn intend(&self, wire: Wire, label: &str, request: &Request) {
+        let mut tape = Tape::new(Exchange {
+            wire,
+            label: label.to_owned(),
+            ..Exchange::default()
+        });
+        tape.exchange.request = Request {
+            method: request.method.clone(),
+            url: request.url.clone(),
+            headers: request.headers.clone(),
+            body: tape.keep("the request", &request.body, KEPT_REQUEST),
+        };
+        *lock(&self.tape) = tape;
+    }
+
+    /// A new attempt replaces the one before.
+    pub(super) fn request(&self, wire: Wire, label: &str, request: &Request) {
+        self.intend(wire, label, request);
+        self.log('>', || {
+            let head = format!("{} {}  ({label})\n", request.method, request.url);
+            head + &header_lines(&request.headers) + &excerpt(&request.body, LOGGED_BODY)
+        });
+    }
+
+    pub(super) fn head(&self, status: u16, headers: &Headers) {
+        self.log('<', || status.to_string());
+        self.write(|tape| {
+            tape.exchange.response = Some(Response {
+                status,
+                ..Response::default()
+            });
+        });
+        self.headers(headers);
+    }
+
+    /// Adds headers or trailers.
+    pub(super) fn headers(&self, headers: &Headers) {
+        self.log('<', || header_lines(headers));
+        self.write(|tape| {
+            for (name, value) in headers {
+                // Checks read these, so a crowd of other headers must not push them out.
+                let needed = matches!(name.as_str(), "content-type" | "grpc-status");
+                if tape.header_bytes > KEPT_HEADERS * if needed { 2 } else { 1 } {
+                    tape.cut("some headers are left out here".into());
+                    continue;
+                }
+                let value = tape.keep("a header", value, KEPT_HEADERS / 2);
+                tape.header_bytes += name.len() + value.len() + OVERHEAD;
+                if let Some(response) = &mut tape.exchange.response {
+                    response.headers.push((excerpt(name, 256), value));
+                }
+            }
+        });
+    }
+
+    pub fn body(&self, body: &[u8]) {
+        // One character more than is kept shows that there was more.
+        let text = |most: usize| String::from_utf8_lossy(&body[..body.len().min(most + 4)]);
+        self.log('<', || excerpt(&text(LOGGED_BODY), LOGGED_BODY));
+        self.write(|tape| {
+            let kept = tape.keep("the body", &text(KEPT_BODY), KEPT_BODY);
+            if let Some(response) = &mut tape.exchange.response {
+                response.body = kept;
+            }
+        });
+    }
+
+    pub fn event(&self, data: &str) {
+        self.log('<', || format!("event {}", excerpt(data, LOGGED_BODY)));
+        self.write(|tape| {
+            tape.events_seen += 1;
+            if tape.event_bytes < KEPT_EVENTS {
+                let data = tape.keep("an event", data, KEPT_EVENTS / 4);
+                tape.event_bytes += data.len() + OVERHEAD;
+                tape.exchange.events.push(Event {
+                    at: tape.sent.elapsed(),
+                    data,
+                    outgoing: false,
+                });
+            }
+        });
+    }
+
+    /// Says why the exchange is not whole. The first reason stands.
+    pub fn note(&self, reason: &str) {
+        if lock(&self.tape).exchange.note.is_none() {
+            self.log('!', || reason.to_owned());
+            self.write(|tape| tape.exchange.note = Some(reason.to_owned()));
+        }
+    }
+
+    /// The request waits its turn under a rate limit, until the next attempt begins.
+    pub(super) fn hold(&self) {
+        lock(&self.tape).held = true;
+    }
+
+    /// When the latest attempt began. None while it is held back, which is not the peer's time.
+    pub fn sent_at(&self) -> Option<Instant> {
+        let tape = lock(&self.tape);
+        (!tape.held).then_some(tape.sent)
+    }
+
+    /// A copy to [`Recorder::rewind`] to, if a later attempt proves to be the worse one.
+    pub fn tape(&self) -> Tape {
+        lock(&self.tape).clone()
+    }
+
+    pub fn rewind(&self, tape: Tape) {
+        *lock(&self.tape) = tape;
+    }
+
+    pub fn exchange(&self) -> Exchange {
+        let mut tape = self.tape();
+        let (kept, seen) = (tape.exchange.events.len(), tape.events_seen);
+        if kept < seen {
+            tape.cut(format!("the first {kept} of {seen} events are kept here"));
+        }
+        let remarks: Vec<_> = tape.exchange.note.take().into_iter().chain(tape.cuts).collect();
+        tape.exchange.note = (!remarks.is_empty()).then(|| remarks.join("; "));
+        tape.exchange
+    }
+
+    fn write(&self, change: impl FnOnce(&mut Tape)) {
+        let mut tape = lock(&self.tape);
+        change(&mut tape);
+        tape.exchange.duration = tape.sent.elapsed();
+    }
+
+    pub(super) fn log(&self, direction: char, text: impl FnOnce() -> String) {
+        let Some(redactor) = &self.log else { return };
+        let number = lock(&self.tape).number;
+        let mut lines = String::new();
+        for line in redactor.text(&text()).lines() {
+            lines += &format!("#{number} {direction} {}\n", inert(line));
+        }
+        // A closed log is no reason to end the run.
+        std::io::stderr().write_all(lines.as_bytes()).ok();
+    }
+}
+
+fn header_lines(headers: &Headers) -> String {
+    let line = |(name, value): &(String, String)| format!("{name}: {value}\n");
+    headers.iter().map(line).collect()
+}
+
+/// Spells out the characters that would steer a terminal or reorder its text.
+fn inert(line: &str) -> String {
+    let mut shown = String::with_capacity(line.len());
+    for character in line.chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn evidence_is_bounded_and_says_where_it_was_cut() {
+        let recorder = Recorder::new(None);
+        recorder.head(200, &Headers::new());
+        recorder.body("é".repeat(KEPT_BODY).as_bytes());
+        (0..1000).for_each(|_| recorder.event(&"x".repeat(976)));
+        let exchange = recorder.exchange();
+        let body = exchange.response.unwrap().body;
+        assert_eq!(body, "é".repeat(KEPT_BODY / 2) + "…");
+        assert_eq!(
+            exchange.note.unwrap(),
+            "the body is cut here at 8 KiB; the first 16 of 1000 events are kept here"
+        );
+    }
+
+    #[test]
+    fn the_log_cannot_steer_a_terminal() {
+        assert_eq!(inert("é\x1b[2J\r\u{202e}"), "é\\u{1b}[2J\\r\\u{202e}");
+    }
+}

@@ -1,0 +1,327 @@
+//! Keeps secrets out of everything that the kit prints or stores.
+
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    ops::Range,
+    sync::{Arc, Mutex},
+};
+
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+use super::lock;
+use crate::engine::{Exchange, Headers, Outcome, RunResult, TrialOutput};
+
+const MARK: &str = "[redacted]";
+/// A shorter value is no secret, and hiding it everywhere would ruin the evidence.
+const SHORTEST: usize = 4;
+/// A shorter secret could be part of an innocent word, so it is hidden only where it stands alone.
+const DISTINCTIVE: usize = 8;
+/// What ends a text that was cut short, perhaps in the middle of a secret.
+const CUT_MARKS: [&str; 2] = ["…", "..."];
+
+const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
+const GRPC_ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
+
+/// Clones share their secrets, so a token that is issued later is hidden by all of them.
+#[derive(Clone, Default)]
+pub struct Redactor(Arc<Mutex<Arc<Vec<String>>>>);
+
+/// Exchanges already cleaned, by address. The original is held so that no address is used twice.
+type Cleaned = HashMap<*const Exchange, (Arc<Exchange>, Arc<Exchange>)>;
+
+impl Redactor {
+    pub fn add(&self, secret: &str) {
+        if secret.len() < SHORTEST {
+            return;
+        }
+        let mut shared = lock(&self.0);
+        let known = Arc::make_mut(&mut shared);
+        for spelling in spellings(secret) {
+            if !known.contains(&spelling) {
+                known.push(spelling);
+            }
+        }
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        self.hide(text).into_owned()
+    }
+
+    pub fn output(&self, output: &mut TrialOutput) {
+        let TrialOutput {
+            outcome,
+            exchanges,
+            notes,
+        } = output;
+        self.trial(outcome, exchanges, notes, &mut Cleaned::new());
+    }
+
+    pub fn result(&self, result: &mut RunResult) {
+        let mut cleaned = Cleaned::new();
+        for trial in &mut result.trials {
+            let (outcome, notes) = (&mut trial.outcome, &mut trial.notes);
+            self.trial(outcome, &mut trial.exchanges, notes, &mut cleaned);
+        }
+        let texts = [&mut result.target, &mut result.rerun].into_iter();
+        for text in texts.chain(&mut result.incomplete).chain(&mut result.notes) {
+            self.string(text);
+        }
+        if let Some(card) = &mut result.card {
+            self.json(card);
+        }
+    }
+
+    fn trial(
+        &self,
+        outcome: &mut Outcome,
+        exchanges: &mut [Arc<Exchange>],
+        notes: &mut [String],
+        cleaned: &mut Cleaned,
+    ) {
+        if lock(&self.0).is_empty() {
+            return;
+        }
+        match outcome {
+            Outcome::Pass => {}
+            Outcome::Fail(failures) => {
+                for failure in failures {
+                    for text in [&mut failure.at, &mut failure.expected, &mut failure.got] {
+                        self.string(text);
+                    }
+                    if let Some(exchange) = &mut failure.exchange {
+                        self.shared_exchange(exchange, cleaned);
+                    }
+                }
+            }
+            Outcome::NotApplicable(reason)
+            | Outcome::NotTestable(reason)
+            | Outcome::KitError(reason) => self.string(reason),
+        }
+        for exchange in exchanges {
+            self.shared_exchange(exchange, cleaned);
+        }
+        notes.iter_mut().for_each(|note| self.string(note));
+    }
+
+    /// Reports tell exchanges apart by address, so what was shared stays shared.
+    fn shared_exchange(&self, exchange: &mut Arc<Exchange>, cleaned: &mut Cleaned) {
+        let (_, clean) = cleaned.entry(Arc::as_ptr(exchange)).or_insert_with(|| {
+            let mut copy = Exchange::clone(exchange);
+            self.exchange(&mut copy);
+            let clean = if copy == **exchange {
+                Arc::clone(exchange)
+            } else {
+                Arc::new(copy)
+            };
+            (Arc::clone(exchange), clean)
+        });
+        *exchange = Arc::clone(clean);
+    }
+
+    fn exchange(&self, exchange: &mut Exchange) {
+        self.string(&mut exchange.request.url);
+        self.headers(&mut exchange.request.headers);
+        self.string(&mut exchange.request.body);
+        if let Some(response) = &mut exchange.response {
+            self.headers(&mut response.headers);
+            self.string(&mut response.body);
+        }
+        let events = exchange.events.iter_mut().map(|event| &mut event.data);
+        for text in events.chain(&mut exchange.note) {
+            self.string(text);
+        }
+    }
+
+    fn headers(&self, headers: &mut Headers) {
+        headers.iter_mut().for_each(|(_, value)| self.string(value));
+    }
+
+    fn json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.string(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::Object(members) => {
+                for (key, mut member) in std::mem::take(members) {
+                    self.json(&mut member);
+                    members.insert(self.text(&key), member);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn string(&self, text: &mut String) {
+        if let Cow::Owned(hidden) = self.hide(text) {
+            *text = hidden;
+        }
+    }
+
+    fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let known = Arc::clone(&lock(&self.0));
+        let mut spans = Vec::new();
+        for spelling in known.iter() {
+            find(text, spelling, &mut spans);
+        }
+        if spans.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        spans.sort_by_key(|span| span.start);
+        let (mut hidden, mut copied) = (String::new(), 0);
+        for span in spans {
+            if span.start >= copied {
+                hidden += &text[copied..span.start];
+                hidden += MARK;
+            }
+            copied = copied.max(span.end);
+        }
+        Cow::Owned(hidden + &text[copied..])
+    }
+}
+
+/// Adds each place where the text holds the secret, or its beginning up to a cut.
+fn find(text: &str, secret: &str, spans: &mut Vec<Range<usize>>) {
+    let opening = &secret[..secret.ceil_char_boundary(SHORTEST)];
+    let mut from = 0;
+    // `contains` is much the faster search, and most texts hold no secret.
+    while text[from..].contains(opening)
+        && let Some(offset) = text[from..].find(opening)
+    {
+        let start = from + offset;
+        let pairs = text[start..].chars().zip(secret.chars());
+        let shared = pairs.take_while(|(ours, theirs)| ours == theirs);
+        let end = start + shared.map(|(each, _)| each.len_utf8()).sum::<usize>();
+        let found = if end - start == secret.len() {
+            secret.len() >= DISTINCTIVE
+                || !(text[..start].ends_with(char::is_alphanumeric)
+                    || text[end..].starts_with(char::is_alphanumeric))
+        } else {
+            CUT_MARKS.iter().any(|mark| text[end..].starts_with(mark))
+        };
+        if found {
+            spans.push(start..end);
+        }
+        from = text.ceil_char_boundary(start + 1);
+    }
+}
+
+/// The forms in which a secret is sent, or is likely to be echoed.
+fn spellings(secret: &str) -> Vec<String> {
+    let in_json = |text: &str| {
+        let quoted = Value::from(text).to_string();
+        quoted[1..quoted.len() - 1].to_owned()
+    };
+    let ascii_only = in_json(secret)
+        .encode_utf16()
+        .map(|unit| match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+            _ => format!("\\u{unit:04x}"),
+        })
+        .collect();
+    let html = secret.replace('&', "&amp;").replace('"', "&quot;");
+    let mut all = vec![
+        secret.to_owned(),
+        in_json(secret),
+        in_json(&in_json(secret)),
+        in_json(secret).replace('/', "\\/"),
+        ascii_only,
+        html.replace('<', "&lt;").replace('>', "&gt;"),
+        utf8_percent_encode(secret, URL_ESCAPED).to_string(),
+        utf8_percent_encode(secret, GRPC_ESCAPED).to_string(),
+        url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+    ];
+    // Inside a larger base64 text, such as gRPC status details, a secret has one of three
+    // spellings, by its offset. The characters at either end depend on its neighbours.
+    for offset in 0..3 {
+        let shifted = [&[0; 2][..offset], secret.as_bytes()].concat();
+        let own = (offset * 8).div_ceil(6)..shifted.len() * 8 / 6;
+        if own.len() >= DISTINCTIVE {
+            all.push(BASE64_STANDARD_NO_PAD.encode(&shifted)[own.clone()].to_owned());
+            all.push(BASE64_URL_SAFE_NO_PAD.encode(&shifted)[own].to_owned());
+        }
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Failure, Response};
+
+    fn hiding(secret: &str) -> Redactor {
+        let redactor = Redactor::default();
+        redactor.add(secret);
+        redactor
+    }
+
+    #[test]
+    fn hides_a_secret_in_each_spelling() {
+        let redactor = hiding("k3y/\"é +zz");
+        for spelling in [
+            "k3y/\"é +zz",
+            r#"k3y/\"é +zz"#,
+            r#"k3y\/\"é +zz"#,
+            r#"k3y/\"\u00e9 +zz"#,
+            "k3y%2F%22%C3%A9%20%2Bzz",
+            "k3y%2F%22%C3%A9+%2Bzz",
+            "k3y/&quot;é +zz",
+        ] {
+            assert_eq!(redactor.text(&format!("<{spelling}>")), "<[redacted]>");
+        }
+    }
+
+    #[test]
+    fn hides_a_secret_at_any_offset_in_base64() {
+        for before in ["", "a", "ab", "abc"] {
+            let encoded = BASE64_STANDARD_NO_PAD.encode(format!("{before}correct-horse-battery!"));
+            let hidden = hiding("correct-horse-battery").text(&encoded);
+            assert!(hidden.len() <= MARK.len() + 6, "{hidden}");
+        }
+    }
+
+    #[test]
+    fn hides_the_beginning_of_a_secret_only_where_a_text_was_cut() {
+        let redactor = hiding("correct-horse-battery");
+        assert_eq!(redactor.text("got correct-ho…"), "got [redacted]…");
+        assert_eq!(redactor.text("a correct answer"), "a correct answer");
+    }
+
+    #[test]
+    fn a_short_secret_is_hidden_only_as_a_word() {
+        assert_eq!(hiding("task").text("tasks: task"), "tasks: [redacted]");
+    }
+
+    #[test]
+    fn overlapping_secrets_leave_nothing_between_them() {
+        let redactor = hiding("aaaa-bbbb");
+        redactor.add("bbbb-cccc");
+        assert_eq!(redactor.text("x aaaa-bbbb-cccc y"), "x [redacted] y");
+    }
+
+    #[test]
+    fn an_exchange_that_a_failure_shares_stays_shared() {
+        let exchange = Arc::new(Exchange {
+            response: Some(Response {
+                body: "bad token correct-horse".into(),
+                ..Response::default()
+            }),
+            ..Exchange::default()
+        });
+        let failure = Failure::new("body", "a task", "correct-horse").shown_by(&exchange);
+        let mut output = TrialOutput::from(Outcome::Fail(vec![failure]));
+        output.exchanges.push(exchange);
+        hiding("correct-horse").output(&mut output);
+        assert!(!format!("{output:?}").contains("horse"));
+        let Outcome::Fail(failures) = &output.outcome else {
+            panic!("the outcome changed");
+        };
+        let shown = failures[0].exchange.as_ref().unwrap();
+        assert!(Arc::ptr_eq(shown, &output.exchanges[0]));
+    }
+}

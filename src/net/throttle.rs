@@ -1,0 +1,155 @@
+//! Slows the whole run when a peer asks for that, and speeds it up again as answers come.
+
+use std::{sync::Mutex, time::Duration};
+
+use chrono::{DateTime, Utc};
+use tokio::time::{Instant, sleep_until};
+
+use super::{NetError, NetErrorKind, lock};
+
+/// The pause after a refusal that names none. It doubles while one request keeps being refused.
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_GUESSED_PAUSE: Duration = Duration::from_secs(4);
+/// The gap between requests doubles with each pause, and shrinks a little with each answer.
+const NARROWEST_GAP: Duration = Duration::from_millis(4);
+const WIDEST_GAP: Duration = Duration::from_secs(1);
+const GAP_DECAY: f64 = 0.95;
+/// With the default timeout, this outlasts a quota that is counted by the minute.
+const TIMEOUTS_OF_PATIENCE: u32 = 4;
+/// One request can be unlucky a few times while others get through.
+const FAIR_CHANCES: u32 = 8;
+
+/// The refusals that one request has met.
+#[derive(Default)]
+pub struct Patience {
+    refusals: u32,
+    since: Option<Instant>,
+}
+
+pub struct Throttle {
+    patience: Duration,
+    /// Fair, so a request that was refused is not overtaken for ever.
+    queue: tokio::sync::Mutex<()>,
+    pace: Mutex<Pace>,
+}
+
+struct Pace {
+    next_turn: Instant,
+    gap: Duration,
+    last_slowed: Instant,
+    /// When the refusals began, if nothing has got through since.
+    shut_out_since: Option<Instant>,
+}
+
+impl Throttle {
+    pub fn new(timeout: Duration) -> Self {
+        Self {
+            patience: timeout.saturating_mul(TIMEOUTS_OF_PATIENCE),
+            queue: tokio::sync::Mutex::new(()),
+            pace: Mutex::new(Pace {
+                next_turn: Instant::now(),
+                gap: Duration::ZERO,
+                last_slowed: Instant::now(),
+                shut_out_since: None,
+            }),
+        }
+    }
+
+    pub async fn wait_turn(&self) {
+        let _first_in_line = self.queue.lock().await;
+        loop {
+            let turn = {
+                let (mut pace, now) = (lock(&self.pace), Instant::now());
+                if pace.next_turn <= now {
+                    pace.next_turn = now + pace.gap;
+                    return;
+                }
+                pace.next_turn
+            };
+            sleep_until(turn).await;
+        }
+    }
+
+    pub fn served(&self) {
+        let mut pace = lock(&self.pace);
+        pace.shut_out_since = None;
+        pace.gap = Some(pace.gap.mul_f64(GAP_DECAY))
+            .filter(|gap| *gap >= NARROWEST_GAP / 4)
+            .unwrap_or_default();
+    }
+
+    /// Takes note that a request sent at `sent` was refused. An error means: do not try again.
+    pub fn refused(
+        &self,
+        sent: Instant,
+        asked: Option<Duration>,
+        request: &mut Patience,
+    ) -> Result<(), NetError> {
+        let (mut pace, now) = (lock(&self.pace), Instant::now());
+        let guessed = FIRST_PAUSE * (1 << request.refusals.min(8));
+        let pause = asked.unwrap_or(guessed.min(LONGEST_GUESSED_PAUSE));
+        request.refusals += 1;
+        let too_long = |since: Instant| (now - since).saturating_add(pause) > self.patience;
+        let all_shut_out = too_long(*pace.shut_out_since.get_or_insert(now));
+        let this_shut_out = too_long(*request.since.get_or_insert(now));
+        if all_shut_out || (this_shut_out && request.refusals > FAIR_CHANCES) {
+            // Those in the queue should learn the same at once, and not one a second.
+            pace.gap = Duration::ZERO;
+            return Err(self.exhausted(asked));
+        }
+        // Requests that were already on their way say nothing about the new pace.
+        if sent >= pace.last_slowed {
+            pace.gap = (pace.gap * 2).clamp(NARROWEST_GAP, WIDEST_GAP);
+            pace.last_slowed = now;
+        }
+        pace.next_turn = pace.next_turn.max(now + pause);
+        Ok(())
+    }
+
+    fn exhausted(&self, asked: Option<Duration>) -> NetError {
+        let asked = asked.map(|pause| format!(" and asks for a pause of {pause:?}"));
+        let message = format!(
+            "the agent keeps to a rate limit{}, and the kit waits at most {:?} for one to lift \
+             ({TIMEOUTS_OF_PATIENCE} times --timeout); raise the limit or --timeout, or lower --jobs",
+            asked.unwrap_or_default(),
+            self.patience,
+        );
+        NetError::new(NetErrorKind::RateLimited, message)
+    }
+}
+
+/// Reads `Retry-After`, which holds seconds or a date.
+pub fn retry_after(value: &str, now: DateTime<Utc>) -> Option<Duration> {
+    if let Ok(seconds) = value.trim().parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = DateTime::parse_from_rfc2822(value.trim()).ok()?;
+    let seconds = u64::try_from(date.timestamp() - now.timestamp()).ok()?;
+    Some(Duration::from_secs(seconds))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        let now = "2026-03-01T10:00:00Z".parse().unwrap();
+        let seconds = |value| retry_after(value, now).map(|pause| pause.as_secs_f64());
+        assert_eq!(seconds(" 2"), Some(2.0));
+        assert_eq!(seconds("0.5"), Some(0.5));
+        assert_eq!(seconds("Sun, 01 Mar 2026 10:00:07 GMT"), Some(7.0));
+        for useless in ["-1", "NaN", "1e99", "soon", "Sun, 01 Mar 2026 09:00:00 GMT"] {
+            assert_eq!(seconds(useless), None, "{useless}");
+        }
+    }
+
+    #[test]
+    fn a_pause_beyond_all_patience_is_not_waited_for() {
+        let throttle = Throttle::new(Duration::from_secs(30));
+        let refuse = |pause| throttle.refused(Instant::now(), Some(pause), &mut Patience::default());
+        assert_eq!(refuse(Duration::from_secs(60)), Ok(()));
+        let error = refuse(Duration::MAX).unwrap_err();
+        assert_eq!(error.kind, NetErrorKind::RateLimited);
+    }
+}

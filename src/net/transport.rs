@@ -1,0 +1,236 @@
+//! Carries one request to its origin over a connection that is reused: reqwest for HTTP, and a
+//! tonic channel for gRPC. Neither follows, decodes or judges anything.
+
+use std::{
+    cell::Cell,
+    collections::HashMap,
+    error::Error,
+    io,
+    sync::{Arc, Mutex, OnceLock},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use http::HeaderMap;
+use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
+use hyper_util::{client::proxy::matcher::Matcher, rt::TokioIo};
+use tonic::transport::{Channel, Endpoint};
+use tower::{ServiceExt, util::MapResponseLayer};
+use url::Url;
+
+use super::{
+    NetError, Redactor, Settings,
+    dial::{self, BoxError, Route},
+    lock,
+    tls::{Authorities, ClientCert, Presenter},
+};
+use crate::engine::Fatal;
+
+pub const USER_AGENT: &str = concat!("agent-tck/", env!("CARGO_PKG_VERSION"));
+
+/// Under the two seconds after which the most impatient common servers drop an idle connection.
+const IDLE_TIMEOUT: Duration = Duration::from_millis(1500);
+const LONGEST_CONNECT: Duration = Duration::from_secs(10);
+/// How much an HTTP/2 peer may send ahead on one stream, which the kit must then hold.
+const STREAM_WINDOW: u32 = 128 * 1024;
+const CONNECTION_WINDOW: u32 = 4 * 1024 * 1024;
+
+pub type Body = UnsyncBoxBody<Bytes, BoxError>;
+
+/// A request as it goes on the wire, secrets and all.
+pub struct Outgoing {
+    pub method: http::Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    pub grpc: bool,
+    pub certificate: Option<ClientCert>,
+}
+
+pub struct Transport {
+    authorities: Arc<Authorities>,
+    proxies: Matcher,
+    connect_timeout: Duration,
+    redactor: Redactor,
+    /// By origin and the address of the client certificate, since a connection proves an identity.
+    pools: Mutex<HashMap<(String, usize), Arc<Pool>>>,
+}
+
+struct Pool {
+    route: Route,
+    http: OnceLock<Result<reqwest::Client, NetError>>,
+    grpc: OnceLock<Result<Channel, NetError>>,
+}
+
+tokio::task_local! {
+    /// Set when the request in this task opened a connection, and did not take an idle one.
+    static CONNECTED: Cell<bool>;
+}
+
+impl Transport {
+    pub fn new(settings: &Settings, redactor: &Redactor) -> Result<Self, Fatal> {
+        Ok(Self {
+            authorities: Authorities::load(&settings.ca_certs)?,
+            proxies: Matcher::from_env(),
+            // Shorter than the wait for an answer, so that the report names the connection.
+            connect_timeout: settings.timeout.min(LONGEST_CONNECT).mul_f64(0.9),
+            redactor: redactor.clone(),
+            pools: Mutex::default(),
+        })
+    }
+
+    pub fn route(&self, url: &Url, certificate: Option<ClientCert>) -> Route {
+        let origin = Url::parse(&url.origin().ascii_serialization()).unwrap_or_else(|_| url.clone());
+        let proxy = dial::proxy_for(&self.proxies, &origin);
+        let credentials = proxy.as_ref().and_then(|proxy| proxy.basic_auth()?.to_str().ok());
+        if let Some(credentials) = credentials {
+            self.redactor.add(credentials.trim_start_matches("Basic "));
+        }
+        Route {
+            origin,
+            proxy,
+            authorities: Arc::clone(&self.authorities),
+            presenter: Presenter::new(certificate),
+            connect_timeout: self.connect_timeout,
+        }
+    }
+
+    pub async fn send(&self, request: &Outgoing) -> Result<http::Response<Body>, NetError> {
+        let certificate = request.certificate.as_ref();
+        let key = (
+            request.url.origin().ascii_serialization(),
+            certificate.map_or(0, |each| Arc::as_ptr(each).addr()),
+        );
+        let pool = Arc::clone(lock(&self.pools).entry(key).or_insert_with(|| {
+            Arc::new(Pool {
+                route: self.route(&request.url, certificate.cloned()),
+                http: OnceLock::new(),
+                grpc: OnceLock::new(),
+            })
+        }));
+        if request.grpc {
+            pool.send_grpc(request).await
+        } else {
+            pool.send_http(request).await
+        }
+    }
+}
+
+impl Pool {
+    async fn send_http(&self, request: &Outgoing) -> Result<http::Response<Body>, NetError> {
+        let client = self.http.get_or_init(|| http_client(&self.route)).clone()?;
+        let first = async { (execute(&client, request).await, CONNECTED.with(Cell::get)) };
+        let outcome = match CONNECTED.scope(Cell::new(false), first).await {
+            // The server closed an idle connection just as it was reused, which HTTP allows.
+            // A new client has no idle ones, so what goes wrong there is the server's doing.
+            (Err(error), false) if !error.is_connect() && was_dropped(&error) => {
+                execute(&http_client(&self.route)?, request).await
+            }
+            (outcome, _) => outcome,
+        };
+        let response = outcome.map_err(|error| {
+            let connecting = error.is_connect();
+            self.route.explain(&error.without_url(), connecting)
+        })?;
+        if self.route.proxy.is_some() && response.status() == 407 {
+            let refusal = io::Error::other("proxy authorization required");
+            return Err(self.route.explain(&refusal, true));
+        }
+        let response = http::Response::from(response);
+        Ok(response.map(|body| body.map_err(|error| error.without_url().into()).boxed_unsync()))
+    }
+
+    async fn send_grpc(&self, request: &Outgoing) -> Result<http::Response<Body>, NetError> {
+        let channel = self.grpc.get_or_init(|| grpc_channel(&self.route)).clone()?;
+        let mut outcome = channel.oneshot(grpc_request(request)?).await;
+        if outcome.as_ref().is_err_and(|error| was_not_processed(error)) {
+            outcome = grpc_channel(&self.route)?.oneshot(grpc_request(request)?).await;
+        }
+        let response = outcome.map_err(|error| self.route.explain(&error, false))?;
+        Ok(response.map(|body| body.map_err(BoxError::from).boxed_unsync()))
+    }
+}
+
+fn note_connection<T>(connection: T) -> T {
+    // A connection that lost the race against an idle one is finished in another task.
+    CONNECTED.try_with(|connected| connected.set(true)).ok();
+    connection
+}
+
+fn http_client(route: &Route) -> Result<reqwest::Client, NetError> {
+    let unusable = |error: reqwest::Error| {
+        let (place, cause) = (route.describe(), dial::root_cause(&error));
+        NetError::local(format!("cannot set up a client for {place}: {cause}"))
+    };
+    let mut builder = reqwest::Client::builder()
+        .tls_backend_preconfigured(route.tls(&["h2", "http/1.1"])?)
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(route.connect_timeout)
+        .pool_idle_timeout(IDLE_TIMEOUT)
+        .http2_initial_stream_window_size(STREAM_WINDOW)
+        .http2_initial_connection_window_size(CONNECTION_WINDOW)
+        .connector_layer(MapResponseLayer::new(note_connection))
+        .no_proxy();
+    if let Some(intercept) = &route.proxy {
+        let mut proxy = reqwest::Proxy::all(intercept.uri().to_string()).map_err(unusable)?;
+        if let Some(credentials) = intercept.basic_auth() {
+            proxy = proxy.custom_http_auth(credentials.clone());
+        }
+        builder = builder.proxy(proxy);
+    }
+    builder.build().map_err(unusable)
+}
+
+async fn execute(client: &reqwest::Client, request: &Outgoing) -> reqwest::Result<reqwest::Response> {
+    let mut built = reqwest::Request::new(request.method.clone(), request.url.clone());
+    *built.headers_mut() = request.headers.clone();
+    *built.body_mut() = Some(request.body.clone().into());
+    client.execute(built).await
+}
+
+fn grpc_channel(route: &Route) -> Result<Channel, NetError> {
+    let endpoint = Endpoint::from_shared(route.origin.to_string())
+        .map_err(|error| NetError::local(format!("cannot use {}: {error}", route.origin)))?
+        .initial_stream_window_size(STREAM_WINDOW)
+        .initial_connection_window_size(CONNECTION_WINDOW);
+    let route = route.clone();
+    let connector = tower::service_fn(move |_| {
+        let route = route.clone();
+        async move { route.open(&["h2"]).await.map(TokioIo::new) }
+    });
+    Ok(endpoint.connect_with_connector_lazy(connector))
+}
+
+fn grpc_request(request: &Outgoing) -> Result<http::Request<tonic::body::Body>, NetError> {
+    let mut built = http::Request::post(request.url.as_str())
+        .body(tonic::body::Body::new(Full::new(request.body.clone())))
+        .map_err(|error| NetError::local(format!("cannot build the gRPC request: {error}")))?;
+    *built.headers_mut() = request.headers.clone();
+    Ok(built)
+}
+
+/// The connection ended before any answer began.
+fn was_dropped(error: &(dyn Error + 'static)) -> bool {
+    use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    let hung_up = |error: &io::Error| {
+        matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+    };
+    was_not_processed(error)
+        || dial::causes(error).any(|cause| {
+            cause.downcast_ref().is_some_and(hyper::Error::is_incomplete_message)
+                || cause.downcast_ref().is_some_and(hung_up)
+                || cause.downcast_ref().and_then(h2::Error::get_io).is_some_and(hung_up)
+        })
+}
+
+/// The request never left, or an HTTP/2 peer said that it had not begun on it.
+fn was_not_processed(error: &(dyn Error + 'static)) -> bool {
+    let unsent = |error: &hyper::Error| error.is_canceled() || error.is_closed();
+    let turned_away = |error: &h2::Error| {
+        error.is_remote()
+            && (error.is_go_away() || error.reason() == Some(h2::Reason::REFUSED_STREAM))
+    };
+    dial::causes(error).any(|cause| {
+        cause.downcast_ref().is_some_and(unsent) || cause.downcast_ref().is_some_and(turned_away)
+    })
+}
