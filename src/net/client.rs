@@ -11,9 +11,9 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::{
-    HttpRequest, HttpResponse, Identity, NetError, NetErrorKind, Recorder, Redactor,
-    Schemes, Settings,
+    HttpRequest, HttpResponse, Identity, NetError, Recorder, Redactor, Schemes, Settings,
     credentials::{Caller, Proof},
+    dial::Route,
     excerpt, json,
     limits::{self, Allowance, Budget},
     lock,
@@ -118,7 +118,9 @@ impl Net {
                      send the key with {flags}header 'Name: value'"
                 )));
             }
-            let Some(source) = &caller.oauth else { continue };
+            let Some(source) = &caller.oauth else {
+                continue;
+            };
             if source.url.is_none() {
                 let url = schemes.token_url.as_ref().ok_or_else(|| {
                     Fatal::new(format!(
@@ -141,16 +143,8 @@ impl Net {
         Ok(())
     }
 
-    /// Opens a connection and closes it, to learn whether anything is there.
-    pub async fn reach(&self, url: &Url, wire: Wire) -> Result<(), NetError> {
-        let certificate = self.certificate(Identity::Primary, url);
-        let route = self.0.transport.route(url, certificate);
-        match wire {
-            Wire::Grpc => route.open(&["h2"]).await.map(drop),
-            // A proxy for plain HTTP takes whole requests, and need not open tunnels.
-            _ if route.proxy.is_some() && url.scheme() == "http" => Ok(()),
-            _ => route.open(&["h2", "http/1.1"]).await.map(drop),
-        }
+    pub(super) fn route(&self, identity: Identity, url: &Url) -> Route {
+        self.0.transport.route(url, self.certificate(identity, url))
     }
 
     pub async fn fetch(&self, request: HttpRequest) -> Fetched {
@@ -187,10 +181,11 @@ impl Net {
         let (mut retries, mut redirects) = (Retries::default(), 0);
         loop {
             let mut response = self.attempt(&request, recorder).await?;
- let unauthenticated = response.status == 401;
+            let unauthenticated = response.status == 401;
             let pause = response.header("retry-after");
             if response.status == 429 || (response.status == 503 && pause.is_some()) {
-                let pause = pause.and_then(|value| throttle::retry_after(value, chrono::Utc::now()));
+                let pause =
+                    pause.and_then(|value| throttle::retry_after(value, chrono::Utc::now()));
                 self.slow_down(pause, recorder, &mut retries)?;
             } else if let Some(next) = redirect(&request, &response) {
                 redirects += 1;
@@ -205,7 +200,10 @@ impl Net {
             } else if request.wire == Wire::Grpc && response.status == 200 {
                 // Its verdict comes with the gRPC status, for which the caller calls `settle`.
                 return Ok(response);
-            } else if !self.settle(&request, &mut response, unauthenticated, &mut retries).await {
+            } else if !self
+                .settle(&request, &mut response, unauthenticated, &mut retries)
+                .await
+            {
                 return Ok(response);
             }
         }
@@ -219,7 +217,9 @@ impl Net {
         retries: &mut Retries,
     ) -> Result<(), NetError> {
         let sent = recorder.sent_at().unwrap_or_else(Instant::now);
-        self.0.throttle.refused(sent, pause, &mut retries.patience)?;
+        self.0
+            .throttle
+            .refused(sent, pause, &mut retries.patience)?;
         recorder.log('!', || "rate limited; slowing down".into());
         Ok(())
     }
@@ -231,10 +231,11 @@ impl Net {
         response: &mut HttpResponse,
         unauthenticated: bool,
         retries: &mut Retries,
-    ) -> bool
-    {
+    ) -> bool {
         self.0.throttle.served();
-        let source = self.caller(request.identity).and_then(|caller| caller.oauth.as_ref());
+        let source = self
+            .caller(request.identity)
+            .and_then(|caller| caller.oauth.as_ref());
         let (Some(source), Some(token)) = (source, response.token.take()) else {
             return false;
         };
@@ -242,14 +243,20 @@ impl Net {
         source.report(&token, unauthenticated).await && retries.renewals <= RENEWALS
     }
 
-    async fn attempt(&self, request: &HttpRequest, recorder: &Recorder) -> Result<HttpResponse, NetError> {
+    async fn attempt(
+        &self,
+        request: &HttpRequest,
+        recorder: &Recorder,
+    ) -> Result<HttpResponse, NetError> {
         recorder.intend(request.wire, &request.label, &request.shown(&[]));
         recorder.hold();
         self.0.throttle.wait_turn().await;
         let (proofs, token) = self.proofs(request).await?;
         recorder.request(request.wire, &request.label, &request.shown(&proofs));
         let certificate = self.certificate(request.identity, &request.url);
-        let mut response = self.transmit(request, &proofs, certificate, recorder).await?;
+        let mut response = self
+            .transmit(request, &proofs, certificate, recorder)
+            .await?;
         response.token = token;
         Ok(response)
     }
@@ -268,14 +275,16 @@ impl Net {
         let sending = self.0.transport.send(&outgoing);
         let response = match deadline {
             None => sending.await?,
-            Some(_) => timeout_at(at, sending).await.map_err(|_| {
-                let message = format!(
-                    "timed out: no answer within {span:?}; if the agent is just slow, raise --timeout"
-                );
-                NetError::new(NetErrorKind::Timeout, message)
-            })??,
+            Some(_) => timeout_at(at, sending)
+                .await
+                .map_err(|_| NetError::no_answer(span))??,
         };
-        Ok(HttpResponse::new(response, deadline, self.allowance(), recorder))
+        Ok(HttpResponse::new(
+            response,
+            deadline,
+            self.allowance(),
+            recorder,
+        ))
     }
 
     fn caller(&self, identity: Identity) -> Option<&Caller> {
@@ -287,7 +296,10 @@ impl Net {
     }
 
     /// The credentials for a request, and the OAuth token among them.
-    async fn proofs(&self, request: &HttpRequest) -> Result<(Vec<Proof>, Option<String>), NetError> {
+    pub(super) async fn proofs(
+        &self,
+        request: &HttpRequest,
+    ) -> Result<(Vec<Proof>, Option<String>), NetError> {
         let schemes = Arc::clone(&lock(&self.0.schemes));
         if request.identity == Identity::Wrong {
             return Ok((self.0.primary.forgeries(&schemes), None));
@@ -307,9 +319,17 @@ impl Net {
         if self.missing_approval(url).is_some() {
             return None;
         }
-        let own = self.caller(identity).and_then(|caller| caller.certificate.clone());
+        let own = self
+            .caller(identity)
+            .and_then(|caller| caller.certificate.clone());
         // Where a certificate only opens the network, everyone needs it to reach the real check.
-        let lent = || self.0.primary.certificate.clone().filter(|_| !lock(&self.0.schemes).mutual_tls);
+        let lent = || {
+            self.0
+                .primary
+                .certificate
+                .clone()
+                .filter(|_| !lock(&self.0.schemes).mutual_tls)
+        };
         own.or_else(lent)
     }
 }
@@ -338,16 +358,25 @@ fn redirect(request: &HttpRequest, response: &HttpResponse) -> Option<HttpReques
 struct TokenEndpoint<'a>(&'a Net, &'a Caller);
 
 impl Post for TokenEndpoint<'_> {
-    async fn post(&self, url: &Url, headers: Headers, form: String) -> Result<(u16, Value), NetError> {
+    async fn post(
+        &self,
+        url: &Url,
+        headers: Headers,
+        form: String,
+    ) -> Result<(u16, Value), NetError> {
         let Self(net, caller) = self;
         let mut request = HttpRequest::new("POST", url.clone());
         (request.headers, request.body) = (headers, form.into());
         request.set_header("Content-Type", "application/x-www-form-urlencoded");
         request.set_header("Accept", "application/json");
         let (certificate, unrecorded) = (caller.certificate.clone(), Recorder::new(None));
-        let mut response = net.transmit(&request, &[], certificate, &unrecorded).await?;
+        let mut response = net
+            .transmit(&request, &[], certificate, &unrecorded)
+            .await?;
         let (status, body) = (response.status, response.body().await?);
-        net.recorder().log('!', || format!("asked {url} for an OAuth token: HTTP {status}"));
+        net.recorder().log('!', || {
+            format!("asked {url} for an OAuth token: HTTP {status}")
+        });
         let answer = json::parse(&String::from_utf8_lossy(&body), response.allowance())?;
         Ok((status, answer.unwrap_or_default()))
     }

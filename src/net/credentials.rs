@@ -103,7 +103,12 @@ impl Caller {
         let mut fixed = Vec::new();
         let mut add = |place, scheme: &str, secret: &str, variable: &str| {
             redactor.add(secret);
-            fixed.push(Proof::secret(place, scheme, secret, &format!("{variables}{variable}")));
+            fixed.push(Proof::secret(
+                place,
+                scheme,
+                secret,
+                &format!("{variables}{variable}"),
+            ));
         };
         if let Some(token) = &given.bearer {
             let token = secret("bearer", token)?;
@@ -120,7 +125,12 @@ impl Caller {
                 .split_once(':')
                 .ok_or_else(|| Fatal::new(format!("{flags}basic takes USER:PASSWORD")))?;
             redactor.add(password);
-            add(authorization(), "Basic", &BASE64_STANDARD.encode(&pair), "BASIC_BASE64");
+            add(
+                authorization(),
+                "Basic",
+                &BASE64_STANDARD.encode(&pair),
+                "BASIC_BASE64",
+            );
         }
         for (name, value) in &given.headers {
             let name = HeaderName::try_from(name.trim()).map_err(|_| {
@@ -133,10 +143,19 @@ impl Caller {
                 Some(parts) if name == "authorization" => parts,
                 _ => ("", &*value),
             };
-            parts_of(&name, scheme, rest).iter().for_each(|part| redactor.add(part));
-            let letters = name.as_str().replace(|each: char| !each.is_alphanumeric(), "_");
+            parts_of(&name, scheme, rest)
+                .iter()
+                .for_each(|part| redactor.add(part));
+            let letters = name
+                .as_str()
+                .replace(|each: char| !each.is_alphanumeric(), "_");
             let variable = format!("HEADER_{}", letters.to_uppercase());
-            add(KeyPlace::Header(name.to_string()), scheme, rest.trim(), &variable);
+            add(
+                KeyPlace::Header(name.to_string()),
+                scheme,
+                rest.trim(),
+                &variable,
+            );
         }
         let oauth = given.oauth.as_ref();
         Ok(Self {
@@ -144,8 +163,14 @@ impl Caller {
             variables,
             given: !given.is_empty(),
             fixed,
-            api_key: given.api_key.as_ref().map(|key| secret("api-key", key)).transpose()?,
-            oauth: oauth.map(|client| TokenSource::new(client, flags, redactor)).transpose()?,
+            api_key: given
+                .api_key
+                .as_ref()
+                .map(|key| secret("api-key", key))
+                .transpose()?,
+            oauth: oauth
+                .map(|client| TokenSource::new(client, flags, redactor))
+                .transpose()?,
             certificate: tls::client_cert(given, flags)?,
         })
     }
@@ -157,14 +182,22 @@ impl Caller {
             proofs.push(Proof::secret(place.clone(), "", key, &variable("API_KEY")));
         }
         if let Some(token) = token {
-            proofs.push(Proof::secret(authorization(), "Bearer", token, &variable("OAUTH_TOKEN")));
+            proofs.push(Proof::secret(
+                authorization(),
+                "Bearer",
+                token,
+                &variable("OAUTH_TOKEN"),
+            ));
         }
         proofs
     }
 
     /// Credentials that nobody issued, in the forms that this caller uses or the target takes.
     pub fn forgeries(&self, schemes: &Schemes) -> Vec<Proof> {
-        let used = self.fixed.iter().find(|proof| proof.place == authorization());
+        let used = self
+            .fixed
+            .iter()
+            .find(|proof| proof.place == authorization());
         let scheme = used
             .and_then(|proof| Some(proof.shown.split_once(' ')?.0))
             .or(schemes.authorization.first().map(String::as_str))
@@ -192,7 +225,10 @@ fn parts_of(name: &HeaderName, scheme: &str, rest: &str) -> Vec<String> {
     if scheme.eq_ignore_ascii_case("basic") {
         let pair = BASE64_STANDARD.decode(rest.trim()).unwrap_or_default();
         let pair = String::from_utf8_lossy(&pair);
-        return Vec::from_iter(pair.split_once(':').map(|(_, password)| password.to_owned()));
+        return Vec::from_iter(
+            pair.split_once(':')
+                .map(|(_, password)| password.to_owned()),
+        );
     }
     Vec::from_iter(rest.strip_prefix("Bearer ").map(str::to_owned))
 }

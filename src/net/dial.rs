@@ -10,7 +10,7 @@ use hyper_util::{
     },
     rt::TokioIo,
 };
-use rustls::{CertificateError, ClientConfig, pki_types::ServerName};
+use rustls::{CertificateError, ClientConfig, ProtocolVersion, pki_types::ServerName};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpStream,
@@ -28,6 +28,9 @@ pub type BoxError = Box<dyn Error + Send + Sync>;
 
 pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
+
+/// A connection, and its version of TLS if it has one.
+pub type Opened = (Box<dyn Socket>, Option<ProtocolVersion>);
 
 /// The way to one origin.
 #[derive(Clone)]
@@ -48,11 +51,12 @@ pub fn proxy_for(proxies: &Matcher, origin: &Url) -> Option<Intercept> {
 
 impl Route {
     pub fn tls(&self, protocols: &[&str]) -> Result<ClientConfig, NetError> {
-        self.authorities.config(Arc::clone(&self.presenter), protocols)
+        self.authorities
+            .config(Arc::clone(&self.presenter), protocols)
     }
 
     /// A connection to the origin, under TLS if its scheme says so.
-    pub async fn open(&self, protocols: &[&str]) -> Result<Box<dyn Socket>, NetError> {
+    pub async fn open(&self, protocols: &[&str]) -> Result<Opened, NetError> {
         let opening = async {
             let origin: Uri = self.origin.as_str().parse()?;
             let socket = match &self.proxy {
@@ -72,7 +76,7 @@ impl Route {
         let to_proxy = tower::service_fn(move |proxy: Uri| {
             let config = config.clone();
             async move {
-                let socket = secure(connect(&proxy).await?, &proxy, config).await?;
+                let (socket, _) = secure(connect(&proxy).await?, &proxy, config).await?;
                 Ok::<_, BoxError>(TokioIo::new(socket))
             }
         });
@@ -116,7 +120,9 @@ impl Route {
                     }
                     _ => "",
                 };
-                tls(format!("the TLS certificate of {place} is not trusted ({fault}){help}"))
+                tls(format!(
+                    "the TLS certificate of {place} is not trusted ({fault}){help}"
+                ))
             }
             Some(rustls::Error::InvalidMessage(_)) => NetError::broken(format!(
                 "{place} does not speak TLS; if it serves plain text, its URL must begin with http://"
@@ -125,13 +131,14 @@ impl Route {
                 "{place} asked for a TLS client certificate and refused to go on without one \
                  ({cause}); give it with --client-cert and --client-key"
             )),
-            _ if self.presenter.was_asked() && cause.contains("fatal alert") => {
-                tls(format!("{place} refused the TLS client certificate ({cause})"))
-            }
+            _ if self.presenter.was_asked() && cause.contains("fatal alert") => tls(format!(
+                "{place} refused the TLS client certificate ({cause})"
+            )),
             Some(_) => tls(format!("TLS with {place} failed: {cause}")),
-            None if connecting => {
-                NetError::new(NetErrorKind::Connect, format!("cannot connect to {place}: {cause}"))
-            }
+            None if connecting => NetError::new(
+                NetErrorKind::Connect,
+                format!("cannot connect to {place}: {cause}"),
+            ),
             None => NetError::broken(format!(
                 "the connection to {place} ended without an answer: {cause}"
             )),
@@ -164,7 +171,8 @@ fn is_https(uri: &Uri) -> bool {
 }
 
 fn port(uri: &Uri) -> u16 {
-    uri.port_u16().unwrap_or(if is_https(uri) { 443 } else { 80 })
+    uri.port_u16()
+        .unwrap_or(if is_https(uri) { 443 } else { 80 })
 }
 
 async fn connect(uri: &Uri) -> Result<Box<dyn Socket>, BoxError> {
@@ -177,11 +185,13 @@ async fn secure(
     socket: Box<dyn Socket>,
     uri: &Uri,
     config: ClientConfig,
-) -> Result<Box<dyn Socket>, BoxError> {
+) -> Result<Opened, BoxError> {
     if !is_https(uri) {
-        return Ok(socket);
+        return Ok((socket, None));
     }
     let name = ServerName::try_from(bare_host(uri).to_owned())?;
     let connector = TlsConnector::from(Arc::new(config));
-    Ok(Box::new(connector.connect(name, socket).await?))
+    let secured = connector.connect(name, socket).await?;
+    let version = secured.get_ref().1.protocol_version();
+    Ok((Box::new(secured), version))
 }

@@ -32,6 +32,13 @@ impl NetError {
         }
     }
 
+    pub fn no_answer(wait: std::time::Duration) -> Self {
+        let message = format!(
+            "timed out: no answer within {wait:?}; if the agent is just slow, raise --timeout"
+        );
+        Self::new(NetErrorKind::Timeout, message)
+    }
+
     pub fn local(message: impl Into<String>) -> Self {
         Self::new(NetErrorKind::Local, message)
     }

@@ -7,9 +7,7 @@ use serde_json::Value;
 use tokio::{sync::Mutex, time::Instant};
 use url::{Url, form_urlencoded};
 
-use super::{
-    NetError, OAuthClient, Redactor, Schemes, credentials::sendable, excerpt,
-};
+use super::{NetError, OAuthClient, Redactor, Schemes, credentials::sendable, excerpt};
 use crate::engine::{Fatal, Headers};
 
 /// A token is renewed a quarter of its life early, but no earlier than this.
@@ -47,12 +45,19 @@ struct Grant {
 }
 
 impl TokenSource {
-    pub fn new(client: &OAuthClient, flags: &'static str, redactor: &Redactor) -> Result<Self, Fatal> {
+    pub fn new(
+        client: &OAuthClient,
+        flags: &'static str,
+        redactor: &Redactor,
+    ) -> Result<Self, Fatal> {
         let url = client.token_url.as_deref().map(|text| {
             let url = Url::parse(text.trim()).ok();
-            url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
-                Fatal::new(format!("{flags}oauth-token-url must be an http:// or https:// URL"))
-            })
+            url.filter(|url| matches!(url.scheme(), "http" | "https"))
+                .ok_or_else(|| {
+                    Fatal::new(format!(
+                        "{flags}oauth-token-url must be an http:// or https:// URL"
+                    ))
+                })
         });
         let source = Self {
             id: sendable(&format!("{flags}oauth-client-id"), &client.id)?,
@@ -69,21 +74,36 @@ impl TokenSource {
     }
 
     /// None while no token endpoint is known.
-    pub async fn token(&self, schemes: &Schemes, via: &impl Post) -> Result<Option<String>, NetError> {
+    pub async fn token(
+        &self,
+        schemes: &Schemes,
+        via: &impl Post,
+    ) -> Result<Option<String>, NetError> {
         let Some(url) = self.url.as_ref().or(schemes.token_url.as_ref()) else {
             return Ok(None);
         };
         let mut latest = self.latest.lock().await;
-        if let Some(grant) = latest.as_ref().filter(|it| it.issued.elapsed() < it.good_for) {
+        if let Some(grant) = latest
+            .as_ref()
+            .filter(|it| it.issued.elapsed() < it.good_for)
+        {
             return grant.token.clone().map(Some);
         }
         let asked = Instant::now();
-        let scopes = if self.scopes.is_empty() { &schemes.scopes } else { &self.scopes };
+        let scopes = if self.scopes.is_empty() {
+            &schemes.scopes
+        } else {
+            &self.scopes
+        };
         let (token, issued, good_for) = match self.request(url, scopes, via).await {
             Ok((token, life)) => (Ok(token), asked, life - (life / 4).min(LONGEST_MARGIN)),
             Err(cause) => {
                 let message = format!("cannot get an OAuth token from {url}: {cause}");
-                (Err(NetError::local(self.redactor.text(&message))), Instant::now(), RECENT)
+                (
+                    Err(NetError::local(self.redactor.text(&message))),
+                    Instant::now(),
+                    RECENT,
+                )
             }
         };
         let grant = latest.insert(Grant {
@@ -98,7 +118,10 @@ impl TokenSource {
     /// Takes note of what became of a token. True if a request that it failed should go again.
     pub async fn report(&self, token: &str, refused: bool) -> bool {
         let mut latest = self.latest.lock().await;
-        let Some(grant) = latest.as_mut().filter(|it| it.token.as_deref() == Ok(token)) else {
+        let Some(grant) = latest
+            .as_mut()
+            .filter(|it| it.token.as_deref() == Ok(token))
+        else {
             return refused;
         };
         grant.has_worked |= !refused;
@@ -115,16 +138,24 @@ impl TokenSource {
     }
 
     fn basic(&self) -> String {
-        let encoded = |text: &str| String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()));
+        let encoded =
+            |text: &str| String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()));
         BASE64_STANDARD.encode(format!("{}:{}", encoded(&self.id), encoded(&self.secret)))
     }
 
-    async fn request(&self, url: &Url, scopes: &[String], via: &impl Post) -> Result<(String, Duration), String> {
+    async fn request(
+        &self,
+        url: &Url,
+        scopes: &[String],
+        via: &impl Post,
+    ) -> Result<(String, Duration), String> {
         let scope = scopes.join(" ");
         let mut fields = vec![("grant_type", "client_credentials")];
         fields.extend((!scope.is_empty()).then_some(("scope", &*scope)));
         let post = |headers, fields: &[(&str, &str)]| {
-            let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+            let form = form_urlencoded::Serializer::new(String::new())
+                .extend_pairs(fields)
+                .finish();
             via.post(url, headers, form)
         };
         let basic = vec![("authorization".into(), format!("Basic {}", self.basic()))];
@@ -132,12 +163,20 @@ impl TokenSource {
         // Every server must take Basic, but many read the client from the form alone.
         if matches!(status, 400 | 401 | 403 | 422) && answer["error"] != "invalid_scope" {
             fields.extend([("client_id", &*self.id), ("client_secret", &*self.secret)]);
-            (status, answer) = post(Vec::new(), &fields).await.map_err(|error| error.message)?;
+            (status, answer) = post(Vec::new(), &fields)
+                .await
+                .map_err(|error| error.message)?;
         }
-        let token = answer["access_token"].as_str().filter(|_| (200..300).contains(&status));
+        let token = answer["access_token"]
+            .as_str()
+            .filter(|_| (200..300).contains(&status));
         let Some(token) = token else {
             let said = ["error", "error_description"].map(|key| answer[key].as_str());
-            let said: String = said.into_iter().flatten().map(|text| format!(" {:?}", excerpt(text, 200))).collect();
+            let said: String = said
+                .into_iter()
+                .flatten()
+                .map(|text| format!(" {:?}", excerpt(text, 200)))
+                .collect();
             let flags = self.flags;
             return Err(format!(
                 "it answered HTTP {status}{said} and no access_token; check {flags}oauth-client-id, \
@@ -149,6 +188,9 @@ impl TokenSource {
         let life = &answer["expires_in"];
         let seconds = life.as_f64().or_else(|| life.as_str()?.parse().ok());
         let life = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        Ok((token, life.filter(|life| !life.is_zero()).unwrap_or(Duration::MAX)))
+        Ok((
+            token,
+            life.filter(|life| !life.is_zero()).unwrap_or(Duration::MAX),
+        ))
     }
 }

@@ -206,7 +206,13 @@ impl Recorder {
         if kept < seen {
             tape.cut(format!("the first {kept} of {seen} events are kept here"));
         }
-        let remarks: Vec<_> = tape.exchange.note.take().into_iter().chain(tape.cuts).collect();
+        let remarks: Vec<_> = tape
+            .exchange
+            .note
+            .take()
+            .into_iter()
+            .chain(tape.cuts)
+            .collect();
         tape.exchange.note = (!remarks.is_empty()).then(|| remarks.join("; "));
         tape.exchange
     }

@@ -51,7 +51,8 @@ impl HttpRequest {
     }
 
     pub fn remove_header(&mut self, name: &str) {
-        self.headers.retain(|(key, _)| !key.eq_ignore_ascii_case(name));
+        self.headers
+            .retain(|(key, _)| !key.eq_ignore_ascii_case(name));
     }
 
     /// The request as evidence, with marks in place of secrets.
@@ -121,7 +122,10 @@ impl HttpRequest {
                 }
                 KeyPlace::Cookie(name) => {
                     let cookie = format!("{name}={}", spell(proof, false));
-                    match headers.iter_mut().find(|(key, _)| key.eq_ignore_ascii_case("cookie")) {
+                    match headers
+                        .iter_mut()
+                        .find(|(key, _)| key.eq_ignore_ascii_case("cookie"))
+                    {
                         Some((_, cookies)) => *cookies = format!("{cookies}; {cookie}"),
                         None => headers.push(("cookie".into(), cookie)),
                     }

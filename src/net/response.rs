@@ -63,9 +63,11 @@ impl Inflater {
 
     fn expand(&mut self, input: &[u8]) -> Result<Bytes, NetError> {
         let pour = |sink: &mut dyn Write| {
-            sink.write_all(input).and_then(|()| sink.flush()).map_err(|error| {
-                NetError::broken(format!("the compressed body is corrupt: {error}"))
-            })
+            sink.write_all(input)
+                .and_then(|()| sink.flush())
+                .map_err(|error| {
+                    NetError::broken(format!("the compressed body is corrupt: {error}"))
+                })
         };
         let output = match self {
             Self::Gzip(decoder) => pour(decoder).map(|()| decoder.get_mut())?,
@@ -80,9 +82,12 @@ impl Inflater {
     }
 }
 
-fn listed(headers: &HeaderMap) -> Headers {
+pub(super) fn listed(headers: &HeaderMap) -> Headers {
     let text = |value: &http::HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
-    headers.iter().map(|(name, value)| (name.to_string(), text(value))).collect()
+    headers
+        .iter()
+        .map(|(name, value)| (name.to_string(), text(value)))
+        .collect()
 }
 
 impl HttpResponse {
@@ -159,6 +164,7 @@ impl HttpResponse {
             response: self,
             parser: Parser::default(),
             count: 0,
+            most_frames: limits::STREAM_EVENTS,
             ended: false,
         }
     }
@@ -211,18 +217,22 @@ impl HttpResponse {
     async fn receive(&mut self) -> Result<Option<Bytes>, NetError> {
         let frame = match self.deadline {
             None => self.body.frame().await,
-            Some(deadline) => timeout_at(deadline.at, self.body.frame()).await.map_err(|_| {
-                let message = format!(
-                    "timed out: the answer began but was not complete within {:?}; \
+            Some(deadline) => timeout_at(deadline.at, self.body.frame())
+                .await
+                .map_err(|_| {
+                    let message = format!(
+                        "timed out: the answer began but was not complete within {:?}; \
                      if the agent is just slow, raise --timeout",
-                    deadline.span
-                );
-                NetError::new(NetErrorKind::Timeout, message)
-            })?,
+                        deadline.span
+                    );
+                    NetError::new(NetErrorKind::Timeout, message)
+                })?,
         };
         let frame = frame.transpose().map_err(|error| {
             let cause = dial::root_cause(&*error);
-            NetError::broken(format!("the connection broke in the middle of the answer: {cause}"))
+            NetError::broken(format!(
+                "the connection broke in the middle of the answer: {cause}"
+            ))
         })?;
         let Some(frame) = frame else { return Ok(None) };
         if let Some(trailers) = frame.trailers_ref().map(listed) {
@@ -240,6 +250,7 @@ impl HttpResponse {
 
 pub struct Events {
     pub response: HttpResponse,
+    pub most_frames: usize,
     parser: Parser,
     count: usize,
     ended: bool,
@@ -272,8 +283,8 @@ impl Events {
 
     fn admit(&mut self, frame: Frame) -> Result<Frame, NetError> {
         self.count += 1;
-        if self.count > limits::STREAM_EVENTS {
-            let error = limits::too_many_events();
+        if self.count > self.most_frames {
+            let error = limits::too_many_events(self.most_frames);
             self.response.recorder.note(&error.message);
             return Err(error);
         }

@@ -147,7 +147,8 @@ mod tests {
     #[test]
     fn a_pause_beyond_all_patience_is_not_waited_for() {
         let throttle = Throttle::new(Duration::from_secs(30));
-        let refuse = |pause| throttle.refused(Instant::now(), Some(pause), &mut Patience::default());
+        let refuse =
+            |pause| throttle.refused(Instant::now(), Some(pause), &mut Patience::default());
         assert_eq!(refuse(Duration::from_secs(60)), Ok(()));
         let error = refuse(Duration::MAX).unwrap_err();
         assert_eq!(error.kind, NetErrorKind::RateLimited);

@@ -67,7 +67,10 @@ impl Authorities {
             .dangerous()
             .with_custom_certificate_verifier(self.clone())
             .with_client_cert_resolver(presenter);
-        config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().into()).collect();
+        config.alpn_protocols = protocols
+            .iter()
+            .map(|name| name.as_bytes().into())
+            .collect();
         Ok(config)
     }
 }
@@ -82,7 +85,11 @@ impl ServerCertVerifier for Authorities {
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
         let load = || Verifier::new_with_extra_roots(self.own.clone(), Arc::clone(&self.provider));
-        let verifier = self.verifier.get_or_init(load).as_ref().map_err(Error::clone)?;
+        let verifier = self
+            .verifier
+            .get_or_init(load)
+            .as_ref()
+            .map_err(Error::clone)?;
         match verifier.verify_server_cert(leaf, intermediates, name, ocsp, now) {
             // `openssl req -x509` marks a self-signed certificate as an authority, which webpki
             // refuses in a server after it has checked the dates. The user named this very one.

@@ -80,9 +80,12 @@ impl Transport {
     }
 
     pub fn route(&self, url: &Url, certificate: Option<ClientCert>) -> Route {
-        let origin = Url::parse(&url.origin().ascii_serialization()).unwrap_or_else(|_| url.clone());
+        let origin =
+            Url::parse(&url.origin().ascii_serialization()).unwrap_or_else(|_| url.clone());
         let proxy = dial::proxy_for(&self.proxies, &origin);
-        let credentials = proxy.as_ref().and_then(|proxy| proxy.basic_auth()?.to_str().ok());
+        let credentials = proxy
+            .as_ref()
+            .and_then(|proxy| proxy.basic_auth()?.to_str().ok());
         if let Some(credentials) = credentials {
             self.redactor.add(credentials.trim_start_matches("Basic "));
         }
@@ -137,14 +140,25 @@ impl Pool {
             return Err(self.route.explain(&refusal, true));
         }
         let response = http::Response::from(response);
-        Ok(response.map(|body| body.map_err(|error| error.without_url().into()).boxed_unsync()))
+        Ok(response.map(|body| {
+            body.map_err(|error| error.without_url().into())
+                .boxed_unsync()
+        }))
     }
 
     async fn send_grpc(&self, request: &Outgoing) -> Result<http::Response<Body>, NetError> {
-        let channel = self.grpc.get_or_init(|| grpc_channel(&self.route)).clone()?;
+        let channel = self
+            .grpc
+            .get_or_init(|| grpc_channel(&self.route))
+            .clone()?;
         let mut outcome = channel.oneshot(grpc_request(request)?).await;
-        if outcome.as_ref().is_err_and(|error| was_not_processed(error)) {
-            outcome = grpc_channel(&self.route)?.oneshot(grpc_request(request)?).await;
+        if outcome
+            .as_ref()
+            .is_err_and(|error| was_not_processed(error))
+        {
+            outcome = grpc_channel(&self.route)?
+                .oneshot(grpc_request(request)?)
+                .await;
         }
         let response = outcome.map_err(|error| self.route.explain(&error, false))?;
         Ok(response.map(|body| body.map_err(BoxError::from).boxed_unsync()))
@@ -181,7 +195,10 @@ fn http_client(route: &Route) -> Result<reqwest::Client, NetError> {
     builder.build().map_err(unusable)
 }
 
-async fn execute(client: &reqwest::Client, request: &Outgoing) -> reqwest::Result<reqwest::Response> {
+async fn execute(
+    client: &reqwest::Client,
+    request: &Outgoing,
+) -> reqwest::Result<reqwest::Response> {
     let mut built = reqwest::Request::new(request.method.clone(), request.url.clone());
     *built.headers_mut() = request.headers.clone();
     *built.body_mut() = Some(request.body.clone().into());
@@ -196,7 +213,12 @@ fn grpc_channel(route: &Route) -> Result<Channel, NetError> {
     let route = route.clone();
     let connector = tower::service_fn(move |_| {
         let route = route.clone();
-        async move { route.open(&["h2"]).await.map(TokioIo::new) }
+        async move {
+            route
+                .open(&["h2"])
+                .await
+                .map(|(socket, _)| TokioIo::new(socket))
+        }
     });
     Ok(endpoint.connect_with_connector_lazy(connector))
 }
@@ -213,13 +235,21 @@ fn grpc_request(request: &Outgoing) -> Result<http::Request<tonic::body::Body>, 
 fn was_dropped(error: &(dyn Error + 'static)) -> bool {
     use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
     let hung_up = |error: &io::Error| {
-        matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+        matches!(
+            error.kind(),
+            BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
+        )
     };
     was_not_processed(error)
         || dial::causes(error).any(|cause| {
-            cause.downcast_ref().is_some_and(hyper::Error::is_incomplete_message)
+            cause
+                .downcast_ref()
+                .is_some_and(hyper::Error::is_incomplete_message)
                 || cause.downcast_ref().is_some_and(hung_up)
-                || cause.downcast_ref().and_then(h2::Error::get_io).is_some_and(hung_up)
+                || cause
+                    .downcast_ref()
+                    .and_then(h2::Error::get_io)
+                    .is_some_and(hung_up)
         })
 }
 

@@ -29,7 +29,10 @@ impl Approval {
         let name = rest.strip_prefix("*.").unwrap_or(rest);
         // Under a scheme with no default port, the parser keeps a written 80 or 443.
         let port = Url::parse(&format!("any://{name}")).ok()?.port();
-        let host = Url::parse(&format!("http://{name}")).ok()?.host_str()?.to_owned();
+        let host = Url::parse(&format!("http://{name}"))
+            .ok()?
+            .host_str()?
+            .to_owned();
         (!host.contains(['*', ','])).then_some(Self {
             host,
             subdomains: name != rest,
@@ -84,7 +87,10 @@ impl Trust {
 
     fn is_home(&self, url: &Url) -> bool {
         let this_machine = |url: &Url| {
-            matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]" | "0.0.0.0"))
+            matches!(
+                url.host_str(),
+                Some("localhost" | "127.0.0.1" | "[::1]" | "0.0.0.0")
+            )
         };
         let same_port = url.port_or_known_default() == self.home.port_or_known_default();
         url.host() == self.home.host()
