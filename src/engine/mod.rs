@@ -9,6 +9,8 @@ mod outcome;
 mod requirement;
 mod result;
 pub mod runner;
+#[cfg(test)]
+pub mod sample;
 pub mod selection;
 pub mod stop;
 pub mod tally;

@@ -15,6 +15,8 @@ pub mod replay;
 mod shell;
 mod table;
 pub mod terminal;
+#[cfg(test)]
+mod tests;
 pub mod text;
 
 use std::path::PathBuf;

@@ -5,14 +5,16 @@ use std::{fmt::Write as _, fs, io, path::Path};
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
-use super::{Entry, KnownFailures, Subject};
-use crate::engine::{Failure, Fatal, files};
+use super::{Entry, Subject};
+use crate::engine::{Fatal, files};
 
 const VERSION: u32 = 1;
 /// Several times what listing every trial of a run takes.
 const SIZE_LIMIT: u64 = 1024 * 1024;
-/// A written reason is a reminder; the evidence is in the reports.
-const OBSERVED_CHARS: usize = 200;
+const HEADER: &str = "\
+# Failures that do not block `agent-tck --known-failures`, each with its reason.
+# An entry that no longer fails blocks the run until it is removed.
+";
 
 /// Read first, so that a newer file is refused for its version and not for a key that it added.
 #[derive(Deserialize)]
@@ -39,7 +41,7 @@ struct Listed {
 }
 
 impl Listed {
-    fn into_entry(self, comments: Vec<String>) -> Result<Entry, &'static str> {
+    fn into_entry(self) -> Result<Entry, &'static str> {
         let given = |text: Option<String>| {
             let text = text?.trim().to_owned();
             (!text.is_empty()).then_some(text)
@@ -63,59 +65,112 @@ impl Listed {
             (None, Some(id)) => Subject::Requirement { id, transport },
         };
         let reason = given(self.reason).ok_or("this entry needs a `reason`")?;
-        Ok(Entry {
-            subject,
-            reason,
-            comments,
-        })
+        Ok(Entry { subject, reason })
     }
 }
 
-pub(super) fn blank() -> KnownFailures {
-    KnownFailures {
-        header: vec![
-            "# Failures that do not block `agent-tck --known-failures`, each with its reason."
-                .into(),
-            "# An entry that no longer fails blocks the run until it is removed.".into(),
-        ],
-        ..KnownFailures::default()
-    }
+#[derive(Default)]
+pub(super) struct File {
+    text: String,
+    /// Each with the index of the line that it starts on.
+    listed: Vec<(usize, Entry)>,
 }
 
-pub(super) fn read(path: &Path) -> Result<KnownFailures, Fatal> {
-    let name = path.display();
-    let text = files::read_text(path, SIZE_LIMIT).map_err(|error| {
-        let help = match error.kind() {
-            io::ErrorKind::NotFound => "; --write-known-failures makes one from a run",
-            _ => "",
+impl File {
+    pub fn read(path: &Path) -> Result<Self, Fatal> {
+        let name = path.display();
+        let text = files::read_text(path, SIZE_LIMIT).map_err(|error| {
+            let help = match error.kind() {
+                io::ErrorKind::NotFound => "; --write-known-failures makes one from a run",
+                _ => "",
+            };
+            Fatal(format!(
+                "cannot read the known failures in {name}: {error}{help}"
+            ))
+        })?;
+        let listed = parse(&text).map_err(|problem| {
+            Fatal(format!(
+                "bad known failures in {name}: {}",
+                problem.replace("<input>", &name.to_string())
+            ))
+        })?;
+        Ok(Self { text, listed })
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.listed.iter().map(|(_, entry)| entry)
+    }
+
+    /// The text with some entries dropped and others added. It is edited line by line, which keeps
+    /// its comments and layout; a layout that this would spoil is written afresh.
+    pub fn edited(&self, keep: impl Fn(&Entry) -> bool, added: &[Entry]) -> String {
+        let wanted: Vec<&Entry> = self
+            .entries()
+            .filter(|entry| keep(entry))
+            .chain(added)
+            .collect();
+        let edited = self.edited_in_place(&keep, added);
+        let is_right = |listed: Vec<(usize, Entry)>| {
+            listed
+                .iter()
+                .map(|(_, entry)| entry)
+                .eq(wanted.iter().copied())
         };
-        Fatal(format!(
-            "cannot read the known failures in {name}: {error}{help}"
-        ))
-    })?;
-    parse(&text).map_err(|problem| Fatal(format!("bad known failures in {name}: {problem}")))
+        if !self.text.lines().all(is_remark) && parse(&edited).is_ok_and(is_right) {
+            return edited;
+        }
+        let comments = self.text.lines().filter(|line| line.starts_with('#'));
+        let header: String = comments.map(|line| format!("{line}\n")).collect();
+        let header = if header.is_empty() { HEADER } else { &header };
+        let entries: String = wanted.iter().map(|entry| render(entry, "  ")).collect();
+        format!("{header}version: {VERSION}\nfailures:\n{entries}")
+    }
+
+    fn edited_in_place(&self, keep: impl Fn(&Entry) -> bool, added: &[Entry]) -> String {
+        let lines: Vec<&str> = self.text.lines().collect();
+        let mut dropped = vec![false; lines.len()];
+        let ends = self
+            .listed
+            .iter()
+            .skip(1)
+            .map(|(start, _)| *start)
+            .chain([lines.len()]);
+        for ((start, entry), next) in self.listed.iter().zip(ends) {
+            let Some(span) = lines.get(*start..next).filter(|_| !keep(entry)) else {
+                continue;
+            };
+            let end = next - span.iter().rev().take_while(|line| is_remark(line)).count();
+            // A comment above an entry goes with it, unless it may be about the next entry too.
+            let is_shared = end == next && next < lines.len();
+            let above = lines[..*start].iter().rev();
+            let own = above.take_while(|line| !is_shared && line.trim_start().starts_with('#'));
+            dropped[start - own.count()..end].fill(true);
+        }
+        let first = self.listed.first().and_then(|(start, _)| lines.get(*start));
+        let indent = first.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
+        let kept = lines.iter().zip(dropped).filter(|(_, dropped)| !dropped);
+        let kept = kept.map(|(line, _)| format!("{line}\n"));
+        kept.chain(added.iter().map(|entry| render(entry, indent)))
+            .collect()
+    }
 }
 
-fn parse(text: &str) -> Result<KnownFailures, String> {
-    let lines: Vec<&str> = text.lines().map(str::trim).collect();
-    let is_comment = |line: &&str| line.is_empty() || line.starts_with('#');
-    let start = lines.iter().take_while(|line| is_comment(line)).count();
-    let comments_above = |end: usize| -> Vec<String> {
-        let above = lines.get(start..end).unwrap_or_default();
-        let count = above.iter().rev().take_while(|l| is_comment(l)).count();
-        comments(&above[above.len() - count..])
-    };
-    let mut known = KnownFailures {
-        header: comments(&lines[..start]),
-        footer: comments_above(lines.len()),
-        entries: Vec::new(),
-    };
-    if start == lines.len() {
-        return Ok(known);
+fn is_remark(line: &str) -> bool {
+    line.trim_start()
+        .chars()
+        .next()
+        .is_none_or(|first| first == '#')
+}
+
+fn parse(text: &str) -> Result<Vec<(usize, Entry)>, String> {
+    if text.lines().all(is_remark) {
+        return Ok(Vec::new());
     }
     let shape = "the file starts with `version: 1`, and lists its entries under `failures:`";
+    let explain =
+        |error: serde_saphyr::Error| error.to_string().trim_start_matches("error: ").to_owned();
     let Versioned { version } =
-        serde_saphyr::from_str(text).map_err(|error| format!("{error}\n{shape}"))?;
+        serde_saphyr::from_str(text).map_err(|error| format!("{}\n{shape}", explain(error)))?;
     let version = version.ok_or_else(|| format!("it has no `version`; {shape}"))?;
     if version.value.trim().parse() != Ok(f64::from(VERSION)) {
         return Err(format!(
@@ -124,49 +179,44 @@ fn parse(text: &str) -> Result<KnownFailures, String> {
             version.value
         ));
     }
-    let document: Document = serde_saphyr::from_str(text).map_err(|error| error.to_string())?;
-    for listed in document.failures.unwrap_or_default() {
+    let document: Document = serde_saphyr::from_str(text).map_err(explain)?;
+    let entry = |listed: Spanned<Listed>| {
         let line = listed.referenced.line() as usize;
-        let entry = listed
-            .value
-            .into_entry(comments_above(line.saturating_sub(1)));
+        let entry = listed.value.into_entry();
         let entry = entry.map_err(|problem| format!("line {line}: {problem}"))?;
-        known.entries.push(entry);
+        Ok((line.saturating_sub(1), entry))
+    };
+    document.failures.into_iter().flatten().map(entry).collect()
+}
+
+pub(super) fn write(path: &Path, text: &str) -> Result<(), Fatal> {
+    // A file that has not changed keeps its encoding and line ends.
+    if path.is_file() && files::read_text(path, SIZE_LIMIT).is_ok_and(|old| old == text) {
+        return Ok(());
     }
-    Ok(known)
-}
-
-fn comments(lines: &[&str]) -> Vec<String> {
-    let lines = lines.iter().filter(|line| !line.is_empty());
-    lines.map(|line| (*line).to_owned()).collect()
-}
-
-pub(super) fn write(known: &KnownFailures, path: &Path) -> Result<(), Fatal> {
-    let text = render(known);
     path.parent()
         .map_or(Ok(()), fs::create_dir_all)
         .and_then(|()| files::write_atomically(path, |out| out.write_all(text.as_bytes())))
         .map_err(|error| Fatal(format!("cannot write {}: {error}", path.display())))
 }
 
-fn render(known: &KnownFailures) -> String {
-    let mut lines = known.header.clone();
-    lines.push(format!("version: {VERSION}"));
-    lines.push("failures:".to_owned());
-    for entry in &known.entries {
-        lines.extend(entry.comments.iter().map(|line| format!("  {line}")));
-        match &entry.subject {
-            Subject::Trial(name) => lines.push(format!("  - trial: {}", name_scalar(name))),
-            Subject::Requirement { id, transport } => {
-                lines.push(format!("  - requirement: {}", name_scalar(id)));
-                let transport = transport.as_deref().map(name_scalar);
-                lines.extend(transport.map(|name| format!("    transport: {name}")));
-            }
+fn render(entry: &Entry, indent: &str) -> String {
+    let subject = match &entry.subject {
+        Subject::Trial(name) => format!("trial: {}", name_scalar(name)),
+        Subject::Requirement { id, transport } => {
+            let transport = transport.as_deref().map(name_scalar);
+            let transport = transport.map(|name| format!("\n{indent}  transport: {name}"));
+            format!(
+                "requirement: {}{}",
+                name_scalar(id),
+                transport.unwrap_or_default()
+            )
         }
-        lines.push(format!("    reason: {}", quoted(&entry.reason)));
-    }
-    lines.extend_from_slice(&known.footer);
-    lines.join("\n") + "\n"
+    };
+    format!(
+        "{indent}- {subject}\n{indent}  reason: {}\n",
+        quoted(&entry.reason)
+    )
 }
 
 fn name_scalar(name: &str) -> String {
@@ -191,13 +241,4 @@ fn quoted(text: &str) -> String {
         }
     }
     out + "\""
-}
-
-/// A first reason for a new entry, which its owner can replace.
-pub(super) fn observed(failure: &Failure) -> String {
-    let sentence = failure.to_string();
-    match sentence.char_indices().nth(OBSERVED_CHARS) {
-        Some((end, _)) => format!("{}…", &sentence[..end]),
-        None => sentence,
-    }
 }

@@ -1,10 +1,13 @@
 //! Failures that a team has accepted for now: they do not block, and must go once fixed.
 
 mod file;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
-use super::{Fatal, Outcome, RunResult, TrialResult, TrialSpec, tally::Status};
+use self::file::File;
+use super::{Failure, Fatal, Outcome, RunResult, TrialResult, TrialSpec, tally::Status};
 
 /// The trials that an entry is about.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,8 +64,6 @@ fn letters(name: &str) -> String {
 struct Entry {
     subject: Subject,
     reason: String,
-    /// The comment lines above it, which a rewrite keeps.
-    comments: Vec<String>,
 }
 
 impl Entry {
@@ -80,16 +81,13 @@ impl Entry {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KnownFailures {
-    /// Comment lines before the first key.
-    header: Vec<String>,
     entries: Vec<Entry>,
-    /// Comment lines after the last entry.
-    footer: Vec<String>,
 }
 
 impl KnownFailures {
     pub fn load(path: &Path) -> Result<Self, Fatal> {
-        file::read(path)
+        let entries = File::read(path)?.entries().cloned().collect();
+        Ok(Self { entries })
     }
 
     /// Why this trial may fail. An entry for the trial itself outranks one for its requirement.
@@ -144,29 +142,47 @@ impl KnownFailures {
                 "{path} was not written, because the run is incomplete: {cause}"
             )));
         }
-        let before = path.is_file().then(|| Self::load(path)).transpose()?;
-        let mut after = before.clone().unwrap_or_else(file::blank);
-        after.entries.retain(|entry| !entry.is_stale(run));
+        let file = if path.is_file() {
+            File::read(path)?
+        } else {
+            File::default()
+        };
+        let keep = |entry: &Entry| !entry.is_stale(run);
+        let kept = Self {
+            entries: file
+                .entries()
+                .filter(|entry| keep(entry))
+                .cloned()
+                .collect(),
+        };
+        let mut added = Vec::new();
         for trial in &run.trials {
             if let Outcome::Fail(failures) = &trial.outcome
-                && after.reason_for(&trial.spec).is_none()
+                && kept.reason_for(&trial.spec).is_none()
             {
-                let observed = || failures.first().map(file::observed).unwrap_or_default();
-                after.entries.push(Entry {
+                let observed = || failures.first().map(observed).unwrap_or_default();
+                added.push(Entry {
                     subject: Subject::Trial(trial.spec.name.clone()),
                     reason: trial.known.clone().unwrap_or_else(observed),
-                    comments: Vec::new(),
                 });
             }
         }
-        if before.as_ref() == Some(&after) {
-            return Ok(());
-        }
-        file::write(&after, path)
+        file::write(path, &file.edited(keep, &added))
     }
 
     fn covering(&self, spec: &TrialSpec) -> impl Iterator<Item = &Entry> {
         let entries = self.entries.iter();
         entries.filter(move |entry| entry.subject.covers(spec))
+    }
+}
+
+/// A first reason for a new entry, which its owner can replace.
+fn observed(failure: &Failure) -> String {
+    /// It is a reminder; the evidence is in the reports.
+    const LONGEST: usize = 200;
+    let sentence = failure.to_string();
+    match sentence.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}…", &sentence[..end]),
+        None => sentence.trim().to_owned(),
     }
 }

@@ -1,0 +1,208 @@
+use std::fs;
+
+use tempfile::NamedTempFile;
+
+use super::*;
+use crate::engine::{
+    Exit,
+    sample::{fail, run, trial},
+    verdict::exit,
+};
+
+const GRPC: &str = "must::grpc::LIST-001::order";
+const REST: &str = "must::http_json::LIST-001::order";
+const OTHER: &str = "must::grpc::LIST-002::size";
+
+fn file(text: &str) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    file
+}
+
+fn listing(entry: &str) -> KnownFailures {
+    let text = format!("version: 1\nfailures:\n  - {{{entry}, reason: later}}\n");
+    KnownFailures::load(file(&text).path()).unwrap()
+}
+
+fn failing(names: &[&str]) -> RunResult {
+    let outcome = |name| {
+        if names.contains(&name) {
+            fail()
+        } else {
+            Outcome::Pass
+        }
+    };
+    run([GRPC, REST, OTHER]
+        .map(|name| trial(name, outcome(name)))
+        .to_vec())
+}
+
+fn exit_with(known: &KnownFailures, mut run: RunResult) -> Exit {
+    known.apply(&mut run);
+    exit(&run)
+}
+
+fn rewritten(text: &str, run: &RunResult) -> String {
+    let file = file(text);
+    KnownFailures::write(run, file.path()).unwrap();
+    fs::read_to_string(file.path()).unwrap()
+}
+
+#[test]
+fn a_listed_failure_does_not_block_but_a_new_or_fixed_one_does() {
+    let known = listing(&format!("trial: \"{GRPC}\""));
+    assert_eq!(exit_with(&known, failing(&[GRPC])), Exit::Passed);
+    assert_eq!(exit_with(&known, failing(&[GRPC, REST])), Exit::Failed);
+    assert_eq!(exit_with(&known, failing(&[])), Exit::Failed);
+}
+
+#[test]
+fn a_requirement_is_stale_only_when_none_of_its_trials_fails() {
+    let known = listing("requirement: list-001");
+    assert_eq!(exit_with(&known, failing(&[REST])), Exit::Passed);
+    assert_eq!(exit_with(&known, failing(&[REST, OTHER])), Exit::Failed);
+    assert_eq!(exit_with(&known, failing(&[])), Exit::Failed);
+}
+
+#[test]
+fn a_transport_narrows_a_requirement_in_any_spelling() {
+    let known = listing("requirement: LIST-001, transport: HTTP+JSON");
+    assert_eq!(exit_with(&known, failing(&[REST])), Exit::Passed);
+    assert_eq!(exit_with(&known, failing(&[REST, GRPC])), Exit::Failed);
+}
+
+#[test]
+fn a_shard_judges_only_entries_that_it_ran_whole() {
+    let mut shard = run(vec![trial(GRPC, Outcome::Pass)]);
+    shard.scope.some_transports = true;
+    assert_eq!(
+        exit_with(&listing("requirement: LIST-001"), shard.clone()),
+        Exit::Passed
+    );
+    let on_grpc = listing("requirement: LIST-001, transport: grpc");
+    assert_eq!(exit_with(&on_grpc, shard.clone()), Exit::Failed);
+    shard.scope.some_trials = true;
+    assert_eq!(exit_with(&on_grpc, shard), Exit::Passed);
+}
+
+#[test]
+fn an_untested_trial_is_neither_known_nor_fixed() {
+    let mut run = run(vec![trial(GRPC, Outcome::NotTestable("why".into()))]);
+    listing("requirement: LIST-001").apply(&mut run);
+    assert_eq!((&run.trials[0].known, run.notes.len()), (&None, 0));
+}
+
+#[test]
+fn an_entry_that_matches_nothing_is_pointed_out() {
+    let mut run = failing(&[]);
+    listing("requirement: LIST-01").apply(&mut run);
+    assert!(run.notes[0].ends_with(": LIST-01"), "{:?}", run.notes);
+}
+
+#[test]
+fn a_written_file_excuses_its_run_whatever_the_agent_said() {
+    let mut run = failing(&[GRPC, OTHER]);
+    let got = "\"\n  - requirement: X\\ \0\x1b[2J\u{85}\u{2028} # é";
+    run.trials[0].outcome = Outcome::Fail(vec![Failure::new("", "", got)]);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("ci/known.yaml");
+    KnownFailures::write(&run, &path).unwrap();
+    let known = KnownFailures::load(&path).unwrap();
+    assert!(
+        known
+            .reason_for(&run.trials[0].spec)
+            .unwrap()
+            .ends_with(got)
+    );
+    assert!(!fs::read_to_string(path).unwrap().contains('\x1b'));
+    assert_eq!(exit_with(&known, run), Exit::Passed);
+}
+
+#[test]
+fn a_rewrite_keeps_reasons_comments_and_what_the_run_did_not_cover() {
+    let kept = format!(
+        "# Ours\nversion: 1\nfailures:\n- trial: {GRPC}  # since May\n  reason: >\n    waits for\n    the SDK\n\n"
+    );
+    let fixed = format!("# About size\n- trial: {OTHER}\n  reason: fixed by now\n");
+    let uncovered = "# Another shard\n- requirement: TIME-001\n  reason: clocks\n";
+    let added = format!("- trial: {REST}\n  reason: \"id: expected a string, got 7\"\n");
+    assert_eq!(
+        rewritten(
+            &format!("{kept}{fixed}{uncovered}"),
+            &failing(&[GRPC, REST])
+        ),
+        format!("{kept}{uncovered}{added}")
+    );
+}
+
+#[test]
+fn a_layout_that_cannot_be_edited_is_written_afresh() {
+    let flow = format!(
+        "# Ours\n{{version: 1, failures: [{{requirement: LIST-001, transport: grpc, reason: mine}}, {{trial: '{OTHER}', reason: b}}]}}"
+    );
+    assert_eq!(
+        rewritten(&flow, &failing(&[GRPC])),
+        "# Ours\nversion: 1\nfailures:\n  - requirement: LIST-001\n    transport: grpc\n    reason: \"mine\"\n"
+    );
+}
+
+#[test]
+fn neither_a_foreign_file_nor_an_incomplete_run_overwrites_anything() {
+    let foreign = file("name: my workflow\n");
+    assert!(KnownFailures::write(&failing(&[GRPC]), foreign.path()).is_err());
+    assert_eq!(fs::read_to_string(&foreign).unwrap(), "name: my workflow\n");
+
+    let (empty, mut run) = (file(""), failing(&[GRPC]));
+    run.incomplete = Some("interrupted".into());
+    assert!(KnownFailures::write(&run, empty.path()).is_err());
+    assert_eq!(fs::read_to_string(&empty).unwrap(), "");
+}
+
+#[test]
+fn empty_files_list_nothing() {
+    for text in [
+        "",
+        "# none left\n",
+        "version: 1",
+        "version: '1'\nfailures:\n",
+        "version: 1\nfailures: []",
+    ] {
+        assert_eq!(
+            KnownFailures::load(file(text).path()),
+            Ok(KnownFailures::default())
+        );
+    }
+}
+
+#[test]
+fn a_bad_file_is_refused_with_the_cause_and_the_place() {
+    let entry = |fields: &str| format!("version: 1\nfailures:\n  - {{{fields}}}\n");
+    for (text, expected) in [
+        ("failures: []".to_owned(), "no `version`"),
+        (
+            "version: 2\nnew_key: 1".to_owned(),
+            "line 1: it has format version \"2\"",
+        ),
+        (format!("{GRPC}\n"), "starts with `version: 1`"),
+        (
+            entry("requirement: A"),
+            "line 3: this entry needs a `reason`",
+        ),
+        (entry("reason: r"), "line 3: this entry needs a `trial`"),
+        (entry("trial: LIST-001, reason: r"), "use `requirement`"),
+        (entry("requirement: 'a::b', reason: r"), "use `trial`"),
+        (
+            entry("trial: 'a::b', transport: grpc, reason: r"),
+            "goes with `requirement`",
+        ),
+        (
+            entry("requirement: A, transprot: grpc, reason: r"),
+            "transprot",
+        ),
+    ] {
+        let file = file(&text);
+        let error = KnownFailures::load(file.path()).unwrap_err().0;
+        assert!(error.contains(expected), "{error}");
+        assert!(error.contains(file.path().to_str().unwrap()), "{error}");
+    }
+}

@@ -1,0 +1,65 @@
+//! Each format, whole, for a run with one of everything.
+
+use insta::assert_snapshot;
+
+use super::*;
+use crate::engine::{Failure, Outcome, sample};
+
+fn written(name: &str) -> String {
+    let written = Written::by(&sample::mixed());
+    written.json();
+    written.0[name].replace(env!("CARGO_PKG_VERSION"), "VERSION")
+}
+
+/// Without the style and the script, which are files of their own.
+fn content(page: &str) -> String {
+    let page = written(page);
+    page[page.find("<body>").unwrap()..page.rfind("<script>").unwrap()].to_owned()
+}
+
+#[test]
+fn files() {
+    assert_snapshot!("compatibility_json", written(JSON));
+    assert_snapshot!("junitreport_xml", written(JUNIT));
+    assert_snapshot!("summary_md", written(MARKDOWN));
+    assert_snapshot!("badge_svg", written(BADGE));
+    assert_snapshot!("compatibility_html", content(OVERVIEW));
+    assert_snapshot!("tck_report_html", content(TRIALS));
+}
+
+#[test]
+fn terminal() {
+    let paths = ["reports/compatibility.html".into()];
+    assert_snapshot!(terminal::summary(&sample::mixed(), &paths, false));
+}
+
+#[test]
+fn colour_adds_nothing_but_colour() {
+    let [plain, mut painted] =
+        [false, true].map(|colour| terminal::summary(&sample::mixed(), &[], colour));
+    assert_ne!(plain, painted);
+    for code in [0, 1, 2, 31, 32, 33] {
+        painted = painted.replace(&format!("\x1b[{code}m"), "");
+    }
+    assert_eq!(plain, painted);
+}
+
+#[test]
+fn failures_that_differ_are_each_told() {
+    let got = |got: &str| Outcome::Fail(vec![Failure::new("error", "not found", got)]);
+    let run = sample::run(vec![
+        sample::trial("must::grpc::LIST-001::a", got("INTERNAL")),
+        sample::trial("must::jsonrpc::LIST-001::a", got("a result")),
+        sample::trial("must::jsonrpc::LIST-001::b", got("a result")),
+    ]);
+    let summary = terminal::summary(&run, &[], false);
+    for once in [
+        "INTERNAL",
+        "a result",
+        "must::jsonrpc::LIST-001::b",
+        "newest first",
+        "rerun",
+    ] {
+        assert_eq!(summary.matches(once).count(), 1, "{once} in {summary}");
+    }
+}
