@@ -3,9 +3,7 @@
 pub mod agent;
 pub mod behavior;
 pub mod binding;
-pub mod card {
-    pub mod signature;
-}
+pub mod card;
 pub mod model;
 
 // Stand-ins until the suite itself lands.

@@ -1,7 +1,20 @@
 //! The three clients behind one interface: JSON in, JSON out.
+//!
+//! A client adds the envelope, the tenant and the service parameters, and judges nothing.
 
+mod address;
 mod call;
+mod client;
+mod grpc;
+mod http;
+mod jsonrpc;
+mod open;
+mod protobuf;
 mod record;
+mod rest;
 
+pub use address::Address;
 pub use call::{Call, RawCall, Version};
+pub use client::{Client, Interface};
+pub use open::OpenCall;
 pub use record::{AgentError, Ending, Envelope, Next, Record};

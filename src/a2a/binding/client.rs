@@ -1,0 +1,248 @@
+//! A client of one interface.
+
+use std::sync::{Arc, atomic::AtomicBool};
+
+use serde_json::Value;
+use tokio::sync::OnceCell;
+use url::Url;
+
+use super::{
+    Address, Call, OpenCall, RawCall, Record, Version, grpc, jsonrpc, open::Progress, rest,
+};
+use crate::{
+    a2a::model::{Binding, Operation, VERSION},
+    engine::{Headers, Wire},
+    net::{HttpRequest, Identity, Net, NetError, NetErrorKind},
+};
+
+/// One way to reach the agent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Interface {
+    pub binding: Binding,
+    /// The binding's name, with a number if the card has an earlier interface of that binding.
+    pub label: String,
+    /// As the card or the user wrote it.
+    pub url: String,
+    pub address: Address,
+    pub tenant: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Client {
+    pub(super) net: Net,
+    interface: Arc<Interface>,
+    required_extensions: Arc<[String]>,
+    pub(super) learned: Arc<Learned>,
+}
+
+/// What earlier calls showed, where the specification leaves the agent a choice.
+#[derive(Default)]
+pub(super) struct Learned {
+    address: OnceCell<Url>,
+    pub wants_a2a_media_type: AtomicBool,
+    pub subscribes_by_get: AtomicBool,
+}
+
+impl Client {
+    pub fn new(net: &Net, interface: Interface, required_extensions: &[String]) -> Self {
+        Self {
+            net: net.clone(),
+            interface: Arc::new(interface),
+            required_extensions: required_extensions.into(),
+            learned: Arc::default(),
+        }
+    }
+
+    pub fn binding(&self) -> Binding {
+        self.interface.binding
+    }
+
+    pub fn label(&self) -> &str {
+        &self.interface.label
+    }
+
+    pub fn url(&self) -> &str {
+        &self.interface.url
+    }
+
+    pub fn tenant(&self) -> Option<&str> {
+        self.interface.tenant.as_deref()
+    }
+
+    /// The same settings, for another address or binding.
+    pub fn at(&self, binding: Binding, url: &str) -> Option<Self> {
+        let interface = Interface {
+            binding,
+            label: binding.name().to_owned(),
+            url: url.to_owned(),
+            address: Address::parse(binding, url, &self.interface.address.url)?,
+            tenant: self.interface.tenant.clone(),
+        };
+        Some(Self::new(&self.net, interface, &self.required_extensions))
+    }
+
+    /// The URL that requests go to. For a gRPC address with no scheme, a handshake decides.
+    pub async fn address(&self) -> Url {
+        let address = &self.interface.address;
+        if !address.tls_unknown {
+            return address.url.clone();
+        }
+        let decide = || async {
+            match self
+                .net
+                .reach(&address.url, Wire::Grpc)
+                .await
+                .map_err(|error| error.kind)
+            {
+                Ok(()) | Err(NetErrorKind::Tls) => Ok(address.url.clone()),
+                Err(_) => {
+                    let plain = address.plain();
+                    self.net.reach(&plain, Wire::Grpc).await.map(|()| plain)
+                }
+            }
+        };
+        let decided = self.learned.address.get_or_try_init(decide).await;
+        decided.cloned().unwrap_or_else(|_| address.plain())
+    }
+
+    /// Whether a connection can be made at all.
+    pub async fn reach(&self) -> Result<(), NetError> {
+        self.net.reach(&self.address().await, self.wire()).await
+    }
+
+    /// Makes a call whose whole answer is due within the timeout.
+    pub async fn call(&self, call: &Call) -> Record {
+        let progress = self.progress(Some(call), false);
+        progress.finish(self.perform(call, &progress).await);
+        progress.record()
+    }
+
+    /// Starts a call, and leaves it to the caller how long to wait for each part of the answer.
+    pub async fn open(&self, call: &Call) -> OpenCall {
+        let (client, call) = (self.clone(), call.clone());
+        let progress = self.progress(Some(&call), true);
+        OpenCall::start(progress.clone(), async move {
+            client.perform(&call, &progress).await
+        })
+        .await
+    }
+
+    pub async fn raw(&self, call: &RawCall) -> Record {
+        let progress = self.progress(None, false);
+        progress.finish(self.perform_raw(call, &progress).await);
+        progress.record()
+    }
+
+    pub async fn open_raw(&self, call: &RawCall) -> OpenCall {
+        let (client, call) = (self.clone(), call.clone());
+        let progress = self.progress(None, true);
+        OpenCall::start(progress.clone(), async move {
+            client.perform_raw(&call, &progress).await
+        })
+        .await
+    }
+
+    fn progress(&self, call: Option<&Call>, untimed: bool) -> Progress {
+        let progress = Progress::new(self.binding(), call, untimed, self.net.recorder());
+        let intent = crate::engine::Request {
+            url: self.url().to_owned(),
+            ..Default::default()
+        };
+        let label = call.map_or(RAW_LABEL, |call| call.operation.method());
+        progress.recorder.intend(self.wire(), label, &intent);
+        progress
+    }
+
+    async fn perform(&self, call: &Call, progress: &Progress) -> Result<(), NetError> {
+        let mut request = self.request(call.identity, progress).await;
+        request.label = call.operation.method().to_owned();
+        self.add_service_parameters(&mut request, &call.version, call.extensions.as_deref());
+        match self.binding() {
+            Binding::Grpc => Box::pin(grpc::call(self, call, request, progress)).await,
+            Binding::JsonRpc => Box::pin(jsonrpc::call(self, call, request, progress)).await,
+            Binding::HttpJson => Box::pin(rest::call(self, call, request, progress)).await,
+        }
+    }
+
+    async fn perform_raw(&self, call: &RawCall, progress: &Progress) -> Result<(), NetError> {
+        let identity = match call.identity {
+            Identity::Primary if !call.service_headers => Identity::Anonymous,
+            identity => identity,
+        };
+        let mut request = self.request(identity, progress).await;
+        request.label = RAW_LABEL.to_owned();
+        if call.service_headers {
+            self.add_service_parameters(&mut request, &Version::Current, None);
+        }
+        let tenant = self.tenant().filter(|_| call.service_headers);
+        match self.binding() {
+            Binding::Grpc => Box::pin(grpc::raw(self, call, tenant, request, progress)).await,
+            Binding::JsonRpc => Box::pin(jsonrpc::raw(self, call, tenant, request, progress)).await,
+            Binding::HttpJson => Box::pin(rest::raw(self, call, tenant, request, progress)).await,
+        }
+    }
+
+    fn wire(&self) -> Wire {
+        match self.binding() {
+            Binding::Grpc => Wire::Grpc,
+            Binding::JsonRpc | Binding::HttpJson => Wire::Http,
+        }
+    }
+
+    async fn request(&self, identity: Identity, progress: &Progress) -> HttpRequest {
+        HttpRequest {
+            identity,
+            wire: self.wire(),
+            untimed: progress.untimed,
+            ..HttpRequest::new("POST", self.address().await)
+        }
+    }
+
+    fn add_service_parameters(
+        &self,
+        request: &mut HttpRequest,
+        version: &Version,
+        extensions: Option<&[String]>,
+    ) {
+        match version {
+            Version::Current => request.set_header("A2A-Version", VERSION),
+            Version::Exactly(version) => request.set_header("A2A-Version", version),
+            Version::Absent => {}
+        }
+        let extensions = extensions.unwrap_or(&self.required_extensions);
+        if !extensions.is_empty() {
+            request.set_header("A2A-Extensions", &extensions.join(","));
+        }
+    }
+
+    /// The request message with this interface's tenant, unless the caller chose one.
+    pub(super) fn with_tenant(&self, params: &Value) -> Value {
+        let mut params = match params {
+            Value::Null => Value::Object(Default::default()),
+            given => given.clone(),
+        };
+        if let (Some(members), Some(tenant)) = (params.as_object_mut(), self.tenant()) {
+            members.entry("tenant").or_insert(tenant.into());
+        }
+        params
+    }
+}
+
+const RAW_LABEL: &str = "raw request";
+
+/// Lets the caller's headers replace ours. A name that the caller repeats is sent each time.
+pub(super) fn override_headers(request: &mut HttpRequest, headers: &Headers) {
+    headers
+        .iter()
+        .for_each(|(name, _)| request.remove_header(name));
+    request.headers.extend(headers.iter().cloned());
+}
+
+/// What a client of this operation accepts. An error may come as JSON in place of a stream.
+pub(super) fn accept(operation: Operation, json: &str) -> String {
+    if operation.streams() {
+        format!("text/event-stream, {json}")
+    } else {
+        json.to_owned()
+    }
+}

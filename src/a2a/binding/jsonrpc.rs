@@ -1,0 +1,99 @@
+//! The JSON-RPC binding (§9).
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde_json::{Value, json};
+
+use super::{
+    Call, Client, Envelope, RawCall,
+    client::{accept, override_headers},
+    http::{self, Dialect, Document, JSON},
+    open::{Answer, Progress},
+};
+use crate::{
+    a2a::model::ErrorKind,
+    net::{HttpRequest, NetError},
+};
+
+/// No two requests share an id, so an answer that carries another's is noticed.
+static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+
+const DIALECT: Dialect = Dialect {
+    interpret,
+    rest: false,
+    raw: false,
+};
+
+pub async fn call(
+    client: &Client,
+    call: &Call,
+    mut request: HttpRequest,
+    progress: &Progress,
+) -> Result<(), NetError> {
+    let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+    progress.set_request_id(Some(id.into()));
+    let params = client.with_tenant(&call.params);
+    let body =
+        json!({"jsonrpc": "2.0", "id": id, "method": call.operation.method(), "params": params});
+    request.body = body.to_string().into();
+    request.set_header("Content-Type", JSON);
+    request.set_header("Accept", &accept(call.operation, JSON));
+    override_headers(&mut request, &call.headers);
+    http::exchange(client, request, DIALECT, progress)
+        .await
+        .map(drop)
+}
+
+pub async fn raw(
+    client: &Client,
+    call: &RawCall,
+    tenant: Option<&str>,
+    mut request: HttpRequest,
+    progress: &Progress,
+) -> Result<(), NetError> {
+    request.method.clone_from(&call.method);
+    request.url = http::below(&request.url, call.path.trim_start_matches('/'));
+    request.body = call.body.clone().into();
+    if let Ok(Value::Object(mut body)) = serde_json::from_slice(&call.body) {
+        progress.set_request_id(body.get("id").cloned());
+        let params = body.get("params").unwrap_or(&Value::Null);
+        if tenant.is_some() && params.is_object() {
+            body.insert("params".into(), client.with_tenant(params));
+            request.body = Value::Object(body).to_string().into();
+        }
+    }
+    override_headers(&mut request, &call.headers);
+    let dialect = Dialect {
+        raw: true,
+        ..DIALECT
+    };
+    http::exchange(client, request, dialect, progress)
+        .await
+        .map(drop)
+}
+
+fn interpret(document: Document, answer: &mut Answer) {
+    let from_agent = document.succeeded() || claims_to_be_jsonrpc(&document.json);
+    if !from_agent {
+        return;
+    }
+    let Document {
+        mut json, event, ..
+    } = document;
+    let result = json.get_mut("result").map(Value::take);
+    let error = json.get("error").filter(|error| !error.is_null());
+    if let Some(error) = error {
+        let mut error = http::agent_error(error, "data");
+        error.kind = error.code.and_then(ErrorKind::from_jsonrpc_code);
+        answer.error.get_or_insert(error);
+    }
+    answer
+        .payloads
+        .extend(result.filter(|result| error.is_none() || !result.is_null()));
+    answer.envelopes.push(Envelope { json, event });
+}
+
+/// Under an HTTP error, JSON may as well be a gateway's, which owes no envelope.
+fn claims_to_be_jsonrpc(json: &Value) -> bool {
+    json.get("jsonrpc").is_some() || json["error"]["code"].as_i64().is_some_and(i64::is_negative)
+}

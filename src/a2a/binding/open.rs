@@ -1,0 +1,222 @@
+//! A call in flight. Its answer is read as it comes, whether or not anyone is waiting for it.
+
+use std::{
+    mem,
+    panic::AssertUnwindSafe,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use futures_util::FutureExt;
+use serde_json::Value;
+use tokio::{
+    sync::Notify,
+    task::JoinHandle,
+    time::{Instant, timeout},
+};
+
+use super::{AgentError, Call, Ending, Envelope, Next, Record};
+use crate::{
+    a2a::model::{Binding, Operation},
+    engine::Failure,
+    net::{NetError, NetErrorKind, Recorder, lock},
+};
+
+/// The first few flaws say what is wrong, and a stream could have thousands.
+const KEPT_FLAWS: usize = 8;
+/// What is kept of a stream that passed a limit, which no check can judge as a whole.
+const KEPT_PAST_LIMIT: usize = 16;
+/// How often a wait looks whether a rate limit still holds the request back.
+const HELD_POLL: Duration = Duration::from_millis(50);
+
+/// What has been decoded so far.
+#[derive(Default)]
+pub(super) struct Answer {
+    pub payloads: Vec<Value>,
+    pub envelopes: Vec<Envelope>,
+    pub error: Option<AgentError>,
+    flaws: Vec<Failure>,
+    pub streamed: bool,
+}
+
+impl Answer {
+    pub fn flaw(
+        &mut self,
+        at: impl Into<String>,
+        expected: impl Into<String>,
+        got: impl Into<String>,
+    ) {
+        if self.flaws.len() < KEPT_FLAWS {
+            self.flaws.push(Failure::new(at, expected, got));
+        }
+    }
+}
+
+/// Where a flaw is: in the body, or in one event of a stream.
+pub(super) fn place(event: Option<usize>) -> String {
+    event.map_or("body".into(), |index| format!("events[{index}]"))
+}
+
+struct State {
+    binding: Binding,
+    operation: Option<Operation>,
+    params: Value,
+    request_id: Option<Value>,
+    answer: Answer,
+    ending: Option<Ending>,
+}
+
+/// Shared by the task that reads an answer and the caller that waits for it.
+#[derive(Clone)]
+pub(super) struct Progress {
+    pub recorder: Recorder,
+    pub untimed: bool,
+    state: Arc<Mutex<State>>,
+    changed: Arc<Notify>,
+}
+
+impl Progress {
+    pub fn new(binding: Binding, call: Option<&Call>, untimed: bool, recorder: Recorder) -> Self {
+        let state = State {
+            binding,
+            operation: call.map(|call| call.operation),
+            params: call.map(|call| call.params.clone()).unwrap_or_default(),
+            request_id: None,
+            answer: Answer::default(),
+            ending: None,
+        };
+        Self {
+            recorder,
+            untimed,
+            state: Arc::new(Mutex::new(state)),
+            changed: Arc::default(),
+        }
+    }
+
+    pub fn set_request_id(&self, id: Option<Value>) {
+        lock(&self.state).request_id = id;
+    }
+
+    pub fn answer<T>(&self, change: impl FnOnce(&mut Answer) -> T) -> T {
+        let outcome = change(&mut lock(&self.state).answer);
+        self.changed.notify_one();
+        outcome
+    }
+
+    /// Clears the answer for another attempt, and gives the old one.
+    pub fn start_over(&self) -> Answer {
+        self.answer(mem::take)
+    }
+
+    pub fn finish(&self, outcome: Result<(), NetError>) {
+        if let Err(error) = &outcome {
+            self.recorder.note(&error.message);
+        }
+        let mut state = lock(&self.state);
+        if matches!(&outcome, Err(error) if error.kind == NetErrorKind::Limit) {
+            let answer = &mut state.answer;
+            answer.payloads.truncate(KEPT_PAST_LIMIT);
+            answer.payloads.shrink_to_fit();
+            answer.envelopes.truncate(KEPT_PAST_LIMIT);
+            answer.envelopes.shrink_to_fit();
+        }
+        state.ending = Some(outcome.map_or_else(Ending::Broken, |()| Ending::Closed));
+        self.changed.notify_one();
+    }
+
+    pub fn record(&self) -> Record {
+        let mut state = lock(&self.state);
+        let ending = state.ending.take().unwrap_or_else(|| {
+            self.recorder
+                .note("the kit hung up before the answer ended");
+            Ending::HungUp
+        });
+        let exchange = Arc::new(self.recorder.exchange());
+        let answer = mem::take(&mut state.answer);
+        Record {
+            binding: state.binding,
+            operation: state.operation,
+            params: state.params.take(),
+            request_id: state.request_id.take(),
+            payloads: answer.payloads,
+            envelopes: answer.envelopes,
+            error: answer.error,
+            flaws: answer
+                .flaws
+                .into_iter()
+                .map(|flaw| flaw.shown_by(&exchange))
+                .collect(),
+            streamed: answer.streamed,
+            ending,
+            exchange,
+        }
+    }
+}
+
+/// Dropping it hangs up.
+pub struct OpenCall {
+    progress: Progress,
+    reader: JoinHandle<()>,
+    delivered: usize,
+}
+
+impl OpenCall {
+    pub(super) async fn start(
+        progress: Progress,
+        work: impl Future<Output = Result<(), NetError>> + Send + 'static,
+    ) -> Self {
+        let shared = progress.clone();
+        let reader = tokio::spawn(async move {
+            let outcome = AssertUnwindSafe(work).catch_unwind().await;
+            let crashed = |_| Err(NetError::local("the kit panicked while reading the answer"));
+            shared.finish(outcome.unwrap_or_else(crashed));
+        });
+        let call = Self {
+            progress,
+            reader,
+            delivered: 0,
+        };
+        tokio::task::yield_now().await;
+        while call.progress.recorder.sent_at().is_none() && !call.reader.is_finished() {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+        call
+    }
+
+    /// The next payload. Time that a rate limit holds the request back is not counted. Cancel-safe.
+    pub async fn next(&mut self, wait: Duration) -> Next {
+        let asked = Instant::now();
+        loop {
+            {
+                let state = lock(&self.progress.state);
+                if let Some(payload) = state.answer.payloads.get(self.delivered) {
+                    self.delivered += 1;
+                    return Next::Payload(payload.clone());
+                }
+                if state.ending.is_some() {
+                    return Next::Ended;
+                }
+            }
+            let left = match self.progress.recorder.sent_at() {
+                Some(sent) => wait.saturating_sub(sent.max(asked).elapsed()),
+                None => HELD_POLL,
+            };
+            if left.is_zero() {
+                return Next::Silent;
+            }
+            timeout(left, self.progress.changed.notified()).await.ok();
+        }
+    }
+
+    /// Hangs up if the call is still open. The record has all that came, asked for or not.
+    pub fn close(self) -> Record {
+        self.reader.abort();
+        self.progress.record()
+    }
+}
+
+impl Drop for OpenCall {
+    fn drop(&mut self) {
+        self.reader.abort();
+    }
+}

@@ -1,0 +1,244 @@
+//! From a card to clients: which interfaces can be used, and what is wrong with those that cannot.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use serde_json::Value;
+use url::Url;
+
+use super::{
+    Setback, Target,
+    fetch::Found,
+    interfaces::{self, Choice, Declared},
+    legacy,
+    lenient::quoted,
+    security,
+};
+use crate::{
+    a2a::{
+        Settings,
+        binding::{Address, Client},
+        model::{Binding, VERSION},
+    },
+    engine::Fatal,
+    net::{HttpRequest, Identity, Net, NetError, NetErrorKind, is_loopback, json},
+};
+
+pub async fn target(settings: &Settings, found: Found<'_>) -> Result<Target, Setback> {
+    let (net, home) = (&found.home.net, &found.home.url);
+    let choice = choose(settings, &found)?;
+    adopt_schemes(settings, &found).await?;
+    let extensions = interfaces::required_extensions(&found.card);
+    let mut target = Target {
+        net: net.clone(),
+        card: found.card,
+        card_url: found.url,
+        card_exchange: Arc::new(found.exchange),
+        clients: Vec::new(),
+        left_out: choice.left_out,
+        notes: found.note.into_iter().chain(choice.notes).collect(),
+        unreachable: Vec::new(),
+    };
+    let probes = choice.interfaces.into_iter().map(|interface| async {
+        let client = Client::new(net, interface, &extensions);
+        let (reached, address) = (client.reach().await, client.address().await);
+        (client, address, reached)
+    });
+    for (client, address, reached) in join_all(probes).await {
+        let overridden = settings.interface_urls.contains_key(&client.binding());
+        let advice = advice(&client, &address, home).filter(|_| !overridden);
+        admit(&mut target, client, &address, reached, advice);
+    }
+    usable(target)
+}
+
+fn choose(settings: &Settings, found: &Found<'_>) -> Result<Choice, Fatal> {
+    for (&binding, url) in &settings.interface_urls {
+        if Address::parse(binding, url, &found.url).is_none() {
+            let name = binding.name();
+            return Err(Fatal::new(format!(
+                "--interface-url {name}={url:?} is not an HTTP address"
+            )));
+        }
+    }
+    let (declared, url) = (interfaces::declared(&found.card), &found.url);
+    if declared.is_empty() {
+        return Err(Fatal::new(format!(
+            "the card at {url} declares no interface. It needs `supportedInterfaces`, as in \
+             [{{\"url\":\"{}\",\"protocolBinding\":\"JSONRPC\",\"protocolVersion\":\"{VERSION}\"}}] (A2A {VERSION} §8.3.1)",
+            found.home.url.origin().ascii_serialization()
+        )));
+    }
+    if declared.iter().all(Declared::is_before_1_0) {
+        return Err(Fatal::new(legacy::explain(
+            &found.card,
+            &declared,
+            found.at_legacy_path,
+        )));
+    }
+    if found.at_legacy_path {
+        return Err(Fatal::new(format!(
+            "the card is at {url}, where clients of A2A {VERSION} do not look. Serve it at \
+             /.well-known/agent-card.json (§8.2); to test the agent as it is, pass that URL as --sut-host."
+        )));
+    }
+    Ok(interfaces::choose(&declared, url, settings))
+}
+
+async fn adopt_schemes(settings: &Settings, found: &Found<'_>) -> Result<(), Fatal> {
+    let net = &found.home.net;
+    let (mut schemes, metadata_url) = security::schemes(&found.card, &found.url);
+    let clients = [&settings.net.primary.oauth, &settings.net.second.oauth];
+    let needed = clients
+        .into_iter()
+        .flatten()
+        .any(|client| client.token_url.is_none());
+    if let Some(url) = metadata_url.filter(|_| needed && schemes.token_url.is_none()) {
+        let endpoint = token_endpoint(net, &url).await.map_err(|cause| {
+            Fatal::new(format!(
+                "cannot learn the OAuth token endpoint from {url}: {cause}; give it with --oauth-token-url"
+            ))
+        })?;
+        schemes.token_url = Some(endpoint);
+    }
+    net.adopt(schemes).await
+}
+
+/// Reads the metadata of an authorization server (RFC 8414) or an OpenID provider.
+async fn token_endpoint(net: &Net, metadata_url: &Url) -> Result<Url, String> {
+    let mut request = HttpRequest::new("GET", metadata_url.clone());
+    request.identity = Identity::Anonymous;
+    let (status, body) = net
+        .fetch(request)
+        .await
+        .answer
+        .map_err(|error| error.message)?;
+    let parsed = json::parse(&String::from_utf8_lossy(&body), &mut net.allowance());
+    let metadata: Value = parsed.map_err(|error| error.message)?.unwrap_or_default();
+    let endpoint = metadata["token_endpoint"]
+        .as_str()
+        .and_then(|url| metadata_url.join(url).ok());
+    endpoint.ok_or_else(|| format!("it answered HTTP {status} with no token_endpoint"))
+}
+
+/// Gives the target this client, or the reason why not.
+fn admit(
+    target: &mut Target,
+    client: Client,
+    address: &Url,
+    reached: Result<(), NetError>,
+    advice: Option<Advice>,
+) {
+    let name = format!("{} at {}", client.label(), quoted(client.url()));
+    let has_credentials = [Identity::Primary, Identity::Second]
+        .into_iter()
+        .any(|it| target.has_identity(it));
+    let approval = target
+        .net
+        .missing_approval(address)
+        .filter(|_| has_credentials);
+    match (reached, approval) {
+        (Err(error), _) => {
+            let advice = advice
+                .filter(|_| error.kind != NetErrorKind::Tls)
+                .map(|advice| format!(". {}", advice.text))
+                .unwrap_or_default();
+            target.unreachable.push((
+                client.label().to_owned(),
+                format!("{name}: {error}{advice}"),
+            ));
+        }
+        (Ok(()), Some(flag)) => {
+            let reason = format!(
+                "credentials go only where you say, and this is not the address in --sut-host; if it is the agent's, add {flag}"
+            );
+            if target.demands_credentials() {
+                return target.left_out.push(format!("{name}: {reason}"));
+            }
+            target
+                .notes
+                .push(format!("{name} is tested without credentials: {reason}"));
+        }
+        (Ok(()), None) => {
+            let warning = advice.filter(|advice| advice.even_if_it_answers);
+            target.notes.extend(
+                warning.map(|advice| format!("{name} may not be this agent. {}", advice.text)),
+            );
+        }
+    }
+    target.clients.push(client);
+}
+
+struct Advice {
+    text: String,
+    even_if_it_answers: bool,
+}
+
+/// What is likely to be wrong with an address that is not the one the card came from.
+fn advice(client: &Client, address: &Url, home: &Url) -> Option<Advice> {
+    if address.origin() == home.origin() {
+        return None;
+    }
+    let grpc = client.binding() == Binding::Grpc;
+    let host = address.host_str()?;
+    let unspecified = matches!(host, "0.0.0.0" | "[::]");
+    let local = (unspecified || is_loopback(address)) && !is_loopback(home);
+    let cause = if unspecified {
+        format!("{host} is an address to listen on, not one to call")
+    } else if local {
+        format!("{host} means the agent's machine to the agent, and this one to the kit")
+    } else if address.host() != home.host() {
+        format!(
+            "The card came from {}, and {host} may be known only inside the agent's network",
+            home.host_str()?
+        )
+    } else if address.scheme() != home.scheme() && !grpc {
+        "A proxy may end TLS in front of an agent that does not know of it".to_owned()
+    } else {
+        "The card came from another port, and this one may not be published".to_owned()
+    };
+    let guess = if grpc {
+        let same_host = address.host() == home.host();
+        let port = address
+            .port()
+            .filter(|_| !same_host)
+            .map_or("PORT".into(), |port| port.to_string());
+        format!("{}:{port}", home.host_str()?)
+    } else {
+        format!("{}{}", home.origin().ascii_serialization(), address.path())
+    };
+    let flag = format!("{}={guess}", client.binding().name());
+    let flag = if flag.contains(|each: char| "$&'()*;|![]".contains(each)) {
+        shlex::try_quote(&flag).ok()?.into_owned()
+    } else {
+        flag
+    };
+    Some(Advice {
+        text: format!(
+            "{cause}. Behind a proxy or in a container, the card must give the address that clients \
+             use; to test the agent as it is, try --interface-url {flag}"
+        ),
+        even_if_it_answers: local,
+    })
+}
+
+fn usable(target: Target) -> Result<Target, Setback> {
+    if target.clients.len() > target.unreachable.len() {
+        return Ok(target);
+    }
+    let reasons = target
+        .unreachable
+        .iter()
+        .map(|(_, reason)| reason)
+        .chain(&target.left_out);
+    let reasons: String = reasons.map(|reason| format!("\n  {reason}")).collect();
+    let message = format!(
+        "the card at {} has no interface that the kit can use:{reasons}",
+        target.card_url
+    );
+    Err(if target.unreachable.is_empty() {
+        Setback::Final(Fatal(message))
+    } else {
+        Setback::NotYet(message)
+    })
+}

@@ -1,0 +1,118 @@
+//! The agent card: finding it, reading it, and making a client for each interface in it.
+
+mod connect;
+mod fetch;
+mod interfaces;
+mod legacy;
+mod lenient;
+mod security;
+pub mod signature;
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::Value;
+use tokio::time::Instant;
+use url::Url;
+
+use super::{Settings, binding::Client};
+use crate::{
+    engine::{Exchange, Fatal},
+    net::{Identity, Net},
+};
+
+/// How often `--wait` looks again.
+const POLL: Duration = Duration::from_millis(200);
+
+/// The agent under test.
+#[derive(Clone)]
+pub struct Target {
+    pub net: Net,
+    pub card: Value,
+    pub card_url: Url,
+    pub card_exchange: Arc<Exchange>,
+    /// One for each 1.0 interface that `--transport` selects, in the card's order.
+    pub clients: Vec<Client>,
+    /// Each interface that has no client, and why.
+    pub left_out: Vec<String>,
+    /// Other remarks for the user, such as an address that looks wrong.
+    pub notes: Vec<String>,
+    /// Clients that could not connect during discovery: the label, and the cause with its remedy.
+    pub unreachable: Vec<(String, String)>,
+}
+
+impl Target {
+    /// Whether this member of `capabilities` is true.
+    pub fn declares(&self, capability: &str) -> bool {
+        let capabilities = lenient::member(&self.card, "capabilities");
+        lenient::is_true(lenient::member(capabilities, capability))
+    }
+
+    pub fn required_extensions(&self) -> Vec<String> {
+        interfaces::required_extensions(&self.card)
+    }
+
+    /// The card has security requirements, and none of them lets a caller in with nothing.
+    pub fn demands_credentials(&self) -> bool {
+        security::demands_credentials(&self.card)
+    }
+
+    pub fn has_identity(&self, identity: Identity) -> bool {
+        self.net.has_identity(identity)
+    }
+
+    /// The card's schemes, and the flag for each.
+    pub fn credentials_help(&self) -> String {
+        security::help(&self.card)
+    }
+}
+
+/// Why discovery failed.
+enum Setback {
+    /// An agent that is still starting fails like this.
+    NotYet(String),
+    Final(Fatal),
+}
+
+impl From<Fatal> for Setback {
+    fn from(fatal: Fatal) -> Self {
+        Self::Final(fatal)
+    }
+}
+
+pub async fn discover(settings: &Settings) -> Result<Target, Fatal> {
+    let homes = fetch::homes(settings)?;
+    let started = Instant::now();
+    let outcome = loop {
+        let outcome = match fetch::card(&homes).await {
+            Ok(found) => connect::target(settings, found).await,
+            Err(setback) => Err(setback),
+        };
+        let may_improve = match &outcome {
+            Ok(target) => !target.unreachable.is_empty(),
+            Err(setback) => matches!(setback, Setback::NotYet(_)),
+        };
+        if !may_improve || started.elapsed() >= settings.wait {
+            break outcome;
+        }
+        tokio::time::sleep(POLL).await;
+    };
+    outcome.map_err(|setback| {
+        let message = match setback {
+            Setback::Final(fatal) => fatal.0,
+            Setback::NotYet(cause) if settings.wait.is_zero() => {
+                format!("{cause}\nIf the agent is still starting, add --wait SECONDS.")
+            }
+            Setback::NotYet(cause) => {
+                format!(
+                    "{cause}\nThis was still so after --wait of {:?}.",
+                    settings.wait
+                )
+            }
+        };
+        Fatal(
+            homes
+                .iter()
+                .fold(message, |text, home| home.net.redactor().text(&text)),
+        )
+    })
+}
