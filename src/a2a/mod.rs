@@ -4,6 +4,7 @@ pub mod agent;
 pub mod behavior;
 pub mod binding;
 pub mod card;
+pub mod codegen;
 pub mod model;
 
 // Stand-ins until the suite itself lands.

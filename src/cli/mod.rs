@@ -1,5 +1,6 @@
 //! The command line. Each command has a file; running the A2A suite needs no command.
 
+mod codegen;
 mod completions;
 mod config;
 mod diff;
@@ -54,6 +55,8 @@ struct Cli {
 enum Command {
     /// Compare the reports of two runs
     Diff(diff::Args),
+    /// Write a test agent with all behaviours for an official SDK
+    Codegen(codegen::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Run the reference agent on loopback, with any faults and variants
@@ -64,6 +67,7 @@ impl Command {
     fn run(self) -> Result<Exit, Fatal> {
         match self {
             Self::Diff(args) => diff::run(args),
+            Self::Codegen(args) => codegen::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Serve(args) => serve::run(args),
         }

@@ -1,3 +1,4 @@
 //! The kit's own tests, which use the built binary as a user would.
 
+mod codegen;
 mod support;

@@ -52,6 +52,12 @@ impl Behaviors {
         self.iter().find(|behavior| behavior.prefix == prefix)
     }
 
+    /// Adds `others`, each in place of any behaviour with its prefix.
+    pub fn overlay(&mut self, others: Self) {
+        self.0.retain(|own| others.get(&own.prefix).is_none());
+        self.0.extend(others.0);
+    }
+
     /// The longest prefix of the message ID, or else the first word of the text.
     pub fn select(&self, message_id: &str, first_text: &str) -> Option<&Behavior> {
         self.iter()
