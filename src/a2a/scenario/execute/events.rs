@@ -1,0 +1,123 @@
+//! The rules for a series of events, from a stream or at a webhook.
+
+use serde_json::Value;
+
+use super::explained;
+use crate::{
+    a2a::{
+        model::{state, view},
+        scenario::{
+            model::{EventRule, EventRules},
+            path::{Place, counted},
+            template::Values,
+        },
+    },
+    engine::{Failure, Halt},
+};
+
+/// A breach, and the event that shows it if one does.
+type Breach = (Option<usize>, Halt);
+
+impl EventRules {
+    /// `name` is what failures call the series.
+    pub(super) fn check(&self, name: &str, events: &[Value], values: &Values) -> Result<(), Breach> {
+        let series = Series { name, events, values };
+        if let Some(least) = self.min_count.filter(|least| events.len() < *least) {
+            return Err(series.breach(format!("at least {}", counted(least, "event"))));
+        }
+        if let Some(most) = self.max_count.filter(|most| events.len() > *most) {
+            return Err(series.breach(format!("at most {}", counted(most, "event"))));
+        }
+        if self.monotonic {
+            series.check_states()?;
+        }
+        for rule in &self.listed {
+            series.check_rule(rule).map_err(|(index, halt)| (index, explained(halt, rule.description.as_deref())))?;
+        }
+        if let Some(each) = &self.each {
+            for index in 0..events.len() {
+                each.check(&series.place(index), values).map_err(|halt| (Some(index), halt))?;
+            }
+        }
+        match (&self.last, events.len().checked_sub(1)) {
+            (Some(last), Some(index)) => last.check(&series.place(index), values).map_err(|halt| (Some(index), halt)),
+            (Some(_), None) => Err(series.breach("a last event".to_owned())),
+            (None, _) => Ok(()),
+        }
+    }
+}
+
+struct Series<'a> {
+    name: &'a str,
+    events: &'a [Value],
+    values: &'a Values,
+}
+
+impl Series<'_> {
+    fn place(&self, index: usize) -> Place<'_> {
+        Place::new(format!("{}[{index}]", self.name), self.events.get(index))
+    }
+
+    fn check_rule(&self, rule: &EventRule) -> Result<(), Breach> {
+        let other = |halt| (None, halt);
+        let wanted = match rule.index {
+            Some(index) if index < self.events.len() => {
+                return rule.assertion.check(&self.place(index), self.values).map_err(|halt| (Some(index), halt));
+            }
+            Some(index) => format!("an event at position {index}"),
+            None => {
+                let places = (0..self.events.len()).map(|index| self.place(index));
+                if rule.assertion.holds_for_any(places, self.values).map_err(other)? {
+                    return Ok(());
+                }
+                "an event".to_owned()
+            }
+        };
+        Err(self.breach(format!("{wanted} with {}", rule.assertion.describe(self.values).map_err(other)?)))
+    }
+
+    fn check_states(&self) -> Result<(), Breach> {
+        let mut before: Option<&str> = None;
+        for (index, now) in self.events.iter().enumerate().filter_map(|(index, event)| Some((index, state_of(event)?))) {
+            if let Some(before) = before.filter(|before| *before != now) {
+                let expected = if state::is_terminal(before) {
+                    Some(format!("no change after {before}"))
+                } else {
+                    (now == state::SUBMITTED).then(|| format!("no return to {now} after {before}"))
+                };
+                if let Some(expected) = expected {
+                    return Err((Some(index), Failure::new(self.place(index).at, expected, now).into()));
+                }
+            }
+            before = Some(now);
+        }
+        Ok(())
+    }
+
+    /// A failure of the series as a whole, with an outline of it.
+    fn breach(&self, expected: String) -> Breach {
+        const OUTLINED: usize = 10;
+        let mut outline: Vec<String> = self.events.iter().take(OUTLINED).map(outline).collect();
+        if self.events.len() > OUTLINED {
+            outline.push("…".to_owned());
+        }
+        let colon = if outline.is_empty() { "" } else { ": " };
+        let got = format!("{}{colon}{}", counted(self.events.len(), "event"), outline.join(", "));
+        (None, Failure::new(self.name, expected, got).into())
+    }
+}
+
+/// A raw step's events still have their JSON-RPC envelope.
+fn unwrapped(event: &Value) -> &Value {
+    event.get("result").unwrap_or(event)
+}
+
+pub fn state_of(event: &Value) -> Option<&str> {
+    view::event_state(unwrapped(event))
+}
+
+fn outline(event: &Value) -> String {
+    let kind = unwrapped(event).as_object().and_then(|event| event.keys().next());
+    let kind = kind.map_or("(empty)", String::as_str);
+    state_of(event).map_or_else(|| kind.to_owned(), |state| format!("{kind} {state}"))
+}

@@ -1,0 +1,198 @@
+//! Holds a reply to an assertion. A mismatch is `Halt::Fail`, at the deepest place that shows it.
+
+use std::cmp::Ordering;
+
+use chrono::DateTime;
+use serde_json::Value;
+
+use super::{
+    assertion::{Assertion, JsonType, TextTest},
+    model::{Claim, Quantifier},
+    path::{Place, counted},
+    shape::Omitted,
+    template::{Template, Values},
+};
+use crate::engine::{Failure, Halt};
+
+/// Whether a check passed, keeping apart the halts that are no verdict on the value.
+pub fn passed(result: Result<(), Halt>) -> Result<bool, Halt> {
+    match result {
+        Ok(()) => Ok(true),
+        Err(Halt::Fail(_)) => Ok(false),
+        Err(other) => Err(other),
+    }
+}
+
+impl Assertion {
+    pub fn holds(&self, place: &Place<'_>, values: &Values) -> Result<bool, Halt> {
+        passed(self.check(place, values))
+    }
+
+    pub fn holds_for_any<'a>(&self, places: impl IntoIterator<Item = Place<'a>>, values: &Values) -> Result<bool, Halt> {
+        for place in places {
+            if self.holds(&place, values)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn check(&self, place: &Place<'_>, values: &Values) -> Result<(), Halt> {
+        let value = place.value();
+        let text = value.and_then(Value::as_str);
+        let list = value.and_then(Value::as_array);
+        let has_key = |key: &str| value.is_some_and(|value| value.get(key).is_some());
+        let holds = match self {
+            Self::Equals(wanted) => {
+                let wanted = wanted.render(values)?;
+                value.is_some_and(|value| same(value, &wanted))
+            }
+            Self::Type(JsonType::Null) => place.written == Some(&Value::Null),
+            Self::Type(_) if !place.is_set() && matches!(place.omitted, Omitted::NoText { .. }) => false,
+            Self::Type(kind) => value.map(JsonType::of) == Some(*kind),
+            Self::Exists(wanted) => place.is_set() == *wanted,
+            Self::Text(test, piece) => {
+                let piece = piece.text(values)?;
+                text.is_some_and(|text| match test {
+                    TextTest::Contains => text.contains(&piece),
+                    TextTest::StartsWith => text.starts_with(&piece),
+                    TextTest::EndsWith => text.ends_with(&piece),
+                })
+            }
+            Self::Matches { compiled: Some(pattern), .. } => text.is_some_and(|text| pattern.find(text).is_some()),
+            Self::Matches { source, .. } => {
+                let pattern = compile(&source.text(values)?).map_err(Halt::KitError)?;
+                text.is_some_and(|text| pattern.find(text).is_some())
+            }
+            Self::Compare(bound, limit) => {
+                let limit = limit.render(values)?;
+                value.and_then(|value| order(value, &limit)).is_some_and(|order| bound.admits(order))
+            }
+            Self::Count(bound, limit) => {
+                let limit = limit.render(values)?;
+                let order = list.and_then(|list| order(&list.len().into(), &limit));
+                order.is_some_and(|order| bound.admits(order))
+            }
+            Self::Member(member, inner) if value.is_some_and(Value::is_object) => {
+                return inner.check(&place.member(member), values);
+            }
+            Self::Positions(items) if list.is_some() => {
+                let mut items = items.iter().enumerate();
+                return items.try_for_each(|(index, item)| item.check(&place.index(index), values));
+            }
+            Self::Items(inner) if has_key("items") => return inner.check(&place.key("items", &Omitted::Unknown), values),
+            Self::Items(inner) if matches!(**inner, Self::Positions(_)) => return inner.check(place, values),
+            Self::Items(inner) if list.is_some() => {
+                return place.elements().try_for_each(|element| inner.check(&element, values));
+            }
+            Self::Member(..) | Self::Positions(_) | Self::Items(_) => false,
+            Self::AllOf(parts) => return parts.iter().try_for_each(|part| part.check(place, values)),
+            Self::AnyOf(parts) => {
+                for part in parts {
+                    if part.holds(place, values)? {
+                        return Ok(());
+                    }
+                }
+                false
+            }
+            Self::Not(inner) => !inner.holds(place, values)?,
+            Self::OperatorOrMember { key, value, .. } if has_key(key) => {
+                return Self::Equals(Template::clone(value)).check(&place.key(key, &Omitted::Unknown), values);
+            }
+            Self::OperatorOrMember { operator, .. } => return operator.check(place, values),
+        };
+        if holds {
+            return Ok(());
+        }
+        let expected = match self {
+            Self::Member(..) => format!("an object with {}", self.describe(values)?),
+            _ => self.describe(values)?,
+        };
+        let got = match (self, list) {
+            (Self::Count(..), Some(list)) => counted(list.len(), "item"),
+            _ => place.show(),
+        };
+        Err(Failure::new(&place.at, expected, got).into())
+    }
+}
+
+impl Claim {
+    /// Checks one entry of `assertions` against its source.
+    pub fn check(&self, source: Place<'_>, values: &Values) -> Result<(), Halt> {
+        let Self { path, assertion, .. } = self;
+        let start = path.follow(source.clone());
+        let Some(quantifier) = self.quantifier else {
+            return assertion.check(&start, values);
+        };
+        let at = [source.at.clone(), path.to_string()].join(".");
+        let at = at.trim_matches('.').replace(".[", "[");
+        let places = path.spread(source);
+        match quantifier {
+            // Or "all" would hold of a reply that has nothing to look at.
+            Quantifier::All if path.has_wildcard() && !start.value().is_some_and(Value::is_array) => {
+                Err(Failure::new(&start.at, "a list", start.show()).into())
+            }
+            Quantifier::All => places.iter().try_for_each(|place| assertion.check(place, values)),
+            Quantifier::Any if assertion.holds_for_any(places.iter().cloned(), values)? => Ok(()),
+            Quantifier::Any => {
+                let expected = format!("at least one with {}", assertion.describe(values)?);
+                let got = match places.first() {
+                    Some(first) => format!("none among {}; the first is {}", places.len(), first.show()),
+                    None => "nothing there".to_owned(),
+                };
+                Err(Failure::new(at, expected, got).into())
+            }
+            Quantifier::None => {
+                for place in &places {
+                    if assertion.holds(place, values)? {
+                        let expected = format!("none with {}", assertion.describe(values)?);
+                        return Err(Failure::new(&place.at, expected, place.show()).into());
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// The regular expression compiler recurses, so this bounds its stack.
+const MAX_PATTERN_BYTES: usize = 1000;
+
+pub fn compile(pattern: &str) -> Result<regress::Regex, String> {
+    if pattern.len() > MAX_PATTERN_BYTES {
+        return Err(format!("the pattern passes the limit of {MAX_PATTERN_BYTES} bytes"));
+    }
+    regress::Regex::new(pattern).map_err(|error| format!("not a regular expression: {error}"))
+}
+
+/// Equality in which `1` is `1.0`: a number in a Struct is a double on gRPC.
+fn same(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::Number(_), Value::Number(_)) => order(left, right) == Some(Ordering::Equal),
+        (Value::Array(left), Value::Array(right)) => {
+            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
+        }
+        (Value::Object(left), Value::Object(right)) => {
+            left.len() == right.len()
+                && left.iter().all(|(key, left)| right.get(key).is_some_and(|right| same(left, right)))
+        }
+        _ => left == right,
+    }
+}
+
+/// Orders numbers, numbers written as text (as ProtoJSON writes 64-bit ones), and timestamps.
+pub fn order(left: &Value, right: &Value) -> Option<Ordering> {
+    let whole = |value: &Value| match value {
+        Value::String(text) => text.parse().ok(),
+        _ => value.as_number()?.as_i128(),
+    };
+    let real = |value: &Value| value.as_f64().or_else(|| Some(whole(value)? as f64));
+    let time = |value: &Value| DateTime::parse_from_rfc3339(value.as_str()?).ok();
+    if let (Some(left), Some(right)) = (whole(left), whole(right)) {
+        Some(left.cmp(&right))
+    } else if let (Some(left), Some(right)) = (real(left), real(right)) {
+        left.partial_cmp(&right)
+    } else {
+        Some(time(left)?.cmp(&time(right)?))
+    }
+}

@@ -1,0 +1,21 @@
+//! Tests as data: ACTS files, with this kit's `x-` keys.
+//!
+//! A file becomes a [`yaml`] tree that remembers positions, then a [`Scenario`] in which every
+//! word, variable and path has been checked. [`execute`] runs one against an agent.
+
+mod assertion;
+mod execute;
+mod format;
+mod load;
+mod matcher;
+mod model;
+mod parse;
+mod path;
+mod problem;
+mod shape;
+mod template;
+mod yaml;
+
+pub use execute::execute;
+pub use load::{builtin, load_dirs};
+pub use model::Scenario;

@@ -1,0 +1,129 @@
+//! Reads one file: its header, variables, includes and suites.
+
+use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+
+use super::{
+    Parsed, Vocabulary,
+    fields::{Fields, filled},
+    scope::Scope,
+    test::version,
+};
+use crate::a2a::{
+    model::VERSION,
+    scenario::{
+        format,
+        model::{Scenario, Variable},
+        problem::{Problem, Span},
+        yaml::{self, Node},
+    },
+};
+
+/// A variable after the runner's variables that it reads, or why it has no value. That is an error
+/// only where it is used: the public corpus defines one from a name that only its own runner has.
+type Definition = Result<Vec<(String, Variable)>, String>;
+
+/// A file's variables, and behind them those of the file that included it.
+#[derive(Default)]
+pub struct Variables {
+    own: BTreeMap<String, Definition>,
+    inherited: Option<Rc<Variables>>,
+}
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<&Definition> {
+        self.own.get(name).or_else(|| self.inherited.as_ref()?.get(name))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let files = std::iter::successors(Some(self), |file| file.inherited.as_deref());
+        files.flat_map(|file| file.own.keys().map(String::as_str))
+    }
+}
+
+#[derive(Default)]
+pub struct Document {
+    /// Each with the place of its ID.
+    pub tests: Vec<(Scenario, Span)>,
+    pub includes: Vec<(String, Span)>,
+    pub variables: Rc<Variables>,
+    /// At most one for each test, so that one slip does not hide the next.
+    pub errors: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+/// Nobody reads further, and each error costs a search for the nearest word.
+const MAX_ERRORS: usize = 20;
+
+impl Document {
+    pub fn parse(text: &str, vocabulary: &Vocabulary<'_>, inherited: Option<Rc<Variables>>) -> Self {
+        let mut document = Self::default();
+        if let Err(problem) = yaml::parse(text).and_then(|root| document.read(&root, vocabulary, inherited)) {
+            document.errors.push(problem);
+        }
+        // An anchor is read once per alias, but its faults need saying only once.
+        for problems in [&mut document.errors, &mut document.warnings] {
+            problems.sort_by_key(|problem| problem.span.start);
+            problems.dedup();
+        }
+        document
+    }
+
+    /// The files that a file includes, without the cost of reading its tests.
+    pub fn includes_of(text: &str) -> Vec<String> {
+        let root = text.contains("include").then(|| yaml::parse(text).ok()).flatten();
+        let names = root.as_ref().and_then(|root| root.get("include")?.list().ok()).unwrap_or_default();
+        names.iter().filter_map(|name| Some(name.text().ok()?.to_owned())).collect()
+    }
+
+    fn read(&mut self, root: &Node, vocabulary: &Vocabulary<'_>, inherited: Option<Rc<Variables>>) -> Parsed<()> {
+        // First, because a later major version may have any keys at all.
+        if let Some(node) = root.get("acts_version")
+            && version(node)?.0 != 1
+        {
+            return Err(node.problem("this kit reads version 1 of the ACTS format"));
+        }
+        // Any other `x-` key of a document is a place to keep anchors.
+        let fields = Fields::read_with(root, &format::DOCUMENT, |key| key.starts_with("x-"))?;
+        let spec_version = fields.need("spec_version")?;
+        if version(spec_version)?.0 != 1 {
+            return Err(spec_version.problem(format!("this kit tests A2A {VERSION}")));
+        }
+        fields.map("metadata", |node| Fields::read(node, &format::METADATA))?;
+
+        let mut own = BTreeMap::new();
+        for entry in fields.entries("variables")? {
+            own.insert(entry.key.to_string(), define(&entry.key, &entry.value, vocabulary));
+        }
+        self.variables = Rc::new(Variables { own, inherited });
+        self.includes = fields.each("include", |node| Ok((node.text()?.to_owned(), node.span.clone())))?;
+        let suites = fields.each("suites", |node| Fields::read(node, &format::SUITE))?;
+        if suites.is_empty() && self.includes.is_empty() {
+            return Err(root.problem("a document needs `suites` or `include`"));
+        }
+        suites.into_iter().try_for_each(|suite| self.suite(suite, vocabulary))
+    }
+
+    fn suite(&mut self, suite: Fields<'_>, vocabulary: &Vocabulary<'_>) -> Parsed<()> {
+        let tags = suite.texts("tags")?;
+        for node in filled(suite.need("tests")?)? {
+            if self.errors.len() == MAX_ERRORS {
+                break;
+            }
+            match Scope::new(vocabulary, &self.variables, &mut self.warnings).test(node, &tags) {
+                Ok(test) => self.tests.extend(test.map(|test| (test, node.get("id").unwrap_or(node).span.clone()))),
+                Err(problem) => self.errors.push(problem),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn define(name: &str, value: &Node, vocabulary: &Vocabulary<'_>) -> Definition {
+    let (none, mut warnings) = (Variables::default(), Vec::new());
+    let mut scope = Scope::new(vocabulary, &none, &mut warnings);
+    let template = scope.template(value).map_err(|problem| {
+        format!("{}; a variable may use only env.NAME, $uuid and the runner's variables", problem.message)
+    })?;
+    scope.used.push((name.to_owned(), Variable::Defined(Arc::new(template))));
+    Ok(scope.used)
+}

@@ -1,0 +1,15 @@
+//! Turns a YAML tree into scenarios, and refuses whatever could only fail later or never.
+
+mod assertion;
+mod claim;
+mod document;
+mod expect;
+mod fields;
+mod scope;
+mod step;
+mod test;
+
+pub use document::{Document, Variables};
+pub use test::Vocabulary;
+
+type Parsed<T> = Result<T, super::problem::Problem>;

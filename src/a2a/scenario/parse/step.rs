@@ -1,0 +1,257 @@
+//! Reads one step.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+
+use super::{
+    Parsed,
+    fields::{Fields, choice, identifier, word},
+    scope::Scope,
+};
+use crate::a2a::{
+    given::{Given, Intent},
+    model::Operation,
+    scenario::{
+        format::{self, Object},
+        model::{Action, CallStep, OperationRequest, RawBody, RawRequest, Request, Step},
+        problem::{Problem, nearest, quoted},
+        shape::Shape,
+        template::Template,
+        yaml::{Entry, Kind, Node},
+    },
+};
+
+impl Scope<'_> {
+    pub fn step(&mut self, node: &Node) -> Parsed<Step> {
+        let (kind, object) = kind_of(node)?;
+        let fields = Fields::read_with(node, object, |_| kind == "live")?;
+        let decider = fields.need(kind)?;
+        let mut step = Step {
+            id: identifier(fields.need("id")?, "-_")?.to_owned(),
+            description: fields.text("description")?,
+            delay: fields.millis("delay_ms")?.unwrap_or_default(),
+            action: Action::Nothing,
+            captures: Vec::new(),
+            claims: Vec::new(),
+        };
+        match kind {
+            "operation" | "raw" => {
+                let (call, reply) = self.call(fields)?;
+                let whole = if call.streams() { Shape::List(Box::new(reply.clone())) } else { reply.clone() };
+                self.results(fields, &mut step, &reply, whole)?;
+                step.action = Action::Call(Box::new(call));
+            }
+            "x-given" => {
+                let state = named(decider, "state", Given::NAMES, Given::from_name)?;
+                step.action = Action::Given(state, self.params(fields, &Shape::named("SendMessageRequest"))?);
+                let task = Shape::named("Task");
+                for name in ["id", "contextId"] {
+                    step.captures.push((name.to_owned(), self.path(name, &node.span, &task)?.0));
+                    self.store(&step.id, name, Shape::Scalar);
+                }
+                self.results(fields, &mut step, &task, task.clone())?;
+            }
+            "x-check" => {
+                let name = word(decider, "check", &self.vocabulary.checks)?;
+                step.action = Action::Check(name.to_owned(), self.params(fields, &Shape::Free)?);
+            }
+            "assertion" => step.claims = self.claim(decider)?,
+            "expect_webhook" => step.action = Action::Webhook(Box::new(self.webhook(decider)?)),
+            _ => {
+                let what = if kind == "live" { "live steps, which need A2A 1.1" } else { "client steps, which test an SDK's client and not an agent" };
+                self.cannot_run(&fields.problem(kind, "").span, what);
+            }
+        }
+        Ok(step)
+    }
+
+    /// Reads `capture` and `assertions`. Captures start from `first`, and `{{id.response}}` is `whole`.
+    fn results(&mut self, fields: Fields<'_>, step: &mut Step, first: &Shape, whole: Shape) -> Parsed<()> {
+        for Entry { key, key_span, value } in fields.entries("capture")? {
+            if &**key == "response" || key.contains(['.', '[', '{', '}']) {
+                return Err(Problem::new(key_span, format!("{} cannot be the name of a capture", quoted(key))));
+            }
+            let (path, shape) = self.single_path(value.text()?, &value.span, first)?;
+            self.store(&step.id, key, shape);
+            step.captures.push((key.to_string(), path));
+        }
+        if !fields.flag("background")? {
+            self.store(&step.id, "response", whole);
+            step.claims = self.claims(fields)?;
+        }
+        Ok(())
+    }
+
+    /// A background step's reply, and the assertions on it, come after the last step.
+    pub fn close_background(&mut self, node: &Node, step: &mut Step) -> Parsed<()> {
+        if let Action::Call(call) = &step.action
+            && call.background
+        {
+            let reply = reply_shape(&call.request);
+            self.store(&step.id, "response", if call.streams() { Shape::List(Box::new(reply)) } else { reply });
+            step.claims = self.claims(Fields::read(node, kind_of(node)?.1)?)?;
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, fields: Fields<'_>) -> Parsed<(CallStep, Shape)> {
+        let mut headers = Vec::new();
+        let request = match fields.node.get("raw") {
+            Some(node) => {
+                let raw = Fields::read(node, &format::RAW)?;
+                headers = self.headers(raw, "headers")?;
+                Request::Raw(self.raw(raw, fields.flag("x-service-headers")?)?)
+            }
+            None => match choice(fields.need("operation")?, "operation", format::OPERATIONS)? {
+                Some(operation) => Request::Operation(self.operation(operation, fields)?),
+                None => Request::Card,
+            },
+        };
+        headers.extend(self.headers(fields, "x-headers")?);
+        let reply = reply_shape(&request);
+        let call = CallStep {
+            request,
+            headers,
+            identity: fields.map("x-identity", |node| choice(node, "identity", format::IDENTITIES))?.unwrap_or_default(),
+            expectation: self.expectation(fields, &reply)?,
+            repeat: fields.map("repeat", |node| self.repeat(node, &reply))?,
+            background: fields.flag("background")?,
+            setup: fields.flag("x-setup")?,
+        };
+        refuse_contradictions(&call, fields)?;
+        Ok((call, reply))
+    }
+
+    fn operation(&mut self, operation: Operation, fields: Fields<'_>) -> Parsed<OperationRequest> {
+        let intent = fields.map("x-ask", |node| named(node, "intent", Intent::NAMES, Intent::from_name))?;
+        if intent.is_some() && !operation.sends_message() {
+            return Err(fields.problem("x-ask", "`x-ask` needs an operation that sends a message"));
+        }
+        let extensions = fields.each("x-extensions", |node| self.text(node))?;
+        Ok(OperationRequest {
+            operation,
+            params: self.params(fields, &Shape::of_message(operation.descriptor().input()))?,
+            intent,
+            version: fields.map("a2a_version", |node| self.text(node))?,
+            extensions: fields.get("x-extensions").map(|_| extensions),
+        })
+    }
+
+    fn raw(&mut self, raw: Fields<'_>, service_headers: bool) -> Parsed<RawRequest> {
+        raw.at_most_one(&["body", "body_raw", "x-body-base64"])?;
+        let body = match (raw.get("body"), raw.get("body_raw"), raw.get("x-body-base64")) {
+            (Some(json), ..) => RawBody::Json(self.template(json)?),
+            (_, Some(text), _) => RawBody::Text(self.text(text)?),
+            (.., Some(bytes)) => RawBody::Bytes(BASE64_STANDARD.decode(bytes.text()?.trim()).map_err(|_| bytes.wrong("base64"))?),
+            _ => RawBody::Bytes(Vec::new()),
+        };
+        Ok(RawRequest {
+            method: word(raw.need("method")?, "method", format::METHODS)?,
+            path: self.text(raw.need("path")?)?,
+            body,
+            service_headers,
+        })
+    }
+
+    fn headers(&mut self, fields: Fields<'_>, key: &str) -> Parsed<Vec<(String, Template)>> {
+        let read = |entry: &Entry| {
+            if http::HeaderName::from_bytes(entry.key.as_bytes()).is_err() {
+                return Err(Problem::new(&entry.key_span, format!("{} cannot be a header's name", quoted(&entry.key))));
+            }
+            Ok((entry.key.to_string(), self.text(&entry.value)?))
+        };
+        fields.entries(key)?.iter().map(read).collect()
+    }
+
+    fn params(&mut self, fields: Fields<'_>, request: &Shape) -> Parsed<Template> {
+        let Some(node) = fields.get("params") else {
+            return Ok(Template::Map(Vec::new()));
+        };
+        self.warn_of_slips(node, request);
+        match self.template(node)? {
+            params @ (Template::Map(_) | Template::Whole(_)) => Ok(params),
+            _ => Err(node.wrong("a map of keys and values")),
+        }
+    }
+
+    /// A request may be wrong on purpose, so a misspelt field in it is only a warning.
+    fn warn_of_slips(&mut self, node: &Node, shape: &Shape) {
+        match (&node.kind, shape) {
+            (Kind::List(items), Shape::List(item)) => items.iter().for_each(|each| self.warn_of_slips(each, item)),
+            (Kind::Map(entries), Shape::Message(_)) => {
+                for Entry { key, key_span, value } in entries.iter() {
+                    if let Some((_, inner)) = shape.member(key) {
+                        self.warn_of_slips(value, &inner);
+                    } else if let Some(near) = nearest(key, shape.member_names().iter().map(String::as_str)) {
+                        let problem = Problem::new(key_span, format!("{} has no field {}", shape.title(), quoted(key)));
+                        self.warnings.push(problem.help(format!("it is sent as written; did you mean `{near}`?")));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl CallStep {
+    pub fn streams(&self) -> bool {
+        match &self.request {
+            Request::Card => false,
+            Request::Operation(request) => request.operation.streams(),
+            Request::Raw(_) => self.expectation.stream.is_some(),
+        }
+    }
+}
+
+fn reply_shape(request: &Request) -> Shape {
+    match request {
+        Request::Card => Shape::named("AgentCard"),
+        Request::Operation(request) => Shape::of_message(request.operation.descriptor().output()),
+        Request::Raw(_) => Shape::Free,
+    }
+}
+
+fn refuse_contradictions(call: &CallStep, fields: Fields<'_>) -> Parsed<()> {
+    let refuse = |key: &str, why: &str| match fields.get(key) {
+        Some(_) => Err(fields.problem(key, format!("`{key}` {why}"))),
+        None => Ok(()),
+    };
+    let several = call.expectation.stream.as_ref().is_some_and(|stream| stream.streams.len() > 1);
+    if matches!(call.request, Request::Card) {
+        for key in ["a2a_version", "background", "repeat", "x-ask", "x-extensions", "x-headers", "x-identity"] {
+            refuse(key, "has no effect on get_agent_card, which gives the card as it was discovered")?;
+        }
+    }
+    if !call.streams() {
+        refuse("expect_stream", "needs an operation that streams")?;
+    }
+    if call.background {
+        refuse("repeat", "cannot be used in the background")?;
+    }
+    if call.background && !call.streams() {
+        refuse("capture", "in the background works only on a stream, whose first event is at hand")?;
+    }
+    if several {
+        refuse("capture", "cannot tell which of several streams to read")?;
+        refuse("repeat", "cannot tell which of several streams to read")?;
+    }
+    Ok(())
+}
+
+fn named<T>(node: &Node, what: &str, names: &[&'static str], from_name: fn(&str) -> Option<T>) -> Parsed<T> {
+    from_name(word(node, what, names)?).ok_or_else(|| node.wrong(what))
+}
+
+/// The key that decides a step's kind, and the keys that go with it.
+fn kind_of(node: &Node) -> Parsed<(&'static str, &'static Object)> {
+    let entries = node.entries()?;
+    let kinds = format::STEPS.iter().filter_map(|object| Some((object.keys().next()?.name, *object)));
+    if let Some(kind) = kinds.clone().find(|(key, _)| node.get(key).is_some()) {
+        return Ok(kind);
+    }
+    let keys: Vec<&str> = kinds.map(|(key, _)| key).collect();
+    let slip = entries.iter().find(|entry| nearest(&entry.key, keys.iter().copied()).is_some());
+    Err(match slip {
+        Some(entry) => Problem::unknown(&entry.key_span, "key", &entry.key, &keys),
+        None => node.problem("this step does nothing").help(format!("give it one of `{}`", keys.join("`, `"))),
+    })
+}
