@@ -17,7 +17,10 @@ pub enum Assertion {
     Type(JsonType),
     Exists(bool),
     Text(TextTest, Template),
-    Matches { source: Template, compiled: Option<Arc<regress::Regex>> },
+    Matches {
+        source: Template,
+        compiled: Option<Arc<regress::Regex>>,
+    },
     Compare(Bound, Template),
     Count(Bound, Template),
     Member(Member, Box<Assertion>),
@@ -29,7 +32,11 @@ pub enum Assertion {
     AnyOf(Vec<Assertion>),
     Not(Box<Assertion>),
     /// In free-form data, `count: 42` is an operator unless the value is an object with that key.
-    OperatorOrMember { key: String, operator: Box<Assertion>, value: Template },
+    OperatorOrMember {
+        key: String,
+        operator: Box<Assertion>,
+        value: Template,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,14 +133,22 @@ impl Assertion {
             Self::Type(kind) => kind.words().to_owned(),
             Self::Exists(true) => "present".to_owned(),
             Self::Exists(false) => "absent".to_owned(),
-            Self::Text(TextTest::Contains, text) => format!("text that contains {}", text.show(values)?),
-            Self::Text(TextTest::StartsWith, text) => format!("text that starts with {}", text.show(values)?),
-            Self::Text(TextTest::EndsWith, text) => format!("text that ends with {}", text.show(values)?),
+            Self::Text(TextTest::Contains, text) => {
+                format!("text that contains {}", text.show(values)?)
+            }
+            Self::Text(TextTest::StartsWith, text) => {
+                format!("text that starts with {}", text.show(values)?)
+            }
+            Self::Text(TextTest::EndsWith, text) => {
+                format!("text that ends with {}", text.show(values)?)
+            }
             Self::Matches { source, .. } => format!("text that matches /{}/", source.text(values)?),
             Self::Compare(bound, limit) => format!("{} {}", bound.words(), limit.show(values)?),
             Self::Count(bound, limit) => {
                 let items = match limit {
-                    Template::Literal(Value::Number(count)) if count.as_u64() == Some(1) => counted(1, "item"),
+                    Template::Literal(Value::Number(count)) if count.as_u64() == Some(1) => {
+                        counted(1, "item")
+                    }
                     _ => format!("{} items", limit.show(values)?),
                 };
                 format!("a list of {} {items}", bound.words())
@@ -143,8 +158,13 @@ impl Assertion {
                 _ => format!("{}: {}", member.name, inner.describe_nested(values)?),
             },
             Self::Positions(items) => format!("a list that starts [{}]", joined(items, ", ")?),
-            Self::Items(inner) if matches!(**inner, Self::Positions(_)) => inner.describe(values)?,
-            Self::Items(inner) => format!("a list in which each item is {}", inner.describe_nested(values)?),
+            Self::Items(inner) if matches!(**inner, Self::Positions(_)) => {
+                inner.describe(values)?
+            }
+            Self::Items(inner) => format!(
+                "a list in which each item is {}",
+                inner.describe_nested(values)?
+            ),
             Self::AllOf(parts) => joined(parts, " and ")?,
             Self::AnyOf(parts) => joined(parts, " or ")?,
             Self::Not(inner) => format!("anything but {}", inner.describe_nested(values)?),

@@ -47,11 +47,21 @@ pub enum Form {
 use Form::{Any, Assertion, Count, ErrorType, Flag, List, Map, Of, Step, Text, Word};
 
 const fn must(name: &'static str, form: Form, doc: &'static str) -> Key {
-    Key { name, required: true, form, doc }
+    Key {
+        name,
+        required: true,
+        form,
+        doc,
+    }
 }
 
 const fn may(name: &'static str, form: Form, doc: &'static str) -> Key {
-    Key { name, required: false, form, doc }
+    Key {
+        name,
+        required: false,
+        form,
+        doc,
+    }
 }
 
 pub fn names<T>(table: &[(&'static str, T)]) -> Vec<&'static str> {
@@ -61,7 +71,10 @@ pub fn names<T>(table: &[(&'static str, T)]) -> Vec<&'static str> {
 /// None is the public card, which no binding carries.
 pub const OPERATIONS: &[(&str, Option<Operation>)] = &[
     ("send_message", Some(Operation::SendMessage)),
-    ("send_streaming_message", Some(Operation::SendStreamingMessage)),
+    (
+        "send_streaming_message",
+        Some(Operation::SendStreamingMessage),
+    ),
     ("get_task", Some(Operation::GetTask)),
     ("list_tasks", Some(Operation::ListTasks)),
     ("cancel_task", Some(Operation::CancelTask)),
@@ -71,20 +84,41 @@ pub const OPERATIONS: &[(&str, Option<Operation>)] = &[
     ("list_push_configs", Some(Operation::ListPushConfigs)),
     ("delete_push_config", Some(Operation::DeletePushConfig)),
     ("get_agent_card", None),
-    ("get_extended_agent_card", Some(Operation::GetExtendedAgentCard)),
+    (
+        "get_extended_agent_card",
+        Some(Operation::GetExtendedAgentCard),
+    ),
     // The spellings of the first public corpus.
-    ("set_push_notification_config", Some(Operation::CreatePushConfig)),
-    ("get_push_notification_config", Some(Operation::GetPushConfig)),
-    ("list_push_notification_configs", Some(Operation::ListPushConfigs)),
-    ("delete_push_notification_config", Some(Operation::DeletePushConfig)),
+    (
+        "set_push_notification_config",
+        Some(Operation::CreatePushConfig),
+    ),
+    (
+        "get_push_notification_config",
+        Some(Operation::GetPushConfig),
+    ),
+    (
+        "list_push_notification_configs",
+        Some(Operation::ListPushConfigs),
+    ),
+    (
+        "delete_push_notification_config",
+        Some(Operation::DeletePushConfig),
+    ),
 ];
 
 /// None is an error of a later protocol version.
 pub fn error_types() -> Vec<(&'static str, Option<ErrorKind>)> {
     let mut types: Vec<_> = ErrorKind::ALL.map(|kind| (kind.name(), Some(kind))).into();
     // The first draft has two errors that A2A does not (§3.3.4).
-    types.push(("StreamingNotSupportedError", Some(ErrorKind::UnsupportedOperation)));
-    types.push(("ExtendedCardNotSupportedError", Some(ErrorKind::UnsupportedOperation)));
+    types.push((
+        "StreamingNotSupportedError",
+        Some(ErrorKind::UnsupportedOperation),
+    ));
+    types.push((
+        "ExtendedCardNotSupportedError",
+        Some(ErrorKind::UnsupportedOperation),
+    ));
     types.push(("TaskGenerationMismatchError", None));
     types
 }
@@ -95,8 +129,11 @@ pub const IDENTITIES: &[(&str, Identity)] = &[
     ("anonymous", Identity::Anonymous),
     ("wrong", Identity::Wrong),
 ];
-pub const BACKOFFS: &[(&str, Backoff)] =
-    &[("none", Backoff::None), ("linear", Backoff::Linear), ("exponential", Backoff::Exponential)];
+pub const BACKOFFS: &[(&str, Backoff)] = &[
+    ("none", Backoff::None),
+    ("linear", Backoff::Linear),
+    ("exponential", Backoff::Exponential),
+];
 pub const LEVELS: &[&str] = &["must", "should", "may"];
 pub const TRANSPORTS: &[&str] = &["jsonrpc", "grpc", "rest", "http_json"];
 pub const METHODS: &[&str] = &["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"];
@@ -206,12 +243,12 @@ const STEP: &[Key] = &[
     may("delay_ms", Count, "Wait this long first."),
 ];
 
-const RESULTS: &[Key] = &[
+static RESULTS: &[Key] = &[
     may("capture", Map(&Text), "Names, and the paths of the values to store under them."),
     may("assertions", List(&Of(&CLAIM)), "Checked after the step."),
 ];
 
-const CALL: &[Key] = &[
+static CALL: &[Key] = &[
     may("expect", Of(&EXPECT), "What a good reply holds."),
     may("expect_error", Of(&EXPECT_ERROR), "The call must fail, like this."),
     may("expect_stream", Of(&EXPECT_STREAM), "What the events hold."),

@@ -41,7 +41,9 @@ pub fn load_dirs(paths: &[PathBuf]) -> Result<Vec<Scenario>, Fatal> {
     }
     let mut loaded = read_paths(paths)?;
     if loaded.errors.is_empty() && loaded.scenarios.is_empty() {
-        loaded.errors.push("error: no test in them is for this protocol version".to_owned());
+        loaded
+            .errors
+            .push("error: no test in them is for this protocol version".to_owned());
     }
     loaded.into_result()
 }
@@ -64,42 +66,74 @@ impl Loaded {
         if self.errors.is_empty() {
             return Ok(self.scenarios);
         }
-        Err(Fatal(format!("the scenarios cannot be loaded\n\n{}", self.errors.join("\n\n"))))
+        Err(Fatal(format!(
+            "the scenarios cannot be loaded\n\n{}",
+            self.errors.join("\n\n")
+        )))
     }
 
     /// Takes the tests and problems out of a document.
     pub(super) fn add(&mut self, file: &str, text: &str, document: &mut Document) {
         self.files += 1;
         for (test, span) in document.tests.drain(..) {
-            let namesakes = self.taken.entry((test.requirement.clone(), test.id.clone())).or_default();
+            let namesakes = self
+                .taken
+                .entry((test.requirement.clone(), test.id.clone()))
+                .or_default();
             // Trial names hold the transport, so tests of different bindings may share a slug.
             let clash = namesakes.iter().find(|(index, _)| {
-                test.requirement.is_none() || self.scenarios[*index].bindings.iter().any(|each| test.bindings.contains(each))
+                test.requirement.is_none()
+                    || self.scenarios[*index]
+                        .bindings
+                        .iter()
+                        .any(|each| test.bindings.contains(each))
             });
             if let Some((_, other)) = clash {
-                let problem = Problem::new(&span, format!("another test is also named {}", quoted(&test.id)));
-                document.errors.push(problem.help(format!("it is in {other}")));
+                let problem = Problem::new(
+                    &span,
+                    format!("another test is also named {}", quoted(&test.id)),
+                );
+                document
+                    .errors
+                    .push(problem.help(format!("it is in {other}")));
                 break;
             }
             namesakes.push((self.scenarios.len(), file.to_owned()));
             self.scenarios.push(test);
         }
-        self.errors.extend(document.errors.iter().map(|problem| problem.render(Level::ERROR, file, text)));
+        self.errors.extend(
+            document
+                .errors
+                .iter()
+                .map(|problem| problem.render(Level::ERROR, file, text)),
+        );
         self.warning_count += document.warnings.len();
-        let shown = document.warnings.iter().take(MAX_WARNINGS_SHOWN - self.warnings.len());
-        self.warnings.extend(shown.map(|problem| problem.render(Level::WARNING, file, text)));
+        let shown = document
+            .warnings
+            .iter()
+            .take(MAX_WARNINGS_SHOWN - self.warnings.len());
+        self.warnings
+            .extend(shown.map(|problem| problem.render(Level::WARNING, file, text)));
     }
 }
 
 fn vocabulary() -> Vocabulary<'static> {
-    Vocabulary { ledger: a2a::ledger(), checks: checks::names() }
+    Vocabulary {
+        ledger: a2a::ledger(),
+        checks: checks::names(),
+    }
 }
 
 pub(super) fn read_builtin() -> Loaded {
     let vocabulary = vocabulary();
     let mut loaded = Loaded::default();
-    let folders = crate::engine::Level::ALL.into_iter().filter_map(|level| EMBEDDED.get_dir(level.slug()));
-    for file in folders.flat_map(Dir::files).filter(|file| is_scenario_file(file.path())) {
+    let folders = crate::engine::Level::ALL
+        .into_iter()
+        .filter_map(|level| EMBEDDED.get_dir(level.slug()));
+    for file in folders
+        .flat_map(Dir::files)
+        .filter(|file| is_scenario_file(file.path()))
+    {
         let text = String::from_utf8_lossy(file.contents());
         let name = format!("scenarios/{}", file.path().display());
         loaded.add(&name, &text, &mut Document::parse(&text, &vocabulary, None));
@@ -114,7 +148,10 @@ pub fn read_paths(paths: &[PathBuf]) -> Result<Loaded, Fatal> {
         let before = files.len();
         find(path, &mut HashSet::new(), &mut files)?;
         if files.len() == before {
-            return Err(Fatal(format!("{} has no scenario files; their names end in .acts.yaml", shown(path))));
+            return Err(Fatal(format!(
+                "{} has no scenario files; their names end in .acts.yaml",
+                shown(path)
+            )));
         }
     }
     // A file that another includes waits for it, so as to see its variables.
@@ -127,7 +164,12 @@ pub fn read_paths(paths: &[PathBuf]) -> Result<Loaded, Fatal> {
         .collect();
     files.sort_by_cached_key(|file| included.contains(&identity(file)));
 
-    let mut reader = Reader { vocabulary: vocabulary(), loaded: Loaded::default(), seen: HashSet::new(), chain: Vec::new() };
+    let mut reader = Reader {
+        vocabulary: vocabulary(),
+        loaded: Loaded::default(),
+        seen: HashSet::new(),
+        chain: Vec::new(),
+    };
     for file in &files {
         if let Err(why) = reader.read(file, None) {
             reader.loaded.errors.push(format!("error: {why}"));
@@ -148,9 +190,13 @@ impl Reader {
     fn read(&mut self, file: &Path, inherited: Option<Rc<Variables>>) -> Result<(), String> {
         let (name, id) = (shown(file), identity(file));
         if self.chain.contains(&id) {
-            return Err(format!("the includes form a cycle: {name} leads back to itself"));
+            return Err(format!(
+                "the includes form a cycle: {name} leads back to itself"
+            ));
         } else if self.chain.len() == MAX_INCLUDE_DEPTH {
-            return Err(format!("the includes pass the limit of {MAX_INCLUDE_DEPTH} levels"));
+            return Err(format!(
+                "the includes pass the limit of {MAX_INCLUDE_DEPTH} levels"
+            ));
         } else if !self.seen.insert(id.clone()) {
             return Ok(());
         }
@@ -158,7 +204,10 @@ impl Reader {
         let mut document = Document::parse(&text, &self.vocabulary, inherited);
         self.chain.push(id);
         for (included, span) in &document.includes {
-            if let Err(why) = self.read(&beside(file, included), Some(Rc::clone(&document.variables))) {
+            if let Err(why) = self.read(
+                &beside(file, included),
+                Some(Rc::clone(&document.variables)),
+            ) {
                 document.errors.push(Problem::new(span, why));
                 break;
             }
@@ -170,17 +219,29 @@ impl Reader {
 }
 
 /// A file named outright is taken whatever it is called.
-fn find(path: &Path, folders: &mut HashSet<PathBuf>, files: &mut Vec<PathBuf>) -> Result<(), Fatal> {
-    let unreadable = |error| Fatal(format!("cannot read the scenarios at {}: {error}", shown(path)));
+fn find(
+    path: &Path,
+    folders: &mut HashSet<PathBuf>,
+    files: &mut Vec<PathBuf>,
+) -> Result<(), Fatal> {
+    let unreadable = |error| {
+        Fatal(format!(
+            "cannot read the scenarios at {}: {error}",
+            shown(path)
+        ))
+    };
     if !fs::metadata(path).map_err(unreadable)?.is_dir() {
         files.push(path.to_owned());
     } else if folders.insert(identity(path)) {
-        let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let entries =
+            fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut entries: Vec<PathBuf> = entries.map_err(unreadable)?;
         entries.sort();
         for entry in entries {
             // Editors' locks and the `._` twins that macOS leaves have the same ending.
-            let hidden = entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            let hidden = entry
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
             if !hidden && (entry.is_dir() || is_scenario_file(&entry)) {
                 find(&entry, folders, files)?;
             }
@@ -203,12 +264,16 @@ fn identity(path: &Path) -> PathBuf {
 }
 
 fn shown(path: &Path) -> String {
-    path.to_string_lossy().replace(files::is_unprintable, "\u{fffd}")
+    path.to_string_lossy()
+        .replace(files::is_unprintable, "\u{fffd}")
 }
 
 fn read_text(file: &Path) -> Result<String, String> {
     // A pipe or a device would never end, or never start.
-    if !fs::metadata(file).map_err(|error| error.to_string())?.is_file() {
+    if !fs::metadata(file)
+        .map_err(|error| error.to_string())?
+        .is_file()
+    {
         return Err("it is not a file".to_owned());
     }
     files::read_text(file, MAX_FILE_BYTES).map_err(|error| error.to_string())

@@ -28,7 +28,11 @@ impl Assertion {
         passed(self.check(place, values))
     }
 
-    pub fn holds_for_any<'a>(&self, places: impl IntoIterator<Item = Place<'a>>, values: &Values) -> Result<bool, Halt> {
+    pub fn holds_for_any<'a>(
+        &self,
+        places: impl IntoIterator<Item = Place<'a>>,
+        values: &Values,
+    ) -> Result<bool, Halt> {
         for place in places {
             if self.holds(&place, values)? {
                 return Ok(true);
@@ -48,7 +52,9 @@ impl Assertion {
                 value.is_some_and(|value| same(value, &wanted))
             }
             Self::Type(JsonType::Null) => place.written == Some(&Value::Null),
-            Self::Type(_) if !place.is_set() && matches!(place.omitted, Omitted::NoText { .. }) => false,
+            Self::Type(_) if !place.is_set() && matches!(place.omitted, Omitted::NoText { .. }) => {
+                false
+            }
             Self::Type(kind) => value.map(JsonType::of) == Some(*kind),
             Self::Exists(wanted) => place.is_set() == *wanted,
             Self::Text(test, piece) => {
@@ -59,14 +65,19 @@ impl Assertion {
                     TextTest::EndsWith => text.ends_with(&piece),
                 })
             }
-            Self::Matches { compiled: Some(pattern), .. } => text.is_some_and(|text| pattern.find(text).is_some()),
+            Self::Matches {
+                compiled: Some(pattern),
+                ..
+            } => text.is_some_and(|text| pattern.find(text).is_some()),
             Self::Matches { source, .. } => {
                 let pattern = compile(&source.text(values)?).map_err(Halt::KitError)?;
                 text.is_some_and(|text| pattern.find(text).is_some())
             }
             Self::Compare(bound, limit) => {
                 let limit = limit.render(values)?;
-                value.and_then(|value| order(value, &limit)).is_some_and(|order| bound.admits(order))
+                value
+                    .and_then(|value| order(value, &limit))
+                    .is_some_and(|order| bound.admits(order))
             }
             Self::Count(bound, limit) => {
                 let limit = limit.render(values)?;
@@ -80,13 +91,21 @@ impl Assertion {
                 let mut items = items.iter().enumerate();
                 return items.try_for_each(|(index, item)| item.check(&place.index(index), values));
             }
-            Self::Items(inner) if has_key("items") => return inner.check(&place.key("items", &Omitted::Unknown), values),
-            Self::Items(inner) if matches!(**inner, Self::Positions(_)) => return inner.check(place, values),
+            Self::Items(inner) if has_key("items") => {
+                return inner.check(&place.key("items", &Omitted::Unknown), values);
+            }
+            Self::Items(inner) if matches!(**inner, Self::Positions(_)) => {
+                return inner.check(place, values);
+            }
             Self::Items(inner) if list.is_some() => {
-                return place.elements().try_for_each(|element| inner.check(&element, values));
+                return place
+                    .elements()
+                    .try_for_each(|element| inner.check(&element, values));
             }
             Self::Member(..) | Self::Positions(_) | Self::Items(_) => false,
-            Self::AllOf(parts) => return parts.iter().try_for_each(|part| part.check(place, values)),
+            Self::AllOf(parts) => {
+                return parts.iter().try_for_each(|part| part.check(place, values));
+            }
             Self::AnyOf(parts) => {
                 for part in parts {
                     if part.holds(place, values)? {
@@ -97,7 +116,8 @@ impl Assertion {
             }
             Self::Not(inner) => !inner.holds(place, values)?,
             Self::OperatorOrMember { key, value, .. } if has_key(key) => {
-                return Self::Equals(Template::clone(value)).check(&place.key(key, &Omitted::Unknown), values);
+                return Self::Equals(Template::clone(value))
+                    .check(&place.key(key, &Omitted::Unknown), values);
             }
             Self::OperatorOrMember { operator, .. } => return operator.check(place, values),
         };
@@ -119,7 +139,9 @@ impl Assertion {
 impl Claim {
     /// Checks one entry of `assertions` against its source.
     pub fn check(&self, source: Place<'_>, values: &Values) -> Result<(), Halt> {
-        let Self { path, assertion, .. } = self;
+        let Self {
+            path, assertion, ..
+        } = self;
         let start = path.follow(source.clone());
         let Some(quantifier) = self.quantifier else {
             return assertion.check(&start, values);
@@ -129,15 +151,21 @@ impl Claim {
         let places = path.spread(source);
         match quantifier {
             // Or "all" would hold of a reply that has nothing to look at.
-            Quantifier::All if path.has_wildcard() && !start.value().is_some_and(Value::is_array) => {
+            Quantifier::All
+                if path.has_wildcard() && !start.value().is_some_and(Value::is_array) =>
+            {
                 Err(Failure::new(&start.at, "a list", start.show()).into())
             }
-            Quantifier::All => places.iter().try_for_each(|place| assertion.check(place, values)),
+            Quantifier::All => places
+                .iter()
+                .try_for_each(|place| assertion.check(place, values)),
             Quantifier::Any if assertion.holds_for_any(places.iter().cloned(), values)? => Ok(()),
             Quantifier::Any => {
                 let expected = format!("at least one with {}", assertion.describe(values)?);
                 let got = match places.first() {
-                    Some(first) => format!("none among {}; the first is {}", places.len(), first.show()),
+                    Some(first) => {
+                        format!("none among {}; the first is {}", places.len(), first.show())
+                    }
                     None => "nothing there".to_owned(),
                 };
                 Err(Failure::new(at, expected, got).into())
@@ -160,7 +188,9 @@ const MAX_PATTERN_BYTES: usize = 1000;
 
 pub fn compile(pattern: &str) -> Result<regress::Regex, String> {
     if pattern.len() > MAX_PATTERN_BYTES {
-        return Err(format!("the pattern passes the limit of {MAX_PATTERN_BYTES} bytes"));
+        return Err(format!(
+            "the pattern passes the limit of {MAX_PATTERN_BYTES} bytes"
+        ));
     }
     regress::Regex::new(pattern).map_err(|error| format!("not a regular expression: {error}"))
 }
@@ -170,11 +200,17 @@ fn same(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Number(_), Value::Number(_)) => order(left, right) == Some(Ordering::Equal),
         (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
+            left.len() == right.len()
+                && left
+                    .iter()
+                    .zip(right)
+                    .all(|(left, right)| same(left, right))
         }
         (Value::Object(left), Value::Object(right)) => {
             left.len() == right.len()
-                && left.iter().all(|(key, left)| right.get(key).is_some_and(|right| same(left, right)))
+                && left
+                    .iter()
+                    .all(|(key, left)| right.get(key).is_some_and(|right| same(left, right)))
         }
         _ => left == right,
     }

@@ -12,10 +12,13 @@ mod model;
 mod parse;
 mod path;
 mod problem;
+mod schema;
 mod shape;
 mod template;
 mod yaml;
 
 pub use execute::execute;
-pub use load::{builtin, load_dirs};
+pub use load::{builtin, load_dirs, read_paths};
 pub use model::Scenario;
+pub use problem::nearest;
+pub use schema::schema;

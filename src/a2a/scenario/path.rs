@@ -31,11 +31,17 @@ pub struct Place<'a> {
 
 impl<'a> Place<'a> {
     pub fn new(at: impl Into<String>, written: Option<&'a Value>) -> Self {
-        Self { at: at.into(), written, omitted: &Omitted::Unknown, parent: None }
+        Self {
+            at: at.into(),
+            written,
+            omitted: &Omitted::Unknown,
+            parent: None,
+        }
     }
 
     pub fn is_set(&self) -> bool {
-        self.written.is_some_and(|value| !value.is_null() || *self.omitted == Omitted::Unknown)
+        self.written
+            .is_some_and(|value| !value.is_null() || *self.omitted == Omitted::Unknown)
     }
 
     /// The value as a ProtoJSON reader sees it.
@@ -58,7 +64,9 @@ impl<'a> Place<'a> {
             payload.is_set().then_some((kind, payload))
         });
         match payload {
-            Some((kind, payload)) if owners.iter().any(|owner| owner == kind) => payload.key(&member.name, &member.omitted),
+            Some((kind, payload)) if owners.iter().any(|owner| owner == kind) => {
+                payload.key(&member.name, &member.omitted)
+            }
             Some((_, payload)) => payload.key(&member.name, &Omitted::Unknown),
             None => self.key(&member.name, &Omitted::Unknown),
         }
@@ -71,7 +79,11 @@ impl<'a> Place<'a> {
             at: format!("{}{dot}{name}", self.at),
             written: object.and_then(|object| object.get(name)),
             // Only an object that is there has defaults.
-            omitted: if object.is_some() { omitted } else { &Omitted::Unknown },
+            omitted: if object.is_some() {
+                omitted
+            } else {
+                &Omitted::Unknown
+            },
             parent: object,
         }
     }
@@ -80,7 +92,10 @@ impl<'a> Place<'a> {
         let list = self.value().filter(|value| value.is_array());
         Self {
             parent: list,
-            ..Self::new(format!("{}[{index}]", self.at), list.and_then(|list| list.get(index)))
+            ..Self::new(
+                format!("{}[{index}]", self.at),
+                list.and_then(|list| list.get(index)),
+            )
         }
     }
 
@@ -98,7 +113,9 @@ impl<'a> Place<'a> {
                 let keys: Vec<&str> = object.keys().map(String::as_str).collect();
                 format!("nothing; the object has only {}", keys.join(", "))
             }
-            (None, Some(Value::Array(list))) => format!("nothing; the list has {}", counted(list.len(), "item")),
+            (None, Some(Value::Array(list))) => {
+                format!("nothing; the list has {}", counted(list.len(), "item"))
+            }
             (None, _) => "nothing".to_owned(),
         }
     }
@@ -122,11 +139,17 @@ impl Path {
                 return Err("a name in it is empty");
             }
             while !indexes.is_empty() {
-                let inside = indexes.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+                let inside = indexes
+                    .strip_prefix('[')
+                    .and_then(|rest| rest.split_once(']'));
                 let (index, rest) = inside.ok_or("its brackets do not pair up")?;
                 segments.push(match index {
                     "*" => Segment::Every,
-                    _ => Segment::Index(index.parse().map_err(|_| "an index is a whole number or *")?),
+                    _ => Segment::Index(
+                        index
+                            .parse()
+                            .map_err(|_| "an index is a whole number or *")?,
+                    ),
                 });
                 indexes = rest;
             }
@@ -153,21 +176,28 @@ impl Path {
 
     /// Every place that the path names.
     pub fn spread<'a>(&'a self, from: Place<'a>) -> Vec<Place<'a>> {
-        self.0.iter().fold(vec![from], |places, segment| match segment {
-            Segment::Member(member) => places.iter().map(|place| place.member(member)).collect(),
-            Segment::Index(index) => places.iter().map(|place| place.index(*index)).collect(),
-            Segment::Every => places.iter().flat_map(Place::elements).collect(),
-        })
+        self.0
+            .iter()
+            .fold(vec![from], |places, segment| match segment {
+                Segment::Member(member) => {
+                    places.iter().map(|place| place.member(member)).collect()
+                }
+                Segment::Index(index) => places.iter().map(|place| place.index(*index)).collect(),
+                Segment::Every => places.iter().flat_map(Place::elements).collect(),
+            })
     }
 }
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().enumerate().try_for_each(|(position, segment)| match segment {
-            Segment::Member(member) if position == 0 => write!(f, "{}", member.name),
-            Segment::Member(member) => write!(f, ".{}", member.name),
-            Segment::Index(index) => write!(f, "[{index}]"),
-            Segment::Every => write!(f, "[*]"),
-        })
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, segment)| match segment {
+                Segment::Member(member) if position == 0 => write!(f, "{}", member.name),
+                Segment::Member(member) => write!(f, ".{}", member.name),
+                Segment::Index(index) => write!(f, "[{index}]"),
+                Segment::Every => write!(f, "[*]"),
+            })
     }
 }

@@ -42,7 +42,11 @@ pub struct Member {
 
 impl Member {
     pub fn unknown(name: &str) -> Self {
-        Self { name: name.to_owned(), omitted: Omitted::Unknown, payload_of: None }
+        Self {
+            name: name.to_owned(),
+            omitted: Omitted::Unknown,
+            payload_of: None,
+        }
     }
 }
 
@@ -67,7 +71,11 @@ impl Shape {
             Kind::Enum(values) => Self::Enum(values),
             _ => Self::Scalar,
         };
-        if field.is_list() { Self::List(Box::new(one)) } else { one }
+        if field.is_list() {
+            Self::List(Box::new(one))
+        } else {
+            one
+        }
     }
 
     pub fn element(&self) -> Self {
@@ -82,13 +90,22 @@ impl Shape {
         let describe = |field: &FieldDescriptor, payload_of| {
             let shape = Self::of_field(field);
             let omitted = omitted(field, &shape);
-            (Member { name: field.json_name().to_owned(), omitted, payload_of }, shape)
+            (
+                Member {
+                    name: field.json_name().to_owned(),
+                    omitted,
+                    payload_of,
+                },
+                shape,
+            )
         };
         match self {
             Self::Message(message) => Some(describe(&message.get_field_by_json_name(name)?, None)),
             Self::Event => {
                 let event = descriptor::message("StreamResponse");
-                let kind = event.get_field_by_json_name(name).or_else(|| event.get_field_by_name(name));
+                let kind = event
+                    .get_field_by_json_name(name)
+                    .or_else(|| event.get_field_by_name(name));
                 if let Some(kind) = kind {
                     return Some(describe(&kind, None));
                 }
@@ -107,11 +124,18 @@ impl Shape {
 
     pub fn member_names(&self) -> Vec<String> {
         match self {
-            Self::Message(message) => message.fields().map(|field| field.json_name().to_owned()).collect(),
+            Self::Message(message) => message
+                .fields()
+                .map(|field| field.json_name().to_owned())
+                .collect(),
             Self::Event => {
                 let event = descriptor::message("StreamResponse");
                 let mut names = Self::Message(event.clone()).member_names();
-                names.extend(event.fields().flat_map(|kind| Self::of_field(&kind).member_names()));
+                names.extend(
+                    event
+                        .fields()
+                        .flat_map(|kind| Self::of_field(&kind).member_names()),
+                );
                 names
             }
             _ => Vec::new(),
@@ -134,11 +158,15 @@ fn omitted(field: &FieldDescriptor, shape: &Shape) -> Omitted {
     match (shape, field.kind()) {
         (Shape::List(_), _) => Omitted::Default(json!([])),
         _ if field.is_map() => Omitted::Default(json!({})),
-        (_, Kind::Message(message)) if message.full_name() == "google.protobuf.Value" => Omitted::Unknown,
+        (_, Kind::Message(message)) if message.full_name() == "google.protobuf.Value" => {
+            Omitted::Unknown
+        }
         _ if field.supports_presence() => Omitted::Unset,
         // The one text whose emptiness is an answer: this is the last page.
         _ if field.json_name() == "nextPageToken" => Omitted::Default(json!("")),
-        (_, Kind::String | Kind::Bytes) => Omitted::NoText { required: descriptor::is_required(field) },
+        (_, Kind::String | Kind::Bytes) => Omitted::NoText {
+            required: descriptor::is_required(field),
+        },
         (_, Kind::Bool) => Omitted::Default(json!(false)),
         (_, Kind::Enum(values)) => Omitted::Default(json!(values.default_value().name())),
         _ => Omitted::Default(json!(0)),

@@ -23,7 +23,10 @@ pub enum Template {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reference {
     /// A variable, or `step.name`, and a path into its value.
-    Stored { name: String, path: Path },
+    Stored {
+        name: String,
+        path: Path,
+    },
     Environment(String),
     Uuid,
 }
@@ -40,7 +43,9 @@ impl Values {
     pub fn get(&self, name: &str) -> Result<&Value, Halt> {
         match self.0.get(name) {
             Some(Ok(value)) => Ok(value),
-            Some(Err(why)) => Err(Halt::NotTestable(format!("the test needs {{{{{name}}}}}, but {why}"))),
+            Some(Err(why)) => Err(Halt::NotTestable(format!(
+                "the test needs {{{{{name}}}}}, but {why}"
+            ))),
             None => Err(Halt::KitError(format!("{{{{{name}}}}} has no value yet"))),
         }
     }
@@ -57,12 +62,17 @@ impl Template {
                     text += &piece.text(values)?;
                     if text.len() > MAX_TEXT_BYTES {
                         let limit = MAX_TEXT_BYTES >> 20;
-                        return Err(Halt::KitError(format!("a template grew past the limit of {limit} MiB")));
+                        return Err(Halt::KitError(format!(
+                            "a template grew past the limit of {limit} MiB"
+                        )));
                     }
                 }
                 text.into()
             }
-            Self::List(items) => items.iter().map(|item| item.render(values)).collect::<Result<_, _>>()?,
+            Self::List(items) => items
+                .iter()
+                .map(|item| item.render(values))
+                .collect::<Result<_, _>>()?,
             Self::Map(entries) => entries
                 .iter()
                 .map(|(key, value)| Ok((key.as_str(), value.render(values)?)))
@@ -83,7 +93,9 @@ impl Template {
         Ok(match self {
             // The environment is where users keep secrets.
             _ if self.reads_environment() => "the value made from the environment".to_owned(),
-            Self::Whole(Reference::Stored { name, .. }) => format!("{} (from {name})", self.render(values)?),
+            Self::Whole(Reference::Stored { name, .. }) => {
+                format!("{} (from {name})", self.render(values)?)
+            }
             _ => self.render(values)?.to_string(),
         })
     }
@@ -103,12 +115,20 @@ impl Reference {
         match self {
             Self::Stored { name, path } => {
                 let place = path.follow(Place::new(name, Some(values.get(name)?)));
-                let missing = || Failure::new(&place.at, "a value for the test to go on with", place.show());
+                let missing = || {
+                    Failure::new(
+                        &place.at,
+                        "a value for the test to go on with",
+                        place.show(),
+                    )
+                };
                 Ok(place.value().ok_or_else(missing)?.clone())
             }
-            Self::Environment(name) => std::env::var(name)
-                .map(Value::from)
-                .map_err(|_| Halt::KitError(format!("the test reads the environment variable {name}; set it"))),
+            Self::Environment(name) => std::env::var(name).map(Value::from).map_err(|_| {
+                Halt::KitError(format!(
+                    "the test reads the environment variable {name}; set it"
+                ))
+            }),
             Self::Uuid => Ok(uuid::Uuid::new_v4().to_string().into()),
         }
     }

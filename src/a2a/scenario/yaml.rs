@@ -29,7 +29,10 @@ pub struct Node {
 #[derive(Clone, Debug)]
 pub enum Kind {
     /// Only plain text, written without quotes, can be a number, a boolean or null.
-    Scalar { text: Rc<str>, plain: bool },
+    Scalar {
+        text: Rc<str>,
+        plain: bool,
+    },
     List(Rc<[Node]>),
     Map(Rc<[Entry]>),
 }
@@ -90,7 +93,9 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        let Kind::Map(entries) = &self.kind else { return None };
+        let Kind::Map(entries) = &self.kind else {
+            return None;
+        };
         let entry = entries.iter().find(|entry| &*entry.key == key)?;
         Some(&entry.value)
     }
@@ -149,7 +154,8 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
         })?;
         tree.take(event, span.byte_range().unwrap_or_default())?;
     }
-    tree.root.ok_or_else(|| Problem::new(&(0..0), "the file is empty"))
+    tree.root
+        .ok_or_else(|| Problem::new(&(0..0), "the file is empty"))
 }
 
 #[derive(Default)]
@@ -170,27 +176,52 @@ struct Open {
 impl Tree {
     fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), Problem> {
         match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 let tag = core_tag(tag.as_deref(), &span)?;
-                let plain = tag.map_or(style == ScalarStyle::Plain, |tag| tag != "str");
+                let plain = tag.map_or(matches!(style, ScalarStyle::Plain { .. }), |tag| {
+                    tag != "str"
+                });
                 let weight = NODE_BYTES + value.len();
                 self.weigh(weight, &span)?;
                 // The parser spells a value that was left out as `~`.
                 let text = if plain && span.is_empty() { "" } else { &value };
-                let kind = Kind::Scalar { text: text.into(), plain };
-                self.add(Node { span, kind, weight, height: 0 }, anchor_id)
+                let kind = Kind::Scalar {
+                    text: text.into(),
+                    plain,
+                };
+                self.add(
+                    Node {
+                        span,
+                        kind,
+                        weight,
+                        height: 0,
+                    },
+                    anchor_id,
+                )
             }
             Event::Alias { anchor_id, .. } => {
                 let node = self.anchors.get(&anchor_id).cloned();
-                let node = node.ok_or_else(|| Problem::new(&span, "this alias is inside its own anchor"))?;
+                let node =
+                    node.ok_or_else(|| Problem::new(&span, "this alias is inside its own anchor"))?;
                 self.weigh(node.weight, &span)?;
                 self.add(Node { span, ..node }, 0)
             }
-            Event::SequenceStart { anchor_id, tag, .. } | Event::MappingStart { anchor_id, tag, .. } => {
+            Event::SequenceStart { anchor_id, tag, .. }
+            | Event::MappingStart { anchor_id, tag, .. } => {
                 core_tag(tag.as_deref(), &span)?;
                 self.weigh(NODE_BYTES, &span)?;
                 self.fit(1, &span)?;
-                self.open.push(Open { start: span.start, anchor: anchor_id, children: Vec::new() });
+                self.open.push(Open {
+                    start: span.start,
+                    anchor: anchor_id,
+                    children: Vec::new(),
+                });
                 Ok(())
             }
             Event::SequenceEnd { .. } => self.close(span.end, |items| Ok(Kind::List(items.into()))),
@@ -203,7 +234,8 @@ impl Tree {
         self.weight += weight;
         if self.weight > MAX_EXPANDED_BYTES {
             let limit = MAX_EXPANDED_BYTES >> 20;
-            let message = format!("with its aliases written out, the file passes the limit of {limit} MiB");
+            let message =
+                format!("with its aliases written out, the file passes the limit of {limit} MiB");
             return Err(Problem::new(span, message).help("split it into several files"));
         }
         Ok(())
@@ -211,13 +243,27 @@ impl Tree {
 
     fn fit(&self, height: usize, span: &Span) -> Result<(), Problem> {
         if self.open.len() + height > MAX_DEPTH {
-            return Err(Problem::new(span, format!("nested deeper than the limit of {MAX_DEPTH} levels")));
+            return Err(Problem::new(
+                span,
+                format!("nested deeper than the limit of {MAX_DEPTH} levels"),
+            ));
         }
         Ok(())
     }
 
-    fn close(&mut self, end: usize, build: fn(Vec<Node>) -> Result<Kind, Problem>) -> Result<(), Problem> {
-        let Some(Open { start, anchor, children }) = self.open.pop() else { return Ok(()) };
+    fn close(
+        &mut self,
+        end: usize,
+        build: fn(Vec<Node>) -> Result<Kind, Problem>,
+    ) -> Result<(), Problem> {
+        let Some(Open {
+            start,
+            anchor,
+            children,
+        }) = self.open.pop()
+        else {
+            return Ok(());
+        };
         let node = Node {
             span: start..end,
             weight: NODE_BYTES + children.iter().map(|child| child.weight).sum::<usize>(),
@@ -236,7 +282,11 @@ impl Tree {
             Some(parent) => parent.children.push(node),
             None if node.is_null() => {}
             None if self.root.is_none() => self.root = Some(node),
-            None => return Err(node.problem("a second YAML document").help("put each in a file of its own")),
+            None => {
+                return Err(node
+                    .problem("a second YAML document")
+                    .help("put each in a file of its own"));
+            }
         }
         Ok(())
     }
@@ -244,8 +294,12 @@ impl Tree {
 
 fn core_tag<'t>(tag: Option<&'t Tag>, span: &Span) -> Result<Option<&'t str>, Problem> {
     tag.map(|tag| {
-        tag.core_suffix()
-            .ok_or_else(|| Problem::new(span, format!("unknown YAML tag {}", quoted(&tag.original()))))
+        tag.core_suffix().ok_or_else(|| {
+            Problem::new(
+                span,
+                format!("unknown YAML tag {}", quoted(&tag.original())),
+            )
+        })
     })
     .transpose()
 }
@@ -258,18 +312,28 @@ fn pair_up(children: Vec<Node>) -> Result<Kind, Problem> {
     let mut children = children.into_iter();
     while let (Some(key), Some(value)) = (children.next(), children.next()) {
         let Kind::Scalar { text, plain } = &key.kind else {
-            return Err(key.problem("a key must be text").help(r#"a template needs quotes, as in "{{step.name}}""#));
+            return Err(key
+                .problem("a key must be text")
+                .help(r#"a template needs quotes, as in "{{step.name}}""#));
         };
         if *plain && &**text == "<<" {
             for source in value.list().unwrap_or(std::slice::from_ref(&value)) {
                 merged.extend_from_slice(source.entries()?);
             }
         } else if seen.insert(Rc::clone(text)) {
-            entries.push(Entry { key: Rc::clone(text), key_span: key.span, value });
+            entries.push(Entry {
+                key: Rc::clone(text),
+                key_span: key.span,
+                value,
+            });
         } else {
             return Err(key.problem(format!("the key {} is given twice", quoted(text))));
         }
     }
-    entries.extend(merged.into_iter().filter(|entry| seen.insert(Rc::clone(&entry.key))));
+    entries.extend(
+        merged
+            .into_iter()
+            .filter(|entry| seen.insert(Rc::clone(&entry.key))),
+    );
     Ok(Kind::Map(entries.into()))
 }

@@ -59,23 +59,44 @@ impl<'s> Run<'s> {
         let mut answers = self.attempt(step, call).await?;
         if let Some(repeat) = &call.repeat {
             for attempt in 1.. {
-                let Some(answer) = answers.first_mut() else { break };
-                let Some(failure) = self.unmet(repeat, call, &answer.record)? else { break };
+                let Some(answer) = answers.first_mut() else {
+                    break;
+                };
+                let Some(failure) = self.unmet(repeat, call, &answer.record)? else {
+                    break;
+                };
                 if attempt == repeat.attempts {
-                    let expected = format!("{} within {}", failure.expected, counted(attempt as usize, "attempt"));
-                    answer.untimely = Some(Failure { expected, ..failure });
+                    let expected = format!(
+                        "{} within {}",
+                        failure.expected,
+                        counted(attempt as usize, "attempt")
+                    );
+                    answer.untimely = Some(Failure {
+                        expected,
+                        ..failure
+                    });
                     break;
                 }
                 sleep(repeat.wait_after(attempt)).await;
                 answers = self.attempt(step, call).await?;
             }
         }
-        answers.into_iter().try_for_each(|answer| self.conclude(step, call, answer))
+        answers
+            .into_iter()
+            .try_for_each(|answer| self.conclude(step, call, answer))
     }
 
     /// Why to try again. An error, or an answer that the step makes room for, ends the polling.
-    fn unmet(&self, repeat: &Repeat, call: &CallStep, record: &Record) -> Result<Option<Failure>, Halt> {
-        if record.error.is_some() || self.is_accepted(call, record)? || self.excuse(call, record)?.is_some() {
+    fn unmet(
+        &self,
+        repeat: &Repeat,
+        call: &CallStep,
+        record: &Record,
+    ) -> Result<Option<Failure>, Halt> {
+        if record.error.is_some()
+            || self.is_accepted(call, record)?
+            || self.excuse(call, record)?.is_some()
+        {
             return Ok(None);
         }
         let place = repeat.path.follow(Place::new("", record.payloads.first()));
@@ -94,7 +115,12 @@ impl<'s> Run<'s> {
             Ready::Call(request) => self.trial.call(request).await?,
             Ready::Raw(request) => self.trial.raw(request).await?,
         };
-        Ok(vec![Answered { record, rules: Vec::new(), cut_at: None, untimely: None }])
+        Ok(vec![Answered {
+            record,
+            rules: Vec::new(),
+            cut_at: None,
+            untimely: None,
+        }])
     }
 
     async fn open(&self, step: &'s Step, call: &'s CallStep) -> Result<Open<'s>, Halt> {
@@ -110,13 +136,24 @@ impl<'s> Run<'s> {
                 Ready::Raw(request) => self.trial.open_raw(request).await?,
             };
             let rules = shared.into_iter().chain(own.get(index)).collect();
-            lines.push(Line { stream, started, rules, seen: 0, first: None, interrupted: false });
+            lines.push(Line {
+                stream,
+                started,
+                rules,
+                seen: 0,
+                first: None,
+                interrupted: false,
+            });
         }
         Ok(Open { step, call, lines })
     }
 
     /// Begins a background step. None if it is over already.
-    pub(super) async fn start(&mut self, step: &'s Step, call: &'s CallStep) -> Result<Option<Open<'s>>, Halt> {
+    pub(super) async fn start(
+        &mut self,
+        step: &'s Step,
+        call: &'s CallStep,
+    ) -> Result<Option<Open<'s>>, Halt> {
         let mut open = self.open(step, call).await?;
         if !call.streams() {
             return Ok(Some(open));
@@ -127,7 +164,10 @@ impl<'s> Run<'s> {
         }
         let first = open.lines.first().and_then(|line| line.first.as_ref());
         // Later steps would only bury a refusal, or a missing capture, under failures of their own.
-        if goes_on && !self.first_event_is_excused(call, first)? && self.capture(step, &Place::new("", first), true).is_ok() {
+        if goes_on
+            && !self.first_event_is_excused(call, first)?
+            && self.capture(step, &Place::new("", first), true).is_ok()
+        {
             return Ok(Some(open));
         }
         self.resume(open).await.map(|()| None)
@@ -136,13 +176,18 @@ impl<'s> Run<'s> {
     pub(super) async fn resume(&mut self, open: Open<'_>) -> Result<(), Halt> {
         let Open { step, call, .. } = open;
         let answers = open.read(self.trial).await?;
-        answers.into_iter().try_for_each(|answer| self.conclude(step, call, answer))
+        answers
+            .into_iter()
+            .try_for_each(|answer| self.conclude(step, call, answer))
     }
 }
 
 impl<'s> Open<'s> {
     async fn read(self, trial: &Trial) -> Result<Vec<Answered<'s>>, Halt> {
-        let lines = self.lines.into_iter().map(|line| line.read(self.call, trial.timeout()));
+        let lines = self
+            .lines
+            .into_iter()
+            .map(|line| line.read(self.call, trial.timeout()));
         join_all(lines).await.into_iter().collect()
     }
 }
@@ -157,10 +202,17 @@ impl<'s> Line<'s> {
             while self.next().await? {}
         } else if call.expectation.error.is_some() {
             if self.seen > 0 || self.next().await? {
-                self.read_until(Instant::now() + LATE_ERROR_WAIT.min(patience), |_| false).await;
+                self.read_until(Instant::now() + LATE_ERROR_WAIT.min(patience), |_| false)
+                    .await;
             }
         } else if let Some(quiet) = stays_open {
-            untimely = self.hold(quiet, timeout.unwrap_or(patience + quiet), timeout.is_some()).await?;
+            untimely = self
+                .hold(
+                    quiet,
+                    timeout.unwrap_or(patience + quiet),
+                    timeout.is_some(),
+                )
+                .await?;
         } else if let Some(timeout) = timeout {
             let enough = |line: &Self| cut_at.map_or(line.interrupted, |count| line.seen >= count);
             if !self.read_until(self.started + timeout, enough).await {
@@ -171,34 +223,53 @@ impl<'s> Line<'s> {
         } else {
             self.stream.drain().await?;
             // Later steps may have ended the wait at which the stream seems to rest.
-            while call.background && view::last_state(self.stream.events()).is_some_and(state::is_interrupted) {
+            while call.background
+                && view::last_state(self.stream.events()).is_some_and(state::is_interrupted)
+            {
                 let seen = self.stream.events().len();
-                self.stream.read_while_due(|events| events.len() > seen).await?;
+                self.stream
+                    .read_while_due(|events| events.len() > seen)
+                    .await?;
                 if self.stream.events().len() == seen || self.started.elapsed() > patience * 2 {
                     break;
                 }
                 self.stream.drain().await?;
             }
         }
-        Ok(Answered { record: self.stream.finish()?, rules: self.rules, cut_at, untimely })
+        Ok(Answered {
+            record: self.stream.finish()?,
+            rules: self.rules,
+            cut_at,
+            untimely,
+        })
     }
 
     /// Whether there was another event.
     async fn next(&mut self) -> Result<bool, Halt> {
-        Ok(self.stream.next().await?.map(|event| self.note(event)).is_some())
+        Ok(self
+            .stream
+            .next()
+            .await?
+            .map(|event| self.note(event))
+            .is_some())
     }
 
     fn note(&mut self, event: Value) {
         self.seen += 1;
         // A stream's opening snapshot may show a wait that this very call, or a later step, ends.
-        self.interrupted = self.seen > 1 && super::events::state_of(&event).is_some_and(state::is_interrupted);
+        self.interrupted =
+            self.seen > 1 && super::events::state_of(&event).is_some_and(state::is_interrupted);
         self.first.get_or_insert(event);
     }
 
     /// False if the deadline came before the end, and before there was `enough`.
     async fn read_until(&mut self, deadline: Instant, enough: impl Fn(&Self) -> bool) -> bool {
         while !enough(self) {
-            match self.stream.next_within(deadline.saturating_duration_since(Instant::now())).await {
+            match self
+                .stream
+                .next_within(deadline.saturating_duration_since(Instant::now()))
+                .await
+            {
                 Next::Payload(event) => self.note(event),
                 Next::Ended => break,
                 Next::Silent => return false,
@@ -208,7 +279,12 @@ impl<'s> Line<'s> {
     }
 
     /// Reads until the stream has been silent, and open, for `quiet`.
-    async fn hold(&mut self, quiet: Duration, limit: Duration, limit_binds: bool) -> Result<Option<Failure>, Halt> {
+    async fn hold(
+        &mut self,
+        quiet: Duration,
+        limit: Duration,
+        limit_binds: bool,
+    ) -> Result<Option<Failure>, Halt> {
         let mut open = self.seen > 0 || self.next().await?;
         while open {
             match self.stream.next_within(quiet).await {
@@ -216,16 +292,28 @@ impl<'s> Line<'s> {
                 Next::Ended => open = false,
                 Next::Payload(event) if self.started.elapsed() < limit => self.note(event),
                 Next::Payload(_) if limit_binds => return Ok(Some(self.overran(limit))),
-                Next::Payload(_) => return Err(Halt::NotTestable("the stream never fell silent; raise --timeout".to_owned())),
+                Next::Payload(_) => {
+                    return Err(Halt::NotTestable(
+                        "the stream never fell silent; raise --timeout".to_owned(),
+                    ));
+                }
             }
         }
         let expected = format!("still open {} ms after its last event", quiet.as_millis());
-        Ok(Some(Failure::new("stream", expected, format!("closed after {}", counted(self.seen, "event")))))
+        Ok(Some(Failure::new(
+            "stream",
+            expected,
+            format!("closed after {}", counted(self.seen, "event")),
+        )))
     }
 
     fn overran(&self, limit: Duration) -> Failure {
         let got = format!("still open, after {}", counted(self.seen, "event"));
-        Failure::new("stream", format!("done within {} ms", limit.as_millis()), got)
+        Failure::new(
+            "stream",
+            format!("done within {} ms", limit.as_millis()),
+            got,
+        )
     }
 }
 
@@ -236,6 +324,8 @@ impl Repeat {
             Backoff::Linear => attempt,
             Backoff::Exponential => 2u32.saturating_pow(attempt - 1),
         };
-        self.delay.saturating_mul(factor).min(MAX_BACKOFF.max(self.delay))
+        self.delay
+            .saturating_mul(factor)
+            .min(MAX_BACKOFF.max(self.delay))
     }
 }

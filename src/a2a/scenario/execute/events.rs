@@ -20,8 +20,17 @@ type Breach = (Option<usize>, Halt);
 
 impl EventRules {
     /// `name` is what failures call the series.
-    pub(super) fn check(&self, name: &str, events: &[Value], values: &Values) -> Result<(), Breach> {
-        let series = Series { name, events, values };
+    pub(super) fn check(
+        &self,
+        name: &str,
+        events: &[Value],
+        values: &Values,
+    ) -> Result<(), Breach> {
+        let series = Series {
+            name,
+            events,
+            values,
+        };
         if let Some(least) = self.min_count.filter(|least| events.len() < *least) {
             return Err(series.breach(format!("at least {}", counted(least, "event"))));
         }
@@ -32,15 +41,20 @@ impl EventRules {
             series.check_states()?;
         }
         for rule in &self.listed {
-            series.check_rule(rule).map_err(|(index, halt)| (index, explained(halt, rule.description.as_deref())))?;
+            series
+                .check_rule(rule)
+                .map_err(|(index, halt)| (index, explained(halt, rule.description.as_deref())))?;
         }
         if let Some(each) = &self.each {
             for index in 0..events.len() {
-                each.check(&series.place(index), values).map_err(|halt| (Some(index), halt))?;
+                each.check(&series.place(index), values)
+                    .map_err(|halt| (Some(index), halt))?;
             }
         }
         match (&self.last, events.len().checked_sub(1)) {
-            (Some(last), Some(index)) => last.check(&series.place(index), values).map_err(|halt| (Some(index), halt)),
+            (Some(last), Some(index)) => last
+                .check(&series.place(index), values)
+                .map_err(|halt| (Some(index), halt)),
             (Some(_), None) => Err(series.breach("a last event".to_owned())),
             (None, _) => Ok(()),
         }
@@ -62,23 +76,38 @@ impl Series<'_> {
         let other = |halt| (None, halt);
         let wanted = match rule.index {
             Some(index) if index < self.events.len() => {
-                return rule.assertion.check(&self.place(index), self.values).map_err(|halt| (Some(index), halt));
+                return rule
+                    .assertion
+                    .check(&self.place(index), self.values)
+                    .map_err(|halt| (Some(index), halt));
             }
             Some(index) => format!("an event at position {index}"),
             None => {
                 let places = (0..self.events.len()).map(|index| self.place(index));
-                if rule.assertion.holds_for_any(places, self.values).map_err(other)? {
+                if rule
+                    .assertion
+                    .holds_for_any(places, self.values)
+                    .map_err(other)?
+                {
                     return Ok(());
                 }
                 "an event".to_owned()
             }
         };
-        Err(self.breach(format!("{wanted} with {}", rule.assertion.describe(self.values).map_err(other)?)))
+        Err(self.breach(format!(
+            "{wanted} with {}",
+            rule.assertion.describe(self.values).map_err(other)?
+        )))
     }
 
     fn check_states(&self) -> Result<(), Breach> {
         let mut before: Option<&str> = None;
-        for (index, now) in self.events.iter().enumerate().filter_map(|(index, event)| Some((index, state_of(event)?))) {
+        for (index, now) in self
+            .events
+            .iter()
+            .enumerate()
+            .filter_map(|(index, event)| Some((index, state_of(event)?)))
+        {
             if let Some(before) = before.filter(|before| *before != now) {
                 let expected = if state::is_terminal(before) {
                     Some(format!("no change after {before}"))
@@ -86,7 +115,10 @@ impl Series<'_> {
                     (now == state::SUBMITTED).then(|| format!("no return to {now} after {before}"))
                 };
                 if let Some(expected) = expected {
-                    return Err((Some(index), Failure::new(self.place(index).at, expected, now).into()));
+                    return Err((
+                        Some(index),
+                        Failure::new(self.place(index).at, expected, now).into(),
+                    ));
                 }
             }
             before = Some(now);
@@ -102,7 +134,11 @@ impl Series<'_> {
             outline.push("…".to_owned());
         }
         let colon = if outline.is_empty() { "" } else { ": " };
-        let got = format!("{}{colon}{}", counted(self.events.len(), "event"), outline.join(", "));
+        let got = format!(
+            "{}{colon}{}",
+            counted(self.events.len(), "event"),
+            outline.join(", ")
+        );
         (None, Failure::new(self.name, expected, got).into())
     }
 }
@@ -117,7 +153,9 @@ pub fn state_of(event: &Value) -> Option<&str> {
 }
 
 fn outline(event: &Value) -> String {
-    let kind = unwrapped(event).as_object().and_then(|event| event.keys().next());
+    let kind = unwrapped(event)
+        .as_object()
+        .and_then(|event| event.keys().next());
     let kind = kind.map_or("(empty)", String::as_str);
     state_of(event).map_or_else(|| kind.to_owned(), |state| format!("{kind} {state}"))
 }

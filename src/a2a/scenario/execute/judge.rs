@@ -13,7 +13,7 @@ use crate::{
             matcher::passed,
             model::{Answer, CallStep, ErrorExpectation, Expectation, Request, Step},
             path::Place,
- template::Template,
+            template::Template,
         },
     },
     engine::{Failure, Halt},
@@ -21,21 +21,38 @@ use crate::{
 
 impl Run<'_> {
     /// Judges an answer, and keeps what later steps may use of it.
-    pub(super) fn conclude(&mut self, step: &Step, call: &CallStep, answer: Answered<'_>) -> Result<(), Halt> {
+    pub(super) fn conclude(
+        &mut self,
+        step: &Step,
+        call: &CallStep,
+        answer: Answered<'_>,
+    ) -> Result<(), Halt> {
         let record = &*answer.record;
         if let Some(excuse) = self.excuse(call, record)? {
             return Err(excuse.clone());
         }
         let accepted = self.is_accepted(call, record)?;
-        let payloads = &record.payloads[..answer.cut_at.unwrap_or(usize::MAX).min(record.payloads.len())];
+        let payloads = &record.payloads[..answer
+            .cut_at
+            .unwrap_or(usize::MAX)
+            .min(record.payloads.len())];
         let error = record.error.as_ref().map(error_json);
         let first = payloads.first().or(error.as_ref());
-        let at = if call.streams() && !payloads.is_empty() { "events[0]" } else { "" };
+        let at = if call.streams() && !payloads.is_empty() {
+            "events[0]"
+        } else {
+            ""
+        };
         let reply = Place::new(at, first);
 
-        let whole = if call.streams() { payloads.into() } else { first.cloned().unwrap_or_default() };
+        let whole = if call.streams() {
+            payloads.into()
+        } else {
+            first.cloned().unwrap_or_default()
+        };
         self.values.set(format!("{}.response", step.id), Ok(whole));
-        self.evidence.insert(step.id.clone(), record.exchange.clone());
+        self.evidence
+            .insert(step.id.clone(), record.exchange.clone());
         if accepted {
             return self.capture(step, &reply, false);
         }
@@ -44,22 +61,37 @@ impl Run<'_> {
             .and_then(|()| self.capture(step, &reply, true))
             .and_then(|()| self.check_claims(&step.claims))
             .map_err(|halt| shown_by(halt, Some(&record.exchange)));
-        if call.setup { self.trial.set_up(record, judged) } else { judged }
+        if call.setup {
+            self.trial.set_up(record, judged)
+        } else {
+            judged
+        }
     }
 
-    fn judge(&self, call: &CallStep, answer: &Answered<'_>, reply: &Place<'_>, events: &[Value]) -> Result<(), Halt> {
+    fn judge(
+        &self,
+        call: &CallStep,
+        answer: &Answered<'_>,
+        reply: &Place<'_>,
+        events: &[Value],
+    ) -> Result<(), Halt> {
         let (expectation, record) = (&call.expectation, &*answer.record);
         let status = http_status(record);
         match &expectation.error {
             Some(wanted) => self.judge_error(wanted, record)?,
-            None if allows_error(call, record, status) || (answer.cut_at == Some(0) && record.error.is_none()) => {}
+            None if allows_error(call, record, status)
+                || (answer.cut_at == Some(0) && record.error.is_none()) => {}
             None => drop(self.trial.expect_ok(record)?),
         }
         if let Some(wanted) = &expectation.status {
             // An operation may succeed with any 2xx, and ACTS writes success as 200.
-            let succeeded = !matches!(call.request, Request::Raw(_)) && status.is_some_and(|code| code / 100 == 2);
+            let succeeded = !matches!(call.request, Request::Raw(_))
+                && status.is_some_and(|code| code / 100 == 2);
             if !(succeeded && wanted.holds(&Place::new("", Some(&json!(200))), &self.values)?) {
-                wanted.check(&Place::new("HTTP status", status.map(Value::from).as_ref()), &self.values)?;
+                wanted.check(
+                    &Place::new("HTTP status", status.map(Value::from).as_ref()),
+                    &self.values,
+                )?;
             }
         }
         if record.binding != Binding::Grpc {
@@ -72,7 +104,10 @@ impl Run<'_> {
             body.check(reply, &self.values)?;
         }
         for rules in &answer.rules {
-            rules.events.check("events", events, &self.values).map_err(|(_, halt)| halt)?;
+            rules
+                .events
+                .check("events", events, &self.values)
+                .map_err(|(_, halt)| halt)?;
         }
         judge_duration(expectation, record)
     }
@@ -81,27 +116,54 @@ impl Run<'_> {
         self.trial.expect_error(record, &wanted.kinds)?;
         let error = record.error.as_ref().map(error_json).unwrap_or_default();
         if let Some(message) = &wanted.message {
-            message.check(&Place::new("error.message", error.pointer("/error/message")), &self.values)?;
+            message.check(
+                &Place::new("error.message", error.pointer("/error/message")),
+                &self.values,
+            )?;
         }
-        let Some(details) = &wanted.details else { return Ok(()) };
+        let Some(details) = &wanted.details else {
+            return Ok(());
+        };
         // ACTS leaves open whether this speaks of the list, of a detail, or of its metadata.
         let list = Place::new("error.details", error.pointer("/error/details"));
         let inside = list.elements().flat_map(|detail| {
             let metadata = detail.written.and_then(|detail| detail.get("metadata"));
-            [Some(detail), metadata.map(|metadata| Place::new("", Some(metadata)))].into_iter().flatten()
+            [
+                Some(detail),
+                metadata.map(|metadata| Place::new("", Some(metadata))),
+            ]
+            .into_iter()
+            .flatten()
         });
-        if details.holds(&list, &self.values)? || (!is_negative(details) && details.holds_for_any(inside, &self.values)?) {
+        if details.holds(&list, &self.values)?
+            || (!is_negative(details) && details.holds_for_any(inside, &self.values)?)
+        {
             return Ok(());
         }
-        Err(Failure::new(&list.at, format!("details with {}", details.describe(&self.values)?), list.show()).into())
+        Err(Failure::new(
+            &list.at,
+            format!("details with {}", details.describe(&self.values)?),
+            list.show(),
+        )
+        .into())
     }
 
     fn judge_headers(&self, expectation: &Expectation, record: &Record) -> Result<(), Halt> {
         expectation.headers.iter().try_for_each(|(name, wanted)| {
-            let all = record.exchange.response.iter().flat_map(|response| &response.headers);
-            let lines: Vec<&str> = all.filter(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| &**value).collect();
+            let all = record
+                .exchange
+                .response
+                .iter()
+                .flat_map(|response| &response.headers);
+            let lines: Vec<&str> = all
+                .filter(|(key, _)| key.eq_ignore_ascii_case(name))
+                .map(|(_, value)| &**value)
+                .collect();
             let value = (!lines.is_empty()).then(|| Value::from(lines.join(", ")));
-            wanted.check(&Place::new(format!("header {name}"), value.as_ref()), &self.values)
+            wanted.check(
+                &Place::new(format!("header {name}"), value.as_ref()),
+                &self.values,
+            )
         })
     }
 
@@ -114,7 +176,11 @@ impl Run<'_> {
         Ok(false)
     }
 
-    pub(super) fn excuse<'s>(&self, call: &'s CallStep, record: &Record) -> Result<Option<&'s Halt>, Halt> {
+    pub(super) fn excuse<'s>(
+        &self,
+        call: &'s CallStep,
+        record: &Record,
+    ) -> Result<Option<&'s Halt>, Halt> {
         for (answer, ending) in &call.expectation.excused {
             if self.is_answer(answer, record)? {
                 return Ok(Some(ending));
@@ -123,9 +189,14 @@ impl Run<'_> {
         Ok(None)
     }
 
-    pub(super) fn first_event_is_excused(&self, call: &CallStep, event: Option<&Value>) -> Result<bool, Halt> {
+    pub(super) fn first_event_is_excused(
+        &self,
+        call: &CallStep,
+        event: Option<&Value>,
+    ) -> Result<bool, Halt> {
         for (answer, _) in &call.expectation.excused {
-            if matches!(answer, Answer::Body(body) if body.holds(&Place::new("", event), &self.values)?) {
+            if matches!(answer, Answer::Body(body) if body.holds(&Place::new("", event), &self.values)?)
+            {
                 return Ok(true);
             }
         }
@@ -136,7 +207,9 @@ impl Run<'_> {
         match (answer, record.payloads.first()) {
             (Answer::Error(kinds), _) if kinds.is_empty() => Ok(record.error.is_some()),
             (Answer::Error(kinds), _) => Ok(kinds.iter().any(|kind| record.is_error(*kind))),
-            (Answer::Body(body), Some(reply)) => passed(body.check(&Place::new("", Some(reply)), &self.values)),
+            (Answer::Body(body), Some(reply)) => {
+                passed(body.check(&Place::new("", Some(reply)), &self.values))
+            }
             (Answer::Body(_), None) => Ok(false),
         }
     }
@@ -152,8 +225,15 @@ fn allows_error(call: &CallStep, record: &Record, status: Option<u16>) -> bool {
     let expectation = &call.expectation;
     match call.request {
         // The HTTP status of a JSON-RPC error is not specified, so the body alone may decide.
-        Request::Raw(_) => expectation.status.is_some() || (expectation.body.is_some() && record.binding == Binding::JsonRpc),
-        _ => expectation.status.is_some() && status.is_some_and(|code| code >= 300) && !is_success_only(expectation),
+        Request::Raw(_) => {
+            expectation.status.is_some()
+                || (expectation.body.is_some() && record.binding == Binding::JsonRpc)
+        }
+        _ => {
+            expectation.status.is_some()
+                && status.is_some_and(|code| code >= 300)
+                && !is_success_only(expectation)
+        }
     }
 }
 
@@ -169,7 +249,12 @@ fn judge_duration(expectation: &Expectation, record: &Record) -> Result<(), Halt
         (_, Some(most)) if took > most => ("at most", most),
         _ => return Ok(()),
     };
-    Err(Failure::new("duration", format!("{bound} {} ms", limit.as_millis()), format!("{} ms", took.as_millis())).into())
+    Err(Failure::new(
+        "duration",
+        format!("{bound} {} ms", limit.as_millis()),
+        format!("{} ms", took.as_millis()),
+    )
+    .into())
 }
 
 /// An error in one form for all bindings, as captures and assertions see it.
@@ -179,7 +264,11 @@ fn error_json(error: &AgentError) -> Value {
 
 /// On gRPC, the equivalent that google.rpc.Code gives.
 fn http_status(record: &Record) -> Option<u16> {
-    let grpc_code = record.error.as_ref().filter(|_| record.binding == Binding::Grpc).and_then(|error| error.code);
+    let grpc_code = record
+        .error
+        .as_ref()
+        .filter(|_| record.binding == Binding::Grpc)
+        .and_then(|error| error.code);
     let Some(code) = grpc_code else {
         return Some(record.exchange.response.as_ref()?.status);
     };

@@ -30,7 +30,12 @@ pub async fn execute(scenario: &Scenario, trial: &Trial) -> Result<(), Halt> {
     for need in &scenario.needs {
         need.check(trial).await?;
     }
-    let mut run = Run { trial, values: Values::default(), evidence: HashMap::new(), webhook: None };
+    let mut run = Run {
+        trial,
+        values: Values::default(),
+        evidence: HashMap::new(),
+        webhook: None,
+    };
     for (name, variable) in &scenario.variables {
         let value = match variable {
             Variable::Defined(template) => template.render(&run.values)?,
@@ -45,14 +50,19 @@ pub async fn execute(scenario: &Scenario, trial: &Trial) -> Result<(), Halt> {
             tokio::time::sleep(step.delay).await;
         }
         let ended = match &step.action {
-            Action::Call(call) if call.background => run.start(step, call).await.map(|open| background.extend(open)),
+            Action::Call(call) if call.background => run
+                .start(step, call)
+                .await
+                .map(|open| background.extend(open)),
             _ => run.step(step).await,
         };
         ended.map_err(|halt| explained(halt, step.description.as_deref()))?;
     }
     for open in background {
         let description = open.step.description.as_deref();
-        run.resume(open).await.map_err(|halt| explained(halt, description))?;
+        run.resume(open)
+            .await
+            .map_err(|halt| explained(halt, description))?;
     }
     run.check_claims(&scenario.claims)
 }
@@ -70,12 +80,17 @@ impl<'t> Run<'t> {
         match &step.action {
             Action::Call(call) => return self.call(step, call).await,
             Action::Given(state, params) => {
-                let task = self.trial.given(*state, params.render(&self.values)?).await?;
+                let task = self
+                    .trial
+                    .given(*state, params.render(&self.values)?)
+                    .await?;
                 // What a task lacks is for the watchers to report.
                 self.capture(step, &Place::new("", Some(&task)), false)?;
                 self.values.set(format!("{}.response", step.id), Ok(task));
             }
-            Action::Check(name, params) => checks::run(name, self.trial, &params.render(&self.values)?).await?,
+            Action::Check(name, params) => {
+                checks::run(name, self.trial, &params.render(&self.values)?).await?
+            }
             Action::Webhook(expectation) => self.expect_deliveries(expectation).await?,
             Action::Nothing => {}
         }
@@ -96,7 +111,10 @@ impl<'t> Run<'t> {
                 return Err(Failure::new(&place.at, "a value", place.show()).into());
             }
             let why = || format!("the reply to step `{}` has no `{path}`", step.id);
-            self.values.set(format!("{}.{name}", step.id), value.cloned().ok_or_else(why));
+            self.values.set(
+                format!("{}.{name}", step.id),
+                value.cloned().ok_or_else(why),
+            );
         }
         Ok(())
     }
@@ -111,7 +129,12 @@ impl<'t> Run<'t> {
                 _ => &claim.source,
             };
             let checked = claim.check(Place::new(at, Some(value)), &self.values);
-            checked.map_err(|halt| explained(shown_by(halt, self.evidence.get(step)), claim.description.as_deref()))
+            checked.map_err(|halt| {
+                explained(
+                    shown_by(halt, self.evidence.get(step)),
+                    claim.description.as_deref(),
+                )
+            })
         })
     }
 }

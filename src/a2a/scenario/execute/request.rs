@@ -20,20 +20,32 @@ pub enum Ready {
 
 impl Run<'_> {
     pub(super) async fn prepare(&self, step: &CallStep) -> Result<Ready, Halt> {
-        let headers = step.headers.iter().map(|(name, value)| Ok((name.clone(), value.text(&self.values)?)));
+        let headers = step
+            .headers
+            .iter()
+            .map(|(name, value)| Ok((name.clone(), value.text(&self.values)?)));
         let headers = headers.collect::<Result<Headers, Halt>>()?;
         let identity = step.identity;
         Ok(match &step.request {
             Request::Card => Ready::Card,
-            Request::Operation(request) => Ready::Call(Call { headers, identity, ..self.operation(request).await? }),
-            Request::Raw(request) => Ready::Raw(RawCall { identity, ..self.raw(request, headers)? }),
+            Request::Operation(request) => Ready::Call(Call {
+                headers,
+                identity,
+                ..self.operation(request).await?
+            }),
+            Request::Raw(request) => Ready::Raw(RawCall {
+                identity,
+                ..self.raw(request, headers)?
+            }),
         })
     }
 
     async fn operation(&self, request: &OperationRequest) -> Result<Call, Halt> {
         let mut params = request.params.render(&self.values)?;
         if !params.is_object() {
-            return Err(Halt::KitError(format!("a step's params must be an object, not {params}")));
+            return Err(Halt::KitError(format!(
+                "a step's params must be an object, not {params}"
+            )));
         }
         modernise(request.operation, &mut params);
         if let Some(intent) = request.intent {
@@ -42,10 +54,18 @@ impl Run<'_> {
         let mut call = Call::new(request.operation, params);
         if let Some(version) = &request.version {
             let version = version.text(&self.values)?;
-            call.version = if version.is_empty() { Version::Absent } else { Version::Exactly(version) };
+            call.version = if version.is_empty() {
+                Version::Absent
+            } else {
+                Version::Exactly(version)
+            };
         }
         if let Some(uris) = &request.extensions {
-            call.extensions = Some(uris.iter().map(|uri| uri.text(&self.values)).collect::<Result<_, _>>()?);
+            call.extensions = Some(
+                uris.iter()
+                    .map(|uri| uri.text(&self.values))
+                    .collect::<Result<_, _>>()?,
+            );
         }
         Ok(call)
     }
@@ -76,9 +96,15 @@ fn modernise(operation: Operation, params: &mut Value) {
         Operation::CreatePushConfig => flatten(params, "pushNotificationConfig"),
         _ if operation.sends_message() => {
             if let Some(configuration) = params.get_mut("configuration") {
-                rename(configuration, "pushNotificationConfig", "taskPushNotificationConfig");
+                rename(
+                    configuration,
+                    "pushNotificationConfig",
+                    "taskPushNotificationConfig",
+                );
             }
-            let parts = params.pointer_mut("/message/parts").and_then(Value::as_array_mut);
+            let parts = params
+                .pointer_mut("/message/parts")
+                .and_then(Value::as_array_mut);
             for part in parts.into_iter().flatten() {
                 if let Some(file) = part.get_mut("file") {
                     rename(file, "name", "filename");
@@ -115,7 +141,11 @@ mod tests {
     #[test]
     fn first_draft_params_become_those_of_the_proto() {
         let cases = [
-            (Operation::ListTasks, json!({"cursor": "c"}), json!({"pageToken": "c"})),
+            (
+                Operation::ListTasks,
+                json!({"cursor": "c"}),
+                json!({"pageToken": "c"}),
+            ),
             (
                 Operation::CreatePushConfig,
                 json!({"taskId": "t", "pushNotificationConfig": {"url": "u"}}),

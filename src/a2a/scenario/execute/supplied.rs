@@ -19,12 +19,19 @@ impl Run<'_> {
             Supplied::SpecVersion => VERSION.into(),
             Supplied::BaseUrl => {
                 let card = &self.trial.target().card_url;
-                let prefix = card.path().split_once("/.well-known/").map_or("", |(prefix, _)| prefix);
+                let prefix = card
+                    .path()
+                    .split_once("/.well-known/")
+                    .map_or("", |(prefix, _)| prefix);
                 format!("{}{prefix}", card.origin().ascii_serialization()).into()
             }
             Supplied::WebhookUrl => match &self.webhook {
                 Some(webhook) => webhook.url().into(),
-                None => self.webhook.insert(self.trial.webhook().await?).url().into(),
+                None => self
+                    .webhook
+                    .insert(self.trial.webhook().await?)
+                    .url()
+                    .into(),
             },
             Supplied::OtherUserTaskId => self.task_of_second_caller().await?,
             Supplied::InsufficientAuthToken => {
@@ -39,11 +46,16 @@ impl Run<'_> {
             let why = "the test needs another caller's task; pass a second caller's credentials, or define otherUserTaskId under `variables`";
             return Err(Halt::NotTestable(why.to_owned()));
         }
-        let params = json!({"message": {"role": "ROLE_USER", "parts": [{"text": "tck-complete-task"}]}});
-        let call = Call { identity: Identity::Second, ..Call::new(Operation::SendMessage, params) };
+        let params =
+            json!({"message": {"role": "ROLE_USER", "parts": [{"text": "tck-complete-task"}]}});
+        let call = Call {
+            identity: Identity::Second,
+            ..Call::new(Operation::SendMessage, params)
+        };
         let record = self.trial.call(call).await?;
         let reply = self.trial.set_up(&record, self.trial.expect_ok(&record))?;
-        let no_task = || Halt::NotTestable("the agent answered the second caller without a task".to_owned());
+        let no_task =
+            || Halt::NotTestable("the agent answered the second caller without a task".to_owned());
         reply.pointer("/task/id").cloned().ok_or_else(no_task)
     }
 }

@@ -20,8 +20,15 @@ const TOKEN_HEADER: &str = "X-A2A-Notification-Token";
 
 impl Run<'_> {
     pub(super) async fn expect_deliveries(&self, wanted: &WebhookExpectation) -> Result<(), Halt> {
-        let webhook = self.webhook.as_ref().ok_or_else(|| Halt::KitError("the test has no webhook".to_owned()))?;
-        let task = wanted.task_id.as_ref().map(|id| id.text(&self.values)).transpose()?;
+        let webhook = self
+            .webhook
+            .as_ref()
+            .ok_or_else(|| Halt::KitError("the test has no webhook".to_owned()))?;
+        let task = wanted
+            .task_id
+            .as_ref()
+            .map(|id| id.text(&self.values))
+            .transpose()?;
         let judge = |all: &[Delivery]| self.judge_deliveries(wanted, task.as_deref(), all);
 
         // Only the whole wait can show that no more than so many come.
@@ -45,22 +52,41 @@ impl Run<'_> {
         judge(&deliveries)
     }
 
-    fn judge_deliveries(&self, wanted: &WebhookExpectation, task: Option<&str>, all: &[Delivery]) -> Result<(), Halt> {
+    fn judge_deliveries(
+        &self,
+        wanted: &WebhookExpectation,
+        task: Option<&str>,
+        all: &[Delivery],
+    ) -> Result<(), Halt> {
         let deliveries: Vec<&Delivery> = about(task, all).collect();
-        let payloads: Vec<Value> = deliveries.iter().map(|delivery| delivery.payload.clone()).collect();
-        wanted.events.check("deliveries", &payloads, &self.values).map_err(|(index, halt)| {
-            let delivery = index.and_then(|index| deliveries.get(index).copied()).or(all.last());
-            shown_by(halt, delivery.map(|delivery| &delivery.exchange))
-        })?;
-        let Some(token) = &wanted.token else { return Ok(()) };
+        let payloads: Vec<Value> = deliveries
+            .iter()
+            .map(|delivery| delivery.payload.clone())
+            .collect();
+        wanted
+            .events
+            .check("deliveries", &payloads, &self.values)
+            .map_err(|(index, halt)| {
+                let delivery = index
+                    .and_then(|index| deliveries.get(index).copied())
+                    .or(all.last());
+                shown_by(halt, delivery.map(|delivery| &delivery.exchange))
+            })?;
+        let Some(token) = &wanted.token else {
+            return Ok(());
+        };
         deliveries.iter().try_for_each(|Delivery { exchange, .. }| {
             let sent = header(&exchange.request.headers, TOKEN_HEADER).map(Value::from);
             let place = Place::new(format!("header {TOKEN_HEADER}"), sent.as_ref());
-            token.check(&place, &self.values).map_err(|halt| shown_by(halt, Some(exchange)))
+            token
+                .check(&place, &self.values)
+                .map_err(|halt| shown_by(halt, Some(exchange)))
         })
     }
 }
 
 fn about<'a>(task: Option<&'a str>, all: &'a [Delivery]) -> impl Iterator<Item = &'a Delivery> {
-    all.iter().filter(move |delivery| task.is_none_or(|task| view::event_task_id(&delivery.payload) == task))
+    all.iter().filter(move |delivery| {
+        task.is_none_or(|task| view::event_task_id(&delivery.payload) == task)
+    })
 }

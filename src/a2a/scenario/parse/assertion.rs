@@ -34,14 +34,25 @@ impl Scope<'_> {
                 let problem = node.problem(format!("{} is not a list", shape.title()));
                 Err(problem.help("for a choice of values, write `one_of: [a, b]`"))
             }
-            Kind::List(items) if items.is_empty() => Ok(Assertion::Count(Bound::Exactly, Template::Literal(0.into()))),
-            Kind::List(items) => Ok(Assertion::Positions(self.assertions(items, &shape.element())?)),
+            Kind::List(items) if items.is_empty() => Ok(Assertion::Count(
+                Bound::Exactly,
+                Template::Literal(0.into()),
+            )),
+            Kind::List(items) => Ok(Assertion::Positions(
+                self.assertions(items, &shape.element())?,
+            )),
             Kind::Map(entries) => self.all_entries(entries.iter(), shape),
         }
     }
 
-    pub fn all_entries<'n>(&mut self, entries: impl Iterator<Item = &'n Entry>, shape: &Shape) -> Parsed<Assertion> {
-        let mut parts = entries.map(|entry| self.entry(entry, shape)).collect::<Parsed<Vec<_>>>()?;
+    pub fn all_entries<'n>(
+        &mut self,
+        entries: impl Iterator<Item = &'n Entry>,
+        shape: &Shape,
+    ) -> Parsed<Assertion> {
+        let mut parts = entries
+            .map(|entry| self.entry(entry, shape))
+            .collect::<Parsed<Vec<_>>>()?;
         Ok(match parts.len() {
             0 => Assertion::Type(JsonType::Object),
             1 => parts.remove(0),
@@ -65,7 +76,10 @@ impl Scope<'_> {
     }
 
     fn assertions(&mut self, nodes: &[Node], shape: &Shape) -> Parsed<Vec<Assertion>> {
-        nodes.iter().map(|node| self.assertion(node, shape)).collect()
+        nodes
+            .iter()
+            .map(|node| self.assertion(node, shape))
+            .collect()
     }
 
     fn entry(&mut self, entry: &Entry, shape: &Shape) -> Parsed<Assertion> {
@@ -81,9 +95,15 @@ impl Scope<'_> {
             "x-equals" => return Ok(Assertion::Equals(self.template(value)?)),
             "not" => return Ok(Assertion::Not(Box::new(self.assertion(value, shape)?))),
             "all_of" => return Ok(Assertion::AllOf(self.assertions(filled(value)?, shape)?)),
-            "one_of" | "any_of" => return Ok(Assertion::AnyOf(self.assertions(filled(value)?, shape)?)),
+            "one_of" | "any_of" => {
+                return Ok(Assertion::AnyOf(self.assertions(filled(value)?, shape)?));
+            }
             "items" => {
-                let inner = if value.list().is_ok() { shape.clone() } else { shape.element() };
+                let inner = if value.list().is_ok() {
+                    shape.clone()
+                } else {
+                    shape.element()
+                };
                 return Ok(Assertion::Items(Box::new(self.assertion(value, &inner)?)));
             }
             "contains" => Assertion::Text(TextTest::Contains, self.text(value)?),
@@ -105,16 +125,27 @@ impl Scope<'_> {
         };
         if free {
             let value = self.template(value)?;
-            Ok(Assertion::OperatorOrMember { key: key.to_string(), operator: Box::new(operator), value })
+            Ok(Assertion::OperatorOrMember {
+                key: key.to_string(),
+                operator: Box::new(operator),
+                value,
+            })
         } else if fits {
             Ok(operator)
         } else {
-            Err(Problem::new(&entry.key_span, format!("`{key}` can never hold for {}", shape.title())))
+            Err(Problem::new(
+                &entry.key_span,
+                format!("`{key}` can never hold for {}", shape.title()),
+            ))
         }
     }
 
     fn field(&mut self, entry: &Entry, shape: &Shape) -> Parsed<Assertion> {
-        let Entry { key, key_span, value } = entry;
+        let Entry {
+            key,
+            key_span,
+            value,
+        } = entry;
         let operators: Vec<&str> = OPERATORS.keys().map(|key| key.name).collect();
         let (member, inner) = match (shape, shape.member(key)) {
             (_, Some(known)) => known,
@@ -124,25 +155,38 @@ impl Scope<'_> {
             // To say that `context_id` must not be sent, one has to name it.
             _ if value.get("absent").is_some() => (stranger(key, shape), Shape::Free),
             (Shape::Free, _) => {
-                let telling = operators.iter().copied().filter(|name| name.len() >= MIN_TELLING_OPERATOR);
+                let telling = operators
+                    .iter()
+                    .copied()
+                    .filter(|name| name.len() >= MIN_TELLING_OPERATOR);
                 if let Some(near) = nearest(key, telling).filter(|near| *near != &**key) {
-                    let problem = Problem::new(key_span, format!("{} is read as a field, not an operator", quoted(key)));
-                    self.warnings.push(problem.help(format!("did you mean `{near}`?")));
+                    let problem = Problem::new(
+                        key_span,
+                        format!("{} is read as a field, not an operator", quoted(key)),
+                    );
+                    self.warnings
+                        .push(problem.help(format!("did you mean `{near}`?")));
                 }
                 (stranger(key, shape), Shape::Free)
             }
             _ if key.contains(['.', '[']) => {
-                return Err(Problem::new(key_span, "a key is not a path").help("nest the maps, as in `task: {id: …}`"));
+                return Err(Problem::new(key_span, "a key is not a path")
+                    .help("nest the maps, as in `task: {id: …}`"));
             }
             _ => self.member(key, key_span, shape, &operators)?,
         };
-        Ok(Assertion::Member(member, Box::new(self.assertion(value, &inner)?)))
+        Ok(Assertion::Member(
+            member,
+            Box::new(self.assertion(value, &inner)?),
+        ))
     }
 
     fn pattern(&mut self, node: &Node) -> Parsed<Assertion> {
         let source = self.text(node)?;
         let compiled = match &source {
-            Template::Literal(Value::String(text)) => Some(Arc::new(compile(text).map_err(|why| node.problem(why))?)),
+            Template::Literal(Value::String(text)) => {
+                Some(Arc::new(compile(text).map_err(|why| node.problem(why))?))
+            }
             _ => None,
         };
         Ok(Assertion::Matches { source, compiled })
@@ -150,7 +194,9 @@ impl Scope<'_> {
 
     fn limit(&mut self, node: &Node) -> Parsed<Template> {
         match self.template(node)? {
-            Template::Literal(value) if order(&value, &value).is_some() => Ok(Template::Literal(value)),
+            Template::Literal(value) if order(&value, &value).is_some() => {
+                Ok(Template::Literal(value))
+            }
             template @ (Template::Whole(_) | Template::Text(_)) => Ok(template),
             _ => Err(node.wrong("a number or a timestamp")),
         }
@@ -168,7 +214,9 @@ impl Scope<'_> {
 /// `type: about:blank` speak of a field named `type`.
 fn suits_operator(key: &str, value: &Node) -> bool {
     match key {
-        "type" => value.text().is_ok_and(|text| nearest(text, names(JsonType::NAMES)).is_some()),
+        "type" => value
+            .text()
+            .is_ok_and(|text| nearest(text, names(JsonType::NAMES)).is_some()),
         "not" | "items" | "x-equals" => true,
         "one_of" | "any_of" | "all_of" => true,
         _ => value.scalar().is_some(),

@@ -33,8 +33,11 @@ impl Scope<'_> {
         let fields = Fields::read(node, &CLAIM)?;
         let source = fields.need("source")?;
         let written = source.text()?.trim();
-        let bare = written.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
-        let (reference, mut shape) = self.reference(bare.unwrap_or(written).trim(), &source.span)?;
+        let bare = written
+            .strip_prefix("{{")
+            .and_then(|rest| rest.strip_suffix("}}"));
+        let (reference, mut shape) =
+            self.reference(bare.unwrap_or(written).trim(), &source.span)?;
         let Reference::Stored { name, mut path } = reference else {
             return Err(source.wrong("a step's reply or capture, such as \"{{step.response}}\""));
         };
@@ -56,16 +59,28 @@ impl Scope<'_> {
         if let Some(node) = node.get("match") {
             claims.push(claim(path.clone(), None, self.assertion(node, &shape)?));
         }
-        for (key, quantifier) in [("any", Quantifier::Any), ("all", Quantifier::All), ("none", Quantifier::None)] {
-            let Some(node) = fields.get(key) else { continue };
+        for (key, quantifier) in [
+            ("any", Quantifier::Any),
+            ("all", Quantifier::All),
+            ("none", Quantifier::None),
+        ] {
+            let Some(node) = fields.get(key) else {
+                continue;
+            };
             let collection = Fields::read(node, &COLLECTION)?;
             let written = collection.need("path")?;
             let (more, item) = self.path(written.text()?, &written.span, &shape)?;
             let assertion = self.assertion(collection.need("match")?, &item)?;
-            claims.push(claim(Path([path.0.clone(), more.0].concat()), Some(quantifier), assertion));
+            claims.push(claim(
+                Path([path.0.clone(), more.0].concat()),
+                Some(quantifier),
+                assertion,
+            ));
         }
         if claims.is_empty() {
-            return Err(node.problem("this asserts nothing").help("add `match`, `any`, `all` or `none`"));
+            return Err(node
+                .problem("this asserts nothing")
+                .help("add `match`, `any`, `all` or `none`"));
         }
         Ok(claims)
     }
@@ -73,28 +88,44 @@ impl Scope<'_> {
     pub fn repeat(&mut self, node: &Node, reply: &Shape) -> Parsed<Repeat> {
         let fields = Fields::read(node, &REPEAT)?;
         let (path, until) = self.condition(fields.need("until")?, reply)?;
-        let attempts = fields.map("max_attempts", Node::count)?.unwrap_or(DEFAULT_ATTEMPTS);
-        let attempts = u32::try_from(attempts).ok().filter(|count| (1..=MAX_ATTEMPTS).contains(count));
+        let attempts = fields
+            .map("max_attempts", Node::count)?
+            .unwrap_or(DEFAULT_ATTEMPTS);
+        let attempts = u32::try_from(attempts)
+            .ok()
+            .filter(|count| (1..=MAX_ATTEMPTS).contains(count));
         Ok(Repeat {
             path,
             until,
-            attempts: attempts.ok_or_else(|| fields.problem("max_attempts", format!("this must be from 1 to {MAX_ATTEMPTS}")))?,
+            attempts: attempts.ok_or_else(|| {
+                fields.problem(
+                    "max_attempts",
+                    format!("this must be from 1 to {MAX_ATTEMPTS}"),
+                )
+            })?,
             delay: fields.millis("delay_ms")?.unwrap_or(DEFAULT_DELAY),
-            backoff: fields.map("backoff", |node| choice(node, "backoff", BACKOFFS))?.unwrap_or(Backoff::None),
+            backoff: fields
+                .map("backoff", |node| choice(node, "backoff", BACKOFFS))?
+                .unwrap_or(Backoff::None),
         })
     }
 
     fn condition(&mut self, node: &Node, reply: &Shape) -> Parsed<(Path, Assertion)> {
         let text = node.text()?.trim();
         let malformed = || node.wrong("`path == value`, `path != value` or `path in [a, b]`");
-        let found = ["==", "!=", " in "].into_iter().filter_map(|sign| Some((text.find(sign)?, sign))).min();
+        let found = ["==", "!=", " in "]
+            .into_iter()
+            .filter_map(|sign| Some((text.find(sign)?, sign)))
+            .min();
         let (at, sign) = found.ok_or_else(malformed)?;
         let (path, shape) = self.single_path(&text[..at], &node.span, reply)?;
         let operand = text[at + sign.len()..].trim();
 
         let mut equals = |written: &str| {
             let written = written.trim();
-            let unquoted = ['"', '\''].into_iter().find_map(|quote| written.strip_prefix(quote)?.strip_suffix(quote));
+            let unquoted = ['"', '\'']
+                .into_iter()
+                .find_map(|quote| written.strip_prefix(quote)?.strip_suffix(quote));
             let value = match unquoted {
                 Some(text) => self.interpolate(text, &node.span)?,
                 None if written.is_empty() => return Err(malformed()),
@@ -107,7 +138,9 @@ impl Scope<'_> {
             "==" => equals(operand)?,
             "!=" => Assertion::Not(Box::new(equals(operand)?)),
             _ => {
-                let list = operand.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+                let list = operand
+                    .strip_prefix('[')
+                    .and_then(|rest| rest.strip_suffix(']'));
                 let items = split_outside_quotes(list.ok_or_else(malformed)?);
                 Assertion::AnyOf(items.map(equals).collect::<Parsed<_>>()?)
             }

@@ -31,7 +31,9 @@ pub struct Variables {
 
 impl Variables {
     pub fn get(&self, name: &str) -> Option<&Definition> {
-        self.own.get(name).or_else(|| self.inherited.as_ref()?.get(name))
+        self.own
+            .get(name)
+            .or_else(|| self.inherited.as_ref()?.get(name))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -55,9 +57,15 @@ pub struct Document {
 const MAX_ERRORS: usize = 20;
 
 impl Document {
-    pub fn parse(text: &str, vocabulary: &Vocabulary<'_>, inherited: Option<Rc<Variables>>) -> Self {
+    pub fn parse(
+        text: &str,
+        vocabulary: &Vocabulary<'_>,
+        inherited: Option<Rc<Variables>>,
+    ) -> Self {
         let mut document = Self::default();
-        if let Err(problem) = yaml::parse(text).and_then(|root| document.read(&root, vocabulary, inherited)) {
+        if let Err(problem) =
+            yaml::parse(text).and_then(|root| document.read(&root, vocabulary, inherited))
+        {
             document.errors.push(problem);
         }
         // An anchor is read once per alias, but its faults need saying only once.
@@ -70,12 +78,26 @@ impl Document {
 
     /// The files that a file includes, without the cost of reading its tests.
     pub fn includes_of(text: &str) -> Vec<String> {
-        let root = text.contains("include").then(|| yaml::parse(text).ok()).flatten();
-        let names = root.as_ref().and_then(|root| root.get("include")?.list().ok()).unwrap_or_default();
-        names.iter().filter_map(|name| Some(name.text().ok()?.to_owned())).collect()
+        let root = text
+            .contains("include")
+            .then(|| yaml::parse(text).ok())
+            .flatten();
+        let names = root
+            .as_ref()
+            .and_then(|root| root.get("include")?.list().ok())
+            .unwrap_or_default();
+        names
+            .iter()
+            .filter_map(|name| Some(name.text().ok()?.to_owned()))
+            .collect()
     }
 
-    fn read(&mut self, root: &Node, vocabulary: &Vocabulary<'_>, inherited: Option<Rc<Variables>>) -> Parsed<()> {
+    fn read(
+        &mut self,
+        root: &Node,
+        vocabulary: &Vocabulary<'_>,
+        inherited: Option<Rc<Variables>>,
+    ) -> Parsed<()> {
         // First, because a later major version may have any keys at all.
         if let Some(node) = root.get("acts_version")
             && version(node)?.0 != 1
@@ -92,15 +114,22 @@ impl Document {
 
         let mut own = BTreeMap::new();
         for entry in fields.entries("variables")? {
-            own.insert(entry.key.to_string(), define(&entry.key, &entry.value, vocabulary));
+            own.insert(
+                entry.key.to_string(),
+                define(&entry.key, &entry.value, vocabulary),
+            );
         }
         self.variables = Rc::new(Variables { own, inherited });
-        self.includes = fields.each("include", |node| Ok((node.text()?.to_owned(), node.span.clone())))?;
+        self.includes = fields.each("include", |node| {
+            Ok((node.text()?.to_owned(), node.span.clone()))
+        })?;
         let suites = fields.each("suites", |node| Fields::read(node, &format::SUITE))?;
         if suites.is_empty() && self.includes.is_empty() {
             return Err(root.problem("a document needs `suites` or `include`"));
         }
-        suites.into_iter().try_for_each(|suite| self.suite(suite, vocabulary))
+        suites
+            .into_iter()
+            .try_for_each(|suite| self.suite(suite, vocabulary))
     }
 
     fn suite(&mut self, suite: Fields<'_>, vocabulary: &Vocabulary<'_>) -> Parsed<()> {
@@ -110,7 +139,9 @@ impl Document {
                 break;
             }
             match Scope::new(vocabulary, &self.variables, &mut self.warnings).test(node, &tags) {
-                Ok(test) => self.tests.extend(test.map(|test| (test, node.get("id").unwrap_or(node).span.clone()))),
+                Ok(test) => self
+                    .tests
+                    .extend(test.map(|test| (test, node.get("id").unwrap_or(node).span.clone()))),
                 Err(problem) => self.errors.push(problem),
             }
         }
@@ -122,8 +153,13 @@ fn define(name: &str, value: &Node, vocabulary: &Vocabulary<'_>) -> Definition {
     let (none, mut warnings) = (Variables::default(), Vec::new());
     let mut scope = Scope::new(vocabulary, &none, &mut warnings);
     let template = scope.template(value).map_err(|problem| {
-        format!("{}; a variable may use only env.NAME, $uuid and the runner's variables", problem.message)
+        format!(
+            "{}; a variable may use only env.NAME, $uuid and the runner's variables",
+            problem.message
+        )
     })?;
-    scope.used.push((name.to_owned(), Variable::Defined(Arc::new(template))));
+    scope
+        .used
+        .push((name.to_owned(), Variable::Defined(Arc::new(template))));
     Ok(scope.used)
 }

@@ -5,18 +5,21 @@ use super::{
     fields::{Fields, choice, filled, word},
     scope::Scope,
 };
-use crate::engine::Halt;
 use crate::a2a::{
     model::ErrorKind,
     scenario::{
         assertion::Assertion,
         format::{self, Object},
-        model::{Answer, ErrorExpectation, EventRule, EventRules, Expectation, StreamExpectation, WebhookExpectation},
+        model::{
+            Answer, ErrorExpectation, EventRule, EventRules, Expectation, StreamExpectation,
+            WebhookExpectation,
+        },
         problem::Problem,
         shape::Shape,
         yaml::{Entry, Kind, Node},
     },
 };
+use crate::engine::Halt;
 
 /// Each is a connection to the agent.
 const MAX_STREAMS: usize = 64;
@@ -26,15 +29,30 @@ impl Scope<'_> {
     pub fn expectation(&mut self, step: Fields<'_>, reply: &Shape) -> Parsed<Expectation> {
         step.at_most_one(&["expect_error", "expect_stream"])?;
         let mut expectation = Expectation {
-            error: step.node.get("expect_error").map(|node| self.error(node)).transpose()?,
-            stream: step.map("expect_stream", |node| self.stream(node, &format::EXPECT_STREAM, reply))?,
+            error: step
+                .node
+                .get("expect_error")
+                .map(|node| self.error(node))
+                .transpose()?,
+            stream: step.map("expect_stream", |node| {
+                self.stream(node, &format::EXPECT_STREAM, reply)
+            })?,
             min_duration: step.millis("min_duration_ms")?,
             max_duration: step.millis("max_duration_ms")?,
-            accepted: step.each("x-accept", |node| self.answer(Fields::read(node, &format::ACCEPT)?, reply))?,
+            accepted: step.each("x-accept", |node| {
+                self.answer(Fields::read(node, &format::ACCEPT)?, reply)
+            })?,
             excused: step.each("x-excuse", |node| {
                 let fields = Fields::read(node, &format::EXCUSE)?;
-                let ending = if fields.flag("not_applicable")? { Halt::NotApplicable } else { Halt::NotTestable };
-                Ok((self.answer(fields, reply)?, ending(fields.need("reason")?.text()?.trim().to_owned())))
+                let ending = if fields.flag("not_applicable")? {
+                    Halt::NotApplicable
+                } else {
+                    Halt::NotTestable
+                };
+                Ok((
+                    self.answer(fields, reply)?,
+                    ending(fields.need("reason")?.text()?.trim().to_owned()),
+                ))
             })?,
             ..Expectation::default()
         };
@@ -50,7 +68,8 @@ impl Scope<'_> {
     fn reply(&mut self, node: &Node, shape: &Shape, expectation: &mut Expectation) -> Parsed<()> {
         // The first draft and its corpus sometimes leave out the level of `body`.
         let is_loose = |key: &str| key != "status" && shape.member(key).is_some();
-        let fields = Fields::read_with(node, &format::EXPECT, |key| is_loose(key) || key == "error")?;
+        let fields =
+            Fields::read_with(node, &format::EXPECT, |key| is_loose(key) || key == "error")?;
         expectation.status = fields.map("status", |node| self.assertion(node, &Shape::Scalar))?;
         for Entry { key, value, .. } in fields.entries("headers")? {
             let assertion = match value.kind {
@@ -61,18 +80,31 @@ impl Scope<'_> {
         }
         expectation.body = fields.map("body", |node| self.assertion(node, shape))?;
 
-        let loose: Vec<&Entry> = node.entries()?.iter().filter(|entry| is_loose(&entry.key)).collect();
+        let loose: Vec<&Entry> = node
+            .entries()?
+            .iter()
+            .filter(|entry| is_loose(&entry.key))
+            .collect();
         if let Some(first) = loose.first() {
             fields.at_most_one(&["body", &first.key])?;
-            self.warnings.push(Problem::new(&first.key_span, "this belongs under `body`, and is read as if it were"));
+            self.warnings.push(Problem::new(
+                &first.key_span,
+                "this belongs under `body`, and is read as if it were",
+            ));
             expectation.body = Some(self.all_entries(loose.into_iter(), shape)?);
         }
         if let Some(error) = node.get("error") {
-            let problem = fields.problem("error", "`expect` has no key `error`").help("write `expect_error`");
-            if !matches!(self.assertion(error, &Shape::Free)?, Assertion::Exists(true)) {
+            let problem = fields
+                .problem("error", "`expect` has no key `error`")
+                .help("write `expect_error`");
+            if !matches!(
+                self.assertion(error, &Shape::Free)?,
+                Assertion::Exists(true)
+            ) {
                 return Err(problem);
             }
-            self.warnings.push(problem.help("it is read as `expect_error: {}`"));
+            self.warnings
+                .push(problem.help("it is read as `expect_error: {}`"));
             expectation.error.get_or_insert_default();
         }
         Ok(())
@@ -85,9 +117,14 @@ impl Scope<'_> {
         let kinds = fields.get("error_type").or(fields.get("code"));
         let details = fields.get("details").or(fields.get("data"));
         Ok(ErrorExpectation {
-            kinds: kinds.map(|node| self.error_kinds(node)).transpose()?.unwrap_or_default(),
+            kinds: kinds
+                .map(|node| self.error_kinds(node))
+                .transpose()?
+                .unwrap_or_default(),
             message: fields.map("message", |node| self.assertion(node, &Shape::Scalar))?,
-            details: details.map(|node| self.assertion(node, &Shape::Free)).transpose()?,
+            details: details
+                .map(|node| self.assertion(node, &Shape::Free))
+                .transpose()?,
         })
     }
 
@@ -95,7 +132,9 @@ impl Scope<'_> {
         let names = match &node.kind {
             Kind::Scalar { text, .. } if text.eq_ignore_ascii_case("any") => return Ok(Vec::new()),
             Kind::Scalar { .. } => std::slice::from_ref(node),
-            Kind::Map(entries) if entries.len() == 1 && &*entries[0].key == "one_of" => filled(&entries[0].value)?,
+            Kind::Map(entries) if entries.len() == 1 && &*entries[0].key == "one_of" => {
+                filled(&entries[0].value)?
+            }
             _ => return Err(node.wrong("an error's name, `{one_of: [names]}` or `any`")),
         };
         let known = format::error_types();
@@ -114,16 +153,27 @@ impl Scope<'_> {
         match (fields.get("error_type"), fields.get("body")) {
             (Some(kinds), _) => Ok(Answer::Error(self.error_kinds(kinds)?)),
             (_, Some(body)) => Ok(Answer::Body(self.assertion(body, reply)?)),
-            _ => Err(fields.node.problem("this names no answer").help("add `error_type` or `body`")),
+            _ => Err(fields
+                .node
+                .problem("this names no answer")
+                .help("add `error_type` or `body`")),
         }
     }
 
-    fn stream(&mut self, node: &Node, object: &'static Object, event: &Shape) -> Parsed<StreamExpectation> {
+    fn stream(
+        &mut self,
+        node: &Node,
+        object: &'static Object,
+        event: &Shape,
+    ) -> Parsed<StreamExpectation> {
         let fields = Fields::read(node, object)?;
         fields.at_most_one(&["stays_open_ms", "disconnect_after"])?;
         let streams = fields.each("streams", |node| self.stream(node, &format::STREAM, event))?;
         if streams.len() > MAX_STREAMS {
-            return Err(fields.problem("streams", format!("more than the limit of {MAX_STREAMS} streams")));
+            return Err(fields.problem(
+                "streams",
+                format!("more than the limit of {MAX_STREAMS} streams"),
+            ));
         }
         Ok(StreamExpectation {
             events: self.event_rules(fields, event)?,
@@ -141,7 +191,9 @@ impl Scope<'_> {
             return Err(problem.help("make a push config whose `url` is \"{{webhookUrl}}\""));
         }
         let mut events = self.event_rules(fields, &Shape::Event)?;
-        events.min_count = events.min_count.or(Some(events.max_count.map_or(1, |most| most.min(1))));
+        events.min_count = events
+            .min_count
+            .or(Some(events.max_count.map_or(1, |most| most.min(1))));
         Ok(WebhookExpectation {
             task_id: fields.map("task_id", |node| self.text(node))?,
             token: fields.map("token", |node| self.assertion(node, &Shape::Scalar))?,
@@ -155,8 +207,12 @@ impl Scope<'_> {
         let rules = EventRules {
             min_count: fields.map("min_count", Node::count)?,
             max_count: fields.map("max_count", Node::count)?,
-            monotonic: fields.map("ordering", |node| word(node, "ordering", format::ORDERINGS))?.is_some(),
-            listed: fields.each("events", |node| self.event_rule(node, positions.next(), event))?,
+            monotonic: fields
+                .map("ordering", |node| word(node, "ordering", format::ORDERINGS))?
+                .is_some(),
+            listed: fields.each("events", |node| {
+                self.event_rule(node, positions.next(), event)
+            })?,
             each: fields.map("each_event", |node| self.assertion(node, event))?,
             last: fields.map("final_event", |node| self.assertion(node, event))?,
         };
@@ -166,18 +222,34 @@ impl Scope<'_> {
         Ok(rules)
     }
 
-    fn event_rule(&mut self, node: &Node, position: Option<usize>, event: &Shape) -> Parsed<EventRule> {
-        let claims = node.entries()?.iter().filter(|entry| !matches!(&*entry.key, "description" | "index" | "match"));
-        let mode = node.get("match").map(|node| word(node, "position", format::POSITIONS)).transpose()?;
+    fn event_rule(
+        &mut self,
+        node: &Node,
+        position: Option<usize>,
+        event: &Shape,
+    ) -> Parsed<EventRule> {
+        let claims = node
+            .entries()?
+            .iter()
+            .filter(|entry| !matches!(&*entry.key, "description" | "index" | "match"));
+        let mode = node
+            .get("match")
+            .map(|node| word(node, "position", format::POSITIONS))
+            .transpose()?;
         let index = match (node.get("index"), mode) {
-            (Some(index), Some("any_position")) => return Err(index.problem("an `index` contradicts `any_position`")),
+            (Some(index), Some("any_position")) => {
+                return Err(index.problem("an `index` contradicts `any_position`"));
+            }
             (Some(index), _) => Some(index.count()?),
             (None, Some("any_position")) => None,
             (None, _) => position,
         };
         Ok(EventRule {
             index,
-            description: node.get("description").map(|node| node.text().map(str::to_owned)).transpose()?,
+            description: node
+                .get("description")
+                .map(|node| node.text().map(str::to_owned))
+                .transpose()?,
             assertion: self.all_entries(claims, event)?,
         })
     }

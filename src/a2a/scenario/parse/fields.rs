@@ -24,7 +24,11 @@ impl<'n> Fields<'n> {
     }
 
     /// Also lets through the keys that `extra` admits.
-    pub fn read_with(node: &'n Node, object: &'static Object, extra: impl Fn(&str) -> bool) -> Parsed<Self> {
+    pub fn read_with(
+        node: &'n Node,
+        object: &'static Object,
+        extra: impl Fn(&str) -> bool,
+    ) -> Parsed<Self> {
         for entry in node.entries()? {
             if !object.keys().any(|key| key.name == &*entry.key) && !extra(&entry.key) {
                 return Err(unknown_key(entry, object));
@@ -43,7 +47,10 @@ impl<'n> Fields<'n> {
     }
 
     pub fn need(self, key: &str) -> Parsed<&'n Node> {
-        let missing = || self.node.problem(format!("{} needs the key `{key}`", self.object.name));
+        let missing = || {
+            self.node
+                .problem(format!("{} needs the key `{key}`", self.object.name))
+        };
         self.node.get(key).ok_or_else(missing)
     }
 
@@ -60,14 +67,22 @@ impl<'n> Fields<'n> {
     }
 
     pub fn millis(self, key: &str) -> Parsed<Option<Duration>> {
-        self.map(key, |node| match Duration::from_millis(node.count()? as u64) {
-            wait if wait > MAX_WAIT => Err(node.problem("longer than the limit of one hour").help("the unit is milliseconds")),
-            wait => Ok(wait),
+        self.map(key, |node| {
+            match Duration::from_millis(node.count()? as u64) {
+                wait if wait > MAX_WAIT => Err(node
+                    .problem("longer than the limit of one hour")
+                    .help("the unit is milliseconds")),
+                wait => Ok(wait),
+            }
         })
     }
 
     pub fn each<T>(self, key: &str, read: impl FnMut(&'n Node) -> Parsed<T>) -> Parsed<Vec<T>> {
-        self.map(key, Node::list)?.unwrap_or_default().iter().map(read).collect()
+        self.map(key, Node::list)?
+            .unwrap_or_default()
+            .iter()
+            .map(read)
+            .collect()
     }
 
     pub fn entries(self, key: &str) -> Parsed<&'n [Entry]> {
@@ -80,14 +95,23 @@ impl<'n> Fields<'n> {
 
     /// A problem with a key that is there, pointing at the key itself.
     pub fn problem(self, key: &str, message: impl Into<String>) -> Problem {
-        let entry = self.node.entries().ok().and_then(|all| all.iter().find(|entry| &*entry.key == key));
-        Problem::new(entry.map_or(&self.node.span, |entry| &entry.key_span), message)
+        let entry = self
+            .node
+            .entries()
+            .ok()
+            .and_then(|all| all.iter().find(|entry| &*entry.key == key));
+        Problem::new(
+            entry.map_or(&self.node.span, |entry| &entry.key_span),
+            message,
+        )
     }
 
     pub fn at_most_one(self, keys: &[&str]) -> Parsed<()> {
         let mut given = keys.iter().filter(|key| self.get(key).is_some());
         match (given.next(), given.next()) {
-            (Some(first), Some(second)) => Err(self.problem(second, format!("`{second}` cannot stand beside `{first}`"))),
+            (Some(first), Some(second)) => {
+                Err(self.problem(second, format!("`{second}` cannot stand beside `{first}`")))
+            }
             _ => Ok(()),
         }
     }
@@ -98,7 +122,10 @@ fn unknown_key(entry: &Entry, object: &Object) -> Problem {
     let mut problem = Problem::unknown(&entry.key_span, "key", &entry.key, &known);
     problem.message += &format!(" in {}", object.name);
     if entry.value.is_null() && nearest(&entry.key, known).is_none() {
-        return problem.help(format!("if {} belongs to the text before it, put that text in quotes", quoted(&entry.key)));
+        return problem.help(format!(
+            "if {} belongs to the text before it, put that text in quotes",
+            quoted(&entry.key)
+        ));
     }
     problem
 }
@@ -107,13 +134,19 @@ fn unknown_key(entry: &Entry, object: &Object) -> Problem {
 pub fn word(node: &Node, what: &str, known: &[&'static str]) -> Parsed<&'static str> {
     let text = node.text()?.trim();
     let found = known.iter().find(|word| word.eq_ignore_ascii_case(text));
-    found.copied().ok_or_else(|| Problem::unknown(&node.span, what, text, known))
+    found
+        .copied()
+        .ok_or_else(|| Problem::unknown(&node.span, what, text, known))
 }
 
 pub fn choice<T: Copy>(node: &Node, what: &str, table: &[(&'static str, T)]) -> Parsed<T> {
     let text = node.text()?.trim();
-    let found = table.iter().find(|(word, _)| word.eq_ignore_ascii_case(text));
-    found.map(|(_, value)| *value).ok_or_else(|| Problem::unknown(&node.span, what, text, &names(table)))
+    let found = table
+        .iter()
+        .find(|(word, _)| word.eq_ignore_ascii_case(text));
+    found
+        .map(|(_, value)| *value)
+        .ok_or_else(|| Problem::unknown(&node.span, what, text, &names(table)))
 }
 
 pub fn filled(node: &Node) -> Parsed<&[Node]> {
@@ -126,9 +159,15 @@ pub fn filled(node: &Node) -> Parsed<&[Node]> {
 /// IDs end up in trial names, filters and templates, so they keep to a few characters.
 pub fn identifier<'n>(node: &'n Node, punctuation: &str) -> Parsed<&'n str> {
     let text = node.text()?.trim();
-    if text.is_empty() || !text.chars().all(|letter| letter.is_alphanumeric() || punctuation.contains(letter)) {
+    if text.is_empty()
+        || !text
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || punctuation.contains(letter))
+    {
         let help = format!("use letters, digits and any of {punctuation}");
-        return Err(node.problem(format!("{} cannot be an ID", quoted(text))).help(help));
+        return Err(node
+            .problem(format!("{} cannot be an ID", quoted(text)))
+            .help(help));
     }
     Ok(text)
 }

@@ -27,8 +27,19 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(vocabulary: &'a Vocabulary<'a>, variables: &'a Variables, warnings: &'a mut Vec<Problem>) -> Self {
-        Self { vocabulary, warnings, unsupported: None, used: Vec::new(), variables, stored: BTreeMap::new() }
+    pub fn new(
+        vocabulary: &'a Vocabulary<'a>,
+        variables: &'a Variables,
+        warnings: &'a mut Vec<Problem>,
+    ) -> Self {
+        Self {
+            vocabulary,
+            warnings,
+            unsupported: None,
+            used: Vec::new(),
+            variables,
+            stored: BTreeMap::new(),
+        }
     }
 
     pub fn store(&mut self, step: &str, name: &str, shape: Shape) {
@@ -38,18 +49,28 @@ impl<'a> Scope<'a> {
     pub fn cannot_run(&mut self, span: &Span, what: &str) {
         if self.unsupported.is_none() {
             let reason = format!("the kit does not run {what}");
-            self.warnings.push(Problem::new(span, &reason).help("the test is reported as not tested"));
+            self.warnings
+                .push(Problem::new(span, &reason).help("the test is reported as not tested"));
             self.unsupported = Some(reason);
         }
     }
 
     pub fn template(&mut self, node: &Node) -> Parsed<Template> {
         Ok(match &node.kind {
-            Kind::Scalar { text, .. } if text.contains("{{") => self.interpolate(text, &node.span)?,
+            Kind::Scalar { text, .. } if text.contains("{{") => {
+                self.interpolate(text, &node.span)?
+            }
             Kind::Scalar { .. } => Template::Literal(node.scalar().unwrap_or_default()),
-            Kind::List(items) => Template::List(items.iter().map(|item| self.template(item)).collect::<Parsed<_>>()?),
+            Kind::List(items) => Template::List(
+                items
+                    .iter()
+                    .map(|item| self.template(item))
+                    .collect::<Parsed<_>>()?,
+            ),
             Kind::Map(entries) => {
-                let entries = entries.iter().map(|entry| Ok((entry.key.to_string(), self.template(&entry.value)?)));
+                let entries = entries
+                    .iter()
+                    .map(|entry| Ok((entry.key.to_string(), self.template(&entry.value)?)));
                 Template::Map(entries.collect::<Parsed<_>>()?)
             }
         })
@@ -75,13 +96,19 @@ impl<'a> Scope<'a> {
                 done = open + length + 4;
                 from = done;
                 let place = narrow(span, text.len(), open..done);
-                pieces.push(Template::Whole(self.reference(inside[..length].trim(), &place)?.0));
+                pieces.push(Template::Whole(
+                    self.reference(inside[..length].trim(), &place)?.0,
+                ));
             }
         }
         if done < text.len() || pieces.is_empty() {
             pieces.push(Template::Literal(Value::from(&text[done..])));
         }
-        Ok(if pieces.len() == 1 { pieces.remove(0) } else { Template::Text(pieces) })
+        Ok(if pieces.len() == 1 {
+            pieces.remove(0)
+        } else {
+            Template::Text(pieces)
+        })
     }
 
     pub fn reference(&mut self, text: &str, span: &Span) -> Parsed<(Reference, Shape)> {
@@ -90,7 +117,10 @@ impl<'a> Scope<'a> {
         }
         // A step's `step.name` comes before a variable's `name`.
         let first = text.find(['.', '[']).unwrap_or(text.len());
-        let second = text.get(first + 1..).and_then(|rest| rest.find(['.', '['])).map_or(text.len(), |at| first + 1 + at);
+        let second = text
+            .get(first + 1..)
+            .and_then(|rest| rest.find(['.', '[']))
+            .map_or(text.len(), |at| first + 1 + at);
         for end in [second, first] {
             let (name, rest) = text.split_at(end);
             if let Some(shape) = self.shape_of(name, span)? {
@@ -98,14 +128,30 @@ impl<'a> Scope<'a> {
                     "" => (Path::default(), shape),
                     _ => self.single_path(rest.strip_prefix('.').unwrap_or(rest), span, &shape)?,
                 };
-                return Ok((Reference::Stored { name: name.to_owned(), path }, shape));
+                return Ok((
+                    Reference::Stored {
+                        name: name.to_owned(),
+                        path,
+                    },
+                    shape,
+                ));
             }
         }
         if let Some(name) = text.strip_prefix("env.").filter(|name| !name.is_empty()) {
             return Ok((Reference::Environment(name.to_owned()), Shape::Scalar));
         }
-        let mut known: Vec<&str> = self.stored.keys().map(String::as_str).filter(|name| name.contains('.')).collect();
-        known.extend(self.variables.names().chain(names(Supplied::NAMES)).chain(["$uuid"]));
+        let mut known: Vec<&str> = self
+            .stored
+            .keys()
+            .map(String::as_str)
+            .filter(|name| name.contains('.'))
+            .collect();
+        known.extend(
+            self.variables
+                .names()
+                .chain(names(Supplied::NAMES))
+                .chain(["$uuid"]),
+        );
         Err(Problem::unknown(span, "variable", &text[..second], &known))
     }
 
@@ -115,10 +161,17 @@ impl<'a> Scope<'a> {
             return Ok(Some(shape.clone()));
         }
         if let Some(definition) = self.variables.get(name) {
-            let broken = |why| Problem::new(span, format!("the variable {} has no value: {why}", quoted(name)));
-            self.used.extend(definition.as_ref().map_err(broken)?.iter().cloned());
+            let broken = |why| {
+                Problem::new(
+                    span,
+                    format!("the variable {} has no value: {why}", quoted(name)),
+                )
+            };
+            self.used
+                .extend(definition.as_ref().map_err(broken)?.iter().cloned());
         } else if let Some((_, supplied)) = Supplied::NAMES.iter().find(|(each, _)| *each == name) {
-            self.used.push((name.to_owned(), Variable::Supplied(*supplied)));
+            self.used
+                .push((name.to_owned(), Variable::Supplied(*supplied)));
         } else {
             return Ok(None);
         }
@@ -129,23 +182,37 @@ impl<'a> Scope<'a> {
     pub fn single_path(&mut self, text: &str, span: &Span, from: &Shape) -> Parsed<(Path, Shape)> {
         let (path, shape) = self.path(text, span, from)?;
         if path.has_wildcard() {
-            return Err(Problem::new(span, "`[*]` works only in the path of `any`, `all` or `none`"));
+            return Err(Problem::new(
+                span,
+                "`[*]` works only in the path of `any`, `all` or `none`",
+            ));
         }
         Ok((path, shape))
     }
 
     pub fn path(&mut self, text: &str, span: &Span, from: &Shape) -> Parsed<(Path, Shape)> {
-        let mut path = Path::split(text).map_err(|why| Problem::new(span, format!("{} is not a path: {why}", quoted(text))))?;
+        let mut path = Path::split(text)
+            .map_err(|why| Problem::new(span, format!("{} is not a path: {why}", quoted(text))))?;
         if path.0.len() > MAX_DEPTH {
-            return Err(Problem::new(span, format!("the path passes the limit of {MAX_DEPTH} levels")));
+            return Err(Problem::new(
+                span,
+                format!("the path passes the limit of {MAX_DEPTH} levels"),
+            ));
         }
         let mut shape = from.clone();
         for segment in &mut path.0 {
             shape = match (segment, &shape) {
                 (Segment::Member(member), Shape::List(_) | Shape::Scalar | Shape::Enum(_)) => {
-                    let problem = Problem::new(span, format!("{} has no field {}", shape.title(), quoted(&member.name)));
+                    let problem = Problem::new(
+                        span,
+                        format!("{} has no field {}", shape.title(), quoted(&member.name)),
+                    );
                     let is_list = matches!(shape, Shape::List(_));
-                    return Err(if is_list { problem.help("choose an item first, as in `[0]`") } else { problem });
+                    return Err(if is_list {
+                        problem.help("choose an item first, as in `[0]`")
+                    } else {
+                        problem
+                    });
                 }
                 (Segment::Member(member), _) => {
                     let (known, inner) = self.member(&member.name, span, &shape, &[])?;
@@ -153,7 +220,12 @@ impl<'a> Scope<'a> {
                     inner
                 }
                 (_, Shape::List(_) | Shape::Free) => shape.element(),
-                _ => return Err(Problem::new(span, format!("{} is not a list", shape.title()))),
+                _ => {
+                    return Err(Problem::new(
+                        span,
+                        format!("{} is not a list", shape.title()),
+                    ));
+                }
             };
         }
         Ok((path, shape))
@@ -162,17 +234,33 @@ impl<'a> Scope<'a> {
     /// A field of a message, or a key of free-form data. A name that the proto lacks is an error if
     /// it looks like a slip for a field or one of `words`, and otherwise a warning, because an
     /// agent may send more than the proto has.
-    pub fn member(&mut self, name: &str, span: &Span, of: &Shape, words: &[&str]) -> Parsed<(Member, Shape)> {
+    pub fn member(
+        &mut self,
+        name: &str,
+        span: &Span,
+        of: &Shape,
+        words: &[&str],
+    ) -> Parsed<(Member, Shape)> {
         if let Some(known) = of.member(name) {
             return Ok(known);
         }
         if !matches!(of, Shape::Free) {
-            let problem = Problem::new(span, format!("{} has no field {}", of.title(), quoted(name)));
+            let problem = Problem::new(
+                span,
+                format!("{} has no field {}", of.title(), quoted(name)),
+            );
             let fields = of.member_names();
-            if let Some(near) = nearest(name, fields.iter().map(String::as_str).chain(words.iter().copied())) {
+            if let Some(near) = nearest(
+                name,
+                fields
+                    .iter()
+                    .map(String::as_str)
+                    .chain(words.iter().copied()),
+            ) {
                 return Err(problem.help(format!("did you mean `{near}`?")));
             }
-            self.warnings.push(problem.help("only an agent that adds this field can match"));
+            self.warnings
+                .push(problem.help("only an agent that adds this field can match"));
         }
         Ok((stranger(name, of), Shape::Free))
     }
@@ -180,13 +268,18 @@ impl<'a> Scope<'a> {
 
 /// A member that the proto does not have.
 pub fn stranger(name: &str, of: &Shape) -> Member {
-    Member { payload_of: matches!(of, Shape::Event).then(Vec::new), ..Member::unknown(name) }
+    Member {
+        payload_of: matches!(of, Shape::Event).then(Vec::new),
+        ..Member::unknown(name)
+    }
 }
 
 /// The place of a piece of a scalar, if the scalar stands in the file letter for letter.
 fn narrow(whole: &Span, length: usize, piece: Span) -> Span {
     match whole.len().checked_sub(length) {
-        Some(quotes @ (0 | 2)) => whole.start + quotes / 2 + piece.start..whole.start + quotes / 2 + piece.end,
+        Some(quotes @ (0 | 2)) => {
+            whole.start + quotes / 2 + piece.start..whole.start + quotes / 2 + piece.end
+        }
         _ => whole.clone(),
     }
 }

@@ -36,16 +36,24 @@ impl Scope<'_> {
         match kind {
             "operation" | "raw" => {
                 let (call, reply) = self.call(fields)?;
-                let whole = if call.streams() { Shape::List(Box::new(reply.clone())) } else { reply.clone() };
+                let whole = if call.streams() {
+                    Shape::List(Box::new(reply.clone()))
+                } else {
+                    reply.clone()
+                };
                 self.results(fields, &mut step, &reply, whole)?;
                 step.action = Action::Call(Box::new(call));
             }
             "x-given" => {
                 let state = named(decider, "state", Given::NAMES, Given::from_name)?;
-                step.action = Action::Given(state, self.params(fields, &Shape::named("SendMessageRequest"))?);
+                step.action = Action::Given(
+                    state,
+                    self.params(fields, &Shape::named("SendMessageRequest"))?,
+                );
                 let task = Shape::named("Task");
                 for name in ["id", "contextId"] {
-                    step.captures.push((name.to_owned(), self.path(name, &node.span, &task)?.0));
+                    step.captures
+                        .push((name.to_owned(), self.path(name, &node.span, &task)?.0));
                     self.store(&step.id, name, Shape::Scalar);
                 }
                 self.results(fields, &mut step, &task, task.clone())?;
@@ -57,7 +65,11 @@ impl Scope<'_> {
             "assertion" => step.claims = self.claim(decider)?,
             "expect_webhook" => step.action = Action::Webhook(Box::new(self.webhook(decider)?)),
             _ => {
-                let what = if kind == "live" { "live steps, which need A2A 1.1" } else { "client steps, which test an SDK's client and not an agent" };
+                let what = if kind == "live" {
+                    "live steps, which need A2A 1.1"
+                } else {
+                    "client steps, which test an SDK's client and not an agent"
+                };
                 self.cannot_run(&fields.problem(kind, "").span, what);
             }
         }
@@ -65,10 +77,24 @@ impl Scope<'_> {
     }
 
     /// Reads `capture` and `assertions`. Captures start from `first`, and `{{id.response}}` is `whole`.
-    fn results(&mut self, fields: Fields<'_>, step: &mut Step, first: &Shape, whole: Shape) -> Parsed<()> {
-        for Entry { key, key_span, value } in fields.entries("capture")? {
+    fn results(
+        &mut self,
+        fields: Fields<'_>,
+        step: &mut Step,
+        first: &Shape,
+        whole: Shape,
+    ) -> Parsed<()> {
+        for Entry {
+            key,
+            key_span,
+            value,
+        } in fields.entries("capture")?
+        {
             if &**key == "response" || key.contains(['.', '[', '{', '}']) {
-                return Err(Problem::new(key_span, format!("{} cannot be the name of a capture", quoted(key))));
+                return Err(Problem::new(
+                    key_span,
+                    format!("{} cannot be the name of a capture", quoted(key)),
+                ));
             }
             let (path, shape) = self.single_path(value.text()?, &value.span, first)?;
             self.store(&step.id, key, shape);
@@ -87,7 +113,15 @@ impl Scope<'_> {
             && call.background
         {
             let reply = reply_shape(&call.request);
-            self.store(&step.id, "response", if call.streams() { Shape::List(Box::new(reply)) } else { reply });
+            self.store(
+                &step.id,
+                "response",
+                if call.streams() {
+                    Shape::List(Box::new(reply))
+                } else {
+                    reply
+                },
+            );
             step.claims = self.claims(Fields::read(node, kind_of(node)?.1)?)?;
         }
         Ok(())
@@ -111,7 +145,11 @@ impl Scope<'_> {
         let call = CallStep {
             request,
             headers,
-            identity: fields.map("x-identity", |node| choice(node, "identity", format::IDENTITIES))?.unwrap_or_default(),
+            identity: fields
+                .map("x-identity", |node| {
+                    choice(node, "identity", format::IDENTITIES)
+                })?
+                .unwrap_or_default(),
             expectation: self.expectation(fields, &reply)?,
             repeat: fields.map("repeat", |node| self.repeat(node, &reply))?,
             background: fields.flag("background")?,
@@ -122,7 +160,9 @@ impl Scope<'_> {
     }
 
     fn operation(&mut self, operation: Operation, fields: Fields<'_>) -> Parsed<OperationRequest> {
-        let intent = fields.map("x-ask", |node| named(node, "intent", Intent::NAMES, Intent::from_name))?;
+        let intent = fields.map("x-ask", |node| {
+            named(node, "intent", Intent::NAMES, Intent::from_name)
+        })?;
         if intent.is_some() && !operation.sends_message() {
             return Err(fields.problem("x-ask", "`x-ask` needs an operation that sends a message"));
         }
@@ -138,10 +178,18 @@ impl Scope<'_> {
 
     fn raw(&mut self, raw: Fields<'_>, service_headers: bool) -> Parsed<RawRequest> {
         raw.at_most_one(&["body", "body_raw", "x-body-base64"])?;
-        let body = match (raw.get("body"), raw.get("body_raw"), raw.get("x-body-base64")) {
+        let body = match (
+            raw.get("body"),
+            raw.get("body_raw"),
+            raw.get("x-body-base64"),
+        ) {
             (Some(json), ..) => RawBody::Json(self.template(json)?),
             (_, Some(text), _) => RawBody::Text(self.text(text)?),
-            (.., Some(bytes)) => RawBody::Bytes(BASE64_STANDARD.decode(bytes.text()?.trim()).map_err(|_| bytes.wrong("base64"))?),
+            (.., Some(bytes)) => RawBody::Bytes(
+                BASE64_STANDARD
+                    .decode(bytes.text()?.trim())
+                    .map_err(|_| bytes.wrong("base64"))?,
+            ),
             _ => RawBody::Bytes(Vec::new()),
         };
         Ok(RawRequest {
@@ -155,7 +203,10 @@ impl Scope<'_> {
     fn headers(&mut self, fields: Fields<'_>, key: &str) -> Parsed<Vec<(String, Template)>> {
         let read = |entry: &Entry| {
             if http::HeaderName::from_bytes(entry.key.as_bytes()).is_err() {
-                return Err(Problem::new(&entry.key_span, format!("{} cannot be a header's name", quoted(&entry.key))));
+                return Err(Problem::new(
+                    &entry.key_span,
+                    format!("{} cannot be a header's name", quoted(&entry.key)),
+                ));
             }
             Ok((entry.key.to_string(), self.text(&entry.value)?))
         };
@@ -176,14 +227,28 @@ impl Scope<'_> {
     /// A request may be wrong on purpose, so a misspelt field in it is only a warning.
     fn warn_of_slips(&mut self, node: &Node, shape: &Shape) {
         match (&node.kind, shape) {
-            (Kind::List(items), Shape::List(item)) => items.iter().for_each(|each| self.warn_of_slips(each, item)),
+            (Kind::List(items), Shape::List(item)) => {
+                items.iter().for_each(|each| self.warn_of_slips(each, item))
+            }
             (Kind::Map(entries), Shape::Message(_)) => {
-                for Entry { key, key_span, value } in entries.iter() {
+                for Entry {
+                    key,
+                    key_span,
+                    value,
+                } in entries.iter()
+                {
                     if let Some((_, inner)) = shape.member(key) {
                         self.warn_of_slips(value, &inner);
-                    } else if let Some(near) = nearest(key, shape.member_names().iter().map(String::as_str)) {
-                        let problem = Problem::new(key_span, format!("{} has no field {}", shape.title(), quoted(key)));
-                        self.warnings.push(problem.help(format!("it is sent as written; did you mean `{near}`?")));
+                    } else if let Some(near) =
+                        nearest(key, shape.member_names().iter().map(String::as_str))
+                    {
+                        let problem = Problem::new(
+                            key_span,
+                            format!("{} has no field {}", shape.title(), quoted(key)),
+                        );
+                        self.warnings.push(
+                            problem.help(format!("it is sent as written; did you mean `{near}`?")),
+                        );
                     }
                 }
             }
@@ -215,10 +280,25 @@ fn refuse_contradictions(call: &CallStep, fields: Fields<'_>) -> Parsed<()> {
         Some(_) => Err(fields.problem(key, format!("`{key}` {why}"))),
         None => Ok(()),
     };
-    let several = call.expectation.stream.as_ref().is_some_and(|stream| stream.streams.len() > 1);
+    let several = call
+        .expectation
+        .stream
+        .as_ref()
+        .is_some_and(|stream| stream.streams.len() > 1);
     if matches!(call.request, Request::Card) {
-        for key in ["a2a_version", "background", "repeat", "x-ask", "x-extensions", "x-headers", "x-identity"] {
-            refuse(key, "has no effect on get_agent_card, which gives the card as it was discovered")?;
+        for key in [
+            "a2a_version",
+            "background",
+            "repeat",
+            "x-ask",
+            "x-extensions",
+            "x-headers",
+            "x-identity",
+        ] {
+            refuse(
+                key,
+                "has no effect on get_agent_card, which gives the card as it was discovered",
+            )?;
         }
     }
     if !call.streams() {
@@ -228,7 +308,10 @@ fn refuse_contradictions(call: &CallStep, fields: Fields<'_>) -> Parsed<()> {
         refuse("repeat", "cannot be used in the background")?;
     }
     if call.background && !call.streams() {
-        refuse("capture", "in the background works only on a stream, whose first event is at hand")?;
+        refuse(
+            "capture",
+            "in the background works only on a stream, whose first event is at hand",
+        )?;
     }
     if several {
         refuse("capture", "cannot tell which of several streams to read")?;
@@ -237,21 +320,32 @@ fn refuse_contradictions(call: &CallStep, fields: Fields<'_>) -> Parsed<()> {
     Ok(())
 }
 
-fn named<T>(node: &Node, what: &str, names: &[&'static str], from_name: fn(&str) -> Option<T>) -> Parsed<T> {
+fn named<T>(
+    node: &Node,
+    what: &str,
+    names: &[&'static str],
+    from_name: fn(&str) -> Option<T>,
+) -> Parsed<T> {
     from_name(word(node, what, names)?).ok_or_else(|| node.wrong(what))
 }
 
 /// The key that decides a step's kind, and the keys that go with it.
 fn kind_of(node: &Node) -> Parsed<(&'static str, &'static Object)> {
     let entries = node.entries()?;
-    let kinds = format::STEPS.iter().filter_map(|object| Some((object.keys().next()?.name, *object)));
+    let kinds = format::STEPS
+        .iter()
+        .filter_map(|object| Some((object.keys().next()?.name, *object)));
     if let Some(kind) = kinds.clone().find(|(key, _)| node.get(key).is_some()) {
         return Ok(kind);
     }
     let keys: Vec<&str> = kinds.map(|(key, _)| key).collect();
-    let slip = entries.iter().find(|entry| nearest(&entry.key, keys.iter().copied()).is_some());
+    let slip = entries
+        .iter()
+        .find(|entry| nearest(&entry.key, keys.iter().copied()).is_some());
     Err(match slip {
         Some(entry) => Problem::unknown(&entry.key_span, "key", &entry.key, &keys),
-        None => node.problem("this step does nothing").help(format!("give it one of `{}`", keys.join("`, `"))),
+        None => node
+            .problem("this step does nothing")
+            .help(format!("give it one of `{}`", keys.join("`, `"))),
     })
 }

@@ -34,20 +34,37 @@ impl Scope<'_> {
         let fields = Fields::read(node, &format::TEST)?;
         let id = identifier(fields.need("id")?, "-_.")?.to_owned();
         let ours = major_minor(VERSION);
-        let too_old = fields.map("min_spec_version", version)?.is_some_and(|first| Some(first) > ours);
-        let too_new = fields.map("max_spec_version", version)?.is_some_and(|last| Some(last) < ours);
+        let too_old = fields
+            .map("min_spec_version", version)?
+            .is_some_and(|first| Some(first) > ours);
+        let too_new = fields
+            .map("max_spec_version", version)?
+            .is_some_and(|last| Some(last) < ours);
         if too_old || too_new {
-            let key = if too_old { "min_spec_version" } else { "max_spec_version" };
-            self.warnings.push(fields.problem(key, format!("{id} is not for A2A {VERSION}, and is left out")));
+            let key = if too_old {
+                "min_spec_version"
+            } else {
+                "max_spec_version"
+            };
+            self.warnings.push(fields.problem(
+                key,
+                format!("{id} is not for A2A {VERSION}, and is left out"),
+            ));
             return Ok(None);
         }
 
         let level = fields.need("level")?;
-        let level: Level = word(level, "level", format::LEVELS)?.parse().map_err(|why: String| level.problem(why))?;
+        let level: Level = word(level, "level", format::LEVELS)?
+            .parse()
+            .map_err(|why: String| level.problem(why))?;
         let requirement = fields.map("x-requirement", |node| self.requirement(node, level))?;
         let mut needs = self.needs(fields)?;
         let steps = self.steps(fields.need("steps")?)?;
-        let claims = if self.unsupported.is_some() { Vec::new() } else { self.claims(fields)? };
+        let claims = if self.unsupported.is_some() {
+            Vec::new()
+        } else {
+            self.claims(fields)?
+        };
         let implied = implied_capabilities(&steps, &needs);
         needs.splice(0..0, implied);
 
@@ -58,10 +75,16 @@ impl Scope<'_> {
         let mut bindings = fields.map("transport", transports)?.unwrap_or_default();
         if bindings.is_empty() {
             let has_raw = calls(&steps).any(|call| matches!(call.request, Request::Raw(_)));
-            bindings.extend(Binding::ALL.into_iter().filter(|binding| !has_raw || *binding != Binding::Grpc));
+            bindings.extend(
+                Binding::ALL
+                    .into_iter()
+                    .filter(|binding| !has_raw || *binding != Binding::Grpc),
+            );
             if has_raw {
-                let problem = fields.problem("id", "a test with raw steps should name its `transport`");
-                self.warnings.push(problem.help("it runs on both HTTP bindings"));
+                let problem =
+                    fields.problem("id", "a test with raw steps should name its `transport`");
+                self.warnings
+                    .push(problem.help("it runs on both HTTP bindings"));
             }
         }
         Ok(Some(Scenario {
@@ -89,7 +112,10 @@ impl Scope<'_> {
             return Err(Problem::unknown(&node.span, "requirement", id, &ids));
         };
         if known.level != level {
-            let problem = node.problem(format!("{} is a {}, but the test is a {level}", known.id, known.level));
+            let problem = node.problem(format!(
+                "{} is a {}, but the test is a {level}",
+                known.id, known.level
+            ));
             return Err(problem.help(format!("write `level: {}`", known.level.slug())));
         }
         Ok(known.id.clone())
@@ -106,7 +132,10 @@ impl Scope<'_> {
             }
             let step = self.step(node)?;
             if !ids.insert(step.id.clone()) {
-                return Err(node.get("id").unwrap_or(node).problem(format!("an earlier step is also named {}", quoted(&step.id))));
+                return Err(node.get("id").unwrap_or(node).problem(format!(
+                    "an earlier step is also named {}",
+                    quoted(&step.id)
+                )));
             }
             steps.push(step);
         }
@@ -117,7 +146,9 @@ impl Scope<'_> {
     }
 
     fn needs(&mut self, test: Fields<'_>) -> Parsed<Vec<Need>> {
-        let mut needs = test.map("preconditions", |node| self.preconditions(node))?.unwrap_or_default();
+        let mut needs = test
+            .map("preconditions", |node| self.preconditions(node))?
+            .unwrap_or_default();
         test.each("runner_requirements", |node| {
             match word(node, "runner requirement", format::RUNNER_REQUIREMENTS)? {
                 "live_stream" => self.cannot_run(&node.span, "live streams, which need A2A 1.1"),
@@ -126,27 +157,64 @@ impl Scope<'_> {
             }
             Ok(())
         })?;
-        needs.extend(test.texts("requires_behaviors")?.into_iter().map(Need::Behavior));
+        needs.extend(
+            test.texts("requires_behaviors")?
+                .into_iter()
+                .map(Need::Behavior),
+        );
         Ok(needs)
     }
 
     fn preconditions(&mut self, node: &Node) -> Parsed<Vec<Need>> {
         let fields = Fields::read(node, &format::PRECONDITIONS)?;
         let mut needs = fields.each("skills", |node| {
-            Ok(Need::Skill(Fields::read(node, &format::SKILL)?.need("id")?.text()?.to_owned()))
+            Ok(Need::Skill(
+                Fields::read(node, &format::SKILL)?
+                    .need("id")?
+                    .text()?
+                    .to_owned(),
+            ))
         })?;
         for entry in fields.entries("capabilities")? {
-            let (member, shape) = self.member(&entry.key, &entry.key_span, &Shape::named("AgentCapabilities"), &[])?;
+            // The first public corpus has this here, though no card does.
+            if &*entry.key == "authentication" {
+                needs.push(Need::Authentication(entry.value.flag()?));
+                continue;
+            }
+            let (member, shape) = self.member(
+                &entry.key,
+                &entry.key_span,
+                &Shape::named("AgentCapabilities"),
+                &[],
+            )?;
             needs.push(match (entry.value.flag(), &shape, entry.value.scalar()) {
                 (Ok(declared), ..) => Need::Capability(member.name, declared),
                 (Err(problem), Shape::Scalar, Some(_)) => return Err(problem),
-                _ => Need::Capabilities(Assertion::Member(member, Box::new(self.assertion(&entry.value, &shape)?))),
+                _ => Need::Capabilities(Assertion::Member(
+                    member,
+                    Box::new(self.assertion(&entry.value, &shape)?),
+                )),
             });
         }
-        needs.extend(fields.map("transport", transports)?.into_iter().flatten().map(Need::Binding));
+        needs.extend(
+            fields
+                .map("transport", transports)?
+                .into_iter()
+                .flatten()
+                .map(Need::Binding),
+        );
         needs.extend(fields.texts("extensions")?.into_iter().map(Need::Extension));
-        needs.extend(fields.map("authentication", Node::flag)?.map(Need::Authentication));
-        needs.extend(fields.texts("protocol_versions")?.into_iter().map(Need::ProtocolVersion));
+        needs.extend(
+            fields
+                .map("authentication", Node::flag)?
+                .map(Need::Authentication),
+        );
+        needs.extend(
+            fields
+                .texts("protocol_versions")?
+                .into_iter()
+                .map(Need::ProtocolVersion),
+        );
         Ok(needs)
     }
 }
@@ -162,11 +230,17 @@ fn calls(steps: &[Step]) -> impl Iterator<Item = &CallStep> {
 /// author thought to say so.
 fn implied_capabilities(steps: &[Step], stated: &[Need]) -> Vec<Need> {
     let needed = calls(steps).filter_map(|call| match &call.request {
-        Request::Operation(request) if call.expectation.error.is_none() => request.operation.capability(),
+        Request::Operation(request) if call.expectation.error.is_none() => {
+            request.operation.capability()
+        }
         _ => None,
     });
     needed
-        .filter(|name| !stated.iter().any(|need| matches!(need, Need::Capability(other, _) if other == name)))
+        .filter(|name| {
+            !stated
+                .iter()
+                .any(|need| matches!(need, Need::Capability(other, _) if other == name))
+        })
         .map(|name| Need::Capability(name.to_owned(), true))
         .collect()
 }
@@ -174,10 +248,14 @@ fn implied_capabilities(steps: &[Step], stated: &[Need]) -> Vec<Need> {
 fn transports(node: &Node) -> Parsed<Vec<Binding>> {
     let read = |node: &Node| {
         let name = node.text()?;
-        Binding::from_name(name).ok_or_else(|| Problem::unknown(&node.span, "transport", name, format::TRANSPORTS))
+        Binding::from_name(name)
+            .ok_or_else(|| Problem::unknown(&node.span, "transport", name, format::TRANSPORTS))
     };
     let named = filled(node)?.iter().map(read).collect::<Parsed<Vec<_>>>()?;
-    Ok(Binding::ALL.into_iter().filter(|binding| named.contains(binding)).collect())
+    Ok(Binding::ALL
+        .into_iter()
+        .filter(|binding| named.contains(binding))
+        .collect())
 }
 
 pub fn version(node: &Node) -> Parsed<(u32, u32)> {
@@ -186,5 +264,8 @@ pub fn version(node: &Node) -> Parsed<(u32, u32)> {
 
 fn major_minor(text: &str) -> Option<(u32, u32)> {
     let mut parts = text.trim().split('.');
-    Some((parts.next()?.parse().ok()?, parts.next().unwrap_or("0").parse().ok()?))
+    Some((
+        parts.next()?.parse().ok()?,
+        parts.next().unwrap_or("0").parse().ok()?,
+    ))
 }
