@@ -67,6 +67,12 @@ impl Kit {
         self
     }
 
+    /// For feeding through `run_while`.
+    pub fn piped_stdin(mut self) -> Self {
+        self.command.stdin(Stdio::piped());
+        self
+    }
+
     /// Puts a file in the scratch folder.
     pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
         let path = self.dir.path().join(name);
