@@ -60,3 +60,53 @@ fn trial_action(trial: &TrialResult, context: Digest) -> AgentAction {
             "known_failure": trial.known.is_some(),
         }))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::{
+        aap::{
+            rules::Rule,
+            verify::{Expectations, ReportHashes, verify},
+        },
+        engine::{Level, TrialSpec},
+    };
+
+    #[test]
+    fn the_log_vouches_for_its_report_and_no_other() {
+        let trial = |outcome| TrialResult {
+            spec: TrialSpec::new(Level::Must, "grpc", "X-001", "slug", ""),
+            outcome,
+            exchanges: Vec::new(),
+            notes: Vec::new(),
+            duration: Duration::ZERO,
+            known: None,
+        };
+        let run = RunResult {
+            trials: vec![
+                trial(Outcome::Pass),
+                trial(Outcome::NotTestable("agent text".into())),
+            ],
+            ..RunResult::default()
+        };
+        let (log, head) = session_log(&run, b"{\n\"passed\": 1}\n");
+        assert!(!log.contains("agent text"));
+        for (report, intact) in [
+            ("{\n\"passed\": 1}\n", true),
+            ("\u{feff}{\r\n\"passed\": 1}\r\n", true),
+            ("{\n\"passed\": 2}\n", false),
+        ] {
+            let expectations = Expectations {
+                after: None,
+                head: head.parse().ok(),
+                report: Some(ReportHashes::of(report.as_bytes())),
+            };
+            let found = verify(log.as_bytes(), &expectations);
+            assert_eq!((found.actions, found.findings.warnings().count()), (3, 0));
+            assert_eq!(found.findings.count(), u64::from(!intact));
+            assert_eq!(found.findings.tally(Rule::Report).is_none(), intact);
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! The rules that a file can show, and what it looks like to break one.
 
-use std::sync::LazyLock;
+use std::{fmt, sync::LazyLock};
 
 use crate::engine::{Ledger, Level, Requirement};
 
@@ -99,6 +99,16 @@ impl Breach {
             expected: expected.into(),
             actual: actual.into(),
         }
+    }
+}
+
+impl fmt::Display for Breach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}: expected {}, got {}",
+            self.at, self.expected, self.actual
+        )
     }
 }
 

@@ -1,5 +1,6 @@
 //! The command line. Each command has a file; running the A2A suite needs no command.
 
+mod aap;
 mod codegen;
 mod completions;
 mod config;
@@ -57,6 +58,8 @@ enum Command {
     Diff(diff::Args),
     /// Write a test agent with all behaviours for an official SDK
     Codegen(codegen::Args),
+    /// Verify or record an action chain of the Agent Action Protocol
+    Aap(aap::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Run the reference agent on loopback, with any faults and variants
@@ -68,6 +71,7 @@ impl Command {
         match self {
             Self::Diff(args) => diff::run(args),
             Self::Codegen(args) => codegen::run(args),
+            Self::Aap(args) => aap::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Serve(args) => serve::run(args),
         }

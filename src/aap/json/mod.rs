@@ -91,7 +91,6 @@ pub(crate) struct Document {
     outermost: usize,
     unsorted: Vec<Unsorted>,
     duplicate: Option<Member>,
-    overflowed: bool,
 }
 
 impl Document {
@@ -108,7 +107,6 @@ impl Document {
         self.unsorted.clear();
         self.outermost = 0;
         self.duplicate = None;
-        self.overflowed = false;
         parser::parse(text, self)?;
         self.unsorted
             .sort_unstable_by_key(|object| object.text.start);
@@ -145,11 +143,6 @@ impl Document {
     /// A key that some object has twice. As in Python, the last value stands.
     pub fn duplicate_key(&self) -> Option<&[u8]> {
         self.duplicate.as_ref().map(|member| self.key(member))
-    }
-
-    /// A number was too large for a double, so the canonical form has Python's `Infinity`.
-    pub fn overflowed(&self) -> bool {
-        self.overflowed
     }
 
     pub fn canonical(&self) -> Vec<u8> {

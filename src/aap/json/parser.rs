@@ -126,7 +126,6 @@ impl Parser<'_> {
             Ok(number::Token::Canonical(length)) => self.at += length,
             Ok(number::Token::NegativeZero) => self.replace(2).push(b'0'),
             Ok(number::Token::Float(length, value)) => {
-                self.document.overflowed |= value.is_infinite();
                 number::write_float(value, self.replace(length));
             }
             Err(valid) if valid == rest.len() => return Err(Problem::Cut),

@@ -1,0 +1,89 @@
+//! `aap-report.json`.
+
+use serde_json::{Map, Value, json};
+
+use super::{Audit, Checked};
+use crate::{
+    aap::{
+        json::{content, unquote},
+        rules::{Breach, Rule, ledger},
+    },
+    engine::{Outcome, Requirement},
+};
+
+/// Raised only by a change that would break a reader; new keys do not.
+const FORMAT_VERSION: u32 = 1;
+
+pub(crate) fn render(audit: &Audit) -> String {
+    let report = json!({
+        "format_version": FORMAT_VERSION,
+        "kit_version": env!("CARGO_PKG_VERSION"),
+        "specification": ledger().title,
+        "started": audit.started.to_rfc3339(),
+        "strict": audit.strict,
+        "expected_head": audit.expectations.head.map(|head| head.to_string()),
+        "verdict": audit.verdict().word(),
+        "files": Value::from_iter(audit.files.iter().map(|checked| file(audit, checked))),
+    });
+    format!("{report:#}\n")
+}
+
+fn file(audit: &Audit, file: &Checked) -> Value {
+    let found = &file.found;
+    let findings = found.findings.listed().map(|(line, finding)| {
+        let breaches = Value::from_iter(finding.breaches.iter().map(breach));
+        json!({"line": line, "breaches": breaches, "notes": finding.notes()})
+    });
+    let warnings = found.findings.warnings().map(|warning| {
+        json!({"line": warning.line, "count": warning.count, "breach": breach(&warning.first)})
+    });
+    let unreadable = found.unreadable.as_ref();
+    let session = found.session.as_ref().and_then(|id| content(id.as_bytes()));
+    let statuses = ledger()
+        .requirements
+        .iter()
+        .map(|entry| (entry.id.clone(), status(audit, file, entry)));
+    json!({
+        "file": file.name,
+        "verdict": audit.verdict_on(file).word(),
+        "actions": found.actions,
+        "chain_intact": unreadable.is_none().then(|| file.is_linked()),
+        "session_id": session.map(|id| String::from_utf8_lossy(&unquote(id)).into_owned()),
+        "head": found.head.filter(|_| file.is_linked()).map(|head| head.to_string()),
+        "unreadable": unreadable.map(|why| json!({"line": why.line, "cause": why.cause})),
+        "finding_count": found.findings.count(),
+        "findings": Value::from_iter(findings),
+        "warnings": Value::from_iter(warnings),
+        "notes": found.notes,
+        "per_requirement": Map::from_iter(statuses),
+    })
+}
+
+fn breach(breach: &Breach) -> Value {
+    json!({
+        "requirement": breach.rule.id(),
+        "at": breach.at,
+        "expected": breach.expected,
+        "actual": breach.actual,
+    })
+}
+
+fn status(audit: &Audit, file: &Checked, entry: &Requirement) -> Value {
+    let rule = Rule::ALL.iter().find(|rule| rule.id() == entry.id);
+    let (status, reason) = match rule.map(|rule| audit.outcome(file, *rule)) {
+        Some(Outcome::Pass) => ("PASS", None),
+        Some(Outcome::Fail(_)) => ("FAIL", None),
+        Some(Outcome::NotApplicable(reason)) => ("SKIPPED", Some(reason)),
+        Some(Outcome::NotTestable(reason) | Outcome::KitError(reason)) => {
+            ("NOT TESTED", Some(reason))
+        }
+        None => ("NOT TESTED", entry.reason.clone()),
+    };
+    json!({
+        "level": entry.level,
+        "section": entry.section,
+        "summary": entry.summary,
+        "status": status,
+        "reason": reason,
+    })
+}
