@@ -222,8 +222,8 @@ mod tests {
         #[test]
         fn what_was_written_is_read(
             events in vec(vec("[^\r\n]{0,12}", 1..4), 0..6),
-            line_end in select(&["\n", "\r", "\r\n"][..]),
-            noise in select(&[":", ": ping", "retry: 1", "other"][..]),
+            line_end in select(vec!["\n", "\r", "\r\n"]),
+            noise in select(vec![":", ": ping", "retry: 1", "other"]),
             size in 1..40_usize,
         ) {
             let mut stream = String::new();
@@ -239,10 +239,10 @@ mod tests {
 
         #[test]
         fn any_bytes_give_the_same_frames_however_they_are_split(
-            words in vec(select(&[
+            words in vec(select(vec![
                 &b"data"[..], b"event", b"id", b":", b" ", b"\n", b"\r", b"\r\n", b"{", b"\0",
                 b"\xFF", b"\xC3", b"\xA9", BYTE_ORDER_MARK,
-            ][..]), 0..60),
+            ]), 0..60),
             size in 1..9_usize,
         ) {
             let stream = words.concat();

@@ -1,4 +1,7 @@
 //! The kit's own tests, which use the built binary as a user would.
 
 mod codegen;
+mod deployed;
+mod misbehaving;
 mod support;
+mod tls;

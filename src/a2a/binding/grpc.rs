@@ -243,7 +243,7 @@ impl Reader<'_> {
             (0, _) => Ok(Ok(bytes.clone())),
             (1, Some("gzip")) => {
                 let (mut decoder, mut expanded) =
-                    (flate2::read::GzDecoder::new(&bytes[..]), Vec::new());
+                    (flate2::read::MultiGzDecoder::new(&bytes[..]), Vec::new());
                 loop {
                     match decoder.by_ref().take(64 * 1024).read_to_end(&mut expanded) {
                         Ok(0) => return Ok(Ok(expanded.into())),

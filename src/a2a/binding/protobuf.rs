@@ -251,8 +251,13 @@ mod tests {
         assert!(read("Task", b"\x0A\x01\xFF").unwrap().is_err());
         assert!(read("Task", b"\x0A\x7Fshort").unwrap().is_err());
         assert!(read("Task", &b"\x22\x00".repeat(limits::ANSWER_VALUES + 1)).is_err());
-        let deep = (0..60).fold(json!(1), |inner, _| json!([inner]));
-        let bytes = encode(&message("Part"), &json!({"data": deep})).unwrap();
+        let within = |number, inner: Vec<u8>| {
+            let mut outer = Vec::new();
+            encoding::bytes::encode(number, &inner, &mut outer);
+            outer
+        };
+        let lists = (0..60).fold(Vec::new(), |inner, _| within(6, within(1, inner)));
+        let bytes = within(4, lists);
         assert_eq!(read("Part", &bytes), Err(limits::too_deep()));
     }
 

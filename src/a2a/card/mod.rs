@@ -7,6 +7,8 @@ mod legacy;
 mod lenient;
 mod security;
 pub mod signature;
+#[cfg(test)]
+mod tests;
 
 use std::{sync::Arc, time::Duration};
 

@@ -60,10 +60,15 @@ fn scheme(entry: &Value) -> Option<Scheme> {
     as_kind("mtlsSecurityScheme", "mutualTLS").map(|_| Scheme::MutualTls)
 }
 
+/// The proto wraps maps and lists in a message, which cards in the style of OpenAPI leave out.
+fn unwrapped<'a>(value: &'a Value, wrapper: &str) -> &'a Value {
+    Some(member(value, wrapper)).filter(|inner| !inner.is_null()).unwrap_or(value)
+}
+
 /// The ways in, each of which maps the names of schemes to their scopes.
 fn requirements(card: &Value) -> impl Iterator<Item = &Value> {
     let entries = items(member(card, "securityRequirements")).iter();
-    entries.map(|entry| entry.get("schemes").unwrap_or(entry))
+    entries.map(|entry| unwrapped(entry, "schemes"))
 }
 
 /// The card's schemes by name, those that it requires first.
@@ -117,7 +122,7 @@ fn scopes(card: &Value, scheme: &str) -> Vec<String> {
     let asked = requirements(card)
         .find_map(|way| way.get(scheme))
         .unwrap_or(&Value::Null);
-    let list = items(asked.get("list").unwrap_or(asked));
+    let list = items(unwrapped(asked, "list"));
     list.iter()
         .filter_map(Value::as_str)
         .map(str::to_owned)

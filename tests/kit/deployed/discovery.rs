@@ -1,0 +1,180 @@
+//! Finding the card, and making the best of what it says.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::json;
+
+use super::front::*;
+use crate::support::Kit;
+
+fn against(url: &str) -> Kit {
+    Kit::new().args(["--sut-host", url]).args(SOME_TRIALS)
+}
+
+#[test]
+fn the_agent_may_be_named_in_any_usual_way() {
+    let front = Plan::new(&[]).start();
+    let card = format!("{}/.well-known/agent-card.json", front.url);
+    for typed in [
+        front.address.to_string(),
+        card,
+        format!("{}/rpc/", front.url),
+    ] {
+        passes_on(&against(&typed).run(), &BINDINGS);
+    }
+}
+
+#[test]
+fn with_nothing_listening_it_says_what_was_tried() {
+    let port = Port::new();
+    let tried = format!(
+        "GET {}/.well-known/agent-card.json: cannot connect",
+        port.url()
+    );
+    against(&port.url())
+        .run()
+        .exits(2)
+        .says(&tried)
+        .says("Start the agent")
+        .says("--wait");
+}
+
+#[test]
+fn with_no_card_it_says_where_one_belongs() {
+    let front = Plan::new(&[]).rule(|_| reply(404, &[], "")).start();
+    front
+        .kit()
+        .run()
+        .exits(2)
+        .says("agent-card.json: HTTP 404")
+        .says("the card's own URL");
+}
+
+#[test]
+fn wait_outlasts_an_agent_that_is_starting() {
+    let asked = AtomicUsize::new(0);
+    let starting = move |_: &Seen| match asked.fetch_add(1, Ordering::Relaxed) {
+        0 => Reply::HangUp,
+        1..=5 => reply(503, &[], "starting"),
+        _ => Reply::Forward,
+    };
+    let front = Plan::new(&[]).rule(starting).start();
+    passes_on(&front.kit().args(["--wait", "120"]).run(), &BINDINGS);
+}
+
+#[test]
+fn wait_gives_up_in_the_end() {
+    let port = Port::new();
+    let run = against(&port.url()).args(["--wait", "1"]).run();
+    run.exits(2).says("still so after --wait of 1s");
+}
+
+#[test]
+fn a_faulty_card_is_failed_and_its_agent_still_tested() {
+    let front = Plan::new(&[]).card(|card| {
+        let text = card
+            .to_string()
+            .replace("supportedInterfaces", "supported_interfaces");
+        let text = text
+            .replace("protocolBinding", "protocol_binding")
+            .replace("\"1.0\"", "1.0");
+        *card = serde_json::from_str(&text).unwrap();
+        card.as_object_mut().unwrap().remove("name");
+    });
+    let front = front.start();
+    let run = front.kit().args(["agent_card"]).run();
+    run.exits(1);
+    let transports = &run.report()["per_requirement"]["CORE-SEND-001"]["transports"];
+    assert!(
+        BINDINGS.iter().all(|name| transports[name] == "PASS"),
+        "{transports}"
+    );
+}
+
+#[test]
+fn an_agent_of_0_3_is_told_what_to_change() {
+    let old = json!({
+        "name": "old", "protocolVersion": "0.3.0", "url": "http://127.0.0.1/rpc",
+        "preferredTransport": "JSONRPC", "supportsAuthenticatedExtendedCard": true,
+        "capabilities": {}, "security": [{"key": []}],
+        "securitySchemes": {"key": {"type": "apiKey", "in": "header", "name": "K"}},
+    });
+    let plan = Plan::new(&[]);
+    let old = old
+        .to_string()
+        .replace("http://127.0.0.1", &plan.port.url());
+    let front = plan.rule(move |seen| match seen.path() {
+        "/.well-known/agent.json" => reply(200, &[], old.clone()),
+        _ => reply(404, &[], ""),
+    });
+    let front = front.start();
+    let run = front.kit().run();
+    run.exits(2).says("speaks only A2A 0.3");
+    for change in [
+        "serve it at",
+        "`supportedInterfaces`",
+        "`preferredTransport`",
+        "capabilities.extendedAgentCard",
+        "`securityRequirements`",
+        "`location`",
+    ] {
+        run.says(change);
+    }
+}
+
+#[test]
+fn interfaces_that_are_left_out_are_named_with_the_reason() {
+    let front = Plan::new(&["foreign-interfaces-first"]).start();
+    let run = front.kit().args(["--transport", "grpc"]).run();
+    passes_on(&run, &["grpc"]);
+    run.says("of version 0.3")
+        .says("the kit tests the bindings")
+        .says("not selected by --transport");
+}
+
+#[test]
+fn wrong_addresses_are_diagnosed_and_can_be_overridden() {
+    let inside = Port::new();
+    let origin = inside.url();
+    let front = Plan::new(&[])
+        .card(move |card| move_interfaces(card, &EVERY_INTERFACE, &origin))
+        .start();
+    let jsonrpc = format!("jsonrpc={}/rpc", front.url);
+    let run = front.kit().run();
+    run.exits(2)
+        .says("may not be published")
+        .says(&format!("--interface-url {jsonrpc}"));
+
+    let others = [
+        format!("http_json={}/rest", front.url),
+        format!("grpc={}", front.address),
+    ];
+    let flags = [&jsonrpc, &others[0], &others[1]].map(|pair| ["--interface-url", pair]);
+    passes_on(&front.kit().args(flags.concat()).run(), &BINDINGS);
+}
+
+#[test]
+fn one_dead_interface_fails_its_declaration_and_stops_nothing() {
+    let dead = Port::new();
+    let origin = dead.url();
+    let front = Plan::new(&[])
+        .card(move |card| move_interfaces(card, &["GRPC"], &origin))
+        .start();
+    let run = front.kit().args(["CARD-PROTO-002"]).run();
+    run.exits(1).says("--interface-url grpc=");
+    assert_eq!(run.failed(), ["CARD-PROTO-002"]);
+    assert_eq!(
+        run.report()["per_requirement"]["CORE-SEND-001"]["transports"]["jsonrpc"],
+        "PASS"
+    );
+}
+
+#[test]
+fn every_call_carries_the_tenant_the_version_and_required_extensions() {
+    let front = Plan::new(&["tenant", "required-extension"]).start();
+    passes_on(&front.kit().run(), &BINDINGS);
+    for call in front.seen().iter().filter(|seen| seen.binding().is_some()) {
+        assert_eq!(call.header("a2a-version"), "1.0");
+        assert_ne!(call.header("a2a-extensions"), "");
+    }
+}
