@@ -253,6 +253,15 @@ impl Setup {
         });
     }
 
+    /// Changes each response that carries this error.
+    pub fn on_error(&mut self, kind: ErrorKind, change: impl Fn(&mut Response) + Shareable) {
+        self.responses(move |_, response| {
+            if response.error.as_ref().and_then(Error::kind) == Some(kind) {
+                change(response);
+            }
+        });
+    }
+
     /// Changes each response body that is one JSON value.
     pub fn bodies(&mut self, change: impl Fn(&mut Value) + Shareable) {
         self.responses(move |_, response| {

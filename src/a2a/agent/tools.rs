@@ -93,6 +93,12 @@ impl Call {
         }
     }
 
+    /// A GetTask with as much history as this send asks for.
+    pub fn read_back(&self, id: &str) -> Self {
+        let length = self.number("/configuration/historyLength");
+        self.then(GetTask, json!({"id": id, "historyLength": length}))
+    }
+
     /// GetTask, CancelTask or SubscribeToTask, asked for by the same caller.
     pub fn on_task(&self, operation: Operation, id: &str) -> Self {
         self.then(operation, json!({"id": id}))
@@ -310,6 +316,11 @@ impl Response {
             change(&mut status);
             self.set_header(DETAILS, &STANDARD_NO_PAD.encode(status.encode_to_vec()));
         }
+    }
+
+    pub fn set_grpc_code(&mut self, code: tonic::Code) {
+        self.set_header("grpc-status", &(code as i32).to_string());
+        self.edit_grpc_details(|status| status.code = code as i32);
     }
 
     /// Whether this carries one of the nine errors of A2A.

@@ -8,6 +8,9 @@ mod shapes;
 mod tasks;
 mod wire;
 
+pub use card::edit_url;
+pub use conduct::plan;
+pub use shapes::timestamps;
 pub use features::{OPTIONAL_EXTENSION, REQUIRED_EXTENSION};
 
 use super::catalog::Variant;

@@ -205,10 +205,7 @@ async fn final_snapshot(call: Call, next: Operations) -> Answer {
     let mut events = next.events(call.clone()).await?;
     Ok(Reply::Stream(relay(|out| async move {
         let first = events.next().await.unwrap_or_default();
-        let mut read = call.on_task(GetTask, text(&first, "/task/id"));
-        if let Some(length) = call.number("/configuration/historyLength") {
-            read.params["historyLength"] = length.into();
-        }
+        let read = call.read_back(text(&first, "/task/id"));
         out.send(first);
         out.forward(events).await;
         if let Ok(task) = next.value(read).await {

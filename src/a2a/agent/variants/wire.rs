@@ -29,8 +29,7 @@ pub const VARIANTS: &[Variant] = &[
     variant("codes-of-1.0.0", "Maps errors to the gRPC and HTTP statuses of v1.0.0", |agent| {
         agent.only(GRPC).responses(|_, response| {
             if let Some(code) = a2a_error(response).and_then(|error| error.kind()?.grpc_codes().last()) {
-                response.set_header("grpc-status", &(*code as i32).to_string());
-                response.edit_grpc_details(|status| status.code = *code as i32);
+                response.set_grpc_code(*code);
             }
         });
         agent.only(REST).responses(|_, response| {
