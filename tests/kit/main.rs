@@ -3,5 +3,6 @@
 mod codegen;
 mod deployed;
 mod misbehaving;
+mod proof;
 mod support;
 mod tls;

@@ -106,6 +106,12 @@ impl Choice {
             choice.add_variant(name.as_ref())?;
         }
         for name in faults {
+            if self::variants().any(|variant| variant.name == name.as_ref()) {
+                let name = name.as_ref();
+                return Err(Fatal(format!(
+                    "{name} is legal, not a fault; use --variant {name}"
+                )));
+            }
             let fault = find("fault", name.as_ref(), self::faults(), |each| each.name)?;
             fault
                 .needs

@@ -14,7 +14,11 @@ use crate::a2a::{
         tools::*,
         wire::Operations,
     },
-    model::{ErrorKind::{self, *}, Operation::*, state},
+    model::{
+        ErrorKind::{self, *},
+        Operation::*,
+        state,
+    },
 };
 
 #[rustfmt::skip]

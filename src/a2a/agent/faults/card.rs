@@ -115,8 +115,15 @@ pub const FAULTS: &[Fault] = &[
 fn after_first_card(agent: &mut Setup, response: fn() -> Response) {
     let served = Memory::<bool>::default();
     agent.http(move |request, next| {
-        let again = request.target == Target::Card && served.with(|served| std::mem::replace(served, true));
-        async move { if again { response() } else { next.run(request).await } }
+        let again =
+            request.target == Target::Card && served.with(|served| std::mem::replace(served, true));
+        async move {
+            if again {
+                response()
+            } else {
+                next.run(request).await
+            }
+        }
     });
 }
 
@@ -152,7 +159,9 @@ fn add_scheme(agent: &mut Setup, scheme: Value) {
 fn undeclare(agent: &mut Setup, binding: Binding) {
     agent.card(move |card| {
         edit(card, "/supportedInterfaces", |all| {
-            let others = items(all, "").iter().filter(|each| each["protocolBinding"] != binding.card_name());
+            let others = items(all, "")
+                .iter()
+                .filter(|each| each["protocolBinding"] != binding.card_name());
             *all = others.cloned().collect();
         });
     });

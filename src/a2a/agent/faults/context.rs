@@ -124,7 +124,9 @@ fn needs_inference(call: &Call) -> bool {
 fn swap_context(agent: &mut Setup, on: On) {
     let ours = Memory::<HashSet<String>>::default();
     agent.calls(SENDS, move |call| {
-        let is_foreign = on.contains(&call.operation) && call.task_id().is_empty() && !ours.with(|ours| ours.contains(call.text(CONTEXT)));
+        let is_foreign = on.contains(&call.operation)
+            && call.task_id().is_empty()
+            && !ours.with(|ours| ours.contains(call.text(CONTEXT)));
         if opens_context(call) || is_foreign {
             let id = new_id();
             set(&mut call.params, CONTEXT, id.as_str());
@@ -138,7 +140,12 @@ fn reuse_task_id(agent: &mut Setup, key: fn(&Value) -> String) {
     let firsts = Memory::<HashMap<String, Value>>::default();
     agent.payloads(SEND, move |call, answer| {
         if let Some(task) = answer.get_mut("task").filter(|_| call.task_id().is_empty()) {
-            let id = firsts.with(|firsts| firsts.entry(key(task)).or_insert(task["id"].clone()).clone());
+            let id = firsts.with(|firsts| {
+                firsts
+                    .entry(key(task))
+                    .or_insert(task["id"].clone())
+                    .clone()
+            });
             set(task, "/status/message/taskId", id.clone());
             task["id"] = id;
         }

@@ -143,8 +143,15 @@ pub const FAULTS: &[Fault] = &[
 
 fn has_unknown(call: &Call, pointer: &str, message: &'static str) -> bool {
     let known = descriptor::message(message);
-    let members = call.params.pointer(pointer).and_then(|value| value.as_object());
-    members.is_some_and(|members| members.keys().any(|name| known.get_field_by_json_name(name).is_none()))
+    let members = call
+        .params
+        .pointer(pointer)
+        .and_then(|value| value.as_object());
+    members.is_some_and(|members| {
+        members
+            .keys()
+            .any(|name| known.get_field_by_json_name(name).is_none())
+    })
 }
 
 fn deny(agent: &mut Setup, capability: &'static str) {

@@ -20,7 +20,12 @@ use crate::a2a::{
     model::ErrorKind::{self, *},
 };
 
-const fn rpc(requirement: &'static str, name: &'static str, summary: &'static str, install: fn(&mut Setup)) -> Fault {
+const fn rpc(
+    requirement: &'static str,
+    name: &'static str,
+    summary: &'static str,
+    install: fn(&mut Setup),
+) -> Fault {
     fault(requirement, name, summary, install).on(GRPC)
 }
 
@@ -63,7 +68,10 @@ pub const FAULTS: &[Fault] = &[
 
 fn leave_stub(agent: &mut Setup, method: &'static str) {
     agent.intercept(move |request| {
-        request.path.ends_with(method).then(|| grpc::with_status(Status::unimplemented("Method not implemented!")))
+        request
+            .path
+            .ends_with(method)
+            .then(|| grpc::with_status(Status::unimplemented("Method not implemented!")))
     });
 }
 
@@ -73,7 +81,9 @@ fn reframe(agent: &mut Setup, method: &'static str, change: fn(Frame<Bytes>) -> 
         response.map_body(|body| match body {
             Body::Opaque(frames) if succeeded => {
                 let frames = BodyStream::new(frames);
-                Body::Opaque(axum::body::Body::new(StreamBody::new(frames.map(move |frame| frame.map(change)))))
+                Body::Opaque(axum::body::Body::new(StreamBody::new(
+                    frames.map(move |frame| frame.map(change)),
+                )))
             }
             other => other,
         });
@@ -91,8 +101,13 @@ fn framed(message: &[u8]) -> Bytes {
 fn error_info(agent: &mut Setup, change: fn(&mut tonic_types::pb::ErrorInfo)) {
     agent.responses(move |_, response| {
         response.edit_grpc_details(|status| {
-            for detail in status.details.iter_mut().filter(|detail| detail.type_url.ends_with("ErrorInfo")) {
-                let mut info = tonic_types::pb::ErrorInfo::decode(&detail.value[..]).unwrap_or_default();
+            for detail in status
+                .details
+                .iter_mut()
+                .filter(|detail| detail.type_url.ends_with("ErrorInfo"))
+            {
+                let mut info =
+                    tonic_types::pb::ErrorInfo::decode(&detail.value[..]).unwrap_or_default();
                 change(&mut info);
                 detail.value = info.encode_to_vec();
             }

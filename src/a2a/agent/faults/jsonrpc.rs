@@ -17,7 +17,12 @@ use crate::a2a::{
     model::ErrorKind::{self, *},
 };
 
-const fn rpc(requirement: &'static str, name: &'static str, summary: &'static str, install: fn(&mut Setup)) -> Fault {
+const fn rpc(
+    requirement: &'static str,
+    name: &'static str,
+    summary: &'static str,
+    install: fn(&mut Setup),
+) -> Fault {
     fault(requirement, name, summary, install).on(JSONRPC)
 }
 
@@ -115,7 +120,9 @@ pub fn a2a_errors(agent: &mut Setup, change: fn(&mut Value)) {
 
 /// Gives one error the code of another, and leaves its details as they are.
 fn recode(agent: &mut Setup, from: ErrorKind, to: ErrorKind) {
-    agent.on_error(from, move |response| response.edit_json(|body| set(body, "/error/code", to.jsonrpc_code())));
+    agent.on_error(from, move |response| {
+        response.edit_json(|body| set(body, "/error/code", to.jsonrpc_code()))
+    });
 }
 
 fn change_id(agent: &mut Setup, change: fn(&Value) -> Value) {
@@ -143,7 +150,11 @@ pub fn mislabel_streams(agent: &mut Setup) {
 pub fn end_with_done(agent: &mut Setup) {
     agent.responses(|_, response| {
         response.map_body(|body| match body {
-            Body::Events(events) => Body::Text(Body::frames(events).chain(stream::iter(["data: [DONE]\n\n".to_owned()])).boxed()),
+            Body::Events(events) => Body::Text(
+                Body::frames(events)
+                    .chain(stream::iter(["data: [DONE]\n\n".to_owned()]))
+                    .boxed(),
+            ),
             other => other,
         });
     });

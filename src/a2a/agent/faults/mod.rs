@@ -54,7 +54,12 @@ pub const ALL: &[&[Fault]] = &[
 fn tolerate(agent: &mut Setup, on: On, field: &'static str, repair: fn(&mut Value)) {
     agent.around(on, move |mut call, next| async move {
         match next.run(call.clone()).await {
-            Err(error) if error.field.as_deref().is_some_and(|name| name.ends_with(field)) => {
+            Err(error)
+                if error
+                    .field
+                    .as_deref()
+                    .is_some_and(|name| name.ends_with(field)) =>
+            {
                 repair(&mut call.params);
                 next.run(call).await
             }
@@ -67,7 +72,13 @@ fn tolerate(agent: &mut Setup, on: On, field: &'static str, repair: fn(&mut Valu
 async fn run_under_named_id(mut call: Call, next: Operations) -> Answer {
     let named = take(&mut call.params, "/message/taskId").unwrap_or_default();
     Ok(next.run(call).await?.map(move |payload| {
-        for pointer in ["/task/id", "/statusUpdate/taskId", "/artifactUpdate/taskId", "/task/status/message/taskId", "/statusUpdate/status/message/taskId"] {
+        for pointer in [
+            "/task/id",
+            "/statusUpdate/taskId",
+            "/artifactUpdate/taskId",
+            "/task/status/message/taskId",
+            "/statusUpdate/status/message/taskId",
+        ] {
             set(payload, pointer, named.clone());
         }
     }))
@@ -92,7 +103,8 @@ fn remember_new_tasks(agent: &mut Setup) -> FirstSeen {
         if let Some(task) = payload.get("task") {
             memory.with(|seen| {
                 let place = seen.len();
-                seen.entry(text(task, "/id").to_owned()).or_insert((place, task.clone()));
+                seen.entry(text(task, "/id").to_owned())
+                    .or_insert((place, task.clone()));
             });
         }
     });
@@ -102,13 +114,20 @@ fn remember_new_tasks(agent: &mut Setup) -> FirstSeen {
 /// Gives a task back the state in which a send first reported it.
 fn make_stale(seen: &FirstSeen, task: &mut Value) {
     let first = seen.with(|seen| Some(seen.get(text(task, "/id"))?.1["status"]["state"].clone()));
-    set(task, "/status/state", first.unwrap_or(state::SUBMITTED.into()));
+    set(
+        task,
+        "/status/state",
+        first.unwrap_or(state::SUBMITTED.into()),
+    );
 }
 
 /// Takes a list of extensions for one URI, as an agent does that never splits it at the commas.
 fn never_split_extensions(agent: &mut Setup) {
     agent.requests(|request| {
-        let list = request.headers.get(EXTENSIONS_HEADER).and_then(|list| list.to_str().ok());
+        let list = request
+            .headers
+            .get(EXTENSIONS_HEADER)
+            .and_then(|list| list.to_str().ok());
         if let Some(one_uri) = list.map(|list| list.replace(',', "%2C")) {
             put_header(&mut request.headers, EXTENSIONS_HEADER, &one_uri);
         }
@@ -127,6 +146,8 @@ fn read_old_extensions_header(agent: &mut Setup) {
 
 /// What a StreamResponse holds, without the member that names its kind.
 fn unwrapped(event: &Value) -> Value {
-    let payload = event.as_object().and_then(|members| members.values().next());
+    let payload = event
+        .as_object()
+        .and_then(|members| members.values().next());
     payload.cloned().unwrap_or_default()
 }

@@ -120,7 +120,13 @@ pub const FAULTS: &[Fault] = &[
     }),
 ];
 
-fn replace(agent: &mut Setup, message: &'static str, pointer: &'static str, right: &'static str, wrong: Value) {
+fn replace(
+    agent: &mut Setup,
+    message: &'static str,
+    pointer: &'static str,
+    right: &'static str,
+    wrong: Value,
+) {
     agent.each(EVERY, message, move |value| {
         if text(value, pointer) == right {
             set(value, pointer, wrong.clone());
@@ -136,7 +142,13 @@ fn agent_messages(agent: &mut Setup, change: fn(&mut Value)) {
     });
 }
 
-fn rename(agent: &mut Setup, on: On, message: &'static str, right: &'static str, wrong: &'static str) {
+fn rename(
+    agent: &mut Setup,
+    on: On,
+    message: &'static str,
+    right: &'static str,
+    wrong: &'static str,
+) {
     agent.each(on, message, move |value| {
         if let Some(member) = take(value, &format!("/{right}")) {
             value[wrong] = member;
@@ -145,5 +157,9 @@ fn rename(agent: &mut Setup, on: On, message: &'static str, right: &'static str,
 }
 
 fn rewrite_text(agent: &mut Setup, rewrite: fn(&str) -> String) {
-    agent.each(EVERY, "Part", move |part| edit(part, "/text", |words| *words = rewrite(text(words, "")).into()));
+    agent.each(EVERY, "Part", move |part| {
+        edit(part, "/text", |words| {
+            *words = rewrite(text(words, "")).into()
+        })
+    });
 }

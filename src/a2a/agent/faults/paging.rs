@@ -145,8 +145,12 @@ impl Listing {
     /// Starts after the task whose ID the call has for a token, which makes that a true cursor.
     fn seek(&mut self, call: &Call) -> Result<(), Error> {
         if !call.text(TOKEN).is_empty() {
-            let last = self.tasks.iter().position(|task| task["id"] == call.text(TOKEN));
-            self.start = last.ok_or_else(|| Error::invalid("pageToken", "is not from an earlier page"))? + 1;
+            let last = self
+                .tasks
+                .iter()
+                .position(|task| task["id"] == call.text(TOKEN));
+            self.start =
+                last.ok_or_else(|| Error::invalid("pageToken", "is not from an earlier page"))? + 1;
         }
         Ok(())
     }
@@ -154,8 +158,14 @@ impl Listing {
     fn page(self, token_after: impl FnOnce(&Value) -> String) -> Answer {
         let rest = self.tasks.get(self.start..).unwrap_or_default();
         let (page, later) = rest.split_at(self.size.min(rest.len()));
-        let token = later.first().and(page.last()).map(token_after).unwrap_or_default();
-        Ok(Reply::One(json!({"tasks": page, "nextPageToken": token, "pageSize": self.size, "totalSize": self.total})))
+        let token = later
+            .first()
+            .and(page.last())
+            .map(token_after)
+            .unwrap_or_default();
+        Ok(Reply::One(
+            json!({"tasks": page, "nextPageToken": token, "pageSize": self.size, "totalSize": self.total}),
+        ))
     }
 }
 
@@ -205,7 +215,10 @@ fn past_the_end(agent: &mut Setup) {
 fn recount(agent: &mut Setup, filters: fn(&Call) -> Value) {
     agent.around(LIST, move |call, next| async move {
         let mut page = next.value(call.clone()).await?;
-        page["totalSize"] = next.value(call.then(call.operation, filters(&call))).await?["totalSize"].take();
+        page["totalSize"] = next
+            .value(call.then(call.operation, filters(&call)))
+            .await?["totalSize"]
+            .take();
         Ok(Reply::One(page))
     });
 }

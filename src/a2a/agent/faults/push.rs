@@ -164,7 +164,9 @@ const LEAKED_TO: usize = 16;
 fn remember_configs(agent: &mut Setup) -> Memory<Vec<Value>> {
     let created = Memory::<Vec<Value>>::default();
     let memory = created.clone();
-    agent.payloads(CREATE_CONFIG, move |_, config| memory.with(|all| all.push(config.clone())));
+    agent.payloads(CREATE_CONFIG, move |_, config| {
+        memory.with(|all| all.push(config.clone()))
+    });
     created
 }
 
@@ -175,7 +177,13 @@ async fn delete_all(call: &Call, next: &Operations) {
 }
 
 async fn first_config(call: Call, next: Operations) -> Answer {
-    Ok(Reply::One(next.configs(&call).await?.into_iter().next().unwrap_or(json!({}))))
+    Ok(Reply::One(
+        next.configs(&call)
+            .await?
+            .into_iter()
+            .next()
+            .unwrap_or(json!({})),
+    ))
 }
 
 async fn confirm(call: Call, next: Operations) -> Answer {
@@ -183,8 +191,17 @@ async fn confirm(call: Call, next: Operations) -> Answer {
     Ok(Reply::One(json!({})))
 }
 
-async fn hide_deleted(hidden: Memory<HashSet<(String, String)>>, call: Call, next: Operations) -> Answer {
-    let key = |config: &Value| (text(config, "/taskId").to_owned(), text(config, "/id").to_owned());
+async fn hide_deleted(
+    hidden: Memory<HashSet<(String, String)>>,
+    call: Call,
+    next: Operations,
+) -> Answer {
+    let key = |config: &Value| {
+        (
+            text(config, "/taskId").to_owned(),
+            text(config, "/id").to_owned(),
+        )
+    };
     let is_hidden = |config: &Value| hidden.with(|hidden| hidden.contains(&key(config)));
     match call.operation {
         DeletePushConfig => {
@@ -194,7 +211,11 @@ async fn hide_deleted(hidden: Memory<HashSet<(String, String)>>, call: Call, nex
         GetPushConfig if is_hidden(&call.params) => Err(Error::new(TaskNotFound, "no such config")),
         ListPushConfigs => {
             let mut page = next.value(call).await?;
-            page["configs"] = items(&page, "/configs").iter().filter(|config| !is_hidden(config)).cloned().collect();
+            page["configs"] = items(&page, "/configs")
+                .iter()
+                .filter(|config| !is_hidden(config))
+                .cloned()
+                .collect();
             Ok(Reply::One(page))
         }
         _ => next.run(call).await,
@@ -203,8 +224,16 @@ async fn hide_deleted(hidden: Memory<HashSet<(String, String)>>, call: Call, nex
 
 fn authorize(agent: &mut Setup, prefix: &'static str) {
     agent.deliveries(move |delivery| {
-        if let Some(credentials) = delivery.config.pointer("/authentication/credentials").and_then(Value::as_str) {
-            put_header(&mut delivery.headers, "authorization", &format!("{prefix}{credentials}"));
+        if let Some(credentials) = delivery
+            .config
+            .pointer("/authentication/credentials")
+            .and_then(Value::as_str)
+        {
+            put_header(
+                &mut delivery.headers,
+                "authorization",
+                &format!("{prefix}{credentials}"),
+            );
         }
     });
 }

@@ -108,7 +108,11 @@ pub const FAULTS: &[Fault] = &[
 const SEND_LENGTH: &str = "/configuration/historyLength";
 
 fn length_pointer(call: &Call) -> &'static str {
-    if call.operation.sends_message() { SEND_LENGTH } else { "/historyLength" }
+    if call.operation.sends_message() {
+        SEND_LENGTH
+    } else {
+        "/historyLength"
+    }
 }
 
 fn length_of(call: &Call) -> Option<i64> {
@@ -134,15 +138,24 @@ fn ignore_length(agent: &mut Setup, on: On) {
 }
 
 fn one_too_many(agent: &mut Setup, on: On) {
-    misread_length(agent, on, |length| Some(if length > 0 { length.saturating_add(1) } else { length }));
+    misread_length(agent, on, |length| {
+        Some(if length > 0 {
+            length.saturating_add(1)
+        } else {
+            length
+        })
+    });
 }
 
 fn keep_oldest(agent: &mut Setup, on: On) {
     agent.payloads(on, |call, answer| {
         if let Some(length @ 1..) = length_of(call) {
-            let oldest = |history: &[Value]| history.iter().take(length as usize).cloned().collect();
+            let oldest =
+                |history: &[Value]| history.iter().take(length as usize).cloned().collect();
             keep_history(answer, oldest);
-            items_mut(answer, "/tasks").iter_mut().for_each(|task| keep_history(task, oldest));
+            items_mut(answer, "/tasks")
+                .iter_mut()
+                .for_each(|task| keep_history(task, oldest));
         }
     });
     ignore_length(agent, on);
@@ -151,7 +164,15 @@ fn keep_oldest(agent: &mut Setup, on: On) {
 fn empty_list_at_zero(agent: &mut Setup, on: On) {
     agent.payloads(on, |call, answer| {
         if length_of(call) == Some(0) {
-            set(answer, if call.operation.sends_message() { "/task/history" } else { "/history" }, json!([]));
+            set(
+                answer,
+                if call.operation.sends_message() {
+                    "/task/history"
+                } else {
+                    "/history"
+                },
+                json!([]),
+            );
         }
     });
 }

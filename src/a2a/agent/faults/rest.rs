@@ -19,7 +19,12 @@ use crate::a2a::{
     model::ErrorKind::*,
 };
 
-const fn http(requirement: &'static str, name: &'static str, summary: &'static str, install: fn(&mut Setup)) -> Fault {
+const fn http(
+    requirement: &'static str,
+    name: &'static str,
+    summary: &'static str,
+    install: fn(&mut Setup),
+) -> Fault {
     fault(requirement, name, summary, install).on(REST)
 }
 
@@ -112,14 +117,20 @@ pub const FAULTS: &[Fault] = &[
 ];
 
 fn move_route(agent: &mut Setup, right: &'static str, wrong: &'static str) {
-    agent.intercept(move |request| request.path.contains(right).then(|| rest::no_route(request)));
+    agent.intercept(move |request| {
+        request
+            .path
+            .contains(right)
+            .then(|| rest::no_route(request))
+    });
     agent.requests(move |request| request.path = request.path.replace(wrong, right));
 }
 
 fn change_verb(agent: &mut Setup, right: Method, wrong: Method, is_route: fn(&Request) -> bool) {
     let (refused, allowed) = (right.clone(), wrong.clone());
     agent.intercept(move |request| {
-        (is_route(request) && request.method == refused).then(|| rest::wrong_method(&[allowed.as_str()]))
+        (is_route(request) && request.method == refused)
+            .then(|| rest::wrong_method(&[allowed.as_str()]))
     });
     agent.requests(move |request| {
         if is_route(request) && request.method == wrong {
@@ -133,6 +144,10 @@ fn camel_case(name: &str) -> String {
     let first = words.next().unwrap_or_default().to_owned();
     words.fold(first, |name, word| {
         let mut letters = word.chars();
-        name + &letters.next().map(|first| first.to_uppercase().to_string()).unwrap_or_default() + letters.as_str()
+        name + &letters
+            .next()
+            .map(|first| first.to_uppercase().to_string())
+            .unwrap_or_default()
+            + letters.as_str()
     })
 }

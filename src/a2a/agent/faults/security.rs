@@ -133,8 +133,16 @@ const FORBIDDEN: &str = "access denied";
 
 /// All but the extended card, which has a requirement of its own.
 const ORDINARY: On = &[
-    SendMessage, SendStreamingMessage, GetTask, ListTasks, CancelTask, SubscribeToTask,
-    CreatePushConfig, GetPushConfig, ListPushConfigs, DeletePushConfig,
+    SendMessage,
+    SendStreamingMessage,
+    GetTask,
+    ListTasks,
+    CancelTask,
+    SubscribeToTask,
+    CreatePushConfig,
+    GetPushConfig,
+    ListPushConfigs,
+    DeletePushConfig,
 ];
 
 /// The interface is of 0.3 and its name can never resolve, so that nothing ever calls it.
@@ -150,7 +158,8 @@ fn bearer(account: &Account) -> String {
 }
 
 fn is_account(call: &Call, account: &Account) -> bool {
-    call.header("authorization") == Some(&bearer(account)) || call.header(API_KEY_NAME) == Some(account.api_key)
+    call.header("authorization") == Some(&bearer(account))
+        || call.header(API_KEY_NAME) == Some(account.api_key)
 }
 
 pub fn is_signed_in(call: &Call) -> bool {
@@ -172,12 +181,17 @@ fn unguard(agent: &mut Setup, on: On) {
 
 fn as_the_other_caller(call: &Call) -> Call {
     let mut other = call.clone();
-    sign_in(&mut other, &ACCOUNTS[usize::from(is_account(call, &ACCOUNTS[0]))]);
+    sign_in(
+        &mut other,
+        &ACCOUNTS[usize::from(is_account(call, &ACCOUNTS[0]))],
+    );
     other
 }
 
 fn unscope(agent: &mut Setup, on: On) {
-    agent.instead_of(on, TaskNotFound, |call, next| next.run(as_the_other_caller(&call)));
+    agent.instead_of(on, TaskNotFound, |call, next| {
+        next.run(as_the_other_caller(&call))
+    });
 }
 
 fn disclose(agent: &mut Setup, refusal: fn(&str) -> Error) {
@@ -195,7 +209,11 @@ async fn leak_list(leaks: bool, call: Call, next: Operations) -> Answer {
         let mut tasks = [items(&page, "/tasks"), items(&foreign, "/tasks")].concat();
         tasks.truncate(page["pageSize"].as_u64().unwrap_or_default() as usize);
         tasks.sort_by_key(|task| std::cmp::Reverse(task["status"]["timestamp"].to_string()));
-        page["totalSize"] = [&page, &foreign].iter().filter_map(|each| each["totalSize"].as_u64()).sum::<u64>().into();
+        page["totalSize"] = [&page, &foreign]
+            .iter()
+            .filter_map(|each| each["totalSize"].as_u64())
+            .sum::<u64>()
+            .into();
         page["tasks"] = tasks.into();
     }
     Ok(Reply::One(page))

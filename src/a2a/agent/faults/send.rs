@@ -140,7 +140,9 @@ fn forget_state(agent: &mut Setup, forgotten: &'static str) {
 
 fn crash_on_part(agent: &mut Setup, kind: &'static str) {
     agent.refuse(SENDS, Internal, move |call| {
-        items(&call.params, "/message/parts").iter().any(|part| part.get(kind).is_some())
+        items(&call.params, "/message/parts")
+            .iter()
+            .any(|part| part.get(kind).is_some())
     });
 }
 

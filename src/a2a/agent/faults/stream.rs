@@ -132,13 +132,21 @@ pub fn ends_task(event: &Value) -> bool {
 }
 
 fn expand(agent: &mut Setup, into: fn(Value) -> Vec<Value>) {
-    agent.streams(STREAM, move |events| events.flat_map(move |event| stream::iter(into(event))).boxed());
+    agent.streams(STREAM, move |events| {
+        events
+            .flat_map(move |event| stream::iter(into(event)))
+            .boxed()
+    });
 }
 
 /// Keeps a stream open for ever after the event that `is_last` picks.
 pub fn hang_after(events: Events, is_last: fn(&Value) -> bool) -> Events {
     let with_tail = move |event: Value| {
-        let tail = if is_last(&event) { stream::pending().boxed() } else { stream::empty().boxed() };
+        let tail = if is_last(&event) {
+            stream::pending().boxed()
+        } else {
+            stream::empty().boxed()
+        };
         stream::iter([event]).chain(tail)
     };
     events.flat_map(with_tail).boxed()
@@ -149,7 +157,11 @@ fn hold_back(mut events: Events, is_late: fn(&Value) -> bool) -> Events {
     relay(|out| async move {
         let mut late = Vec::new();
         while let Some(event) = events.next().await {
-            if is_late(&event) { late.push(event) } else { out.send(event) }
+            if is_late(&event) {
+                late.push(event)
+            } else {
+                out.send(event)
+            }
         }
         late.into_iter().for_each(|event| out.send(event));
     })

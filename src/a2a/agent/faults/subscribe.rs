@@ -94,7 +94,10 @@ pub const FAULTS: &[Fault] = &[
 ];
 
 /// Changes each stream of a task, knowing the task's ID.
-fn per_task(agent: &mut Setup, change: impl Fn(&str, Events, &Call, &Operations) -> Events + Clone + Send + Sync + 'static) {
+fn per_task(
+    agent: &mut Setup,
+    change: impl Fn(&str, Events, &Call, &Operations) -> Events + Clone + Send + Sync + 'static,
+) {
     agent.around(STREAMS, move |call, next| {
         let change = change.clone();
         async move {
@@ -137,12 +140,25 @@ fn share(agent: &mut Setup, gets: fn(Seat, &Value) -> bool) {
         open.with(|open| open.entry(id.clone()).or_default().push(ticket));
         let (seats, task) = (open.clone(), id.clone());
         let events = filtered(events, move |event| {
-            let tickets = seats.with(|seats| seats.get(&task).cloned()).unwrap_or_default();
-            let place = tickets.iter().position(|each| *each == ticket).unwrap_or_default();
-            gets(Seat { place, streams: tickets.len() }, event)
+            let tickets = seats
+                .with(|seats| seats.get(&task).cloned())
+                .unwrap_or_default();
+            let place = tickets
+                .iter()
+                .position(|each| *each == ticket)
+                .unwrap_or_default();
+            gets(
+                Seat {
+                    place,
+                    streams: tickets.len(),
+                },
+                event,
+            )
         });
         // A stream that ran to its end keeps its seat, so that the others do not move up in the last moment.
         let open = open.clone();
-        on_early_hang_up(events, move || open.with(|open| open.entry(id).or_default().retain(|each| *each != ticket)))
+        on_early_hang_up(events, move || {
+            open.with(|open| open.entry(id).or_default().retain(|each| *each != ticket))
+        })
     });
 }

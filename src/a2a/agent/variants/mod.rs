@@ -10,8 +10,8 @@ mod wire;
 
 pub use card::edit_url;
 pub use conduct::plan;
-pub use shapes::timestamps;
 pub use features::{OPTIONAL_EXTENSION, REQUIRED_EXTENSION};
+pub use shapes::timestamps;
 
 use super::catalog::Variant;
 

@@ -1,0 +1,157 @@
+//! Proof that every check can fail, and that none blames a legal agent.
+//!
+//! `PROOF_ONLY=list-,CORE-GET` narrows these tests to the faults and variants whose name or
+//! requirement contains one of the words.
+
+mod harness;
+mod serve;
+
+use std::collections::BTreeSet;
+
+use harness::{Switch, catalog, in_parallel, is_narrowed, tested_requirements};
+use serde_json::Value;
+
+#[test]
+fn every_tested_requirement_has_a_fault() {
+    let tested = tested_requirements();
+    let broken: BTreeSet<_> = catalog()
+        .faults
+        .iter()
+        .map(|fault| fault.requirement.clone())
+        .collect();
+    let unproven: Vec<_> = tested.difference(&broken).collect();
+    assert!(unproven.is_empty(), "no fault breaks {unproven:?}");
+    let strays: Vec<_> = broken.difference(&tested).collect();
+    assert!(
+        strays.is_empty(),
+        "faults name {strays:?}, which the ledger does not test"
+    );
+}
+
+#[test]
+fn each_fault_fails_its_requirement_wherever_it_applies() {
+    let misses = in_parallel(&catalog().faults, |fault| {
+        let run = fault.run(&[&fault.requirement]);
+        let Some(report) = run.report else {
+            return Some(format!("{}: no report\n{}", fault.name, run.output));
+        };
+        let transports = &report["per_requirement"][&fault.requirement]["transports"];
+        let missed: Vec<_> = fault
+            .transports
+            .iter()
+            .filter(|name| transports[name] != "FAIL")
+            .collect();
+        (!missed.is_empty()).then(|| {
+            let outcomes = outcomes(&report, |trial| {
+                missed.iter().any(|name| trial["transport"] == **name)
+            });
+            format!(
+                "{} ({}) is missed on {missed:?}{outcomes}",
+                fault.name, fault.requirement
+            )
+        })
+    });
+    assert_none(misses.into_iter().flatten());
+}
+
+#[test]
+fn no_legal_agent_is_blamed_and_every_requirement_can_pass() {
+    let agents = [vec![Switch::plain()], catalog().variants.clone()].concat();
+    let mut problems = Vec::new();
+    let mut never_passed = tested_requirements();
+    for (name, problem, passed) in in_parallel(&agents, judge_legal) {
+        problems.extend(problem.map(|problem| format!("{name}: {problem}")));
+        never_passed.retain(|id| !passed.contains(id));
+    }
+    if !never_passed.is_empty() && !is_narrowed() {
+        problems.push(format!("no variant passes {never_passed:?}"));
+    }
+    assert_none(problems);
+}
+
+/// The agent's name, what went wrong in a full run against it, and the requirements that passed.
+fn judge_legal(agent: &Switch) -> (String, Option<String>, Vec<String>) {
+    let run = agent.run(&[]);
+    let report = run.report.unwrap_or_default();
+    let blame = outcomes(&report, |trial| {
+        let departs = agent
+            .departs_from
+            .iter()
+            .any(|id| trial["requirement"] == *id);
+        match trial["outcome"].as_str() {
+            Some("failed" | "kit_error") => true,
+            Some("warned") => !departs,
+            _ => false,
+        }
+    });
+    let problem = match run.code {
+        _ if !blame.is_empty() => Some(blame),
+        Some(0) => None,
+        code => Some(format!("exit code {code:?}\n{}", run.output)),
+    };
+    (agent.name.clone(), problem, with_status(&report, "PASS"))
+}
+
+/// One cause should give one failure. A full run for every fault takes too long for `make test`.
+#[test]
+#[ignore = "runs the whole suite once per fault"]
+fn a_typical_fault_fails_few_requirements() {
+    let mut counts = in_parallel(&catalog().faults, |fault| {
+        let failed = with_status(&fault.run(&[]).report.unwrap_or_default(), "FAIL");
+        println!("{:3} {:42} {}", failed.len(), fault.name, failed.join(" "));
+        failed.len()
+    });
+    counts.sort_unstable();
+    let median = counts[counts.len() / 2];
+    let few = counts
+        .iter()
+        .filter(|count| (1..=3).contains(*count))
+        .count();
+    let unnoticed = counts.iter().filter(|count| **count == 0).count();
+    println!(
+        "{} faults: median {median}, {few} fail 1 to 3 requirements, {unnoticed} fail none",
+        counts.len()
+    );
+    assert!(median <= 3, "the median fault fails {median} requirements");
+}
+
+fn with_status(report: &Value, status: &str) -> Vec<String> {
+    let requirements = report["per_requirement"].as_object().into_iter().flatten();
+    let found = requirements.filter(|(_, entry)| entry["status"] == status);
+    found.map(|(id, _)| id.clone()).collect()
+}
+
+/// A line for each trial that `wanted` picks.
+fn outcomes(report: &Value, wanted: impl Fn(&Value) -> bool) -> String {
+    let trials = report["trials"].as_array().into_iter().flatten();
+    let line = |trial: &Value| {
+        let text = |pointer| {
+            trial
+                .pointer(pointer)
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+        };
+        let why = match trial.pointer("/failures/0") {
+            Some(_) => format!(
+                "at {}: expected {}, got {}",
+                text("/failures/0/at"),
+                text("/failures/0/expected"),
+                text("/failures/0/got")
+            ),
+            None => text("/reason").to_owned(),
+        };
+        format!("\n    {} {} {why}", text("/name"), text("/outcome"))
+    };
+    trials.filter(|trial| wanted(trial)).map(line).collect()
+}
+
+#[track_caller]
+fn assert_none(problems: impl IntoIterator<Item = String>) {
+    let problems: Vec<_> = problems.into_iter().collect();
+    assert!(
+        problems.is_empty(),
+        "{} problems:\n{}",
+        problems.len(),
+        problems.join("\n")
+    );
+}
