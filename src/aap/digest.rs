@@ -37,12 +37,15 @@ impl Digest {
     /// Either letter case.
     #[inline]
     pub(crate) fn from_hex(text: &[u8]) -> Option<Self> {
-        let hex: &[u8; 64] = text.try_into().ok()?;
+        let mut hex: [u8; 64] = text.try_into().ok()?;
         // With no early exit, this compiles to a few vector instructions.
-        let valid = hex.iter().fold(true, |valid, byte| {
-            valid & ((byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6))
-        });
-        valid.then(|| Self(hex.map(|byte| byte | 0x20)))
+        let mut invalid = 0;
+        for byte in &mut hex {
+            let is_digit = byte.wrapping_sub(b'0') < 10;
+            *byte |= 0x20;
+            invalid |= u8::from(!is_digit & (byte.wrapping_sub(b'a') >= 6));
+        }
+        (invalid == 0).then_some(Self(hex))
     }
 }
 

@@ -26,38 +26,70 @@ fn aap(kit: Kit, args: &str) -> Kit {
 }
 
 fn verify(text: &str, args: &str) -> Run {
-    aap(Kit::new().file("a.jsonl", text), format!("verify a.jsonl {args}").trim()).run()
+    aap(
+        Kit::new().file("a.jsonl", text),
+        format!("verify a.jsonl {args}").trim(),
+    )
+    .run()
 }
 
 fn fed(kit: Kit, input: &str) -> Run {
-    kit.piped_stdin().run_while(|child| child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap())
+    kit.piped_stdin().run_while(|child| {
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap()
+    })
 }
 
 fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[test]
 fn a_valid_chain_shows_its_count_state_session_and_head() {
     let (chain, text) = chain();
-    for run in [verify(&text, ""), fed(aap(Kit::new(), "verify"), &text), fed(aap(Kit::new(), "verify -"), &text)] {
+    for run in [
+        verify(&text, ""),
+        fed(aap(Kit::new(), "verify"), &text),
+        fed(aap(Kit::new(), "verify -"), &text),
+    ] {
         run.exits(0).says("actions   3").says("intact");
-        run.says(&chain.session_id()).says(&chain.head().unwrap().to_string());
+        run.says(&chain.session_id())
+            .says(&chain.head().unwrap().to_string());
     }
 }
 
 #[test]
 fn an_edit_is_one_finding_in_every_report() {
     let run = verify(&chain().1.replace("second", "other"), "--report-dir out");
-    run.exits(1).says("line 2: AAP-HASH-001").says("expected").says("actual");
+    run.exits(1)
+        .says("line 2: AAP-HASH-001")
+        .says("expected")
+        .says("actual");
     assert_eq!(run.stdout.matches("line ").count(), 1);
 
     let report: Value = serde_json::from_str(&run.read("out/aap-report.json")).unwrap();
     let file = &report["files"][0];
-    assert_eq!((&report["verdict"], &file["finding_count"]), (&json!("invalid"), &json!(1)));
+    assert_eq!(
+        (&report["verdict"], &file["finding_count"]),
+        (&json!("invalid"), &json!(1))
+    );
     assert_eq!(file["findings"][0]["line"], 2);
-    for (id, status) in [("HASH-001", "FAIL"), ("CHAIN-002", "PASS"), ("CHAIN-004", "NOT TESTED"), ("ABORT-001", "NOT TESTED")] {
-        assert_eq!(file["per_requirement"][format!("AAP-{id}")]["status"], status);
+    for (id, status) in [
+        ("HASH-001", "FAIL"),
+        ("CHAIN-002", "PASS"),
+        ("CHAIN-004", "NOT TESTED"),
+        ("ABORT-001", "NOT TESTED"),
+    ] {
+        assert_eq!(
+            file["per_requirement"][format!("AAP-{id}")]["status"],
+            status
+        );
     }
     assert_eq!(run.read("out/aap-junit.xml").matches("<failure").count(), 1);
 }
@@ -65,9 +97,22 @@ fn an_edit_is_one_finding_in_every_report() {
 #[test]
 fn the_worst_file_decides_the_exit_code() {
     let text = chain().1;
-    let kit = || Kit::new().file("good", &text).file("bad", text.replace("third", "x")).file("empty", "\n");
-    aap(kit(), "verify bad good").run().exits(1).says("good: valid").says("bad: invalid");
-    aap(kit(), "verify absent good").run().exits(2).says("absent: unreadable").says("good: valid");
+    let kit = || {
+        Kit::new()
+            .file("good", &text)
+            .file("bad", text.replace("third", "x"))
+            .file("empty", "\n")
+    };
+    aap(kit(), "verify bad good")
+        .run()
+        .exits(1)
+        .says("good: valid")
+        .says("bad: invalid");
+    aap(kit(), "verify absent good")
+        .run()
+        .exits(2)
+        .says("absent: unreadable")
+        .says("good: valid");
     let run = aap(kit(), "verify empty --report-dir out").run();
     run.exits(2).says("no actions");
     assert!(run.read("out/aap-junit.xml").contains("<error"));
@@ -77,12 +122,20 @@ fn the_worst_file_decides_the_exit_code() {
 #[test]
 fn the_head_and_the_report_are_held_to_the_chain() {
     let (chain, text) = chain();
-    let head = format!("--head {}", chain.head().unwrap().to_string().to_uppercase());
+    let head = format!(
+        "--head {}",
+        chain.head().unwrap().to_string().to_uppercase()
+    );
     let cut: String = text.split_inclusive('\n').take(2).collect();
     verify(&cut, "").exits(0);
-    verify(&cut, &head).exits(1).says("line 2: AAP-CHAIN-004").says("dropped");
+    verify(&cut, &head)
+        .exits(1)
+        .says("line 2: AAP-CHAIN-004")
+        .says("dropped");
     verify(&text, "--head abc").exits(2).says("64 hex digits");
-    verify(&text, &format!("b.jsonl {head}")).exits(2).says("one file");
+    verify(&text, &format!("b.jsonl {head}"))
+        .exits(2)
+        .says("one file");
 
     let with_report = |report| {
         let kit = Kit::new().file("a.jsonl", &text).file("r.json", report);
@@ -97,21 +150,33 @@ fn a_warning_blocks_only_under_strict() {
     let kit = aap(Kit::new(), "record a.jsonl --actor a --session guessable");
     let run = fed(kit, r#"{"decision":"abort"}"#);
     run.exits(0);
-    aap(run.then(), "verify a.jsonl").run().exits(0).says("warning AAP-PRIV-003");
+    aap(run.then(), "verify a.jsonl")
+        .run()
+        .exits(0)
+        .says("warning AAP-PRIV-003");
     aap(run.then(), "verify a.jsonl --strict").run().exits(1);
-    aap(run.then(), "record a.jsonl --session other").run().exits(2).says("guessable");
+    aap(run.then(), "record a.jsonl --session other")
+        .run()
+        .exits(2)
+        .says("guessable");
 }
 
 #[test]
 fn a_files_text_neither_leaks_nor_acts_on_the_terminal() {
     let line = r#"{"decision":"\u001b[2J","result":"hunter2","context_hash":"hunter2"}"#;
     let run = verify(line, "--report-dir reports");
-    run.exits(1).says("AAP-PRIV-001").never_shows("hunter2").never_shows("\x1b");
+    run.exits(1)
+        .says("AAP-PRIV-001")
+        .never_shows("hunter2")
+        .never_shows("\x1b");
 }
 
 #[test]
 fn a_line_past_a_limit_is_refused_while_the_input_is_still_open() {
-    for (line, limit) in [("[".repeat(513) + "\n", "512 levels"), (" ".repeat(17 << 20), "16 MiB")] {
+    for (line, limit) in [
+        ("[".repeat(513) + "\n", "512 levels"),
+        (" ".repeat(17 << 20), "16 MiB"),
+    ] {
         let run = aap(Kit::new(), "verify").piped_stdin().run_while(|child| {
             let mut stdin = child.stdin.take().unwrap();
             // The verifier may hang up before it has all of this.
@@ -130,17 +195,30 @@ fn record_stores_hashes_and_redactions_alone() {
         "intent_metadata": {"email": "secret 4", "name": "secret 5", "plan": "basic"},
         "extension": {"shop.user": "secret 6"}, "redact": ["name"],
     });
-    let kit = aap(Kit::new(), "record a.jsonl --actor support --redact email,shop.user");
+    let kit = aap(
+        Kit::new(),
+        "record a.jsonl --actor support --redact email,shop.user",
+    );
     let run = fed(kit, &format!("\u{feff}{decision}\r\n\r\n"));
     run.exits(0).never_shows("secret");
     let text = run.read("a.jsonl");
     assert!(!text.contains("secret"), "{text}");
 
     let action = &json_lines(&text)[0];
-    for (raw, field) in [("context", "context_hash"), ("parameters", "parameters_hash"), ("result", "result_hash")] {
-        assert_eq!(action[field], hash_payload(&decision[raw]).unwrap().to_string());
+    for (raw, field) in [
+        ("context", "context_hash"),
+        ("parameters", "parameters_hash"),
+        ("result", "result_hash"),
+    ] {
+        assert_eq!(
+            action[field],
+            hash_payload(&decision[raw]).unwrap().to_string()
+        );
     }
-    assert_eq!(action["intent_metadata"]["prompt_hash"], hash_prompt("secret 2").to_string());
+    assert_eq!(
+        action["intent_metadata"]["prompt_hash"],
+        hash_prompt("secret 2").to_string()
+    );
     assert_eq!(action["intent_metadata"]["plan"], "basic");
     assert_eq!(json_lines(&run.stdout)[0]["head"], action["hash_self"]);
     aap(run.then(), "verify a.jsonl --strict").run().exits(0);
@@ -150,37 +228,75 @@ fn record_stores_hashes_and_redactions_alone() {
 fn record_refuses_a_bad_line_and_keeps_the_others() {
     let bad = [
         (r#"{"decision":"ponder"}"#, "one of invoke_tool"),
-        (r#"{"decision":"route","reasoning":"secret"}"#, "unknown field"),
-        (r#"{"decision":"route","intent_metadata":{"prompt":"secret"}}"#, "redact it"),
-        (r#"{"decision":"route","intent_metadata":{"n":1e999}}"#, "too large"),
-        (r#"{"decision":"route","result_hash":"secret"}"#, "64 hex digits"),
-        (r#"{"decision":"route","result":1,"result_hash":"secret"}"#, "not both"),
+        (
+            r#"{"decision":"route","reasoning":"secret"}"#,
+            "unknown field",
+        ),
+        (
+            r#"{"decision":"route","intent_metadata":{"prompt":"secret"}}"#,
+            "redact it",
+        ),
+        (
+            r#"{"decision":"route","intent_metadata":{"n":1e999}}"#,
+            "too large",
+        ),
+        (
+            r#"{"decision":"route","result_hash":"secret"}"#,
+            "64 hex digits",
+        ),
+        (
+            r#"{"decision":"route","result":1,"result_hash":"secret"}"#,
+            "not both",
+        ),
         (r#"{"decision":"route","session_id":"other"}"#, "session_id"),
         (r#"{"decision":"route","decision":"abort"}"#, "twice"),
         ("secret", "not JSON"),
     ];
     let input = bad.map(|(line, _)| line).join("\n") + "\n{\"decision\":\"complete\"}";
-    let kit = aap(Kit::new().file("a.jsonl", chain().1.trim_end()), "record a.jsonl --actor a");
+    let kit = aap(
+        Kit::new().file("a.jsonl", chain().1.trim_end()),
+        "record a.jsonl --actor a",
+    );
     let run = fed(kit, &input);
-    run.exits(1).never_shows("secret").says("line 9: not recorded");
+    run.exits(1)
+        .never_shows("secret")
+        .says("line 9: not recorded");
     let answers = json_lines(&run.stdout);
     for (answer, (_, why)) in answers.iter().zip(bad) {
         assert!(answer["error"].as_str().unwrap().contains(why), "{answer}");
     }
-    let verify = format!("verify a.jsonl --head {}", answers[9]["head"].as_str().unwrap());
+    let verify = format!(
+        "verify a.jsonl --head {}",
+        answers[9]["head"].as_str().unwrap()
+    );
     aap(run.then(), &verify).run().exits(0).says("actions   4");
 }
 
 #[test]
 fn an_answered_decision_survives_a_kill_and_the_chain_goes_on() {
-    let run = aap(Kit::new(), "record a.jsonl --actor a").piped_stdin().run_while(|child| {
-        let stdin = child.stdin.as_mut().unwrap();
-        stdin.write_all(b"{\"decision\":\"route\"}\n{\"deci").unwrap();
-        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
-        child.kill().unwrap();
-    });
-    fs::write(run.path("a.jsonl"), run.read("a.jsonl") + "{\"action_id\":\"12").unwrap();
+    let run = aap(Kit::new(), "record a.jsonl --actor a")
+        .piped_stdin()
+        .run_while(|child| {
+            let stdin = child.stdin.as_mut().unwrap();
+            stdin
+                .write_all(b"{\"decision\":\"route\"}\n{\"deci")
+                .unwrap();
+            BufReader::new(child.stdout.as_mut().unwrap())
+                .read_line(&mut String::new())
+                .unwrap();
+            child.kill().unwrap();
+        });
+    fs::write(
+        run.path("a.jsonl"),
+        run.read("a.jsonl") + "{\"action_id\":\"12",
+    )
+    .unwrap();
     let record = aap(run.then(), "record a.jsonl --actor a");
-    fed(record, r#"{"decision":"abort"}"#).exits(0).says("a.jsonl.torn");
-    aap(run.then(), "verify a.jsonl").run().exits(0).says("actions   2");
+    fed(record, r#"{"decision":"abort"}"#)
+        .exits(0)
+        .says("a.jsonl.torn");
+    aap(run.then(), "verify a.jsonl")
+        .run()
+        .exits(0)
+        .says("actions   2");
 }

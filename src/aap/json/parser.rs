@@ -120,6 +120,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn number(&mut self) -> Result<(), Problem> {
         let rest = &self.text[self.at..];
         match number::read(rest) {
@@ -137,7 +138,7 @@ impl Parser<'_> {
     /// Returns whether the string's canonical spelling may have escapes.
     #[inline(always)]
     fn string(&mut self) -> Result<bool, Problem> {
-        self.at = string::skip_plain(self.text, self.at + 1);
+        self.at += 1 + string::plain_length(&self.text[self.at + 1..]);
         let escaped = self.text.get(self.at) != Some(&b'"');
         if escaped {
             self.rest_of_string()?;
@@ -146,11 +147,12 @@ impl Parser<'_> {
         Ok(escaped)
     }
 
+    #[inline(never)]
     fn rest_of_string(&mut self) -> Result<(), Problem> {
         while self.text.get(self.at) != Some(&b'"') {
             let (point, length) = string::read_point(&self.text[self.at..])?;
             string::write_point(point, self.replace(length));
-            self.at = string::skip_plain(self.text, self.at);
+            self.at += string::plain_length(&self.text[self.at..]);
         }
         Ok(())
     }
@@ -171,6 +173,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn object(&mut self, depth: usize) -> Result<(), Problem> {
         let start = self.offset() as usize;
         let first = self.document.open.len();
@@ -218,6 +221,7 @@ impl Parser<'_> {
 
 impl Document {
     /// Files the members from `open[first]` on, of the object from `flat[start]` on, in key order.
+    #[inline(never)]
     fn close_object(&mut self, start: usize, first: usize) {
         let flat = &self.flat;
         let own = &mut self.open[first..];
@@ -245,9 +249,12 @@ impl Document {
 fn compare(flat: &[u8], a: &Member, b: &Member) -> Ordering {
     let (left, right) = (a.key_in(flat), b.key_in(flat));
     if a.escaped || b.escaped {
-        string::points(left).cmp(string::points(right))
+        string::compare(left, right)
     } else {
-        // Keys mostly differ within a byte or two, sooner than a call to memcmp pays off.
-        left.iter().cmp(right)
+        // Keys mostly differ within a few bytes, sooner than a call to memcmp pays off.
+        match left.iter().zip(right).find(|(left, right)| left != right) {
+            Some((left, right)) => left.cmp(right),
+            None => left.len().cmp(&right.len()),
+        }
     }
 }

@@ -1,29 +1,28 @@
 //! Strings as sequences of code points. As in Python, a lone surrogate is one of them.
 
+use std::cmp::Ordering;
+
 use super::Problem;
 
-/// The first index from `at` of a byte that is not its own canonical spelling inside a string.
+/// How many bytes at the start of a string's content are their own canonical spelling.
 #[inline(always)]
-pub(super) fn skip_plain(text: &[u8], mut at: usize) -> usize {
+pub(super) fn plain_length(text: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 0xff;
-    while let Some(bytes) = text.get(at..).and_then(<[u8]>::first_chunk::<8>) {
+    let (words, rest) = text.as_chunks::<8>();
+    for (index, bytes) in words.iter().enumerate() {
         // Eight bytes at once. Each term sets the top bit of the bytes that it looks for, and can
         // disturb only later bytes, so the lowest bit set is exact.
         let word = u64::from_le_bytes(*bytes);
-        // Flipping bit 1 turns `"` into 0x20, next to the control characters.
+        // Flipping bit 1 turns `"` into 0x20, next to the control characters. 0xff shows here too.
         let quote_or_control = (word ^ (ONES * 2)).wrapping_sub(ONES * 0x21);
         let backslash = (word ^ (ONES * b'\\' as u64)).wrapping_sub(ONES);
-        let above_tilde = word | word.wrapping_add(ONES);
+        let above_tilde = word.wrapping_add(ONES);
         let found = (quote_or_control | backslash | above_tilde) & (ONES * 0x80);
         if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
+            return index * 8 + found.trailing_zeros() as usize / 8;
         }
-        at += 8;
     }
-    while text.get(at).is_some_and(|&byte| is_plain(byte)) {
-        at += 1;
-    }
-    at
+    words.len() * 8 + rest.iter().take_while(|&&byte| is_plain(byte)).count()
 }
 
 fn is_plain(byte: u8) -> bool {
@@ -100,12 +99,17 @@ fn write_unit(unit: u32, out: &mut Vec<u8>) {
 }
 
 /// The code points of a string's content that has been parsed before.
-pub(super) fn points(mut content: &[u8]) -> impl Iterator<Item = u32> {
+fn points(mut content: &[u8]) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let (point, length) = read_point(content).ok()?;
         content = &content[length..];
         Some(point)
     })
+}
+
+#[cold]
+pub(super) fn compare(left: &[u8], right: &[u8]) -> Ordering {
+    points(left).cmp(points(right))
 }
 
 fn write_utf8(point: char, out: &mut Vec<u8>) {
@@ -152,7 +156,7 @@ mod tests {
             for second in 0..=255 {
                 let text = [b'a', b'!', first, second, b'#', b' ', b'~', b']', b'"'];
                 let plain = text.iter().take_while(|&&byte| is_plain(byte)).count();
-                assert_eq!(skip_plain(&text, 0), plain, "{first:#x} {second:#x}");
+                assert_eq!(plain_length(&text), plain, "{first:#x} {second:#x}");
             }
         }
     }

@@ -184,7 +184,9 @@ impl<'a> Chain<'a> {
             && self.result.findings.withdraw_link(echo)
         {
             let owners = self.loose_ends.values_mut();
-            owners.filter(|owner| **owner == echo).for_each(|owner| *owner = edit);
+            owners
+                .filter(|owner| **owner == echo)
+                .for_each(|owner| *owner = edit);
         }
     }
 
@@ -197,11 +199,16 @@ impl<'a> Chain<'a> {
                 .amend(start, |finding| finding.repeats += 1),
             (Some(id), None) => {
                 self.repeating_since = Some(line);
-                let actual = format!("\"{}\", which another action has too", uuid::Uuid::from_u128(id));
+                let actual = format!(
+                    "\"{}\", which another action has too",
+                    uuid::Uuid::from_u128(id)
+                );
                 let breach = Breach::new(Rule::UniqueId, "action_id", "an id of its own", actual);
                 // This is the original if it sits well here and its twin was out of place.
                 match self.loose_ends.get(&entry.hash_self) {
-                    Some(&edit) if entry.breaches.is_empty() => self.result.findings.add(edit, vec![breach]),
+                    Some(&edit) if entry.breaches.is_empty() => {
+                        self.result.findings.add(edit, vec![breach])
+                    }
                     _ => entry.breaches.push(breach),
                 }
             }

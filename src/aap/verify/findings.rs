@@ -106,7 +106,9 @@ impl Findings {
         }
         self.listed.remove(&line);
         self.count -= 1;
-        self.rules.entry(Rule::Link).and_modify(|tally| tally.count -= 1);
+        self.rules
+            .entry(Rule::Link)
+            .and_modify(|tally| tally.count -= 1);
         true
     }
 

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
+use foldhash::fast::RandomState;
+
 /// A table holds its old and new storage at once while it grows; many small ones never all do.
 const SHARDS: usize = 64;
 
-pub(super) struct Ids([HashSet<u128>; SHARDS]);
+pub(super) struct Ids([HashSet<u128, RandomState>; SHARDS]);
 
 impl Default for Ids {
     fn default() -> Self {
