@@ -41,10 +41,11 @@ pub enum Form {
     Step,
     Of(&'static Object),
     List(&'static Form),
+    OneOrMore(&'static Form),
     Map(&'static Form),
 }
 
-use Form::{Any, Assertion, Count, ErrorType, Flag, List, Map, Of, Step, Text, Word};
+use Form::{Any, Assertion, Count, ErrorType, Flag, List, Map, Of, OneOrMore, Step, Text, Word};
 
 const fn must(name: &'static str, form: Form, doc: &'static str) -> Key {
     Key {
@@ -348,7 +349,7 @@ const EVENTS: &[Key] = &[
     may("min_count", Count, "At least this many events."),
     may("max_count", Count, "At most this many events."),
     may("timeout_ms", Count, "The longest that the whole step may take."),
-    may("ordering", Word(|| ORDERINGS.into()), "No return to SUBMITTED, and no move from a terminal state."),
+    may("ordering", OneOrMore(&Word(|| ORDERINGS.into())), "No return to SUBMITTED, and no move from a terminal state."),
     may("events", List(&Assertion), "Assertions by position; each may have description, index and match."),
     may("each_event", Assertion, "Holds for every event."),
     may("final_event", Assertion, "Holds for the last event."),

@@ -15,6 +15,8 @@ mod problem;
 mod schema;
 mod shape;
 mod template;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 pub use execute::execute;

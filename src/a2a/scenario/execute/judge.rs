@@ -53,12 +53,15 @@ impl Run<'_> {
         self.values.set(format!("{}.response", step.id), Ok(whole));
         self.evidence
             .insert(step.id.clone(), record.exchange.clone());
+        self.capture(step, &reply, false)?;
         if accepted {
-            return self.capture(step, &reply, false);
+            return Ok(());
         }
-        let judged = self
-            .judge(call, &answer, &reply, payloads)
-            .and_then(|()| self.capture(step, &reply, true))
+        let judged = match self.judge(call, &answer, &reply, payloads) {
+            failed @ Err(Halt::Fail(_)) => failed,
+            other => self.capture(step, &reply, true).and(other),
+        };
+        let judged = judged
             .and_then(|()| self.check_claims(&step.claims))
             .map_err(|halt| shown_by(halt, Some(&record.exchange)));
         if call.setup {

@@ -114,6 +114,12 @@ impl Document {
 
         let mut own = BTreeMap::new();
         for entry in fields.entries("variables")? {
+            // The public corpus fills this in with a stranger's address, which an agent would call.
+            if &*entry.key == "webhookUrl" {
+                let problem = Problem::new(&entry.key_span, "`webhookUrl` is always the kit's own webhook");
+                self.warnings.push(problem.help("for another address, use another name"));
+                continue;
+            }
             own.insert(
                 entry.key.to_string(),
                 define(&entry.key, &entry.value, vocabulary),

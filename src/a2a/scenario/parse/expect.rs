@@ -34,9 +34,6 @@ impl Scope<'_> {
                 .get("expect_error")
                 .map(|node| self.error(node))
                 .transpose()?,
-            stream: step.map("expect_stream", |node| {
-                self.stream(node, &format::EXPECT_STREAM, reply)
-            })?,
             min_duration: step.millis("min_duration_ms")?,
             max_duration: step.millis("max_duration_ms")?,
             accepted: step.each("x-accept", |node| {
@@ -61,6 +58,13 @@ impl Scope<'_> {
         }
         if expectation.error.is_some() && expectation.body.is_some() && step.get("raw").is_none() {
             return Err(step.problem("expect_error", "a call that fails has no `body` to expect"));
+        }
+        if let Some(node) = step.get("expect_stream") {
+            // Later events can be held to what the step captures from the first.
+            for capture in step.entries("capture")? {
+                self.store(step.need("id")?.text()?.trim(), &capture.key, Shape::Free);
+            }
+            expectation.stream = Some(self.stream(node, &format::EXPECT_STREAM, reply)?);
         }
         Ok(expectation)
     }
@@ -207,9 +211,7 @@ impl Scope<'_> {
         let rules = EventRules {
             min_count: fields.map("min_count", Node::count)?,
             max_count: fields.map("max_count", Node::count)?,
-            monotonic: fields
-                .map("ordering", |node| word(node, "ordering", format::ORDERINGS))?
-                .is_some(),
+            monotonic: fields.map("ordering", |node| self.ordering(node))?.is_some(),
             listed: fields.each("events", |node| {
                 self.event_rule(node, positions.next(), event)
             })?,
@@ -220,6 +222,18 @@ impl Scope<'_> {
             return Err(fields.problem("max_count", "`max_count` is below `min_count`"));
         }
         Ok(rules)
+    }
+
+    fn ordering(&mut self, node: &Node) -> Parsed<()> {
+        let rules = if node.list().is_ok() { filled(node)? } else { std::slice::from_ref(node) };
+        for rule in rules {
+            if rule.text()?.ends_with("_generation") {
+                self.cannot_run(&rule.span, "rules on a task's generation, which need A2A 1.1");
+            } else {
+                word(rule, "ordering", format::ORDERINGS)?;
+            }
+        }
+        Ok(())
     }
 
     fn event_rule(

@@ -150,8 +150,8 @@ impl Scope<'_> {
                     choice(node, "identity", format::IDENTITIES)
                 })?
                 .unwrap_or_default(),
-            expectation: self.expectation(fields, &reply)?,
             repeat: fields.map("repeat", |node| self.repeat(node, &reply))?,
+            expectation: self.expectation(fields, &reply)?,
             background: fields.flag("background")?,
             setup: fields.flag("x-setup")?,
         };
