@@ -11,7 +11,7 @@
 version: 1.0.1
 
 reasons:
-  abuse: "Only flooding or attacking the agent could show it, and no threshold is given. The kit is safe to run on a deployed agent."
+  abuse: "Only flooding or attacking the agent could show it, and no threshold is given."
   build: "It is about how an SDK is built, not about what an agent sends."
   change: "It shows only across two deployments of the agent."
   client: "It binds clients, not the agent."
@@ -394,7 +394,7 @@ required_fields:
   - {field: AgentSkill.tags, requirements: [CARD-STRUCT-001]}
   - {field: AgentCardSignature.protected, requirements: [CARD-STRUCT-001]}
   - {field: AgentCardSignature.signature, requirements: [CARD-STRUCT-001]}
-  - {field: TaskPushNotificationConfig.url, requirements: [DM-SERIAL-004]}
+  - {field: TaskPushNotificationConfig.url, requirements: [DM-SERIAL-004, CORE-ERR-003]}
   - {field: APIKeySecurityScheme.location, requirements: [CARD-STRUCT-001]}
   - {field: APIKeySecurityScheme.name, requirements: [CARD-STRUCT-001]}
   - {field: HTTPAuthSecurityScheme.scheme, requirements: [CARD-STRUCT-001]}
@@ -414,13 +414,13 @@ required_fields:
   - {field: ListTasksResponse.next_page_token, requirements: [CORE-LIST-004]}
   - {field: ListTasksResponse.page_size, requirements: [CORE-LIST-014]}
   - {field: ListTasksResponse.total_size, requirements: [CORE-LIST-010]}
-  - {field: CancelTaskRequest.id, requirements: [CORE-ERR-003]}
-  - {field: GetTaskPushNotificationConfigRequest.task_id, requirements: [CORE-ERR-003]}
-  - {field: GetTaskPushNotificationConfigRequest.id, requirements: [CORE-ERR-003]}
-  - {field: DeleteTaskPushNotificationConfigRequest.task_id, requirements: [CORE-ERR-003]}
-  - {field: DeleteTaskPushNotificationConfigRequest.id, requirements: [CORE-ERR-003]}
-  - {field: SubscribeToTaskRequest.id, requirements: [CORE-ERR-003]}
-  - {field: ListTaskPushNotificationConfigsRequest.task_id, requirements: [CORE-ERR-003]}
+  - {field: CancelTaskRequest.id, gap: "No request is sent without it."}
+  - {field: GetTaskPushNotificationConfigRequest.task_id, gap: "No request is sent without it."}
+  - {field: GetTaskPushNotificationConfigRequest.id, gap: "No request is sent without it."}
+  - {field: DeleteTaskPushNotificationConfigRequest.task_id, gap: "No request is sent without it."}
+  - {field: DeleteTaskPushNotificationConfigRequest.id, gap: "No request is sent without it."}
+  - {field: SubscribeToTaskRequest.id, gap: "No request is sent without it."}
+  - {field: ListTaskPushNotificationConfigsRequest.task_id, gap: "No request is sent without it."}
 
 # The fingerprint of the rest of each section: its tables, examples and other sentences.
 sections:

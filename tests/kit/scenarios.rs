@@ -12,9 +12,19 @@ fn run(file: &str, agent: &Server) -> (Run, Vec<(String, String)>) {
     let document: Value = serde_saphyr::from_str(file).unwrap();
     let tests = document["suites"][0]["tests"].as_array().unwrap().iter();
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    let tests: Vec<_> = tests.map(|test| (text(&test["id"]), text(&test["name"]))).collect();
-    let kit = Kit::new().file("mine/a.acts.yaml", file).against(agent).env("SCENARIO_GREETING", "hello");
-    (kit.args(["--scenarios", "mine"]).args(tests.iter().map(|(id, _)| id)).run(), tests)
+    let tests: Vec<_> = tests
+        .map(|test| (text(&test["id"]), text(&test["name"])))
+        .collect();
+    let kit = Kit::new()
+        .file("mine/a.acts.yaml", file)
+        .against(agent)
+        .env("SCENARIO_GREETING", "hello");
+    (
+        kit.args(["--scenarios", "mine"])
+            .args(tests.iter().map(|(id, _)| id))
+            .run(),
+        tests,
+    )
 }
 
 #[test]
@@ -23,8 +33,14 @@ fn every_kind_of_step_passes_on_a_correct_agent() {
     run.exits(0);
     let report = run.report();
     for (id, _) in tests {
-        let transports = report["per_requirement"][&id]["transports"].as_object().unwrap();
-        assert!(!transports.is_empty() && transports.values().all(|status| status == "PASS"), "{id}\n{}", run.output());
+        let transports = report["per_requirement"][&id]["transports"]
+            .as_object()
+            .unwrap();
+        assert!(
+            !transports.is_empty() && transports.values().all(|status| status == "PASS"),
+            "{id}\n{}",
+            run.output()
+        );
     }
 }
 
@@ -34,11 +50,24 @@ fn every_expectation_can_fail_and_says_why() {
     run.exits(1);
     let report = run.report();
     for (id, words) in tests {
-        let status = id.split('-').next().unwrap().replace("UNTESTED", "NOT TESTED");
+        let status = id
+            .split('-')
+            .next()
+            .unwrap()
+            .replace("UNTESTED", "NOT TESTED");
         assert_eq!(run.status(&id), status, "{id}\n{}", run.output());
-        let trials = report["trials"].as_array().unwrap().iter().filter(|trial| trial["requirement"] == *id);
-        let said: Vec<String> = trials.map(|trial| format!("{}{}", trial["failures"], trial["reason"])).collect();
-        assert!(!said.is_empty() && said.iter().all(|said| said.contains(&words)), "{id}: {said:?}");
+        let trials = report["trials"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|trial| trial["requirement"] == *id);
+        let said: Vec<String> = trials
+            .map(|trial| format!("{}{}", trial["failures"], trial["reason"]))
+            .collect();
+        assert!(
+            !said.is_empty() && said.iter().all(|said| said.contains(&words)),
+            "{id}: {said:?}"
+        );
     }
 }
 
@@ -54,41 +83,88 @@ fn an_optional_operation_is_not_asked_of_an_agent_without_it() {
 #[test]
 fn a_faulty_file_stops_the_run_before_any_trial() {
     let faulty = PASSING.replacen("operation: get_task", "operation: get_tsak", 1);
-    let run = Kit::new().file("mine/a.acts.yaml", faulty).args(["--scenarios", "mine"]).run();
-    run.exits(2).says("mine/a.acts.yaml:").says("did you mean `get_task`?");
-    run.then().args(["lint", "mine"]).run().exits(1).says("did you mean `get_task`?");
+    let run = Kit::new()
+        .file("mine/a.acts.yaml", faulty)
+        .args(["--scenarios", "mine"])
+        .run();
+    run.exits(2)
+        .says("mine/a.acts.yaml:")
+        .says("did you mean `get_task`?");
+    run.then()
+        .args(["lint", "mine"])
+        .run()
+        .exits(1)
+        .says("did you mean `get_task`?");
 }
 
 #[test]
 fn lint_counts_tests_and_warnings() {
-    let run = Kit::new().file("a.acts.yaml", FAILING).args(["lint", "a.acts.yaml"]).run();
-    run.exits(0).says("0 errors, 1 warning; the kit cannot run 1 of the tests");
+    let run = Kit::new()
+        .file("a.acts.yaml", FAILING)
+        .args(["lint", "a.acts.yaml"])
+        .run();
+    run.exits(0)
+        .says("0 errors, 1 warning; the kit cannot run 1 of the tests");
     run.then().args(["lint", "--strict", "."]).run().exits(1);
-    run.then().args(["lint", "nowhere"]).run().exits(2).says("nowhere");
+    run.then()
+        .args(["lint", "nowhere"])
+        .run()
+        .exits(2)
+        .says("nowhere");
 }
 
 #[test]
 fn schema_prints_a_json_schema() {
     let run = Kit::new().args(["schema"]).run();
-    assert!(jsonschema::meta::is_valid(&serde_json::from_str(&run.exits(0).stdout).unwrap()));
+    assert!(jsonschema::meta::is_valid(
+        &serde_json::from_str(&run.exits(0).stdout).unwrap()
+    ));
 }
 
 #[test]
 fn explain_finds_a_requirement_however_it_is_typed() {
     let explain = |id: &str| Kit::new().args(["explain", id]).run();
     let run = explain("core-list-003");
-    run.exits(0).says("CORE-LIST-003 (MUST)").says("specification.md#314-list-tasks").says("(grpc, jsonrpc, http_json)");
-    assert_eq!(explain("must::grpc::CORE-LIST-003::newest-first").stdout, run.stdout);
+    run.exits(0)
+        .says("CORE-LIST-003 (MUST)")
+        .says("specification.md#314-list-tasks")
+        .says("(grpc, jsonrpc, http_json)");
+    assert_eq!(
+        explain("must::grpc::CORE-LIST-003::newest-first").stdout,
+        run.stdout
+    );
     explain("VER-CLIENT-001").exits(0).says("It binds clients");
-    explain("CORE-LSIT-003").exits(2).says("did you mean CORE-LIST-003?");
-    explain("push-get").exits(2).says("PUSH-GET-001, PUSH-GET-002");
+    explain("CORE-LSIT-003")
+        .exits(2)
+        .says("did you mean CORE-LIST-003?");
+    explain("push-get")
+        .exits(2)
+        .says("PUSH-GET-001, PUSH-GET-002");
 }
 
 #[test]
 fn spec_lists_what_a_checkout_changes() {
-    let proto = include_str!("../../proto/a2a.proto").replacen("message Task {", "message Task {\n  bool urgent = 99;", 1);
-    let kit = Kit::new().file("a2a/docs/specification.md", "### 3.1.1. Sending\n\nAgents **MUST** say \x1b[2Jplease.\n");
-    let run = kit.file("a2a/specification/a2a.proto", proto).args(["spec", "a2a"]).run();
-    run.exits(1).says("MUST  Agents MUST say").says("removed  §3.1.4").says("added    field Task.urgent  bool = 99").never_shows("\x1b");
-    run.then().args(["spec", "."]).run().exits(2).says("docs/specification.md");
+    let proto = include_str!("../../proto/a2a.proto").replacen(
+        "message Task {",
+        "message Task {\n  bool urgent = 99;",
+        1,
+    );
+    let kit = Kit::new().file(
+        "a2a/docs/specification.md",
+        "### 3.1.1. Sending\n\nAgents **MUST** say \x1b[2Jplease.\n",
+    );
+    let run = kit
+        .file("a2a/specification/a2a.proto", proto)
+        .args(["spec", "a2a"])
+        .run();
+    run.exits(1)
+        .says("MUST  Agents MUST say")
+        .says("removed  §3.1.4")
+        .says("added    field Task.urgent  bool = 99")
+        .never_shows("\x1b");
+    run.then()
+        .args(["spec", "."])
+        .run()
+        .exits(2)
+        .says("docs/specification.md");
 }

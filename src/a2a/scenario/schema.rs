@@ -75,7 +75,9 @@ fn form(form: &Form) -> Value {
         Form::Step => reference("step"),
         Form::Of(inner) => object(inner),
         Form::List(item) => json!({"type": "array", "items": self::form(item)}),
-        Form::OneOrMore(item) => json!({"anyOf": [self::form(item), self::form(&Form::List(item))]}),
+        Form::OneOrMore(item) => {
+            json!({"anyOf": [self::form(item), self::form(&Form::List(item))]})
+        }
         Form::Map(value) => json!({"type": "object", "additionalProperties": self::form(value)}),
     }
 }

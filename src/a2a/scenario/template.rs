@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::path::{Path, Place};
 use crate::engine::{Failure, Halt};
 
-/// The longest text that templates may build. Captures can otherwise double it at every step.
-const MAX_TEXT_BYTES: usize = 16 << 20;
+/// How much the holes of one template may add to it. A long value can be used any number of times.
+const MAX_FILLED_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Template {
@@ -53,38 +53,44 @@ impl Values {
 
 impl Template {
     pub fn render(&self, values: &Values) -> Result<Value, Halt> {
-        Ok(match self {
-            Self::Literal(value) => value.clone(),
-            Self::Whole(reference) => reference.read(values)?,
-            Self::Text(pieces) => {
-                let mut text = String::new();
-                for piece in pieces {
-                    text += &piece.text(values)?;
-                    if text.len() > MAX_TEXT_BYTES {
-                        let limit = MAX_TEXT_BYTES >> 20;
-                        return Err(Halt::KitError(format!(
-                            "a template grew past the limit of {limit} MiB"
-                        )));
-                    }
-                }
-                text.into()
-            }
-            Self::List(items) => items
-                .iter()
-                .map(|item| item.render(values))
-                .collect::<Result<_, _>>()?,
-            Self::Map(entries) => entries
-                .iter()
-                .map(|(key, value)| Ok((key.as_str(), value.render(values)?)))
-                .collect::<Result<_, Halt>>()?,
-        })
+        self.fill(values, &mut 0)
     }
 
     /// Rendered as text: a string as it is, and anything else as JSON.
     pub fn text(&self, values: &Values) -> Result<String, Halt> {
-        Ok(match self.render(values)? {
-            Value::String(text) => text,
-            other => other.to_string(),
+        self.render(values).map(into_text)
+    }
+
+    fn fill(&self, values: &Values, filled: &mut usize) -> Result<Value, Halt> {
+        Ok(match self {
+            Self::Literal(value) => value.clone(),
+            Self::Whole(reference) => {
+                let value = reference.read(values)?;
+                *filled += value
+                    .as_str()
+                    .map_or_else(|| value.to_string().len(), str::len);
+                if *filled > MAX_FILLED_BYTES {
+                    let limit = MAX_FILLED_BYTES >> 20;
+                    return Err(Halt::KitError(format!(
+                        "a template grew past the limit of {limit} MiB"
+                    )));
+                }
+                value
+            }
+            Self::Text(pieces) => {
+                let pieces = pieces
+                    .iter()
+                    .map(|piece| piece.fill(values, filled).map(into_text));
+                pieces.collect::<Result<String, _>>()?.into()
+            }
+            Self::List(items) => items
+                .iter()
+                .map(|item| item.fill(values, filled))
+                .collect::<Result<_, _>>()?,
+            Self::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| Ok((key.as_str(), value.fill(values, filled)?)))
+                .collect::<Result<_, Halt>>()?,
         })
     }
 
@@ -110,6 +116,13 @@ impl Template {
     }
 }
 
+fn into_text(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
+    }
+}
+
 impl Reference {
     fn read(&self, values: &Values) -> Result<Value, Halt> {
         match self {
@@ -131,5 +144,29 @@ impl Reference {
             }),
             Self::Uuid => Ok(uuid::Uuid::new_v4().to_string().into()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_template_cannot_grow_without_bound() {
+        let mut values = Values::default();
+        values.set("big".to_owned(), Ok("x".repeat(1 << 20).into()));
+        let hole = Template::Whole(Reference::Stored {
+            name: "big".to_owned(),
+            path: Path::default(),
+        });
+        assert!(
+            Template::List(vec![hole.clone(); 64])
+                .render(&values)
+                .is_ok()
+        );
+        assert!(matches!(
+            Template::List(vec![hole; 65]).render(&values),
+            Err(Halt::KitError(_))
+        ));
     }
 }

@@ -1,6 +1,7 @@
 //! YAML 1.2, and so JSON, as a tree in which every node knows its place in the file.
 
 use std::{
+    borrow::Cow,
     collections::{HashMap, HashSet},
     rc::Rc,
 };
@@ -147,6 +148,7 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
     let mut options = granit::Options::default();
     options.emit_comments = false;
     let mut tree = Tree::default();
+    let text = &unpasted(text);
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = event.map_err(|error| {
             let at = error.marker().byte_offset().unwrap_or(text.len());
@@ -156,6 +158,28 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
     }
     tree.root
         .ok_or_else(|| Problem::new(&(0..0), "the file is empty"))
+}
+
+/// Undoes what copying from a web page adds: a Markdown fence, and a no-break space after a
+/// key. Every byte keeps its offset, so that carets stay true.
+fn unpasted(text: &str) -> String {
+    let lines = text.split_inclusive('\n').map(|line| {
+        if let Some(rest) = line.strip_prefix("```") {
+            return Cow::Owned(format!("#  {rest}"));
+        }
+        match line.split_once('\u{a0}') {
+            Some((key, value))
+                if key.ends_with(':')
+                    && !key
+                        .trim_start_matches([' ', '-'])
+                        .contains([' ', '"', '\'']) =>
+            {
+                Cow::Owned(format!("{key}  {value}"))
+            }
+            _ => Cow::Borrowed(line),
+        }
+    });
+    lines.collect()
 }
 
 #[derive(Default)]

@@ -285,7 +285,11 @@ impl<'s> Line<'s> {
         limit: Duration,
         limit_binds: bool,
     ) -> Result<Option<Failure>, Halt> {
-        if limit_binds && !self.read_until(self.started + limit, |line| line.seen > 0).await {
+        if limit_binds
+            && !self
+                .read_until(self.started + limit, |line| line.seen > 0)
+                .await
+        {
             return Ok(Some(self.overran(limit)));
         }
         let mut open = self.seen > 0 || self.next().await?;

@@ -170,11 +170,30 @@ mod tests {
     #[test]
     fn states_may_repeat_but_not_restart_or_outlive_the_end() {
         let breach = |states: &[&str]| {
-            let events: Vec<Value> = states.iter().map(|state| json!({"statusUpdate": {"status": {"state": state}}})).collect();
-            let rules = EventRules { monotonic: true, ..EventRules::default() };
-            rules.check("events", &events, &Values::default()).err().and_then(|(index, _)| index)
+            let events: Vec<Value> = states
+                .iter()
+                .map(|state| json!({"statusUpdate": {"status": {"state": state}}}))
+                .collect();
+            let rules = EventRules {
+                monotonic: true,
+                ..EventRules::default()
+            };
+            rules
+                .check("events", &events, &Values::default())
+                .err()
+                .and_then(|(index, _)| index)
         };
-        assert_eq!(breach(&[SUBMITTED, SUBMITTED, INPUT_REQUIRED, WORKING, COMPLETED, COMPLETED]), None);
+        assert_eq!(
+            breach(&[
+                SUBMITTED,
+                SUBMITTED,
+                INPUT_REQUIRED,
+                WORKING,
+                COMPLETED,
+                COMPLETED
+            ]),
+            None
+        );
         assert_eq!(breach(&[WORKING, SUBMITTED]), Some(1));
         assert_eq!(breach(&[WORKING, COMPLETED, WORKING]), Some(2));
     }

@@ -152,8 +152,11 @@ impl Scope<'_> {
             (Shape::Scalar | Shape::Enum(_) | Shape::List(_), _) => {
                 return Err(Problem::unknown(key_span, "operator", key, &operators));
             }
-            // To say that `context_id` must not be sent, one has to name it.
-            _ if value.get("absent").is_some() => (stranger(key, shape), Shape::Free),
+            // To say that `context_id` must not be sent, one has to name it. A misspelt name
+            // is still refused, because it would be absent from every reply.
+            _ if value.get("absent").is_some() && !is_misspelt(key, shape) => {
+                (stranger(key, shape), Shape::Free)
+            }
             (Shape::Free, _) => {
                 let telling = operators
                     .iter()
@@ -208,6 +211,12 @@ impl Scope<'_> {
             _ => Ok(Template::Literal(node.count()?.into())),
         }
     }
+}
+
+fn is_misspelt(key: &str, shape: &Shape) -> bool {
+    let fields = shape.member_names();
+    nearest(key, fields.iter().map(String::as_str))
+        .is_some_and(|near| !near.eq_ignore_ascii_case(&key.replace('_', "")))
 }
 
 /// In free-form data, whether this value makes the key an operator. `type: {type: string}` and

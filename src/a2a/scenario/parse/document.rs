@@ -116,8 +116,12 @@ impl Document {
         for entry in fields.entries("variables")? {
             // The public corpus fills this in with a stranger's address, which an agent would call.
             if &*entry.key == "webhookUrl" {
-                let problem = Problem::new(&entry.key_span, "`webhookUrl` is always the kit's own webhook");
-                self.warnings.push(problem.help("for another address, use another name"));
+                let problem = Problem::new(
+                    &entry.key_span,
+                    "`webhookUrl` is always the kit's own webhook",
+                );
+                self.warnings
+                    .push(problem.help("for another address, use another name"));
                 continue;
             }
             own.insert(

@@ -211,7 +211,9 @@ impl Scope<'_> {
         let rules = EventRules {
             min_count: fields.map("min_count", Node::count)?,
             max_count: fields.map("max_count", Node::count)?,
-            monotonic: fields.map("ordering", |node| self.ordering(node))?.is_some(),
+            monotonic: fields
+                .map("ordering", |node| self.ordering(node))?
+                .is_some(),
             listed: fields.each("events", |node| {
                 self.event_rule(node, positions.next(), event)
             })?,
@@ -225,10 +227,17 @@ impl Scope<'_> {
     }
 
     fn ordering(&mut self, node: &Node) -> Parsed<()> {
-        let rules = if node.list().is_ok() { filled(node)? } else { std::slice::from_ref(node) };
+        let rules = if node.list().is_ok() {
+            filled(node)?
+        } else {
+            std::slice::from_ref(node)
+        };
         for rule in rules {
             if rule.text()?.ends_with("_generation") {
-                self.cannot_run(&rule.span, "rules on a task's generation, which need A2A 1.1");
+                self.cannot_run(
+                    &rule.span,
+                    "rules on a task's generation, which need A2A 1.1",
+                );
             } else {
                 word(rule, "ordering", format::ORDERINGS)?;
             }

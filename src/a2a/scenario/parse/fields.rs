@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Parsed;
 use crate::a2a::scenario::{
     format::{Object, names},
-    problem::{Problem, nearest, quoted},
+    problem::{Problem, quoted},
     yaml::{Entry, Node},
 };
 
@@ -121,7 +121,7 @@ fn unknown_key(entry: &Entry, object: &Object) -> Problem {
     let known: Vec<&str> = object.keys().map(|key| key.name).collect();
     let mut problem = Problem::unknown(&entry.key_span, "key", &entry.key, &known);
     problem.message += &format!(" in {}", object.name);
-    if entry.value.is_null() && nearest(&entry.key, known).is_none() {
+    if entry.value.is_null() && entry.key.contains(' ') {
         return problem.help(format!(
             "if {} belongs to the text before it, put that text in quotes",
             quoted(&entry.key)

@@ -20,6 +20,7 @@ fn unknown_words_get_a_caret_and_the_nearest_known_one() {
         "operation: get_task\nexpect: {body: {id: {start_with: a}}}",
         "operation: get_task\nexpect: {body: {status: {exist: true}}}",
         "operation: get_task\nexpect: {body: {context_id: a}}",
+        "operation: get_task\nexpect: {body: {context_id: {absent: true}, histroy: {absent: true}}}",
         "operation: get_task\nexpect: {body: {id: {type: strng}}}",
         "operation: get_task\nexpect: {body: {status: {state: {not: TASK_STATE_CANCELLED}}}}",
         "operation: get_task\nexpect_error: {error_type: TaskNotFondError}",
@@ -35,7 +36,9 @@ fn unknown_words_get_a_caret_and_the_nearest_known_one() {
         "steps:\n  - {id: a, x-given: task}\n  - {id: b, operation: get_task, params: {id: \"{{a.contextid}}\"}}",
         "preconditions: {capabilities: {streamng: true}}\nsteps: [{id: a, operation: get_task}]",
     ];
-    insta::assert_snapshot!(errors(steps.map(with_step).into_iter().chain(tests.map(document))));
+    insta::assert_snapshot!(errors(
+        steps.map(with_step).into_iter().chain(tests.map(document))
+    ));
 }
 
 #[test]
@@ -65,8 +68,18 @@ fn what_could_never_work_is_refused() {
         "steps: []",
         "tags: [a]",
     ];
-    let files = ["", "acts_version: 2.0\nnew: true", "- a", "acts_version: 1.0\nspec_version: 1.0", "a: 1\n---\nb: 2"];
-    let all = steps.map(with_step).into_iter().chain(tests.map(document)).chain(files.map(String::from));
+    let files = [
+        "",
+        "acts_version: 2.0\nnew: true",
+        "- a",
+        "acts_version: 1.0\nspec_version: 1.0",
+        "a: 1\n---\nb: 2",
+    ];
+    let all = steps
+        .map(with_step)
+        .into_iter()
+        .chain(tests.map(document))
+        .chain(files.map(String::from));
     insta::assert_snapshot!(errors(all));
 }
 
@@ -81,7 +94,11 @@ fn doubtful_lines_load_with_a_warning() {
     ];
     let warnings = steps.map(|step| {
         let loaded = read(&with_step(step));
-        assert_eq!((loaded.scenarios.len(), loaded.warnings.len()), (1, 1), "{step}");
+        assert_eq!(
+            (loaded.scenarios.len(), loaded.warnings.len()),
+            (1, 1),
+            "{step}"
+        );
         loaded.warnings.concat()
     });
     insta::assert_snapshot!(warnings.join("\n\n"));
@@ -90,11 +107,21 @@ fn doubtful_lines_load_with_a_warning() {
 #[test]
 fn a_slip_in_one_test_does_not_hide_the_next() {
     let second = "      - {id: MY-002, name: Another, level: shall, steps: [{id: a, operation: get_task}]}\n";
-    assert_eq!(read(&(with_step("operation: nothing") + second)).errors.len(), 2);
+    assert_eq!(
+        read(&(with_step("operation: nothing") + second))
+            .errors
+            .len(),
+        2
+    );
 }
 
 #[test]
 fn a_files_text_cannot_act_on_the_terminal() {
-    let errors = read(&with_step("operation: \"\\e[2J\" # \u{202e}")).errors.concat();
-    assert!(errors.contains("unknown operation") && !errors.contains(['\x1b', '\u{202e}']), "{errors:?}");
+    let errors = read(&with_step("operation: \"\\e[2J\" # \u{202e}"))
+        .errors
+        .concat();
+    assert!(
+        errors.contains("unknown operation") && !errors.contains(['\x1b', '\u{202e}']),
+        "{errors:?}"
+    );
 }

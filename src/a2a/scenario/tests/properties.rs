@@ -14,8 +14,14 @@ use super::{
 };
 
 fn json_value() -> impl Strategy<Value = Value> {
-    let text = prop_oneof!["[^{]{0,8}", select(&["true", "null", "~", "1.0", "0x1f", "no", "*a", "<<", ""][..]).prop_map(String::from)];
-    let text = text.prop_filter("YAML forbids it", |text| !text.contains(crate::engine::files::is_unprintable));
+    let text = prop_oneof![
+        "[^{]{0,8}",
+        select(&["true", "null", "~", "1.0", "0x1f", "no", "*a", "<<", ""][..])
+            .prop_map(String::from)
+    ];
+    let text = text.prop_filter("YAML forbids it", |text| {
+        !text.contains(crate::engine::files::is_unprintable)
+    });
     let leaf = prop_oneof![
         Just(Value::Null),
         any::<bool>().prop_map(Value::from),
@@ -32,8 +38,39 @@ fn json_value() -> impl Strategy<Value = Value> {
 }
 
 const SPLINTERS: &[&str] = &[
-    "", "{", "}", "[", "]", "{{", "}}", "\"", "'", ": ", ", ", "\n", "\t", " ", "- ", "*hello", "&a ", "<<: ", "!x ", "#", "|", ".",
-    "[*]", "é", "\u{feff}", "\0", "-1", "99999999999999999999", "null", "---\n", "{{$uuid}}", "{{é.é[", "not: ",
+    "",
+    "{",
+    "}",
+    "[",
+    "]",
+    "{{",
+    "}}",
+    "\"",
+    "'",
+    ": ",
+    ", ",
+    "\n",
+    "\t",
+    " ",
+    "- ",
+    "*hello",
+    "&a ",
+    "<<: ",
+    "!x ",
+    "#",
+    "|",
+    ".",
+    "[*]",
+    "é",
+    "\u{feff}",
+    "\0",
+    "-1",
+    "99999999999999999999",
+    "null",
+    "---\n",
+    "{{$uuid}}",
+    "{{é.é[",
+    "not: ",
 ];
 
 proptest! {
