@@ -3,21 +3,34 @@
 pub mod agent;
 pub mod behavior;
 pub mod binding;
+mod campaign;
 pub mod card;
+pub mod checks;
+mod cleanup;
 pub mod codegen;
+pub mod given;
+mod interface;
 pub mod model;
-
-// Stand-ins until the suite itself lands.
+mod plan;
+mod run;
+pub mod scenario;
 mod settings;
+pub mod spec;
+pub mod trial;
+mod watch;
+pub mod webhook;
+
+use std::sync::LazyLock;
+
+pub use run::{list, run};
 pub use settings::Settings;
-pub fn list(_: &Settings) -> Result<Vec<crate::engine::TrialSpec>, crate::engine::Fatal> {
-    Err(crate::engine::Fatal::new("the suite is not built yet"))
-}
-pub fn run(
-    _: &tokio::runtime::Runtime,
-    _: Settings,
-    _: &crate::engine::runner::RunOptions,
-    _: &crate::engine::stop::Stop,
-) -> Result<crate::engine::RunResult, crate::engine::Fatal> {
-    Err(crate::engine::Fatal::new("the suite is not built yet"))
+
+use crate::engine::Ledger;
+
+pub fn ledger() -> &'static Ledger {
+    static LEDGER: LazyLock<Ledger> = LazyLock::new(|| {
+        Ledger::parse(include_str!("../../scenarios/requirements/a2a.yaml"))
+            .expect("the embedded ledger is valid")
+    });
+    &LEDGER
 }

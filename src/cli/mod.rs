@@ -5,14 +5,18 @@ mod codegen;
 mod completions;
 mod config;
 mod diff;
+mod explain;
 mod layers;
+mod lint;
 pub mod network;
 mod official;
 pub mod options;
 mod rerun;
+mod schema;
 mod secret;
 mod serve;
 mod session;
+mod spec;
 mod suite;
 mod values;
 
@@ -64,6 +68,14 @@ enum Command {
     Completions(completions::Args),
     /// Run the reference agent on loopback, with any faults and variants
     Serve(serve::Args),
+    /// Show a requirement, its section and its tests
+    Explain(explain::Args),
+    /// Check scenario files, without an agent
+    Lint(lint::Args),
+    /// Print the JSON Schema of scenario files, for editors
+    Schema(schema::Args),
+    /// Compare the kit with a checkout of the A2A specification
+    Spec(spec::Args),
 }
 
 impl Command {
@@ -74,6 +86,10 @@ impl Command {
             Self::Aap(args) => aap::run(args),
             Self::Completions(args) => completions::run(args),
             Self::Serve(args) => serve::run(args),
+            Self::Explain(args) => explain::run(args),
+            Self::Lint(args) => lint::run(args),
+            Self::Schema(args) => schema::run(args),
+            Self::Spec(args) => spec::run(args),
         }
     }
 }

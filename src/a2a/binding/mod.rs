@@ -11,6 +11,7 @@ mod jsonrpc;
 mod open;
 mod protobuf;
 mod record;
+mod refusal;
 mod rest;
 
 pub use address::Address;

@@ -201,13 +201,17 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
     Err(setback(&misses))
 }
 
-async fn look(net: &Net, url: &Url, expected_here: bool) -> Result<(Value, Exchange), Miss> {
+pub fn request(url: &Url) -> HttpRequest {
     let mut request = HttpRequest::new("GET", url.clone());
     request.label = "GetAgentCard".into();
     request.set_header("Accept", "application/json, application/a2a+json");
     // An agent that also speaks 0.3 may serve its old card to a client that names no version.
     request.set_header("A2A-Version", VERSION);
-    let fetched = net.fetch(request).await;
+    request
+}
+
+async fn look(net: &Net, url: &Url, expected_here: bool) -> Result<(Value, Exchange), Miss> {
+    let fetched = net.fetch(request(url)).await;
     let miss = |kind, cause| Miss { cause, kind };
     let trouble = |error: net::NetError| miss(MissKind::Net(error.kind), error.message);
     let (status, body) = fetched.answer.map_err(trouble)?;

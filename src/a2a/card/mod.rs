@@ -19,7 +19,7 @@ use url::Url;
 use super::{Settings, binding::Client};
 use crate::{
     engine::{Exchange, Fatal},
-    net::{Identity, Net},
+    net::{Identity, Net, NetError},
 };
 
 /// How often `--wait` looks again.
@@ -60,6 +60,15 @@ impl Target {
 
     pub fn has_identity(&self, identity: Identity) -> bool {
         self.net.has_identity(identity)
+    }
+
+    /// The card as it is served now, or null if the body is no JSON.
+    pub async fn fetch_card_again(&self) -> Result<(Value, Arc<Exchange>), NetError> {
+        let fetched = self.net.fetch(fetch::request(&self.card_url)).await;
+        let (_, body) = fetched.answer?;
+        let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+        let card = serde_json::from_slice(body).unwrap_or_default();
+        Ok((card, Arc::new(fetched.exchange)))
     }
 
     /// The card's schemes, and the flag for each.

@@ -62,7 +62,9 @@ fn scheme(entry: &Value) -> Option<Scheme> {
 
 /// The proto wraps maps and lists in a message, which cards in the style of OpenAPI leave out.
 fn unwrapped<'a>(value: &'a Value, wrapper: &str) -> &'a Value {
-    Some(member(value, wrapper)).filter(|inner| !inner.is_null()).unwrap_or(value)
+    Some(member(value, wrapper))
+        .filter(|inner| !inner.is_null())
+        .unwrap_or(value)
 }
 
 /// The ways in, each of which maps the names of schemes to their scopes.

@@ -38,4 +38,20 @@ impl Binding {
             _ => None,
         }
     }
+
+    /// An error code as this binding's users know it.
+    pub fn show_code(self, code: i64) -> String {
+        #[rustfmt::skip]
+        const GRPC: [&str; 17] = [
+            "OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND",
+            "ALREADY_EXISTS", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "ABORTED",
+            "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS", "UNAUTHENTICATED",
+        ];
+        let name = usize::try_from(code).ok().and_then(|index| GRPC.get(index));
+        match (self, name) {
+            (Self::Grpc, Some(name)) => (*name).to_owned(),
+            (Self::HttpJson, _) => format!("HTTP {code}"),
+            _ => code.to_string(),
+        }
+    }
 }

@@ -2,6 +2,8 @@
 
 use tonic::Code;
 
+use super::Binding;
+
 pub const ERROR_DOMAIN: &str = "a2a-protocol.org";
 pub const ERROR_INFO_TYPE: &str = "type.googleapis.com/google.rpc.ErrorInfo";
 
@@ -95,6 +97,19 @@ impl ErrorKind {
     /// The legal HTTP statuses, the current one first.
     pub fn http_statuses(self) -> &'static [u16] {
         self.row().http
+    }
+
+    /// The legal codes on a binding, the current one first.
+    pub fn codes(self, binding: Binding) -> Vec<i64> {
+        match binding {
+            Binding::Grpc => self.grpc_codes().iter().map(|code| *code as i64).collect(),
+            Binding::JsonRpc => vec![self.jsonrpc_code()],
+            Binding::HttpJson => self
+                .http_statuses()
+                .iter()
+                .map(|status| i64::from(*status))
+                .collect(),
+        }
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

@@ -4,7 +4,9 @@ mod binding;
 pub mod descriptor;
 mod error;
 mod operation;
+pub mod schema;
 pub mod state;
+pub mod view;
 
 pub use binding::Binding;
 pub use error::{ERROR_DOMAIN, ERROR_INFO_TYPE, ErrorKind};

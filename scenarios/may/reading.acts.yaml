@@ -1,0 +1,35 @@
+acts_version: "1.0"
+spec_version: "1.0"
+suites:
+  - id: may-reading
+    name: Reading tasks and their history
+    tests:
+      - id: history-is-kept
+        x-requirement: CORE-HIST-004
+        level: may
+        name: Without historyLength, history holds the task's own messages
+        steps:
+          - {id: check, x-check: history-is-own}
+
+      - id: oldest-first
+        x-requirement: CORE-HIST-005
+        level: may
+        name: The client's turns are in the order sent
+        steps:
+          - {id: check, x-check: history-is-in-order}
+
+      - id: text-as-sent
+        x-requirement: CORE-HIST-006
+        level: may
+        name: A kept message has the role and text that were sent
+        steps:
+          - {id: check, x-check: history-is-faithful, params: {message: {}}}
+
+      - id: data-as-sent
+        x-requirement: CORE-HIST-006
+        level: may
+        name: A kept message has the data and metadata that were sent
+        steps:
+          - id: check
+            x-check: history-is-faithful
+            params: {message: {metadata: {trace_id: a, innerKey: 0}, parts: [{data: {snake_key: "", camelKey: [0, false]}}]}}

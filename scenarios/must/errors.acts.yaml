@@ -1,0 +1,57 @@
+acts_version: "1.0"
+spec_version: "1.0"
+suites:
+  - id: must-errors
+    name: Bad input
+    tests:
+      - id: failure-is-an-error
+        x-requirement: CORE-ERR-001
+        level: must
+        name: A read that cannot be served is answered with an error
+        steps:
+          - id: read
+            operation: get_task
+            params: {id: "{{$uuid}}"}
+            expect_error: {}
+
+      - id: negative-history
+        x-requirement: CORE-ERR-002
+        level: must
+        name: GetTask refuses a negative historyLength
+        steps:
+          - {id: task, x-given: shared-task}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}", historyLength: -1}
+            expect_error: {}
+
+      - id: negative-history-in-send
+        x-requirement: CORE-ERR-002
+        level: must
+        name: A send refuses a negative historyLength
+        steps:
+          - id: send
+            operation: send_message
+            params: {configuration: {historyLength: -1}}
+            x-ask: complete-task
+            expect_error: {}
+
+      - id: parts-not-a-list
+        x-requirement: CORE-ERR-002
+        level: must
+        name: A message whose parts are no list is refused
+        transport: [jsonrpc, rest]
+        steps:
+          - id: check
+            x-check: request-is-refused
+            params: {operation: SendMessage, request: {message: {role: ROLE_USER, parts: hello}}}
+
+      - id: two-contents
+        x-requirement: CORE-ERR-002
+        level: must
+        name: A part with both text and a URL is refused
+        transport: [jsonrpc, rest]
+        steps:
+          - id: check
+            x-check: request-is-refused
+            params: {operation: SendMessage, request: {message: {role: ROLE_USER, parts: [{text: hello, url: "https://files.invalid/a"}]}}}

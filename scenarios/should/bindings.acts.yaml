@@ -1,0 +1,49 @@
+acts_version: "1.0"
+spec_version: "1.0"
+suites:
+  - id: should-bindings
+    name: Each binding, and all together
+    tests:
+      - id: old-version-code
+        x-requirement: JSONRPC-ERR-005
+        level: should
+        name: A request with jsonrpc 1.0 gives -32600
+        transport: [jsonrpc]
+        steps:
+          - id: call
+            raw: {method: POST, path: "/", body: {jsonrpc: "1.0", id: 1, method: ListTasks, params: {pageSize: 1, historyLength: 0}}}
+            x-service-headers: true
+            x-excuse: [{body: {result: {exists: true}}, reason: the agent serves the request; see JSONRPC-FMT-004}]
+            expect_error: {error_type: InvalidRequestError}
+
+      - id: no-method-code
+        x-requirement: JSONRPC-ERR-005
+        level: should
+        name: A request without a method gives -32600
+        transport: [jsonrpc]
+        steps:
+          - id: call
+            raw: {method: POST, path: "/", body: {jsonrpc: "2.0", id: 1, params: {}}}
+            x-service-headers: true
+            x-excuse: [{body: {result: {exists: true}}, reason: the agent serves the request; see JSONRPC-FMT-004}]
+            expect_error: {error_type: InvalidRequestError}
+
+      - id: not-an-object-code
+        x-requirement: JSONRPC-ERR-005
+        level: should
+        name: A body that is a bare string gives -32600
+        transport: [jsonrpc]
+        steps:
+          - id: call
+            raw: {method: POST, path: "/", headers: {Content-Type: application/json}, body_raw: '"hello"'}
+            x-service-headers: true
+            x-excuse: [{body: {result: {exists: true}}, reason: the agent serves the request; see JSONRPC-FMT-004}]
+            expect_error: {error_type: InvalidRequestError}
+
+      - id: takes-a2a-json
+        x-requirement: HTTP_JSON-SVC-001
+        level: should
+        name: A request sent as application/a2a+json is served, or refused with 415
+        transport: [rest]
+        steps:
+          - {id: check, x-check: takes-a2a-json}

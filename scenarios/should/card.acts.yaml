@@ -1,0 +1,45 @@
+acts_version: "1.0"
+spec_version: "1.0"
+suites:
+  - id: should-card
+    name: The card
+    tests:
+      - id: card-has-a-skill
+        x-requirement: CARD-STRUCT-002
+        level: should
+        name: The card lists a skill
+        x-card: true
+        steps:
+          - {id: check, x-check: card-schema}
+
+      - id: custom-binding-is-a-uri
+        x-requirement: CARD-PROTO-003
+        level: should
+        name: Custom bindings are named by URIs
+        x-card: true
+        steps:
+          - {id: check, x-check: card-custom-bindings}
+
+      - id: version-has-no-patch
+        x-requirement: CARD-PROTO-004
+        level: should
+        name: Protocol versions are Major.Minor
+        x-card: true
+        steps:
+          - {id: check, x-check: card-version-form}
+
+      - id: max-age
+        x-requirement: CARD-CACHE-001
+        level: should
+        name: The card says how long it may be cached
+        x-card: true
+        steps:
+          - {id: check, x-check: card-max-age}
+
+      - id: etag
+        x-requirement: CARD-CACHE-002
+        level: should
+        name: The card has a stable ETag
+        x-card: true
+        steps:
+          - {id: check, x-check: card-etag}

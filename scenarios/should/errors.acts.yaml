@@ -1,0 +1,92 @@
+acts_version: "1.0"
+spec_version: "1.0"
+suites:
+  - id: should-errors
+    name: Bad input
+    tests:
+      - id: no-message
+        x-requirement: CORE-ERR-003
+        level: should
+        name: A send without a message is refused
+        tags: [tour]
+        steps:
+          - {id: check, x-check: request-is-refused, params: {operation: SendMessage, request: {}}}
+
+      - id: no-parts
+        x-requirement: CORE-ERR-003
+        level: should
+        name: A message without parts is refused
+        steps:
+          - id: check
+            x-check: request-is-refused
+            params: {operation: SendMessage, request: {message: {role: ROLE_USER, parts: []}}}
+
+      - id: no-role
+        x-requirement: CORE-ERR-003
+        level: should
+        name: A message without a role is refused
+        steps:
+          - id: check
+            x-check: request-is-refused
+            params: {operation: SendMessage, request: {message: {parts: [{text: hello}]}}}
+
+      - id: no-message-id
+        x-requirement: CORE-ERR-003
+        level: should
+        name: A message without an ID is refused
+        steps:
+          - id: check
+            x-check: request-is-refused
+            params: {operation: SendMessage, request: {message: {messageId: "", role: ROLE_USER, parts: [{text: hello}]}}}
+
+      - id: no-task-id
+        x-requirement: CORE-ERR-003
+        level: should
+        name: GetTask without an ID is refused
+        transport: [jsonrpc, grpc]
+        steps:
+          - {id: check, x-check: request-is-refused, params: {operation: GetTask, request: {}}}
+
+      - id: no-webhook-url
+        x-requirement: CORE-ERR-003
+        level: should
+        name: A webhook without a URL is refused
+        preconditions: {capabilities: {pushNotifications: true}}
+        steps:
+          - {id: task, x-given: live-task}
+          - id: create
+            operation: create_push_config
+            params: {taskId: "{{task.id}}"}
+            expect_error: {}
+
+      - id: missing-message
+        x-requirement: CORE-ERR-004
+        level: should
+        name: A missing message is the client's error
+        steps:
+          - {id: check, x-check: bad-input-is-clients-error, params: {operation: SendMessage, request: {}}}
+
+      - id: bad-page-size
+        x-requirement: CORE-ERR-004
+        level: should
+        name: A negative pageSize is the client's error
+        steps:
+          - {id: check, x-check: bad-input-is-clients-error, params: {operation: ListTasks, request: {pageSize: -1}}}
+
+      - id: bad-page-token
+        x-requirement: CORE-ERR-004
+        level: should
+        name: A made-up page token is the client's error
+        steps:
+          - id: check
+            x-check: bad-input-is-clients-error
+            params: {operation: ListTasks, request: {pageToken: "!not-a-token!", pageSize: 1}}
+
+      - id: names-page-size
+        x-requirement: CORE-ERR-005
+        level: should
+        name: The refusal of a negative pageSize names it
+        steps:
+          - id: check
+            x-check: bad-input-is-named
+            params: {operation: ListTasks, request: {pageSize: -1}, parameter: pageSize}

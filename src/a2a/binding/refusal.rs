@@ -1,0 +1,118 @@
+//! Which error an answer stands for, however badly the agent wrote it.
+
+use tonic::Code;
+
+use super::{AgentError, Ending, Record};
+use crate::a2a::model::{
+    Binding, ErrorKind,
+    view::{brief, clip, letters, text},
+};
+
+impl AgentError {
+    /// The error that a `reason` among the details names, even if misspelled.
+    pub fn named_kind(&self) -> Option<ErrorKind> {
+        self.details.iter().find_map(|detail| {
+            let reason = letters(text(detail, "reason"));
+            let reason = reason.strip_suffix("error").unwrap_or(&reason);
+            ErrorKind::ALL
+                .into_iter()
+                .find(|kind| letters(kind.name()).strip_suffix("error") == Some(reason))
+        })
+    }
+}
+
+impl Record {
+    /// A JSON-RPC error is known by its code. Elsewhere statuses are shared, so it is known by
+    /// its reason, and by its status only if it gives none.
+    pub fn is_error(&self, kind: ErrorKind) -> bool {
+        let Some(error) = &self.error else {
+            return false;
+        };
+        let code_fits = error
+            .code
+            .is_some_and(|code| kind.codes(self.binding).contains(&code));
+        match error.named_kind() {
+            _ if self.binding == Binding::JsonRpc => code_fits,
+            Some(named) if named.reason().is_some() || kind.reason().is_some() => named == kind,
+            _ => code_fits,
+        }
+    }
+
+    /// The agent calls this its own failure, and not the client's mistake.
+    pub fn is_system_error(&self) -> bool {
+        let Some(error) = &self.error else {
+            return false;
+        };
+        match (self.binding, error.code) {
+            (Binding::JsonRpc, Some(code)) => code == ErrorKind::Internal.jsonrpc_code(),
+            (Binding::Grpc, Some(code)) => [Code::Internal, Code::Unknown]
+                .iter()
+                .any(|bad| *bad as i64 == code),
+            (Binding::HttpJson, Some(status)) => status == 500,
+            (_, None) => self.http_status() >= 500,
+        }
+    }
+
+    pub fn refused_credentials(&self) -> bool {
+        let Some(error) = &self.error else {
+            return false;
+        };
+        let refusals = [Code::Unauthenticated as i64, Code::PermissionDenied as i64];
+        matches!(self.http_status(), 401 | 403)
+            || (self.binding == Binding::Grpc
+                && error.code.is_some_and(|code| refusals.contains(&code)))
+    }
+
+    /// JSON-RPC has no code for missing credentials, so an agent makes one up (§3.3.2).
+    pub fn is_custom_json_rpc_error(&self) -> bool {
+        let custom = |error: &AgentError| {
+            error.code.is_some() && error.kind.or_else(|| error.named_kind()).is_none()
+        };
+        self.binding == Binding::JsonRpc && self.error.as_ref().is_some_and(custom)
+    }
+
+    /// The agent, or a gateway before it, is out of service for now. §3.3.2 allows that.
+    pub fn is_unavailable(&self) -> bool {
+        let Some(error) = self.error.as_ref().filter(|error| error.kind.is_none()) else {
+            return false;
+        };
+        matches!(self.http_status(), 502..=504)
+            || (self.binding == Binding::Grpc && error.code == Some(Code::Unavailable as i64))
+    }
+
+    fn http_status(&self) -> u16 {
+        self.exchange
+            .response
+            .as_ref()
+            .map_or(0, |response| response.status)
+    }
+
+    /// Why the call broke off or, if it did not, its answer.
+    pub fn describe_end(&self) -> String {
+        match &self.ending {
+            Ending::Broken(error) => error.to_string(),
+            _ => self.describe(),
+        }
+    }
+
+    /// The answer in a few words, for a failure's `got`.
+    pub fn describe(&self) -> String {
+        if let Some(error) = &self.error {
+            let code = match error.code {
+                Some(code) => self.binding.show_code(code),
+                None => format!("HTTP {}", self.http_status()),
+            };
+            let name = error
+                .kind
+                .or_else(|| error.named_kind())
+                .map_or("an error", ErrorKind::name);
+            return format!("{name} ({code}): {:?}", clip(&error.message));
+        }
+        match (&self.ending, self.payloads.first(), self.flaws.first()) {
+            (_, Some(payload), _) => format!("success: {}", brief(payload)),
+            (Ending::Broken(error), ..) => error.to_string(),
+            (_, None, Some(flaw)) => format!("an unreadable answer: {}", flaw.got),
+            (_, None, None) => "an answer with neither a result nor an error".into(),
+        }
+    }
+}

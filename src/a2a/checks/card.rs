@@ -1,0 +1,231 @@
+//! The public card: its content and its caching headers (§4.4, §8).
+
+use std::sync::Arc;
+
+use chrono::DateTime;
+use serde_json::Value;
+use url::Url;
+
+use super::{Check, inapplicable, untestable};
+use crate::{
+    a2a::{
+        model::{
+            Binding,
+            view::{brief, list, text},
+        },
+        trial::Trial,
+        watch,
+    },
+    engine::{Exchange, Failure, Halt, header},
+};
+
+pub const CHECKS: &[(&str, Check)] = checks![
+    "card-schema" => schema,
+    "card-is-served-again" => served_again,
+    "card-binding-names" => binding_names,
+    "card-custom-bindings" => custom_bindings,
+    "card-version-form" => version_form,
+    "card-max-age" => max_age,
+    "card-etag" => etag,
+    "card-last-modified" => last_modified,
+];
+
+fn fail(
+    trial: &Trial,
+    at: impl Into<String>,
+    expected: impl Into<String>,
+    got: impl Into<String>,
+) -> Result<(), Halt> {
+    Err(Failure::new(at, expected, got)
+        .shown_by(&trial.card_record().exchange)
+        .into())
+}
+
+fn interfaces(trial: &Trial) -> impl Iterator<Item = (String, &Value)> {
+    trial.card_record();
+    let all = list(trial.card(), "supportedInterfaces").iter().enumerate();
+    all.map(|(index, interface)| (format!("supportedInterfaces[{index}]"), interface))
+}
+
+fn response_header<'a>(exchange: &'a Exchange, name: &str) -> Option<&'a str> {
+    header(&exchange.response.as_ref()?.headers, name)
+}
+
+/// Whatever the strict schema finds under the trial's own requirement.
+async fn schema(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    trial.card_record();
+    let findings = watch::inspect_card(&mut trial.target().card.clone());
+    let requirement = trial.spec().requirement.as_str();
+    match findings
+        .breaches
+        .into_iter()
+        .find(|breach| breach.requirement == requirement)
+    {
+        Some(breach) => fail(
+            trial,
+            breach.failure.at,
+            breach.failure.expected,
+            breach.failure.got,
+        ),
+        None if findings.checked.contains(&requirement) => Ok(()),
+        None => inapplicable("the card has nothing of this kind"),
+    }
+}
+
+async fn fetch_again(trial: &Trial) -> Result<(Value, Arc<Exchange>), Halt> {
+    let (card, exchange) = trial
+        .target()
+        .fetch_card_again()
+        .await
+        .map_err(|error| Halt::NotTestable(error.to_string()))?;
+    trial.keep(&exchange);
+    Ok((card, exchange))
+}
+
+async fn served_again(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    trial.card_record();
+    let (card, exchange) = fetch_again(trial).await?;
+    let status = exchange
+        .response
+        .as_ref()
+        .map_or(0, |response| response.status);
+    let failure = match status {
+        502..=504 => return untestable(format!("the agent was unavailable: HTTP {status}")),
+        200 if card["name"] == trial.target().card["name"] && card.is_object() => return Ok(()),
+        200 => Failure::new("body", "the same agent's card as before", brief(&card)),
+        _ => Failure::new(
+            "status",
+            "200 with the card, as the first time",
+            status.to_string(),
+        ),
+    };
+    Err(failure.shown_by(&exchange).into())
+}
+
+async fn binding_names(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    if interfaces(trial).count() == 0 {
+        return fail(
+            trial,
+            "supportedInterfaces",
+            "at least one interface",
+            brief(&trial.card()["supportedInterfaces"]),
+        );
+    }
+    for (at, interface) in interfaces(trial) {
+        let name = text(interface, "protocolBinding");
+        if let Some(meant) = Binding::from_name(name).filter(|meant| meant.card_name() != name) {
+            return fail(
+                trial,
+                format!("{at}.protocolBinding"),
+                format!("{:?}", meant.card_name()),
+                format!("{name:?}"),
+            );
+        }
+    }
+    Ok(())
+}
+
+async fn custom_bindings(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let named = interfaces(trial).map(|(at, interface)| (at, text(interface, "protocolBinding")));
+    let custom: Vec<_> = named
+        .filter(|(_, name)| !name.is_empty() && Binding::from_name(name).is_none())
+        .collect();
+    match custom.iter().find(|(_, name)| Url::parse(name).is_err()) {
+        Some((at, name)) => fail(
+            trial,
+            format!("{at}.protocolBinding"),
+            "a URI",
+            format!("{name:?}"),
+        ),
+        None if custom.is_empty() => inapplicable("the card declares no custom binding"),
+        None => Ok(()),
+    }
+}
+
+async fn version_form(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    for (at, interface) in interfaces(trial) {
+        let version = text(interface, "protocolVersion");
+        let numbers: Vec<_> = version.split('.').map(str::parse::<u32>).collect();
+        if !version.is_empty() && !matches!(numbers.as_slice(), [Ok(_), Ok(_)]) {
+            return fail(
+                trial,
+                format!("{at}.protocolVersion"),
+                "Major.Minor, as in \"1.0\"",
+                format!("{version:?}"),
+            );
+        }
+    }
+    Ok(())
+}
+
+async fn max_age(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let record = trial.card_record();
+    let headers = record
+        .exchange
+        .response
+        .iter()
+        .flat_map(|response| &response.headers);
+    let values: Vec<_> = headers
+        .filter(|(name, _)| name.eq_ignore_ascii_case("cache-control"))
+        .map(|(_, value)| value.as_str())
+        .collect();
+    let all = values.join(", ");
+    let has_age = all
+        .split(',')
+        .filter_map(|directive| directive.split_once('='))
+        .any(|(name, seconds)| {
+            name.trim().eq_ignore_ascii_case("max-age")
+                && seconds.trim().trim_matches('"').parse::<u64>().is_ok()
+        });
+    if has_age {
+        return Ok(());
+    }
+    fail(
+        trial,
+        "header Cache-Control",
+        "a max-age, as in \"max-age=300\"",
+        if all.is_empty() {
+            "no such header"
+        } else {
+            &all
+        },
+    )
+}
+
+async fn etag(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let record = trial.card_record();
+    let Some(first) = response_header(&record.exchange, "etag").filter(|tag| !tag.is_empty())
+    else {
+        return fail(
+            trial,
+            "header ETag",
+            "a tag made from the card's version or a hash of it",
+            "no such header",
+        );
+    };
+    let (card, again) = fetch_again(trial).await?;
+    match response_header(&again, "etag") {
+        second if card == trial.target().card && second != Some(first) => {
+            let failure = Failure::new(
+                "header ETag",
+                format!("{first}, since the card is unchanged"),
+                second.unwrap_or("no such header"),
+            );
+            Err(failure.shown_by(&again).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+async fn last_modified(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    match response_header(&trial.card_record().exchange, "last-modified") {
+        None => inapplicable("the card comes without Last-Modified"),
+        Some(date) if DateTime::parse_from_rfc2822(date).is_ok() => Ok(()),
+        Some(other) => fail(
+            trial,
+            "header Last-Modified",
+            "an HTTP date, as in \"Sun, 01 Mar 2026 10:00:00 GMT\"",
+            other,
+        ),
+    }
+}

@@ -1,0 +1,253 @@
+//! Context and task IDs, and conversations of several turns (§3.4).
+
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::{Check, ensure, inapplicable, intent_argument, untestable};
+use crate::{
+    a2a::{
+        binding::Record,
+        given::{Given, Intent, to_task},
+        model::{
+            ErrorKind, Operation,
+            view::{event_task_id, list, payload, text},
+        },
+        trial::Trial,
+    },
+    engine::Halt,
+};
+
+pub const CHECKS: &[(&str, Check)] = checks![
+    "new-contexts-differ" => new_contexts_differ,
+    "context-is-in-reply" => context_is_in_reply,
+    "client-context-is-stored" => client_context_is_stored,
+    "client-context-is-not-swapped" => client_context_is_not_swapped,
+    "context-is-inferred" => context_is_inferred,
+    "context-starts-new-task" => context_starts_new_task,
+    "follow-up-continues" => follow_up_continues,
+];
+
+const NO_CONTEXT: &str = "the agent gives its tasks no contextId";
+
+/// The kind and content of a send's reply, or of its stream's first event.
+fn reply<'a>(trial: &Trial, record: &'a Record) -> Result<(&'static str, &'a Value), Halt> {
+    trial.require_words_taken(record)?;
+    trial.set_up(record, trial.expect_ok(record))?;
+    record.payloads.first().and_then(payload).map_or_else(
+        || untestable("the reply is neither a task nor a message; see CORE-SEND-001"),
+        Ok,
+    )
+}
+
+fn in_context(context: &str) -> Value {
+    json!({ "message": { "contextId": context } })
+}
+
+async fn new_contexts_differ(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (one, other) = tokio::try_join!(
+        trial.send(Intent::COMPLETE, json!({})),
+        trial.send(Intent::COMPLETE, json!({}))
+    )?;
+    let (first, (kind, second)) = (
+        text(reply(trial, &one)?.1, "contextId"),
+        reply(trial, &other)?,
+    );
+    if first.is_empty() {
+        return inapplicable("the agent makes up no contextId");
+    }
+    let second = text(second, "contextId");
+    ensure(
+        first != second,
+        &other,
+        format!("{kind}.contextId"),
+        "a new context for a message that names none",
+        format!("{second:?} again"),
+    )
+}
+
+async fn context_is_in_reply(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let record = trial.send(Intent::COMPLETE, json!({})).await?;
+    let (kind, content) = reply(trial, &record)?;
+    if !text(content, "contextId").is_empty() {
+        return Ok(());
+    }
+    let id = text(content, "id");
+    if kind == "task" && !id.is_empty() {
+        let (stored, _) = trial.read_task(id).await?;
+        let context = text(&stored, "contextId");
+        ensure(
+            context.is_empty(),
+            &record,
+            "task.contextId",
+            format!("{context:?}, which GetTask shows"),
+            "no such field",
+        )?;
+    }
+    inapplicable("the agent makes up no contextId")
+}
+
+async fn client_context_is_stored(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let context = Uuid::new_v4().to_string();
+    let record = trial.send(Intent::COMPLETE, in_context(&context)).await?;
+    if record.error.is_some() || reply(trial, &record)?.1["contextId"] != context {
+        return inapplicable("the agent does not take a client's contextId");
+    }
+    let Some(id) = record.payloads[0]["task"]["id"].as_str() else {
+        return Ok(());
+    };
+    let (stored, read) = trial.read_task(id).await?;
+    let kept = text(&stored, "contextId");
+    ensure(
+        kept == context,
+        &read,
+        "contextId",
+        format!("{context:?}, as the send returned"),
+        format!("{kept:?}"),
+    )
+}
+
+async fn client_context_is_not_swapped(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let context = Uuid::new_v4().to_string();
+    let operation = if args["stream"] == true {
+        Operation::SendStreamingMessage
+    } else {
+        Operation::SendMessage
+    };
+    let record = trial
+        .call(trial.message(operation, intent_argument(args)?, in_context(&context)))
+        .await?;
+    if record.payloads.is_empty() {
+        // A refusal is legal, provided that it is the context that is refused.
+        return reply(trial, &*trial.send(Intent::COMPLETE, json!({})).await?).map(drop);
+    }
+    let (kind, content) = reply(trial, &record)?;
+    let got = text(content, "contextId");
+    let at = format!(
+        "{}{kind}.contextId",
+        if operation.streams() {
+            "events[0]."
+        } else {
+            ""
+        }
+    );
+    // A reply may leave the optional field out.
+    ensure(
+        got.is_empty() || got == context,
+        &record,
+        at,
+        format!("{context:?} as sent, or an error"),
+        format!("{got:?}"),
+    )
+}
+
+async fn context_is_inferred(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let task = trial.given(Given::WaitingTask, json!({})).await?;
+    let context = text(&task, "contextId");
+    if context.is_empty() {
+        return inapplicable(NO_CONTEXT);
+    }
+    let record = trial
+        .send(
+            Intent::INPUT_REQUIRED,
+            json!({ "message": { "taskId": task["id"] } }),
+        )
+        .await?;
+    if record.error.is_some() {
+        require_follow_ups(trial).await?;
+    }
+    let answer = trial.expect_ok(&record)?;
+    let (stored, read) = trial.read_task(text(&task, "id")).await?;
+    let (kind, content) = payload(&answer).unwrap_or(("task", &Value::Null));
+    for (prefix, holder, record) in [
+        (format!("{kind}."), content, &record),
+        (String::new(), &stored, &read),
+    ] {
+        let history = list(holder, "history")
+            .iter()
+            .enumerate()
+            .map(|(index, message)| (format!("history[{index}]."), message));
+        for (at, each) in [
+            (String::new(), holder),
+            ("status.message.".into(), &holder["status"]["message"]),
+        ]
+        .into_iter()
+        .chain(history)
+        {
+            let got = text(each, "contextId");
+            ensure(
+                got.is_empty() || got == context,
+                record,
+                format!("{prefix}{at}contextId"),
+                format!("{context:?}, the task's own"),
+                format!("{got:?}"),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// Taking messages on a live task is optional (§3.3.3).
+async fn require_follow_ups(trial: &Trial) -> Result<(), Halt> {
+    let task = trial.given(Given::WaitingTask, json!({})).await?;
+    match trial
+        .send(Intent::INPUT_REQUIRED, to_task(&task))
+        .await?
+        .error
+    {
+        Some(_) => untestable("the agent takes no follow-up at all; see CORE-SEND-005"),
+        None => Ok(()),
+    }
+}
+
+async fn context_starts_new_task(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let first = trial.given(Given::FinishedTask, json!({})).await?;
+    let context = text(&first, "contextId");
+    if context.is_empty() {
+        return inapplicable(NO_CONTEXT);
+    }
+    let record = trial.send(Intent::COMPLETE, in_context(context)).await?;
+    if record.error.is_some() && !record.is_system_error() {
+        return inapplicable(
+            "the agent takes no further message in the context of a finished task (§3.4.1)",
+        );
+    }
+    let answer = trial.expect_ok(&record)?;
+    let id = &answer["task"]["id"];
+    ensure(
+        *id != first["id"],
+        &record,
+        "task.id",
+        "a new task",
+        format!("{id}, the finished one"),
+    )
+}
+
+async fn follow_up_continues(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let task = trial.given(Given::WaitingTask, json!({})).await?;
+    let operation = if args["stream"] == true {
+        Operation::SendStreamingMessage
+    } else {
+        Operation::SendMessage
+    };
+    let record = trial
+        .call(trial.message(operation, Intent::COMPLETE, to_task(&task)))
+        .await?;
+    trial.require_words_taken(&record)?;
+    if record.is_error(ErrorKind::UnsupportedOperation) && !trial.is_scripted().await {
+        return inapplicable("the agent takes no further message on a task, as §3.3.3 allows");
+    }
+    let answer = trial.expect_ok(&record)?;
+    let (id, got) = (text(&task, "id"), event_task_id(&answer));
+    let at = if operation.streams() {
+        "events[0].task.id"
+    } else {
+        "task.id"
+    };
+    ensure(
+        got == id || answer["message"].is_object(),
+        &record,
+        at,
+        format!("{id:?}, the task that the message names"),
+        format!("{got:?}"),
+    )
+}

@@ -1,0 +1,208 @@
+//! One agent, alike on all its bindings (§5.1). A trial fails only where its own binding is the odd one out.
+
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::{
+    Check,
+    compare::{difference, plain},
+    ensure, failure, inapplicable, intent_argument,
+    refusals::harmless_calls,
+};
+use crate::{
+    a2a::{
+        binding::{Call, Record},
+        given::Given,
+        model::{ErrorKind, Operation, view::list},
+        trial::Trial,
+        watch::errors::unrouted,
+    },
+    engine::Halt,
+};
+
+pub const CHECKS: &[(&str, Check)] = checks![
+    "same-operations" => same_operations,
+    "same-task" => same_task,
+    "same-errors" => same_errors,
+];
+
+fn others(trial: &Trial) -> Result<Vec<Trial>, Halt> {
+    let others = trial.elsewhere()?;
+    if others.is_empty() {
+        inapplicable("the run has no other binding to compare with")
+    } else {
+        Ok(others)
+    }
+}
+
+/// The answer here, and those on the other bindings.
+async fn everywhere(
+    trial: &Trial,
+    others: &[Trial],
+    call: &Call,
+) -> Result<(Arc<Record>, Vec<Arc<Record>>), Halt> {
+    let fresh = || {
+        let mut call = call.clone();
+        if let Some(message) = call
+            .params
+            .get_mut("message")
+            .and_then(Value::as_object_mut)
+        {
+            message.remove("messageId");
+        }
+        call
+    };
+    tokio::try_join!(
+        trial.call(fresh()),
+        try_join_all(others.iter().map(|other| other.call(fresh())))
+    )
+}
+
+async fn same_operations(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let others = others(trial)?;
+    let is_served = |record: &Record| {
+        let declined = [
+            ErrorKind::UnsupportedOperation,
+            ErrorKind::PushNotificationNotSupported,
+        ];
+        let named = record.error.as_ref().and_then(|error| error.kind);
+        unrouted(record).is_none() && !named.is_some_and(|kind| declined.contains(&kind))
+    };
+    for call in harmless_calls(trial) {
+        let own = trial.call(call.clone()).await?;
+        // Without a reason, a bare 404 for an unknown task looks like a missing route.
+        if is_served(&own)
+            || (own.is_error(ErrorKind::TaskNotFound) && call.operation != Operation::ListTasks)
+        {
+            continue;
+        }
+        let (own, elsewhere) = everywhere(trial, &others, &call).await?;
+        if let Some(other) = elsewhere.iter().find(|other| is_served(other)) {
+            let expected = format!(
+                "{} to be served, as on {}",
+                call.operation.method(),
+                other.binding.name()
+            );
+            return Err(failure(&own, "operation", expected, own.describe()).into());
+        }
+    }
+    Ok(())
+}
+
+/// What every binding has to agree on. Unknown fields, and how much history comes unasked, may differ.
+fn essence(record: &Record) -> Value {
+    let Some(task) = record.payloads.first() else {
+        return json!({ "id": record.describe().split(" (").next() });
+    };
+    let pick = |from: &Value, keys: &[&str]| {
+        keys.iter()
+            .filter_map(|key| Some((*key, from.get(key)?.clone())))
+            .collect::<Value>()
+    };
+    let with_parts = |holder: &Value, keys: &[&str]| {
+        let mut picked = pick(holder, keys);
+        let kinds = [
+            "text",
+            "raw",
+            "url",
+            "data",
+            "filename",
+            "mediaType",
+            "metadata",
+        ];
+        picked["parts"] = list(holder, "parts")
+            .iter()
+            .map(|part| pick(part, &kinds))
+            .collect();
+        picked
+    };
+    let mut essence = pick(task, &["id", "contextId", "metadata"]);
+    essence["status"] = pick(&task["status"], &["state", "timestamp"]);
+    essence["status"]["message"] = with_parts(&task["status"]["message"], &["role"]);
+    essence["artifacts"] = list(task, "artifacts")
+        .iter()
+        .map(|artifact| with_parts(artifact, &["artifactId", "name", "description", "metadata"]))
+        .collect();
+    essence["history"] = list(task, "history")
+        .iter()
+        .map(|message| with_parts(message, &["messageId", "role", "metadata"]))
+        .collect();
+    plain(&essence)
+}
+
+async fn same_task(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let others = others(trial)?;
+    let task = others[0]
+        .send_and_settle(intent_argument(args)?, json!({}))
+        .await?;
+    let read = Call::new(
+        Operation::GetTask,
+        json!({ "id": task["id"], "historyLength": 20 }),
+    );
+    let (own, elsewhere) = everywhere(trial, &others, &read).await?;
+    let here = essence(&own);
+    let differences: Option<Vec<_>> = elsewhere
+        .iter()
+        .map(|other| Some((other.binding, difference("", &essence(other), &here)?)))
+        .collect();
+    match differences.into_iter().flatten().next() {
+        Some((binding, (at, expected, got))) => Err(failure(
+            &own,
+            at,
+            format!("{expected}, as on {}", binding.name()),
+            got,
+        )
+        .into()),
+        None if own.error.is_some() => {
+            super::untestable("most bindings cannot read the task; see CORE-GET-001")
+        }
+        None => Ok(()),
+    }
+}
+
+async fn same_errors(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let others = others(trial)?;
+    let mut calls = harmless_calls(trial);
+    calls.retain(|call| {
+        matches!(
+            call.operation,
+            Operation::GetTask | Operation::CancelTask | Operation::SendMessage
+        )
+    });
+    if let Ok(finished) = trial.given(Given::CompletedTask, json!({})).await {
+        calls.push(Call::new(
+            Operation::CancelTask,
+            json!({ "id": finished["id"] }),
+        ));
+    }
+    let agree = |one: &Record, other: &Record| {
+        let unknown = |record: &Record| {
+            ErrorKind::ALL
+                .into_iter()
+                .all(|kind| !record.is_error(kind))
+        };
+        let same_kind = ErrorKind::ALL
+            .into_iter()
+            .any(|kind| one.is_error(kind) && other.is_error(kind));
+        same_kind
+            || (one.error.is_some() == other.error.is_some() && unknown(one) && unknown(other))
+    };
+    for call in calls {
+        let (own, elsewhere) = everywhere(trial, &others, &call).await?;
+        let expected = format!(
+            "the same as on {}: {}",
+            elsewhere[0].binding.name(),
+            elsewhere[0].describe()
+        );
+        ensure(
+            elsewhere.iter().any(|other| agree(&own, other)),
+            &own,
+            "error",
+            expected,
+            own.describe(),
+        )?;
+    }
+    Ok(())
+}

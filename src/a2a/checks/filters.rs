@@ -1,0 +1,352 @@
+//! What ListTasks includes and leaves out, and in what order (§3.1.4).
+
+use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::{
+    Check,
+    compare::{artifacts, difference},
+    ensure, failure, inapplicable,
+    shelf::{self, Page, Shelf, join, listed, open_context, page, tick, walk},
+    untestable,
+};
+use crate::{
+    a2a::{
+        given::{Given, Intent},
+        model::{
+            state,
+            view::{brief, list, state_of, text, updated_at},
+        },
+        trial::Trial,
+    },
+    engine::Halt,
+};
+
+pub const CHECKS: &[(&str, Check)] = checks![
+    "list-has-own-task" => has_own_task,
+    "list-by-context" => by_context,
+    "list-by-encoded-context" => by_encoded_context,
+    "list-by-status" => by_status,
+    "list-by-time" => by_time,
+    "list-time-forms" => time_forms,
+    "list-newest-first" => newest_first,
+    "list-by-last-update" => by_last_update,
+    "list-without-artifacts" => without_artifacts,
+    "list-with-artifacts" => with_artifacts,
+    "list-shows-current-state" => shows_current_state,
+];
+
+/// With the filters of `request`, none of which may rule a new task out.
+async fn has_own_task(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let request = if args["request"].is_object() {
+        args["request"].clone()
+    } else {
+        json!({})
+    };
+    let task = match trial.given(Given::Task, json!({})).await {
+        Ok(task) => task,
+        // The operation must work even where there is nothing to list.
+        Err(halt) => return page(trial, request).await.and(Err(halt)),
+    };
+    let found = |pages: &[Page]| listed(pages).any(|(each, ..)| each["id"] == task["id"]);
+    let pages = walk(trial, request, found).await?;
+    if !found(&pages) && pages.last().is_some_and(|last| !last.token().is_empty()) {
+        return untestable(
+            "a new task is not among the first pages; see CORE-LIST-002 and CORE-LIST-003",
+        );
+    }
+    shelf::missing(trial, &pages, &[&task], "of the caller")
+        .await?
+        .map_or(Ok(()), |failure| Err(failure.into()))
+}
+
+async fn by_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    // A task of another context, for the filter to leave out.
+    let (shelf, _) = tokio::try_join!(
+        Shelf::stock(trial),
+        trial.given(Given::SharedTask, json!({}))
+    )?;
+    shelf.list_whole(trial).await.map(drop)
+}
+
+async fn by_encoded_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = Shelf::sound(trial).await?;
+    let context = json!({ "contextId": format!("a b&c=d/é+{}", Uuid::new_v4()) });
+    match join(trial, &context, Intent::COMPLETE).await {
+        Ok(task) => shelf
+            .list_exactly(
+                trial,
+                context,
+                &[&task],
+                "of the context that the query encodes",
+            )
+            .await
+            .map(drop),
+        // A time has colons, which are encoded too.
+        Err(_) => {
+            since(
+                trial,
+                &shelf,
+                &pages,
+                DateTime::UNIX_EPOCH,
+                SecondsFormat::Secs,
+            )
+            .await
+        }
+    }
+}
+
+async fn by_status(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = Shelf::sound(trial).await?;
+    let tasks: Vec<_> = listed(&pages).map(|(task, ..)| task).collect();
+    for wanted in [
+        state::COMPLETED,
+        state::INPUT_REQUIRED,
+        state::FAILED,
+        state::WORKING,
+    ] {
+        let matching: Vec<_> = tasks
+            .iter()
+            .copied()
+            .filter(|task| state_of(task) == wanted)
+            .collect();
+        shelf
+            .list_exactly(
+                trial,
+                shelf.query(json!({ "status": wanted })),
+                &matching,
+                &format!("of this context in {wanted}"),
+            )
+            .await?;
+    }
+    let alone = page(
+        trial,
+        json!({ "status": state::FAILED, "pageSize": 5, "historyLength": 0 }),
+    )
+    .await?;
+    for (task, page, at) in listed(&[alone]) {
+        ensure(
+            state_of(task) == state::FAILED,
+            &page.record,
+            format!("{at}.status.state"),
+            state::FAILED,
+            state_of(task),
+        )?;
+    }
+    Ok(())
+}
+
+fn times(pages: &[Page]) -> Result<Vec<DateTime<Utc>>, Halt> {
+    let times: Option<Vec<_>> = listed(pages).map(|(task, ..)| updated_at(task)).collect();
+    let mut times = times.map_or_else(
+        || untestable("it needs tasks with a readable status timestamp"),
+        Ok,
+    )?;
+    times.sort();
+    Ok(times)
+}
+
+async fn since(
+    trial: &Trial,
+    shelf: &Shelf,
+    pages: &[Page],
+    from: DateTime<Utc>,
+    form: SecondsFormat,
+) -> Result<(), Halt> {
+    let written = from.to_rfc3339_opts(form, true);
+    let from = DateTime::parse_from_rfc3339(&written).map_or(from, |cut| cut.to_utc());
+    let wanted: Vec<_> = listed(pages)
+        .map(|(task, ..)| task)
+        .filter(|task| updated_at(task).is_none_or(|time| time >= from))
+        .collect();
+    let query = shelf.query(json!({ "statusTimestampAfter": written }));
+    shelf
+        .list_exactly(
+            trial,
+            query,
+            &wanted,
+            &format!("of this context updated at or after {written}"),
+        )
+        .await
+        .map(drop)
+}
+
+/// `exact` asks for a task's own timestamp, which the filter includes.
+async fn by_time(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = Shelf::sound(trial).await?;
+    let times = times(&pages)?;
+    let (oldest, newest) = (times[0], times[times.len() - 1]);
+    let hour = TimeDelta::hours(1);
+    // The shelf has a pause after its first task.
+    let between = oldest + (times[1] - oldest) / 2;
+    let bounds = if args["exact"] == true {
+        vec![newest]
+    } else {
+        vec![oldest - hour, between, newest + hour]
+    };
+    for from in bounds {
+        let form = if from == newest {
+            SecondsFormat::AutoSi
+        } else {
+            SecondsFormat::Millis
+        };
+        since(trial, &shelf, &pages, from, form).await?;
+    }
+    Ok(())
+}
+
+async fn time_forms(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = Shelf::sound(trial).await?;
+    let before = times(&pages)?[0] - TimeDelta::hours(1);
+    // If the form of §5.6.1 does not work either, the filter is broken, not the reading of times.
+    let mut results = Vec::new();
+    for form in [
+        SecondsFormat::Millis,
+        SecondsFormat::Secs,
+        SecondsFormat::Micros,
+        SecondsFormat::Nanos,
+    ] {
+        results.push(since(trial, &shelf, &pages, before, form).await);
+    }
+    if results.iter().all(Result::is_err) {
+        return untestable("the filter works with no form of time; see CORE-LIST-008");
+    }
+    results.into_iter().collect()
+}
+
+fn descending(pages: &[Page]) -> Result<(), Halt> {
+    let timed: Vec<_> = listed(pages)
+        .filter_map(|(task, page, at)| {
+            Some((
+                updated_at(task)?,
+                text(&task["status"], "timestamp"),
+                page,
+                at,
+            ))
+        })
+        .collect();
+    for ((before, shown, ..), (time, written, page, at)) in timed.iter().zip(timed.iter().skip(1)) {
+        ensure(
+            time <= before,
+            &page.record,
+            format!("{at}.status.timestamp"),
+            format!("no later than {shown}, the task before it"),
+            *written,
+        )?;
+    }
+    Ok(())
+}
+
+/// For tasks whose order of update we know, whether or not they carry times.
+fn comes_before(pages: &[Page], newer: &Value, older: &Value) -> Result<(), Halt> {
+    let first =
+        listed(pages).find(|(task, ..)| task["id"] == newer["id"] || task["id"] == older["id"]);
+    match first {
+        Some((task, page, at)) if task["id"] == older["id"] && updated_at(task).is_none() => {
+            let expected = format!("task {}, which was updated later", newer["id"]);
+            Err(failure(&page.record, at, expected, format!("task {}", task["id"])).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+async fn newest_first(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (Shelf(tasks), pages) = Shelf::sound(trial).await?;
+    descending(&pages)?;
+    comes_before(&pages, &tasks[tasks.len() - 1], &tasks[0])
+}
+
+/// The order of creation and the order of update differ only once an older task is updated.
+async fn by_last_update(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let older = open_context(trial, Given::WaitingTask).await?;
+    let other = join(trial, &older, Intent::COMPLETE).await?;
+    tick(&other).await;
+    trial.finish_task(&older).await?;
+    let pages = walk(trial, json!({ "contextId": older["contextId"] }), |pages| {
+        listed(pages).count() >= 2
+    })
+    .await?;
+    if listed(&pages)
+        .filter(|(task, ..)| task["id"] == older["id"] || task["id"] == other["id"])
+        .count()
+        != 2
+    {
+        return untestable("the two tasks are not both listed; see CORE-LIST-006");
+    }
+    descending(&pages)?;
+    comes_before(&pages, &older, &other)
+}
+
+async fn without_artifacts(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let (shelf, _) = Shelf::sound(trial).await?;
+    let request = if args["request"].is_object() {
+        args["request"].clone()
+    } else {
+        json!({})
+    };
+    for (task, page, at) in listed(&[page(trial, shelf.query(request)).await?]) {
+        let got = task.get("artifacts");
+        ensure(
+            got.is_none(),
+            &page.record,
+            format!("{at}.artifacts"),
+            "no such field, not even an empty one",
+            got.map(brief).unwrap_or_default(),
+        )?;
+    }
+    require_artifact(&shelf).map(drop)
+}
+
+fn require_artifact(shelf: &Shelf) -> Result<&Value, Halt> {
+    let found = shelf
+        .0
+        .iter()
+        .find(|task| !list(task, "artifacts").is_empty());
+    found.map_or_else(|| untestable("it needs a task with an artifact; --prompt artifact-text=TEXT can name words that give one"), Ok)
+}
+
+async fn with_artifacts(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (shelf, _) = Shelf::sound(trial).await?;
+    let made = require_artifact(&shelf)?;
+    let pages = walk(
+        trial,
+        shelf.query(json!({ "includeArtifacts": true })),
+        |pages| listed(pages).count() >= shelf.0.len(),
+    )
+    .await?;
+    let Some((task, page, at)) = listed(&pages).find(|(task, ..)| task["id"] == made["id"]) else {
+        return inapplicable("the task is no longer listed");
+    };
+    match difference("", &artifacts(made), &artifacts(task)) {
+        Some((id, expected, got)) => Err(failure(
+            &page.record,
+            format!("{at}.artifacts"),
+            format!("artifact {id} with {expected}"),
+            got,
+        )
+        .into()),
+        None => Ok(()),
+    }
+}
+
+async fn shows_current_state(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (Shelf(tasks), pages) = Shelf::sound(trial).await?;
+    for (task, page, at) in listed(&pages) {
+        let Some(known) = tasks.iter().find(|known| known["id"] == task["id"]) else {
+            continue;
+        };
+        if state_of(task) != state_of(known) {
+            let (stored, _) = trial.read_task(text(task, "id")).await?;
+            let expected = format!("{}, as GetTask has", state_of(&stored));
+            ensure(
+                state_of(task) == state_of(&stored),
+                &page.record,
+                format!("{at}.status.state"),
+                expected,
+                state_of(task),
+            )?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! Whether the card tells the truth about where and how the agent is served (§5.2, §8.3, §11.5).
+
+use serde_json::{Value, json};
+
+use super::{Check, ensure, failure, shelf::Shelf, untestable};
+use crate::{
+    a2a::{
+        binding::RawCall,
+        interface::{Trouble, unknown_task},
+        model::{
+            Binding, ErrorKind,
+            view::{list, text},
+        },
+        trial::Trial,
+    },
+    engine::Halt,
+};
+
+pub const CHECKS: &[(&str, Check)] = checks![
+    "interface-answers" => answers,
+    "no-undeclared-binding" => no_undeclared_binding,
+    "query-names" => query_names,
+];
+
+async fn answers(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let interface = trial.declared_interface()?;
+    interface
+        .first_contact
+        .iter()
+        .for_each(|record| trial.keep(&record.exchange));
+    match &interface.trouble {
+        Some(Trouble::Misdeclared(failure)) => Err(Halt::Fail(failure.clone())),
+        _ => trial.interface().map(drop),
+    }
+}
+
+/// Tries each binding that the card lacks at the addresses that it does give, and nowhere else.
+async fn no_undeclared_binding(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    trial.card_record();
+    let declared = list(trial.card(), "supportedInterfaces");
+    let is_declared = |binding: &Binding| {
+        declared
+            .iter()
+            .any(|each| Binding::from_name(text(each, "protocolBinding")) == Some(*binding))
+    };
+    let clients: Vec<_> = trial
+        .campaign()
+        .interfaces
+        .iter()
+        .filter(|each| each.trouble.is_none())
+        .map(|each| &each.client)
+        .collect();
+    let origin = trial.target().card_url.origin().ascii_serialization();
+    let mut addresses: Vec<_> = clients
+        .iter()
+        .filter(|client| client.binding() != Binding::Grpc)
+        .map(|client| client.url())
+        .collect();
+    addresses.push(&origin);
+    addresses.dedup();
+    let Some(known) = clients.first() else {
+        return untestable("no interface answers");
+    };
+    let probes = Binding::ALL
+        .into_iter()
+        .filter(|binding| !is_declared(binding))
+        .flat_map(|binding| {
+            addresses
+                .iter()
+                .filter_map(move |address| Some((binding, *address, known.at(binding, address)?)))
+        });
+    let answers =
+        futures_util::future::join_all(probes.map(|(binding, address, client)| async move {
+            // What is not served there may well never answer.
+            let record =
+                tokio::time::timeout(trial.campaign().grace(), client.call(&unknown_task())).await;
+            (binding, address, record)
+        }));
+    for (binding, address, record) in answers.await {
+        let Ok(record) = record else { continue };
+        trial.keep(&record.exchange);
+        if record
+            .error
+            .as_ref()
+            .is_some_and(|error| error.kind == Some(ErrorKind::TaskNotFound))
+        {
+            let expected = format!("an entry for {} at {address}", binding.card_name());
+            return Err(failure(
+                &record,
+                "supportedInterfaces",
+                expected,
+                "none, though GetTask is answered there",
+            )
+            .into());
+        }
+    }
+    Ok(())
+}
+
+/// A parameter that is ignored under both names fails its own requirement, not this one.
+async fn query_names(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let Shelf(tasks) = Shelf::stock(trial).await?;
+    let context: String =
+        url::form_urlencoded::byte_serialize(text(&tasks[0], "contextId").as_bytes()).collect();
+    let honoured = async |context_name: &str, size_name: &str| {
+        let path = format!("/tasks?{context_name}={context}&{size_name}=1");
+        let record = trial
+            .raw(RawCall {
+                method: "GET".into(),
+                path,
+                service_headers: true,
+                ..RawCall::default()
+            })
+            .await?;
+        let page = record
+            .payloads
+            .first()
+            .filter(|_| record.error.is_none())
+            .cloned()
+            .unwrap_or(json!({}));
+        let only_ours = matches!(list(&page, "tasks"), [one] if tasks.iter().any(|task| task["id"] == one["id"]));
+        Ok::<_, Halt>((only_ours, record))
+    };
+    let (camel_case, record) = honoured("contextId", "pageSize").await?;
+    if camel_case {
+        return Ok(());
+    }
+    for (context_name, size_name) in [
+        ("context_id", "page_size"),
+        ("context_id", "pageSize"),
+        ("contextId", "page_size"),
+    ] {
+        let (snake_case, _) = honoured(context_name, size_name).await?;
+        let got = format!("they work only as {context_name} and {size_name}");
+        ensure(
+            !snake_case,
+            &record,
+            "query",
+            "contextId and pageSize to be honoured",
+            got,
+        )?;
+    }
+    untestable(
+        "contextId and pageSize do not work together under any spelling; see CORE-LIST-006 and CORE-LIST-009",
+    )
+}

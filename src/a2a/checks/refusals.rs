@@ -1,0 +1,340 @@
+//! What an agent must refuse, on every operation, and how it says so (§3.3, §3.6, §4.6.3).
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::{Check, bad_argument, ensure, inapplicable, operation_argument, untestable};
+use crate::{
+    a2a::{
+        binding::{Call, Record, Version},
+        given::{Given, Intent},
+        interface::one_task_page,
+        model::{
+            ErrorKind, Operation, VERSION,
+            view::{letters, list, text},
+        },
+        trial::Trial,
+    },
+    engine::Halt,
+};
+
+pub const CHECKS: &[(&str, Check)] = checks![
+    "version-is-refused" => version_is_refused,
+    "version-is-served" => version_is_served,
+    "no-version-is-not-current" => no_version_is_not_current,
+    "required-extension-is-demanded" => required_extension_is_demanded,
+    "extensions-are-read" => extensions_are_read,
+    "undeclared-is-refused" => undeclared_is_refused,
+    "request-is-refused" => request_is_refused,
+    "bad-input-is-clients-error" => bad_input_is_clients_error,
+    "bad-input-is-named" => bad_input_is_named,
+];
+
+/// A call of each operation that the card declares and the run may make. None makes a task.
+pub fn harmless_calls(trial: &Trial) -> Vec<Call> {
+    let id = Uuid::new_v4().to_string();
+    let allowed = Operation::ALL.into_iter().filter(|operation| {
+        let declared = operation
+            .capability()
+            .is_none_or(|capability| trial.target().declares(capability));
+        let needs_credentials = *operation == Operation::GetExtendedAgentCard;
+        declared
+            && !needs_credentials
+            && !(operation.writes() && trial.campaign().settings.read_only)
+    });
+    allowed
+        .map(|operation| call_on(trial, operation, &id))
+        .collect()
+}
+
+/// A well-formed call of an operation on the task with this ID.
+pub fn call_on(trial: &Trial, operation: Operation, id: &str) -> Call {
+    match operation {
+        Operation::SendMessage | Operation::SendStreamingMessage => trial.message(
+            operation,
+            Intent::COMPLETE,
+            json!({ "message": { "taskId": id } }),
+        ),
+        Operation::ListTasks => one_task_page(),
+        Operation::GetExtendedAgentCard => Call::new(operation, json!({})),
+        Operation::CreatePushConfig => Call::new(
+            operation,
+            json!({ "taskId": id, "url": "https://webhook.invalid/" }),
+        ),
+        Operation::GetPushConfig | Operation::DeletePushConfig => Call::new(
+            operation,
+            json!({ "taskId": id, "id": Uuid::new_v4().to_string() }),
+        ),
+        Operation::ListPushConfigs => Call::new(operation, json!({ "taskId": id })),
+        Operation::GetTask | Operation::CancelTask | Operation::SubscribeToTask => {
+            Call::new(operation, json!({ "id": id }))
+        }
+    }
+}
+
+/// On a real task where there is one, since the order of an agent's checks is its own.
+async fn undeclared_is_refused(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let operation = operation_argument(args)?;
+    let task = trial
+        .given(
+            if operation.streams() {
+                Given::LiveTask
+            } else {
+                Given::SharedTask
+            },
+            json!({}),
+        )
+        .await;
+    let id = task.as_ref().map_or_else(
+        |_| Uuid::new_v4().to_string(),
+        |task| text(task, "id").to_owned(),
+    );
+    let record = trial.call(call_on(trial, operation, &id)).await?;
+    if task.is_err() && record.is_error(ErrorKind::TaskNotFound) {
+        return task.map(drop);
+    }
+    let refusal = if operation.streams() {
+        ErrorKind::UnsupportedOperation
+    } else {
+        ErrorKind::PushNotificationNotSupported
+    };
+    trial.expect_error(&record, &[refusal])
+}
+
+/// For a `request` that breaks the proto, which a plain step would not load.
+async fn request_is_refused(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let record = trial
+        .call(Call::new(
+            operation_argument(args)?,
+            args["request"].clone(),
+        ))
+        .await?;
+    trial.expect_error(&record, &[])
+}
+
+fn version_argument(args: &Value) -> Result<Version, Halt> {
+    args["version"]
+        .as_str()
+        .map(|version| Version::Exactly(version.into()))
+        .ok_or_else(|| bad_argument("version", args))
+}
+
+/// With `everywhere`, on each operation; agents have checked the version on some routes only.
+async fn version_is_refused(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let version = version_argument(args)?;
+    let declared = list(trial.card(), "supportedInterfaces")
+        .iter()
+        .map(|interface| text(interface, "protocolVersion"));
+    if declared
+        .into_iter()
+        .any(|declared| declared > VERSION && args["version"] == declared)
+    {
+        return inapplicable("the card declares this version");
+    }
+    let mut calls = if args["everywhere"] == true {
+        harmless_calls(trial)
+    } else {
+        vec![one_task_page()]
+    };
+    // A success is the plainest evidence, so the call that can succeed goes first.
+    calls.sort_by_key(|call| call.operation != Operation::ListTasks);
+    for call in calls {
+        let record = trial
+            .call(Call {
+                version: version.clone(),
+                ..call
+            })
+            .await?;
+        trial.expect_error(&record, &[ErrorKind::VersionNotSupported])?;
+    }
+    Ok(())
+}
+
+async fn version_is_served(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let record = trial
+        .call(Call {
+            version: version_argument(args)?,
+            ..one_task_page()
+        })
+        .await?;
+    // Every other call names the current version too, so only its refusal is this trial's to report.
+    let current = args["version"] == VERSION;
+    if record.error.is_some() && !(current && record.is_error(ErrorKind::VersionNotSupported)) {
+        trial
+            .prepare(Operation::ListTasks, one_task_page().params)
+            .await?;
+    }
+    trial.expect_ok(&record).map(drop)
+}
+
+/// Any refusal will do: an interface that does serve 0.3 need not know the 1.0 name of the operation.
+async fn no_version_is_not_current(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    trial
+        .prepare(Operation::ListTasks, one_task_page().params)
+        .await?;
+    let record = trial
+        .call(Call {
+            version: Version::Absent,
+            ..one_task_page()
+        })
+        .await?;
+    let expected = "VersionNotSupportedError or, where 0.3 is served, an unknown method";
+    ensure(
+        record.error.is_some(),
+        &record,
+        "response",
+        expected,
+        "a 1.0 answer",
+    )
+}
+
+/// Leaves the last required extension out or, with `other_version`, names a neighbour of it.
+async fn required_extension_is_demanded(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let mut extensions = trial.target().required_extensions();
+    let Some(required) = extensions.pop() else {
+        return inapplicable("the card requires no extension");
+    };
+    if args["other_version"] == true {
+        let ends_in_number = required.ends_with(|letter: char| letter.is_ascii_digit());
+        extensions.push(if ends_in_number {
+            format!("{required}99")
+        } else {
+            format!("{required}/v99")
+        });
+    }
+    let operation = if args["stream"] == true {
+        Operation::SendStreamingMessage
+    } else {
+        Operation::SendMessage
+    };
+    let record = trial
+        .call(Call {
+            extensions: Some(extensions),
+            ..trial.message(operation, Intent::COMPLETE, json!({}))
+        })
+        .await?;
+    // §4.6.3 names no error for a wrong version.
+    trial.expect_error(
+        &record,
+        if args["other_version"] == true {
+            &[]
+        } else {
+            &[ErrorKind::ExtensionSupportRequired]
+        },
+    )
+}
+
+/// Sends the required extensions in a list among unknown ones, which `alone` sends singly.
+async fn extensions_are_read(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let unknown = |name: &str| format!("https://extensions.invalid/{name}/v1");
+    let with = async |extra: Vec<String>, fresh: bool| {
+        let mut extensions = extra;
+        extensions.splice(
+            extensions.len().min(1)..extensions.len().min(1),
+            trial.target().required_extensions(),
+        );
+        let call = if fresh {
+            trial.message(Operation::SendMessage, Intent::COMPLETE, json!({}))
+        } else {
+            one_task_page()
+        };
+        trial
+            .call(Call {
+                extensions: Some(extensions),
+                ..call
+            })
+            .await
+    };
+    let sends = !trial.campaign().settings.read_only;
+    let alone = args["alone"] == true;
+    let record = with(
+        if alone {
+            vec![unknown("first")]
+        } else {
+            vec![unknown("first"), unknown("second")]
+        },
+        sends,
+    )
+    .await?;
+    if record.error.is_none() {
+        return trial.expect_ok(&record).map(drop);
+    }
+    if record.is_error(ErrorKind::VersionNotSupported) && !alone {
+        return trial.expect_ok(&record).map(drop);
+    }
+    let plain = with(Vec::new(), sends).await?;
+    if plain.is_error(ErrorKind::ExtensionSupportRequired) && !alone {
+        return trial.expect_ok(&plain).map(drop);
+    }
+    trial.require_words_taken(&plain)?;
+    trial.set_up(&plain, trial.expect_ok(&plain))?;
+    let unread_list = record.is_error(ErrorKind::ExtensionSupportRequired)
+        && !trial.target().required_extensions().is_empty();
+    match (alone, unread_list) {
+        (true, true) => untestable(
+            "the agent does not read a list of extensions; see the binding's rule on service parameters",
+        ),
+        (false, false) if with(vec![unknown("first")], sends).await?.error.is_some() => {
+            untestable("the agent refuses unknown extensions; see CORE-CAP-005")
+        }
+        _ => trial.expect_ok(&record).map(drop),
+    }
+}
+
+/// The answer to `request` on `operation`, if it is a refusal.
+async fn refusal(trial: &Trial, args: &Value) -> Result<Arc<Record>, Halt> {
+    let record = trial
+        .call(Call::new(
+            operation_argument(args)?,
+            args["request"].clone(),
+        ))
+        .await?;
+    if record.error.is_none() {
+        return untestable(
+            "the agent takes the bad input; see CORE-ERR-002, CORE-ERR-003 and CORE-LIST-012",
+        );
+    }
+    if crate::a2a::watch::errors::unrouted(&record).is_some() {
+        trial.set_up(&record, trial.expect_ok(&record))?;
+    }
+    Ok(record)
+}
+
+async fn bad_input_is_clients_error(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let record = refusal(trial, args).await?;
+    let code = record
+        .binding
+        .show_code(ErrorKind::InvalidParams.codes(record.binding)[0]);
+    ensure(
+        !record.is_system_error(),
+        &record,
+        "error",
+        format!("a validation error, such as {code}"),
+        record.describe(),
+    )
+}
+
+async fn bad_input_is_named(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let record = refusal(trial, args).await?;
+    let name = text(args, "parameter");
+    let body = record
+        .exchange
+        .response
+        .as_ref()
+        .map_or("", |response| &response.body);
+    let said = record
+        .error
+        .iter()
+        .map(|error| format!("{} {} {body}", error.message, json!(error.details)))
+        .collect::<String>();
+    let expected = format!("a message or a google.rpc.BadRequest that names {name}");
+    ensure(
+        letters(&said).contains(&letters(name)),
+        &record,
+        "error",
+        expected,
+        record.describe(),
+    )
+}

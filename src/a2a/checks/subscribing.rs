@@ -1,0 +1,246 @@
+//! Subscriptions: one, two, and one of two leaving (§3.1.6, §3.5.2).
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::{Check, compare::content, ensure, failure, given_argument, inapplicable, untestable};
+use crate::{
+    a2a::{
+        binding::{Call, Record},
+        model::{
+            ErrorKind, Operation, state,
+            view::{brief, last_state, list, payload, reaches_terminal, state_of, text},
+        },
+        trial::{Stream, Trial},
+    },
+    engine::Halt,
+};
+
+pub const CHECKS: &[(&str, Check)] = checks![
+    "subscription-opens" => opens,
+    "subscription-ends" => ends,
+    "subscribers-all-hear" => all_hear,
+    "subscribers-agree" => agree,
+    "subscriber-leaves" => one_leaves,
+];
+
+/// Subscribes and reads the snapshot. The failure is STREAM-SUB-001's, whichever trial meets it.
+async fn subscribe<'a>(
+    trial: &'a Trial,
+    task: &Value,
+) -> Result<Result<Stream<'a>, Arc<Record>>, Halt> {
+    let mut stream = trial
+        .open(Call::new(
+            Operation::SubscribeToTask,
+            json!({ "id": task["id"] }),
+        ))
+        .await?;
+    stream.read_while_due(|events| !events.is_empty()).await?;
+    match stream.events().first() {
+        Some(first) if first["task"].is_object() => Ok(Ok(stream)),
+        _ => Ok(Err(stream.finish()?)),
+    }
+}
+
+fn no_snapshot(trial: &Trial, record: &Record) -> Halt {
+    match trial.expect_ok(record) {
+        Err(halt) if record.error.is_some() => halt,
+        _ => {
+            let got = record
+                .payloads
+                .first()
+                .map_or_else(|| "no event".into(), brief);
+            failure(record, "events[0]", "the task, at once", got).into()
+        }
+    }
+}
+
+async fn first_subscriber<'a>(trial: &'a Trial, task: &Value) -> Result<Stream<'a>, Halt> {
+    subscribe(trial, task)
+        .await?
+        .or_else(|record| trial.set_up(&record, Err(no_snapshot(trial, &record))))
+}
+
+async fn two_subscribers<'a>(
+    trial: &'a Trial,
+    task: &Value,
+) -> Result<(Stream<'a>, Stream<'a>), Halt> {
+    let first = first_subscriber(trial, task).await?;
+    match subscribe(trial, task).await? {
+        Ok(second) => Ok((first, second)),
+        Err(record) if record.error.is_some() && !record.is_error(ErrorKind::TaskNotFound) => {
+            inapplicable("the agent serves one stream for each task, as §3.5.2 allows")
+        }
+        Err(record) => Err(no_snapshot(trial, &record)),
+    }
+}
+
+/// Reads a subscription to the end of its finished task.
+async fn heard(mut stream: Stream<'_>) -> Result<Arc<Record>, Halt> {
+    let ended = stream.catch_up().await?;
+    let record = stream.finish()?;
+    if ended
+        && record.error.is_none()
+        && last_state(&record.payloads).is_some_and(state::is_interrupted)
+    {
+        return inapplicable("the agent closes a stream at an interrupted state, as §11.7 allows");
+    }
+    Ok(record)
+}
+
+fn hears_the_end(record: &Record, task: &Value, expected: &str) -> Result<(), Halt> {
+    let got = match (&record.error, last_state(&record.payloads)) {
+        (Some(_), _) => record.describe(),
+        (None, last) => format!("nothing after {}", last.unwrap_or("the first event")),
+    };
+    let at = format!("events[{}]", record.payloads.len());
+    ensure(
+        reaches_terminal(&record.payloads),
+        record,
+        at,
+        format!("{}, {expected}", state_of(task)),
+        got,
+    )
+}
+
+async fn opens(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let task = trial.given(given_argument(args)?, json!({})).await?;
+    let stream = subscribe(trial, &task)
+        .await?
+        .map_err(|record| no_snapshot(trial, &record))?;
+    let snapshot = stream.events()[0]["task"].clone();
+    let record = stream.finish()?;
+    ensure(
+        snapshot["id"] == task["id"],
+        &record,
+        "events[0].task.id",
+        task["id"].to_string(),
+        snapshot["id"].to_string(),
+    )?;
+    let (before, now) = (state_of(&task), state_of(&snapshot));
+    // A running task may have moved on since we read it, but not back.
+    let current = now == before || (!state::is_at_rest(before) && now != state::SUBMITTED);
+    ensure(
+        current,
+        &record,
+        "events[0].task.status.state",
+        format!("{before}, the task's current state"),
+        now,
+    )
+}
+
+async fn ends(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let task = trial.given(given_argument(args)?, json!({})).await?;
+    let stream = first_subscriber(trial, &task).await?;
+    let finished = trial.finish_task(&task).await?;
+    hears_the_end(
+        &*heard(stream).await?,
+        &finished,
+        "which the task has reached",
+    )
+}
+
+async fn both_heard(
+    trial: &Trial,
+    args: &Value,
+) -> Result<(Value, Arc<Record>, Arc<Record>), Halt> {
+    let task = trial.given(given_argument(args)?, json!({})).await?;
+    let (first, second) = two_subscribers(trial, &task).await?;
+    let finished = trial.finish_task(&task).await?;
+    let (first, second) = tokio::try_join!(heard(first), heard(second))?;
+    Ok((finished, first, second))
+}
+
+const LONE_FAILS_TOO: &str = "no subscriber hears the task end; see STREAM-SUB-002";
+
+/// If a lone subscriber hears nothing either, the fault is not in serving several.
+async fn require_lone_subscriber(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    match ends(trial, args).await {
+        Err(Halt::Fail(_)) => untestable(LONE_FAILS_TOO),
+        other => other,
+    }
+}
+
+async fn all_hear(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let (task, first, second) = both_heard(trial, args).await?;
+    if !reaches_terminal(&first.payloads) && !reaches_terminal(&second.payloads) {
+        require_lone_subscriber(trial, args).await?;
+    }
+    [first, second]
+        .iter()
+        .try_for_each(|record| hears_the_end(record, &task, "on every open stream"))
+}
+
+/// The updates of a stream, each in a few words.
+fn updates(record: &Record) -> Vec<String> {
+    let described =
+        record
+            .payloads
+            .iter()
+            .filter_map(payload)
+            .filter_map(|(kind, body)| match kind {
+                "statusUpdate" => Some(state_of(body).to_owned()),
+                "artifactUpdate" => Some(format!(
+                    "artifact {} {}",
+                    text(&body["artifact"], "artifactId"),
+                    brief(&content(list(&body["artifact"], "parts")).into())
+                )),
+                _ => None,
+            });
+    described.collect()
+}
+
+async fn agree(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let (_, first, second) = both_heard(trial, args).await?;
+    if !reaches_terminal(&first.payloads) || !reaches_terminal(&second.payloads) {
+        return untestable("it needs two streams that hear the task end; see STREAM-ORDER-002");
+    }
+    let (earlier, later) = (updates(&first), updates(&second));
+    // A running task can move between the two snapshots, so only the later stream's span is common.
+    let resting = state::is_at_rest(state_of(&first.payloads[0]["task"]));
+    let same = if resting {
+        earlier == later
+    } else {
+        earlier.ends_with(&later) || later.ends_with(&earlier)
+    };
+    ensure(
+        same,
+        &second,
+        "events",
+        format!("{}, as the other stream got", earlier.join(", ")),
+        later.join(", "),
+    )
+}
+
+async fn one_leaves(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let task = trial.given(given_argument(args)?, json!({})).await?;
+    let (first, second) = two_subscribers(trial, &task).await?;
+    let (leaving, staying) = if args["leaving"] == "second" {
+        (second, first)
+    } else {
+        (first, second)
+    };
+    leaving.finish()?;
+    // A round trip, so that the agent has noticed the hang-up before anything else happens.
+    let (now, read) = trial.read_task(text(&task, "id")).await?;
+    let aborted = matches!(state_of(&now), state::CANCELED | state::FAILED);
+    ensure(
+        !aborted,
+        &read,
+        "status.state",
+        "a task that goes on when a subscriber leaves",
+        state_of(&now),
+    )?;
+    let finished = trial.finish_task(&task).await?;
+    let record = heard(staying).await?;
+    if !reaches_terminal(&record.payloads) {
+        match all_hear(trial, args).await {
+            Err(Halt::Fail(_)) => {
+                return untestable("two subscribers fail even when both stay; see STREAM-ORDER-002");
+            }
+            other => other?,
+        }
+    }
+    hears_the_end(&record, &finished, "on the stream that stayed open")
+}

@@ -1,0 +1,97 @@
+//! Reads ProtoJSON as a client does: an absent field has its default value.
+
+use chrono::{DateTime, Utc};
+use serde_json::Value;
+
+use super::state;
+
+pub fn text<'a>(object: &'a Value, key: &str) -> &'a str {
+    object[key].as_str().unwrap_or_default()
+}
+
+pub fn list<'a>(object: &'a Value, key: &str) -> &'a [Value] {
+    object[key].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// ProtoJSON may write an integer as a string.
+pub fn integer(value: &Value) -> Option<i64> {
+    match value {
+        Value::Null => Some(0),
+        Value::String(digits) => digits.parse().ok(),
+        Value::Number(number) => number.as_i64().or_else(|| {
+            let float = number.as_f64()?;
+            (float.fract() == 0.0).then_some(float as i64)
+        }),
+        _ => None,
+    }
+}
+
+/// The state of a task or a status update.
+pub fn state_of(holder: &Value) -> &str {
+    text(&holder["status"], "state")
+}
+
+pub fn updated_at(holder: &Value) -> Option<DateTime<Utc>> {
+    let time = DateTime::parse_from_rfc3339(text(&holder["status"], "timestamp"));
+    Some(time.ok()?.to_utc())
+}
+
+/// The kind and content of a StreamResponse or a SendMessageResponse.
+pub fn payload(event: &Value) -> Option<(&'static str, &Value)> {
+    ["task", "message", "statusUpdate", "artifactUpdate"]
+        .into_iter()
+        .map(|kind| (kind, &event[kind]))
+        .find(|(_, content)| content.is_object())
+}
+
+/// The state that an event reports, if it reports one.
+pub fn event_state(event: &Value) -> Option<&str> {
+    let (_, content) = payload(event)?;
+    content["status"]["state"].as_str()
+}
+
+pub fn event_task_id(event: &Value) -> &str {
+    match payload(event) {
+        Some(("task", task)) => text(task, "id"),
+        Some((_, content)) => text(content, "taskId"),
+        None => "",
+    }
+}
+
+pub fn last_state(events: &[Value]) -> Option<&str> {
+    events.iter().rev().find_map(event_state)
+}
+
+pub fn reaches_terminal(events: &[Value]) -> bool {
+    events
+        .iter()
+        .filter_map(event_state)
+        .any(state::is_terminal)
+}
+
+/// The text parts of a message or an artifact, joined.
+pub fn joined_text(holder: &Value) -> String {
+    list(holder, "parts")
+        .iter()
+        .map(|part| text(part, "text"))
+        .collect()
+}
+
+/// A value for a failure message, cut where it stops being readable.
+pub fn brief(value: &Value) -> String {
+    clip(&value.to_string())
+}
+
+pub fn clip(text: &str) -> String {
+    const LONGEST: usize = 200;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A name without its letter case and separators, to recognise it when misspelled.
+pub fn letters(name: &str) -> String {
+    let kept = name.chars().filter(char::is_ascii_alphanumeric);
+    kept.map(|letter| letter.to_ascii_lowercase()).collect()
+}

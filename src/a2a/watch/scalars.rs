@@ -1,0 +1,131 @@
+//! The ProtoJSON forms of single values: types, enums, bytes and timestamps.
+
+use base64::{
+    Engine,
+    alphabet::{STANDARD, URL_SAFE},
+    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
+};
+use chrono::{DateTime, SecondsFormat};
+use serde_json::Value;
+
+use super::findings::Findings;
+use crate::{
+    a2a::model::{
+        schema::{Field, ValueType},
+        view::{brief, integer, letters},
+    },
+    engine::Failure,
+};
+
+pub fn check(findings: &mut Findings, json: bool, field: &Field, value: &mut Value, at: &str) {
+    let (fits, wanted) = match &field.value {
+        ValueType::Enum(names) => return enumeration(findings, json, names, value, at),
+        ValueType::Timestamp => return timestamp(findings, value, at),
+        _ if !json => return,
+        ValueType::Bytes => {
+            return findings.check("DM-PART-002", value.as_str().is_some_and(is_base64), || {
+                Failure::new(at, "a base64 string", brief(value))
+            });
+        }
+        ValueType::String => (value.is_string(), "a string"),
+        ValueType::Bool => (value.is_boolean(), "true or false"),
+        ValueType::Integer => (integer(value).is_some(), "an integer"),
+        ValueType::Object | ValueType::Message(_) => (value.is_object(), "an object"),
+        ValueType::AnyJson => return,
+    };
+    findings.saw("DM-SERIAL-006");
+    if !fits {
+        wrong_type(findings, at, wanted, value);
+    } else if field.json_name == "location" {
+        let known = matches!(value.as_str(), Some("query" | "header" | "cookie" | ""));
+        findings.check("CARD-STRUCT-003", known, || {
+            Failure::new(at, "query, header or cookie", brief(value))
+        });
+    }
+}
+
+pub fn wrong_type(findings: &mut Findings, at: &str, wanted: &str, value: &Value) {
+    findings.breach("DM-SERIAL-006", Failure::new(at, wanted, brief(value)));
+}
+
+fn enumeration(
+    findings: &mut Findings,
+    json: bool,
+    names: &[(i64, String)],
+    value: &mut Value,
+    at: &str,
+) {
+    let is_role = names.iter().any(|(_, name)| name.starts_with("ROLE_"));
+    let (requirement, prefix) = if is_role {
+        ("DM-MSG-002", "role")
+    } else {
+        ("DM-TASK-002", "taskstate")
+    };
+    if json {
+        findings.saw("DM-SERIAL-002");
+    }
+    if names.iter().any(|(_, name)| value == name) {
+        return findings.saw(requirement);
+    }
+    if matches!(value.as_str(), Some("" | "TASK_STATE_UNSPECIFIED")) {
+        // Reported as a required field that is not set.
+        return;
+    }
+    let written = letters(value.as_str().unwrap_or_default());
+    let meant = names.iter().find(|(number, name)| {
+        let name = letters(name);
+        value == number || name == written || name.strip_prefix(prefix) == Some(&written)
+    });
+    if let Some((_, name)) = meant {
+        findings.saw(requirement);
+        findings.breach(
+            "DM-SERIAL-002",
+            Failure::new(at, format!("{name:?}"), brief(value)),
+        );
+        *value = name.as_str().into();
+    } else {
+        let names: Vec<_> = names.iter().map(|(_, name)| name.as_str()).collect();
+        let failure = Failure::new(at, format!("one of {}", names.join(", ")), brief(value));
+        // No scenario can reason about a task whose state it cannot read.
+        if is_role {
+            findings.breach(requirement, failure)
+        } else {
+            findings.spoil(requirement, failure)
+        }
+    }
+}
+
+fn timestamp(findings: &mut Findings, value: &mut Value, at: &str) {
+    /// `2026-03-01T10:00:00.123456789Z`, the most digits that a Timestamp holds.
+    const LONGEST: usize = 30;
+    let written = value.as_str().unwrap_or_default();
+    let time = DateTime::parse_from_rfc3339(written).ok();
+    let strict = time.is_some()
+        && written.ends_with('Z')
+        && written.contains('T')
+        && written.len() <= LONGEST;
+    let mended = time
+        .filter(|_| !strict)
+        .map(|time| time.to_utc().to_rfc3339_opts(SecondsFormat::AutoSi, true));
+    findings.check("DM-SERIAL-003", strict, || {
+        let example = mended.as_deref().unwrap_or("2026-03-01T10:00:00.120Z");
+        Failure::new(
+            at,
+            format!("ISO 8601 in UTC, as in \"{example}\""),
+            brief(value),
+        )
+    });
+    if let Some(mended) = mended {
+        *value = mended.into();
+    }
+}
+
+/// ProtoJSON takes either alphabet, padded or not.
+fn is_base64(text: &str) -> bool {
+    let config = GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true);
+    [STANDARD, URL_SAFE]
+        .iter()
+        .any(|alphabet| GeneralPurpose::new(alphabet, config).decode(text).is_ok())
+}

@@ -1,0 +1,254 @@
+//! The order and the end of a stream (§3.1.2, §3.1.6, §3.5.2).
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::findings::Findings;
+use crate::{
+    a2a::{
+        binding::{Ending, Record},
+        model::{
+            Binding, Operation, state,
+            view::{
+                event_state, event_task_id, last_state, payload, reaches_terminal, text, updated_at,
+            },
+        },
+    },
+    engine::Failure,
+};
+
+/// `lingered`: the stream stayed open, on an agent that still answered, after all was said.
+pub fn check(record: &Record, lingered: bool, findings: &mut Findings) {
+    let subscribed = record.operation == Some(Operation::SubscribeToTask);
+    let events = record.payloads.as_slice();
+    let (opening, closing) = if subscribed {
+        ("STREAM-SUB-001", "STREAM-SUB-002")
+    } else {
+        ("CORE-STREAM-003", "CORE-STREAM-003")
+    };
+    let Some(first) = events.first() else {
+        if record.error.is_none() && record.ending == Ending::Closed && record.flaws.is_empty() {
+            let requirement = if subscribed {
+                opening
+            } else {
+                "CORE-STREAM-001"
+            };
+            findings.spoil(
+                requirement,
+                Failure::new(
+                    "events",
+                    "at least one event, or an error",
+                    "a stream that closed empty",
+                ),
+            );
+        }
+        return;
+    };
+    match payload(first) {
+        None => return,
+        Some(("message", _)) if !subscribed => return message_only(events, lingered, findings),
+        // Half of CORE-STREAM-003 is the end, so a good start does not yet bear it out.
+        Some(("task", _)) if subscribed => findings.saw(opening),
+        Some(("task", _)) => {}
+        Some((kind, _)) => findings.spoil(opening, Failure::new("events[0]", "the task", kind)),
+    }
+    identities(record, findings);
+    kinds(events, findings);
+    order(events, findings);
+    if lingered {
+        findings.breach(closing, still_open(events, "the task finished"));
+    } else if record.ending == Ending::Closed {
+        end(record, closing, findings);
+    }
+}
+
+fn still_open(events: &[Value], after: &str) -> Failure {
+    Failure::new(
+        format!("events[{}]", events.len()),
+        format!("the stream to close, since {after}"),
+        "it stayed open",
+    )
+}
+
+fn message_only(events: &[Value], lingered: bool, findings: &mut Findings) {
+    findings.check("CORE-STREAM-002", events.len() == 1, || {
+        let kind = payload(&events[1]).map_or("event", |(kind, _)| kind);
+        Failure::new(
+            "events[1]",
+            "the end of the stream, after a message",
+            format!("another event: {kind}"),
+        )
+    });
+    findings.check("CORE-STREAM-002", !lingered, || {
+        still_open(events, "its message was sent")
+    });
+}
+
+fn identities(record: &Record, findings: &mut Findings) {
+    let events = &record.payloads;
+    let task = event_task_id(&events[0]);
+    let mut context = "";
+    for (index, event) in events.iter().enumerate() {
+        let Some((kind, content)) = payload(event) else {
+            continue;
+        };
+        let own_context = text(content, "contextId");
+        if context.is_empty() {
+            context = own_context;
+        }
+        let id_key = if kind == "task" { "id" } else { "taskId" };
+        for (key, expected, got) in [
+            (id_key, task, event_task_id(event)),
+            ("contextId", context, own_context),
+        ] {
+            // A missing ID is the schema's business.
+            if index > 0 && !expected.is_empty() && !got.is_empty() {
+                findings.check("CORE-STREAM-004", got == expected, || {
+                    Failure::new(
+                        format!("events[{index}].{kind}.{key}"),
+                        format!("{expected:?}, as the stream began"),
+                        format!("{got:?}"),
+                    )
+                });
+            }
+        }
+    }
+}
+
+fn kinds(events: &[Value], findings: &mut Findings) {
+    let opened_with_task = matches!(payload(&events[0]), Some(("task", _)));
+    for (index, event) in events.iter().enumerate().skip(1) {
+        let Some((kind, _)) = payload(event) else {
+            continue;
+        };
+        let legal = match kind {
+            "message" => false,
+            // §11.7 lets a snapshot come last. A task that merely comes late fails the opening rule.
+            "task" => index + 1 == events.len() || !opened_with_task,
+            _ => true,
+        };
+        findings.check("CORE-STREAM-005", legal, || {
+            Failure::new(
+                format!("events[{index}]"),
+                "a statusUpdate or an artifactUpdate",
+                format!("a {kind} in mid-stream"),
+            )
+        });
+    }
+}
+
+fn order(events: &[Value], findings: &mut Findings) {
+    const ORDER: &str = "STREAM-ORDER-001";
+    let mut finished: Option<&str> = None;
+    let mut latest = None;
+    let (mut appended, mut whole, mut ended) = (HashSet::new(), HashSet::new(), HashSet::new());
+    for (index, event) in events.iter().enumerate() {
+        let Some((kind, content)) = payload(event) else {
+            continue;
+        };
+        let at = |rest: &str| format!("events[{index}].{kind}{rest}");
+        let now = event_state(event);
+        if index > 0 {
+            // Saying the terminal state again is a repeat, not a change.
+            findings.check(
+                ORDER,
+                finished.is_none() || finished == now || kind == "message",
+                || {
+                    let expected =
+                        format!("no further update after {}", finished.unwrap_or_default());
+                    Failure::new(at(""), expected, now.unwrap_or("an artifact"))
+                },
+            );
+        }
+        finished = finished.or(now.filter(|now| state::is_terminal(now)));
+        // A snapshot can be newer than updates that were already on their way, so only those count.
+        if let ("statusUpdate", Some(time)) = (kind, updated_at(content)) {
+            let written = text(&content["status"], "timestamp");
+            if let Some((before, shown)) = latest.replace((time, written)) {
+                findings.check(ORDER, time >= before, || {
+                    Failure::new(
+                        at(".status.timestamp"),
+                        format!("no earlier than {shown}, the update before it"),
+                        written,
+                    )
+                });
+            }
+        }
+        let id = text(&content["artifact"], "artifactId");
+        if id.is_empty() {
+            continue;
+        }
+        if content["append"] == true {
+            findings.check(ORDER, !ended.contains(id), || {
+                Failure::new(
+                    at(".append"),
+                    "no chunk after the one marked lastChunk",
+                    format!("another for {id:?}"),
+                )
+            });
+            appended.insert(id);
+        } else {
+            // A subscriber may have missed the first chunk; it is then in the snapshot.
+            let in_snapshot = events[0]["task"]["artifacts"]
+                .as_array()
+                .is_some_and(|all| all.iter().any(|one| one["artifactId"] == id));
+            let late = whole.insert(id) && appended.contains(id) && !in_snapshot;
+            findings.check(ORDER, !late, || {
+                Failure::new(
+                    at(""),
+                    "an artifact's first chunk before those appended to it",
+                    format!("that of {id:?} after them"),
+                )
+            });
+            ended.remove(id);
+        }
+        if content["lastChunk"] == true {
+            ended.insert(id);
+        }
+    }
+}
+
+fn end(record: &Record, requirement: &'static str, findings: &mut Findings) {
+    let events = &record.payloads;
+    let finished = reaches_terminal(events);
+    if record.error.is_some() {
+        // An agent that fails in mid-work may say so with an error, but not one that has finished.
+        let succeeded = last_state(events) == Some(state::COMPLETED);
+        if succeeded {
+            let requirement = if record.binding == Binding::Grpc {
+                "GRPC-ERR-003"
+            } else {
+                requirement
+            };
+            findings.breach(
+                requirement,
+                Failure::new(
+                    "end of stream",
+                    "a clean close, since the task completed",
+                    record.describe(),
+                ),
+            );
+        }
+        return;
+    }
+    match last_state(events) {
+        _ if finished => findings.saw(requirement),
+        // §11.7 closes streams at interrupted states too.
+        Some(last) if state::is_interrupted(last) => {
+            if record.operation == Some(Operation::SendStreamingMessage) {
+                findings.saw(requirement);
+            }
+        }
+        Some(last @ (state::SUBMITTED | state::WORKING)) if record.flaws.is_empty() => findings
+            .breach(
+                requirement,
+                Failure::new(
+                    format!("events[{}]", events.len()),
+                    "updates until the task is finished or interrupted",
+                    format!("the stream closed at {last}"),
+                ),
+            ),
+        _ => {}
+    }
+}
