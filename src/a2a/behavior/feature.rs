@@ -219,7 +219,16 @@ fn syntax(text: &str, error: &gherkin::ParseError) -> Mistake {
         .take(LOOKAHEAD)
         .find(follows_good_lines);
     let help = "not Gherkin: expected Feature:, Scenario:, When, Then or And, spelt just so";
-    (line.unwrap_or(furthest), help.into())
+    let line = line.unwrap_or(furthest);
+    let written = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    let invisible = |c: &char| (c.is_whitespace() || c.is_control()) && !matches!(c, ' ' | '\t');
+    match written.chars().find(invisible).map(u32::from) {
+        Some(code) => (
+            line,
+            format!("{help}; this line has the invisible U+{code:04X}"),
+        ),
+        None => (line, help.into()),
+    }
 }
 
 fn script(scenario: Scenario) -> Result<(Scenario, Trigger, Vec<Step>), Mistake> {

@@ -204,6 +204,8 @@ fn mistakes_name_their_line_and_cause() {
         parse(&twice).unwrap_err(),
         "x.feature:5: x.feature:2 already has the prefix \"p\""
     );
+    let pasted = parse(&format!("{good}\u{a0}And wait for 1 second\n")).unwrap_err();
+    assert!(pasted.ends_with("has the invisible U+00A0"), "{pasted}");
     let misspelt = parse(&good.replace("Scenario", "scenario")).unwrap_err();
     assert!(
         misspelt.starts_with("x.feature:3: this step is in no scenario"),

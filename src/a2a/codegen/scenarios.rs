@@ -177,8 +177,7 @@ impl Writer {
                 each("  ", ",\n")
             ),
             Target::Java => format!(
-                "{}\nimport java.util.List;{}",
-                each("import static org.a2aproject.sdk.sut.Steps.", ";\n"),
+                "import static org.a2aproject.sdk.sut.Steps.*;\n\nimport java.util.List;{}",
                 states("\n\nimport org.a2aproject.sdk.spec.TaskState;")
             ),
             Target::Go => states("\nimport \"github.com/a2aproject/a2a-go/v2/a2a\"\n").to_owned(),

@@ -1,0 +1,56 @@
+"""Runs the kit, and reads its report."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from processes import ROOT, WORK, Command, attempt, expect
+
+BINARY = Path(os.environ.get("KIT", ROOT / "target/debug/agent-tck"))
+BINDINGS = ("jsonrpc", "grpc", "http_json")
+FAILING = ("failed", "warned", "known")
+TESTED = ("passed", "fixed", *FAILING)
+
+
+@dataclass(frozen=True)
+class Run:
+    code: int
+    output: str
+    folder: Path
+    trials: list[dict[str, Any]]
+
+    def select(self, outcomes: tuple[str, ...], **keys: str) -> list[dict[str, Any]]:
+        return [
+            trial
+            for trial in self.trials
+            if trial["outcome"] in outcomes and keys.items() <= trial.items()
+        ]
+
+    def names(self, outcomes: tuple[str, ...], **keys: str) -> set[str]:
+        return {trial["name"] for trial in self.select(outcomes, **keys)}
+
+    def requirements(self, outcomes: tuple[str, ...], **keys: str) -> set[str]:
+        return {trial["requirement"] for trial in self.select(outcomes, **keys)}
+
+    def held(self, **keys: str) -> set[str]:
+        """The requirements that were tested and never failed."""
+        return self.requirements(TESTED, **keys) - self.requirements(FAILING, **keys)
+
+    def verdicts(self) -> dict[str, str]:
+        return {trial["name"]: trial["outcome"] for trial in self.trials}
+
+    def exits(self, code: int) -> "Run":
+        expect(self.code == code, f"exit code {self.code}, not {code}:\n{self.output}")
+        return self
+
+
+def test(name: str, url: str, *arguments: str | Path, program: Command = (BINARY,)) -> Run:
+    """Tests the agent at `url`, and keeps the reports in a folder called `name`."""
+    folder = WORK / "reports" / name
+    report = folder / "compatibility.json"
+    report.unlink(missing_ok=True)
+    code, output = attempt([*program, "--sut-host", url, "--report-dir", folder, *arguments])
+    expect(code in (0, 1) and report.exists(), f"the kit gave no verdict:\n{output}")
+    return Run(code, output, folder, json.loads(report.read_text())["trials"])

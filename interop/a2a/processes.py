@@ -1,0 +1,96 @@
+"""Commands and agents, which show their output only when they fail."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+WORK = ROOT / "target/interop/a2a"
+START_SECONDS = 120
+
+Command = Sequence[str | Path]
+Env = Mapping[str, str]
+
+# Agents are on loopback, whatever proxy the environment names.
+http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Failed(Exception):
+    """A check did not hold."""
+
+
+def expect(holds: object, message: str) -> None:
+    if not holds:
+        raise Failed(message)
+
+
+def attempt(command: Command, cwd: Path = ROOT, env: Env | None = None) -> tuple[int, str]:
+    """The exit code of a command, and all that it printed."""
+    try:
+        ended = subprocess.run(
+            command,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            check=False,
+        )
+    except FileNotFoundError:
+        return 127, f"{command[0]} is not installed"
+    return ended.returncode, ended.stdout
+
+
+def run(command: Command, cwd: Path = ROOT, env: Env | None = None) -> str:
+    code, output = attempt(command, cwd, env)
+    expect(code == 0, f"{' '.join(map(str, command))} exited with {code}:\n{output}")
+    return output
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextlib.contextmanager
+def agent(command: Command, env: Env | None = None) -> Iterator[str]:
+    """Runs an agent, with a free port in place of `{port}`, and gives its URL."""
+    port = str(free_port())
+    url = f"http://127.0.0.1:{port}"
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        process = subprocess.Popen(
+            [str(word).replace("{port}", port) for word in command],
+            # In UTC, an agent that writes local time would look correct.
+            env={**os.environ, "TZ": "Asia/Kolkata", **(env or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
+        try:
+            wait_for_card(url, process)
+            yield url
+        except Failed as failure:
+            log.seek(0)
+            last = "".join(log.readlines()[-15:])
+            raise Failed(f"{failure}\nThe agent's last lines:\n{last}") from None
+        finally:
+            process.kill()
+            process.wait()
+
+
+def wait_for_card(url: str, process: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        with contextlib.suppress(OSError):
+            http.open(f"{url}/.well-known/agent-card.json", timeout=5).close()
+            return
+        time.sleep(0.1)
+    raise Failed("the agent did not start")

@@ -1,0 +1,157 @@
+"""Generates, installs, lints and builds the test agent of each SDK, under target/interop/a2a."""
+
+import functools
+import re
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+import kit
+from processes import HERE, ROOT, WORK, Command, Env, Failed, agent, attempt, expect, run
+
+EVERY_STEP = ROOT / "src/a2a/codegen/every_step.feature"
+PYTHON = WORK / "venv/bin/python"
+PYTHON_STUBS = ["types-grpcio==1.85.0.20261028", "types-protobuf==7.37.0.20261218"]
+PORT = ["--port", "{port}"]
+
+Agent = AbstractContextManager[str]
+
+
+class NotInstalled(Failed):
+    """A toolchain is missing, or the registry does not have the SDK."""
+
+
+def install(command: Command, cwd: Path = ROOT) -> None:
+    code, output = attempt(command, cwd)
+    if code:
+        raise NotInstalled(output[-2000:])
+
+
+def generate(target: str) -> Path:
+    folder = WORK / target
+    run([kit.BINARY, "codegen", "--target", target, "--out", folder, "--behaviors", EVERY_STEP])
+    return folder
+
+
+@functools.cache
+def python_project() -> Path:
+    folder = generate("a2a-python")
+    if not PYTHON.exists():
+        install([sys.executable, "-m", "venv", PYTHON.parents[1]])
+    pins: Command = ["-r", folder / "requirements.txt", "-c", HERE / "constraints.txt"]
+    install([PYTHON, "-m", "pip", "install", "-q", *pins, *PYTHON_STUBS])
+    return folder
+
+
+@functools.cache
+def python() -> Command:
+    folder = python_project()
+    tools = Path(run([ROOT / "interop/tools"]).splitlines()[-1])
+    run([tools / "ruff", "check", "--isolated", "."], folder)
+    run([tools / "ruff", "format", "--isolated", "--diff", "."], folder)
+    types: Command = ["--python-executable", PYTHON, "--cache-dir", WORK / "mypy"]
+    run([tools / "mypy", "--strict", *types, "."], folder)
+    return [PYTHON, folder / "agent.py", *PORT]
+
+
+@functools.cache
+def js() -> Command:
+    folder = generate("a2a-js")
+    install(["npm", "install", "--no-audit", "--ignore-scripts"], folder)
+    run(["npm", "run", "lint"], folder)
+    run(["npm", "run", "build"], folder)
+    return ["node", folder / "dist/agent.js", *PORT]
+
+
+def java() -> Command:
+    folder = generate("a2a-java")
+    install(["mvn", "-B", "-q", "dependency:resolve"], folder)
+    run(["mvn", "-B", "-Dquarkus.analytics.disabled=true", "package", "pmd:check"], folder)
+    jar = folder / "target/quarkus-app/quarkus-run.jar"
+    return ["java", "-Dquarkus.http.port={port}", "-jar", jar]
+
+
+def go() -> Command:
+    folder = generate("a2a-go")
+    install(["go", "list", "-mod=mod", "-deps", "."], folder)
+    unformatted = run(["gofmt", "-d", "."], folder)
+    expect(not unformatted, unformatted)
+    run(["go", "vet", "."], folder)
+    run(["go", "build", "-o", "agent", "."], folder)
+    return [folder / "agent", *PORT]
+
+
+def rust() -> Command:
+    folder = generate("a2a-rust")
+    install(["cargo", "fetch"], folder)
+    own_target: Env = {"CARGO_TARGET_DIR": str(folder / "target")}
+    run(["cargo", "fmt", "--check"], folder)
+    run(["cargo", "clippy", "--", "-D", "warnings"], folder, own_target)
+    run(["cargo", "build"], folder, own_target)
+    return [folder / "target/debug/tck-agent", *PORT]
+
+
+@dataclass(frozen=True)
+class Sdk:
+    target: str
+    package: str
+    build: Callable[[], Command]
+    # The generated file that pins the SDK, and a pattern for the version in it.
+    pinned_in: str
+    pin: str
+
+    @property
+    def known_failures(self) -> Path:
+        return HERE / f"known/{self.target}.yaml"
+
+    def version(self) -> str:
+        found = re.search(self.pin, (WORK / self.target / self.pinned_in).read_text())
+        return found[1] if found else "unknown"
+
+
+SDKS = {
+    sdk.target: sdk
+    for sdk in [
+        Sdk("a2a-python", "a2a-sdk", python, "requirements.txt", r"a2a-sdk.*==(\S+)"),
+        Sdk("a2a-js", "@a2a-js/sdk", js, "package.json", r'sdk": "(.+)"'),
+        Sdk("a2a-java", "org.a2aproject.sdk", java, "pom.xml", r"sdk.version>(.+?)<"),
+        Sdk("a2a-go", "a2a-go/v2", go, "go.mod", r"a2a-go/v2 v(\S+)"),
+        Sdk("a2a-rust", "a2a-server-lf", rust, "Cargo.toml", r'a2a-server-lf = .*"=(.+?)"'),
+    ]
+}
+
+
+def python_script(script: str, *arguments: str) -> Agent:
+    """One of this folder's agents, which are built on the generated one."""
+    env = {"PYTHONPATH": str(python_project())}
+    return agent([PYTHON, "-B", HERE / script, *arguments, *PORT], env)
+
+
+def python_release(version: str) -> Agent:
+    """The generated agent on another release of its SDK."""
+    command = python()
+    overlay = WORK / f"a2a-python-{version}"
+    if not overlay.exists():
+        only_sdk: Command = ["--no-deps", "--target", overlay, f"a2a-sdk=={version}"]
+        install([PYTHON, "-m", "pip", "install", "-q", *only_sdk])
+    return agent(command, {"PYTHONPATH": str(overlay)})
+
+
+def js_release(version: str) -> Agent:
+    """The generated agent on another release of its SDK."""
+    js()
+    # Inside the project, so that Node finds every other package there.
+    folder = WORK / "a2a-js/releases" / version
+    shutil.copytree(WORK / "a2a-js/dist", folder, dirs_exist_ok=True)
+    (folder / "package.json").write_text('{"type": "module"}')
+    install(["npm", "install", "--no-audit", "--ignore-scripts", f"@a2a-js/sdk@{version}"], folder)
+    return agent(["node", folder / "agent.js", *PORT])
+
+
+if __name__ == "__main__":
+    # For a type checker, which needs the SDK and the generated modules.
+    python_project()
+    print(PYTHON)
