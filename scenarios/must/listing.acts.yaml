@@ -204,7 +204,7 @@ suites:
             expect_error: {}
 
       - id: unknown-state
-        x-requirement: CORE-LIST-012
+        x-requirement: CORE-LIST-018
         level: must
         name: A state that does not exist is refused
         transport: [jsonrpc, rest]

@@ -47,7 +47,7 @@ suites:
             expect: {body: {url: "{{webhookUrl}}?hook"}}
 
       - id: outlasts-another
-        x-requirement: PUSH-CREATE-002
+        x-requirement: PUSH-CREATE-005
         level: must
         name: A webhook is still registered after a second one without an ID
         preconditions: {capabilities: {pushNotifications: true}}

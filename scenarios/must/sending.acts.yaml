@@ -131,7 +131,7 @@ suites:
           - {id: check, x-check: follow-up-continues}
 
       - id: streaming-follow-up
-        x-requirement: CORE-SEND-005
+        x-requirement: CORE-STREAM-011
         level: must
         name: A streaming follow-up continues the waiting task
         preconditions: {capabilities: {streaming: true}}

@@ -43,7 +43,7 @@ statements:
   - {section: "3.1.2", fingerprint: "17e99cb6f4b4", must: 1, says: "A streaming send opens a stream", requirements: [CORE-STREAM-001]}
   - {section: "3.1.2", fingerprint: "c465981835fc", must: 1, says: "A stream has one of two forms", requirements: [CORE-STREAM-002, CORE-STREAM-003]}
   - {section: "3.1.2", fingerprint: "cac8d0218621", must: 1, says: "A message is a whole stream", requirements: [CORE-STREAM-002]}
-  - {section: "3.1.2", fingerprint: "83b5da1db710", must: 1, says: "A task comes first, and only updates after it", requirements: [CORE-STREAM-003, CORE-STREAM-005]}
+  - {section: "3.1.2", fingerprint: "83b5da1db710", must: 1, says: "A task comes first, and only updates after it", requirements: [CORE-STREAM-003, CORE-STREAM-005, CORE-STREAM-011]}
   - {section: "3.1.2", fingerprint: "d404b6208914", must: 1, says: "A finished task ends its stream", requirements: [CORE-STREAM-003]}
   - {section: "3.1.2", fingerprint: "9afbf41da2e6", may: 2, says: "A stream can hold a task or a message", requirements: [CORE-STREAM-001]}
   - {section: "3.1.2", fingerprint: "e40f325563ab", must: 1, says: "Progress is reported as it is made", requirements: [CORE-STREAM-008]}
@@ -57,7 +57,7 @@ statements:
   - {section: "3.1.6", fingerprint: "754b65dad6fc", must: 1, says: "A finished task ends its subscriptions", requirements: [STREAM-SUB-002]}
   - {section: "3.1.6", fingerprint: "6d7a17069ba8", must: 1, says: "A subscription opens with a snapshot", requirements: [STREAM-SUB-001]}
   - {section: "3.1.7", fingerprint: "d14781641abe", must: 1, says: "Creating a configuration registers a webhook", requirements: [PUSH-CREATE-001, PUSH-DELIVER-002]}
-  - {section: "3.1.7", fingerprint: "1d665ca94f69", must: 1, says: "A webhook lasts as long as its task, unless deleted", requirements: [PUSH-CREATE-002]}
+  - {section: "3.1.7", fingerprint: "1d665ca94f69", must: 1, says: "A webhook lasts as long as its task, unless deleted", requirements: [PUSH-CREATE-002, PUSH-CREATE-005]}
   - {section: "3.1.8", fingerprint: "f67535cacc34", must: 1, says: "Reading a configuration gives its URL and settings", requirements: [PUSH-GET-001]}
   - {section: "3.1.8", fingerprint: "138c6b26dd81", must: 1, says: "A missing or forbidden configuration cannot be read", requirements: [PUSH-GET-002, AUTH-SCOPE-001]}
   - {section: "3.1.9", fingerprint: "f1880c1177c9", must: 1, may: 1, says: "All of a task's configurations are listed, in pages if need be", requirements: [PUSH-LIST-001], gap: "Paging through configurations is not exercised."}
@@ -81,7 +81,7 @@ statements:
   - {section: "3.3.2", fingerprint: "9c46036fd30b", must: 1, says: "A caller without the right is refused", requirements: [AUTH-SCOPE-001, AUTH-SCOPE-002], gap: "Only rights to another caller's tasks are tried; the kit has no credentials with too few scopes."}
   - {section: "3.3.2", fingerprint: "943775021958", should: 1, says: "The refusal names the missing right", reason: policy}
   - {section: "3.3.2", fingerprint: "62bc2d935de1", must: 1, says: "A refusal does not betray what exists", requirements: [AUTH-SCOPE-003]}
-  - {section: "3.3.2", fingerprint: "da4c45f513ba", must: 1, says: "Input is checked before it is acted on", requirements: [CORE-ERR-002, CORE-LIST-012]}
+  - {section: "3.3.2", fingerprint: "da4c45f513ba", must: 1, says: "Input is checked before it is acted on", requirements: [CORE-ERR-002, CORE-LIST-012, CORE-LIST-018]}
   - {section: "3.3.2", fingerprint: "4c16a4d6819c", should: 1, says: "A validation error names the parameter", requirements: [CORE-ERR-005]}
   - {section: "3.3.2", fingerprint: "87bbaa2859f8", should: 1, says: "A validation error says what would be valid", reason: judgement}
   - {section: "3.3.2", fingerprint: "c0a545d1340f", must: 1, says: "What is missing or out of reach is not found", requirements: [CORE-GET-002, CORE-CANCEL-003, STREAM-SUB-004, PUSH-GET-002, AUTH-SCOPE-003]}
@@ -307,7 +307,7 @@ statements:
   - {section: "13.4", fingerprint: "6a75e2bad55c", should: 1, says: "TLS is up to date", requirements: [AUTH-TLS-002]}
   - {section: "13.4", fingerprint: "332d41de8f3f", should: 1, says: "HTTPS interfaces send HSTS", requirements: [AUTH-TLS-003]}
   - {section: "13.4", fingerprint: "9d80a931d097", should: 1, says: "SSL 3, TLS 1.0 and TLS 1.1 are turned off", gap: "The kit's TLS library cannot offer those versions."}
-  - {section: "13.4", fingerprint: "c83686e03bba", must: 1, says: "Input is checked before it is acted on", requirements: [CORE-ERR-002, CORE-LIST-012]}
+  - {section: "13.4", fingerprint: "c83686e03bba", must: 1, says: "Input is checked before it is acted on", requirements: [CORE-ERR-002, CORE-LIST-012, CORE-LIST-018]}
   - {section: "13.4", fingerprint: "64e09906c2dc", should: 1, says: "Requests have limits of size and complexity", reason: abuse}
   - {section: "13.4", fingerprint: "b06ad3c96cf2", should: 1, says: "Unexpected media types are refused", requirements: [CORE-SEND-003], reason: policy}
   - {section: "13.4", fingerprint: "0f8b56b27c87", must: 1, says: "Credentials are kept secret", reason: internal}

@@ -179,7 +179,7 @@ requirements:
   - {id: CORE-LIST-011, level: MUST, section: "3.1.4",
      summary: "With `includeArtifacts`, listed tasks have their artifacts"}
   - {id: CORE-LIST-012, level: MUST, section: "3.3.2",
-     summary: "ListTasks refuses a negative size or length, an unknown state and a malformed time or token"}
+     summary: "ListTasks refuses a negative size or length, and a malformed size, time or token"}
   - {id: CORE-LIST-013, level: MUST, section: "3.1.4",
      summary: "Without `pageSize`, a page holds at most 50 tasks"}
   - {id: CORE-LIST-014, level: MUST, section: "3.1.4",
@@ -190,6 +190,8 @@ requirements:
      summary: "A listed task shows its current state"}
   - {id: CORE-LIST-017, level: MUST, section: "3.1.4",
      summary: "Paging is by cursor: a task created between two pages makes no other repeat or vanish"}
+  - {id: CORE-LIST-018, level: MUST, section: "3.3.2",
+     summary: "ListTasks refuses a `status` that is no task state"}
 
   # Cancelling
   - {id: CORE-CANCEL-001, level: MUST, section: "3.1.5", official: true,
@@ -215,7 +217,7 @@ requirements:
   - {id: CORE-STREAM-004, level: MUST, section: "4.2.1",
      summary: "Every event of a stream names that stream's task and context"}
   - {id: CORE-STREAM-005, level: MUST, section: "3.1.2",
-     summary: "After the task, a stream has only status and artifact updates, and at most a last snapshot"}
+     summary: "After the task, a stream has no message, and a send's stream no further task but a last snapshot"}
   - {id: CORE-STREAM-006, level: MUST, section: "3.1.2",
      summary: "The state in which a stream ends is the state that GetTask reports"}
   - {id: CORE-STREAM-007, level: MUST, section: "4.2.2",
@@ -226,6 +228,8 @@ requirements:
      summary: "A streaming send to a finished task gives UnsupportedOperationError"}
   - {id: CORE-STREAM-010, level: MUST, section: "3.1.2",
      summary: "A streaming send to an unknown task gives TaskNotFoundError"}
+  - {id: CORE-STREAM-011, level: MUST, section: "3.1.2",
+     summary: "The stream of a follow-up starts with the task that it continues"}
   - {id: STREAM-ORDER-001, level: MUST, section: "3.5.2", official: true,
      summary: "Events arrive in the order in which they happened, and none follows the terminal one"}
   - {id: STREAM-ORDER-002, level: MUST, section: "3.5.2", official: true,
@@ -254,6 +258,8 @@ requirements:
      summary: "Registering a webhook on an unknown task gives TaskNotFoundError"}
   - {id: PUSH-CREATE-004, level: MUST, section: "3.2.2",
      summary: "A webhook given in a send's configuration is registered on the new task"}
+  - {id: PUSH-CREATE-005, level: MUST, section: "3.1.7",
+     summary: "Each webhook registered without an ID gets one of its own, and replaces no other"}
   - {id: PUSH-GET-001, level: MUST, section: "3.1.8", official: true,
      summary: "A webhook's configuration can be read back by its ID"}
   - {id: PUSH-GET-002, level: MUST, section: "3.1.8", official: true,

@@ -22,7 +22,7 @@ pub async fn close(interface: &Interface, ids: &[String]) {
 }
 
 async fn close_one(interface: &Interface, id: String) {
-    let Some(task) = lock(&interface.tasks).0.get(&id).cloned() else {
+    let Some(task) = lock(&interface.tasks).retire(&id) else {
         return;
     };
     let call = async |operation, params: Value| {

@@ -89,7 +89,7 @@ pub fn ledger_for(scenarios: &[Arc<Scenario>]) -> Ledger {
         .extend(plain.map(|scenario| Requirement {
             id: requirement_of(scenario),
             level: scenario.level,
-            section: String::new(),
+            section: scenario.spec_ref.clone().unwrap_or_default(),
             summary: scenario.name.clone(),
             reason: None,
             official: false,

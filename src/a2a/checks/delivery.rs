@@ -53,8 +53,9 @@ impl Registered {
     async fn calls(&self, trial: &Trial) -> Result<Vec<Delivery>, Halt> {
         let grace = trial.campaign().grace();
         if !self.webhook.wait(grace, tells_the_end).await {
-            trial.require_pulse().await?;
-            self.webhook.wait(grace / 5, tells_the_end).await;
+            self.webhook
+                .wait(trial.last_look().await?, tells_the_end)
+                .await;
         }
         Ok(self.webhook.deliveries())
     }

@@ -43,14 +43,17 @@ struct Limited {
 async fn limited(trial: &Trial, args: &Value, length: u64) -> Result<Limited, Halt> {
     let operation = operation_argument(args)?;
     if operation.sends_message() {
-        // A second turn has more history to cut.
-        let waiting = trial.given(Given::WaitingTask, json!({})).await;
-        let mut params = waiting.as_ref().map_or_else(|_| json!({}), to_task);
+        // A first turn has one message to cut; a higher limit needs a second turn.
+        let waiting = match length {
+            0 => None,
+            _ => trial.given(Given::WaitingTask, json!({})).await.ok(),
+        };
+        let mut params = waiting.as_ref().map_or_else(|| json!({}), to_task);
         params["configuration"]["historyLength"] = length.into();
         let record = trial
             .call(trial.message(operation, Intent::COMPLETE, params))
             .await?;
-        if record.error.is_some() && waiting.is_ok() {
+        if record.error.is_some() && waiting.is_some() {
             return untestable("the agent refused the follow-up; see CORE-SEND-005");
         }
         let task = trial.task_in(&record, Intent::COMPLETE)?;

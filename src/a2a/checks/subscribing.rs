@@ -237,7 +237,9 @@ async fn one_leaves(trial: &Trial, args: &Value) -> Result<(), Halt> {
     if !reaches_terminal(&record.payloads) {
         match all_hear(trial, args).await {
             Err(Halt::Fail(_)) => {
-                return untestable("two subscribers fail even when both stay; see STREAM-ORDER-002");
+                return untestable(
+                    "two subscribers fail even when both stay; see STREAM-ORDER-002",
+                );
             }
             other => other?,
         }

@@ -110,7 +110,11 @@ impl Trial {
             .await?;
         // An agent that waits all the same would never answer this.
         if !call.read_while_due(|_| false).await? {
-            return Err(none());
+            // It gets as long again as it takes over a whole ordinary task.
+            self.send(Intent::COMPLETE, json!({})).await?;
+            if !call.read_while_due(|_| false).await? {
+                return Err(Halt::NotTestable("it needs a send that returns before its work is done; see CORE-EXECUTION-MODE-002".into()));
+            }
         }
         let task = self.task_in(&*call.finish()?, intent)?;
         self.holds_running(text(&task, "id"));

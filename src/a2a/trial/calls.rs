@@ -43,6 +43,7 @@ impl Trial {
         self.permit(call.operation.writes(), call.operation.sends_message())?;
         if call.operation.sends_message() {
             given::fill_message_id(&mut call.params);
+            watch::provoked::mark_if_invalid(call.operation, &mut call.params);
         }
         let sent = Instant::now();
         let open = client.open(&call).await;

@@ -1,5 +1,7 @@
 //! Answers, and silences, that say nothing for or against the requirement under test.
 
+use std::time::{Duration, Instant};
+
 use serde_json::json;
 
 use super::Trial;
@@ -7,6 +9,7 @@ use crate::net::lock;
 use crate::{
     a2a::{
         binding::{Call, Ending, Record},
+        interface::unknown_task,
         model::{
             ErrorKind, Operation, state,
             view::{list, reaches_terminal, state_of, text},
@@ -129,6 +132,17 @@ impl Trial {
             self.campaign.stop.stop(reason.clone());
             Halt::NotTestable(format!("in flight when the run stopped: {reason}"))
         })
+    }
+
+    /// How much longer to wait for something overdue: several of the agent's own round trips, so
+    /// that the wait stretches with its load.
+    pub async fn last_look(&self) -> Result<Duration, Halt> {
+        const ROUND_TRIPS: u32 = 5;
+        self.require_pulse().await?;
+        let began = Instant::now();
+        self.client()?.call(&unknown_task()).await;
+        let shortest = self.campaign.grace() / 5;
+        Ok((began.elapsed() * ROUND_TRIPS).clamp(shortest, self.timeout()))
     }
 
     /// An agent may purge a finished task (§3.3.2), and a running one may finish under our hands.

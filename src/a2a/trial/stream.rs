@@ -178,11 +178,12 @@ impl<'a> Stream<'a> {
         &mut self,
         enough: impl Fn(&[Value]) -> bool,
     ) -> Result<bool, Halt> {
-        let grace = self.trial.campaign.grace();
-        for (round, wait) in [grace, grace / 5].into_iter().enumerate() {
-            if round > 0 {
-                self.trial.require_pulse().await?;
-            }
+        for last_look in [false, true] {
+            let wait = if last_look {
+                self.trial.last_look().await?
+            } else {
+                self.trial.campaign.grace()
+            };
             let deadline = Instant::now() + wait;
             while Instant::now() < deadline {
                 if enough(&self.events) {

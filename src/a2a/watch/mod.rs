@@ -5,6 +5,7 @@ pub mod deliveries;
 pub mod errors;
 mod findings;
 mod framing;
+pub mod provoked;
 mod roster;
 mod scalars;
 mod schema;
@@ -17,7 +18,7 @@ pub use board::Board;
 pub use findings::{Breach, Findings};
 pub use roster::{WATCHERS, Watcher};
 use serde_json::Value;
-pub use tasks::{KnownTask, TaskBook};
+pub use tasks::TaskBook;
 
 use self::schema::Walk;
 use super::{
@@ -55,6 +56,12 @@ pub fn inspect(record: &mut Record, lingered: bool) -> Findings {
             String::new()
         };
         walk.root(output.name(), payload, &at);
+    }
+    if !findings.breaches.is_empty() && provoked::is_invalid(operation, &record.params) {
+        // Taking bad input is the one cause, and handing it back is no second one.
+        findings
+            .breaches
+            .retain(|breach| !breach.requirement.starts_with("DM-"));
     }
     if let Some(first) = record.payloads.first() {
         errors::routes(record.binding)

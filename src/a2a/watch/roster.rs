@@ -51,6 +51,7 @@ pub const WATCHERS: &[Watcher] = &[
     watcher("CORE-STREAM-003", ALL, STREAMS, "stream of a task"),
     watcher("CORE-STREAM-004", ALL, STREAMS, "stream of several events"),
     watcher("CORE-STREAM-005", ALL, STREAMS, "stream of several events"),
+    watcher("CORE-STREAM-011", ALL, STREAMS, "stream of a follow-up"),
     watcher("STREAM-ORDER-001", ALL, STREAMS, "stream of several events"),
     watcher("STREAM-SUB-001", ALL, STREAMS, "subscription"),
     watcher("STREAM-SUB-002", ALL, STREAMS, "subscription to a task that finished"),

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{
     findings::{Findings, member},
-    scalars,
+    provoked, scalars,
 };
 use crate::{
     a2a::model::{
@@ -37,6 +37,9 @@ impl Walk<'_> {
     }
 
     fn object(&mut self, shape: &Shape, object: &mut Map<String, Value>, at: &str) {
+        if provoked::holds_bad_input(&shape.name, object) {
+            return;
+        }
         if self.json {
             self.spelling(shape, object, at);
         }

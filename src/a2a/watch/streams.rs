@@ -27,6 +27,12 @@ pub fn check(record: &Record, lingered: bool, findings: &mut Findings) {
     } else {
         ("CORE-STREAM-003", "CORE-STREAM-003")
     };
+    let follow_up = !text(&record.params["message"], "taskId").is_empty();
+    let opening = if follow_up {
+        "CORE-STREAM-011"
+    } else {
+        opening
+    };
     let Some(first) = events.first() else {
         if record.error.is_none() && record.ending == Ending::Closed && record.flaws.is_empty() {
             let requirement = if subscribed {
@@ -49,12 +55,12 @@ pub fn check(record: &Record, lingered: bool, findings: &mut Findings) {
         None => return,
         Some(("message", _)) if !subscribed => return message_only(events, lingered, findings),
         // Half of CORE-STREAM-003 is the end, so a good start does not yet bear it out.
-        Some(("task", _)) if subscribed => findings.saw(opening),
+        Some(("task", _)) if subscribed || follow_up => findings.saw(opening),
         Some(("task", _)) => {}
         Some((kind, _)) => findings.spoil(opening, Failure::new("events[0]", "the task", kind)),
     }
     identities(record, findings);
-    kinds(events, findings);
+    kinds(events, subscribed, findings);
     order(events, findings);
     if lingered {
         findings.breach(closing, still_open(events, "the task finished"));
@@ -116,7 +122,7 @@ fn identities(record: &Record, findings: &mut Findings) {
     }
 }
 
-fn kinds(events: &[Value], findings: &mut Findings) {
+fn kinds(events: &[Value], subscribed: bool, findings: &mut Findings) {
     let opened_with_task = matches!(payload(&events[0]), Some(("task", _)));
     for (index, event) in events.iter().enumerate().skip(1) {
         let Some((kind, _)) = payload(event) else {
@@ -125,7 +131,8 @@ fn kinds(events: &[Value], findings: &mut Findings) {
         let legal = match kind {
             "message" => false,
             // §11.7 lets a snapshot come last. A task that merely comes late fails the opening rule.
-            "task" => index + 1 == events.len() || !opened_with_task,
+            // A subscriber shares the events of later turns, and each of those opens with the task.
+            "task" => index + 1 == events.len() || !opened_with_task || subscribed,
             _ => true,
         };
         findings.check("CORE-STREAM-005", legal, || {

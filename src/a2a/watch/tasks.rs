@@ -25,6 +25,8 @@ pub struct KnownTask {
     pub state: String,
     /// When we had read that the task was finished.
     finished: Option<Instant>,
+    /// Its trial is over. What clean-up then does to it, racing with its work, is not judged.
+    retired: bool,
     /// The IDs of its webhook configurations that are still there.
     pub webhooks: Vec<String>,
 }
@@ -46,6 +48,12 @@ impl TaskBook {
                 ..KnownTask::default()
             });
         }
+    }
+
+    pub fn retire(&mut self, id: &str) -> Option<KnownTask> {
+        let known = self.0.get_mut(id)?;
+        known.retired = true;
+        Some(known.clone())
     }
 
     /// `sent` is when the request left: only what we knew by then can contradict its answer.
@@ -89,7 +97,7 @@ impl TaskBook {
     }
 
     fn see(&mut self, id: &str, holder: &Value, at: &str, sent: Instant, findings: &mut Findings) {
-        let Some(known) = self.0.get_mut(id) else {
+        let Some(known) = self.0.get_mut(id).filter(|known| !known.retired) else {
             return;
         };
         let context = text(holder, "contextId");
