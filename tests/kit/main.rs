@@ -5,5 +5,6 @@ mod codegen;
 mod deployed;
 mod misbehaving;
 mod proof;
+mod scenarios;
 mod support;
 mod tls;
