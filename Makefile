@@ -1,0 +1,50 @@
+CARGO ?= cargo
+# Each folder of interop/ that has one of these scripts takes part.
+INTEROP_RUNS := $(wildcard interop/*/run)
+INTEROP_LINTS := $(wildcard interop/*/lint)
+
+.DEFAULT_GOAL := help
+.PHONY: help test unit-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
+
+test: ## All tests that need only Rust, the proof of every check among them
+	$(CARGO) test --locked --all-targets --all-features
+	$(CARGO) test --locked --doc --all-features
+
+unit-test: ## Only the tests beside the code
+	$(CARGO) test --locked --lib --all-features
+
+lint: ## rustfmt and clippy, then the linters and type checkers of the other languages
+	$(CARGO) fmt --check
+	$(CARGO) clippy --locked --all-targets --all-features -- --deny warnings
+	"$$(interop/tools)/shellcheck" .ci/run interop/tools
+	@set -e; for script in $(INTEROP_LINTS); do echo "$$script"; $$script; done
+
+build:
+	$(CARGO) build --locked
+
+interop: build ## Hold the kit against real SDKs and tools (needs Python, Node and Chromium)
+	@set -e; for script in $(INTEROP_RUNS); do echo "$$script"; $$script; done
+
+interop-all: build ## Test generated agents on all five SDKs, and write docs/sdk-matrix.md
+	interop/a2a/all
+
+install-check: ## Install from a path, a git URL and a package, and run each binary
+	interop/install/check
+
+bench: ## Measure time and memory; PEER='command' measures another kit beside ours
+	$(CARGO) build --locked --release
+	bench/a2a
+	bench/aap.py
+
+proto: ## Compile proto/, and check the descriptor
+	$(CARGO) test --locked --lib --all-features descriptor
+
+spec: ## Compare the ledger and proto/ with a checkout of A2A: make spec SPEC_DIR=...
+	$(CARGO) run --locked --quiet -- spec "$(or $(SPEC_DIR),$(error set SPEC_DIR to a checkout of a2aproject/A2A))"
+
+codegen-a2a-java-sut: ## Write the Java agent into the clone at A2A_JAVA_DIR, or to sut/a2a-java
+	$(CARGO) run --locked --quiet -- codegen --target a2a-java \
+		$(if $(A2A_JAVA_DIR),--into-module --out "$(A2A_JAVA_DIR)/tck",--out sut/a2a-java)
