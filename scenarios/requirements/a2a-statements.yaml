@@ -414,13 +414,13 @@ required_fields:
   - {field: ListTasksResponse.next_page_token, requirements: [CORE-LIST-004]}
   - {field: ListTasksResponse.page_size, requirements: [CORE-LIST-014]}
   - {field: ListTasksResponse.total_size, requirements: [CORE-LIST-010]}
-  - {field: CancelTaskRequest.id, gap: "No request is sent without it."}
-  - {field: GetTaskPushNotificationConfigRequest.task_id, gap: "No request is sent without it."}
-  - {field: GetTaskPushNotificationConfigRequest.id, gap: "No request is sent without it."}
-  - {field: DeleteTaskPushNotificationConfigRequest.task_id, gap: "No request is sent without it."}
-  - {field: DeleteTaskPushNotificationConfigRequest.id, gap: "No request is sent without it."}
-  - {field: SubscribeToTaskRequest.id, gap: "No request is sent without it."}
-  - {field: ListTaskPushNotificationConfigsRequest.task_id, gap: "No request is sent without it."}
+  - {field: CancelTaskRequest.id, requirements: [CORE-ERR-003]}
+  - {field: GetTaskPushNotificationConfigRequest.task_id, requirements: [CORE-ERR-003]}
+  - {field: GetTaskPushNotificationConfigRequest.id, requirements: [CORE-ERR-003]}
+  - {field: DeleteTaskPushNotificationConfigRequest.task_id, requirements: [CORE-ERR-003]}
+  - {field: DeleteTaskPushNotificationConfigRequest.id, requirements: [CORE-ERR-003]}
+  - {field: SubscribeToTaskRequest.id, requirements: [CORE-ERR-003]}
+  - {field: ListTaskPushNotificationConfigsRequest.task_id, requirements: [CORE-ERR-003]}
 
 # The fingerprint of the rest of each section: its tables, examples and other sentences.
 sections:

@@ -47,6 +47,37 @@ suites:
         steps:
           - {id: check, x-check: request-is-refused, params: {operation: GetTask, request: {}}}
 
+      - id: no-task-id-to-cancel
+        x-requirement: CORE-ERR-003
+        level: should
+        name: CancelTask without an ID is refused
+        transport: [jsonrpc, grpc]
+        steps:
+          - {id: cancel, operation: cancel_task, params: {}, expect_error: {}}
+
+      - id: no-task-id-to-subscribe
+        x-requirement: CORE-ERR-003
+        level: should
+        name: SubscribeToTask without an ID is refused
+        transport: [jsonrpc, grpc]
+        preconditions: {capabilities: {streaming: true}}
+        steps:
+          - {id: subscribe, operation: subscribe_to_task, params: {}, expect_error: {}}
+
+      - id: no-webhook-ids
+        x-requirement: CORE-ERR-003
+        level: should
+        name: Reading, listing or deleting webhooks without the task's or the webhook's ID is refused
+        transport: [jsonrpc, grpc]
+        preconditions: {capabilities: {pushNotifications: true}}
+        steps:
+          - {id: task, x-given: live-task}
+          - {id: list, operation: list_push_configs, params: {}, expect_error: {}}
+          - {id: get-no-task, operation: get_push_config, params: {id: "{{$uuid}}"}, expect_error: {}}
+          - {id: get-no-id, operation: get_push_config, params: {taskId: "{{task.id}}"}, expect_error: {}}
+          - {id: delete-no-task, operation: delete_push_config, params: {id: "{{$uuid}}"}, expect_error: {}}
+          - {id: delete-no-id, operation: delete_push_config, params: {taskId: "{{task.id}}"}, expect_error: {}}
+
       - id: no-webhook-url
         x-requirement: CORE-ERR-003
         level: should

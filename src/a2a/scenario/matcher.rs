@@ -161,7 +161,7 @@ impl Claim {
                 .try_for_each(|place| assertion.check(place, values)),
             Quantifier::Any if assertion.holds_for_any(places.iter().cloned(), values)? => Ok(()),
             Quantifier::Any => {
-                let expected = format!("at least one with {}", assertion.describe(values)?);
+                let expected = format!("at least one match for {}", assertion.describe(values)?);
                 let got = match places.first() {
                     Some(first) => {
                         format!("none among {}; the first is {}", places.len(), first.show())
@@ -173,7 +173,7 @@ impl Claim {
             Quantifier::None => {
                 for place in &places {
                     if assertion.holds(place, values)? {
-                        let expected = format!("none with {}", assertion.describe(values)?);
+                        let expected = format!("no match for {}", assertion.describe(values)?);
                         return Err(Failure::new(&place.at, expected, place.show()).into());
                     }
                 }

@@ -27,7 +27,7 @@ suites:
       - {id: FAIL-DURATION, name: at least 3600000 ms, level: must, steps: [{<<: *list, min_duration_ms: 3600000}]}
       - {id: FAIL-CAPTURE, name: "tasks[0].id", level: must, steps: [{<<: *list, capture: {id: "tasks[0].id"}}]}
       - {id: FAIL-POLL, name: within 2 attempts, level: must, steps: [{<<: *list, repeat: {until: totalSize != 0, max_attempts: 2, delay_ms: 1}}]}
-      - {id: FAIL-CLAIM, name: at least one with, level: must, steps: [*list], assertions: [{source: list.response, any: {path: "tasks[*]", match: {}}}]}
+      - {id: FAIL-CLAIM, name: at least one match, level: must, steps: [*list], assertions: [{source: list.response, any: {path: "tasks[*]", match: {}}}]}
       - {id: FAIL-RAW, name: to succeed, level: must, transport: [rest], steps: [{id: raw, raw: {method: GET, path: /tasks/none}, x-service-headers: true}]}
       - {id: FAIL-TOO-FEW, name: at least 99 events, level: must, steps: [{<<: *stream, expect_stream: {min_count: 99}}]}
       - {id: FAIL-TOO-MANY, name: at most 1 event, level: must, steps: [{<<: *stream, expect_stream: {max_count: 1}}]}

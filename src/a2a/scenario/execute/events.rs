@@ -153,10 +153,11 @@ pub fn state_of(event: &Value) -> Option<&str> {
 }
 
 fn outline(event: &Value) -> String {
-    let kind = unwrapped(event)
-        .as_object()
-        .and_then(|event| event.keys().next());
-    let kind = kind.map_or("(empty)", String::as_str);
+    let kind = match view::payload(unwrapped(event)) {
+        Some((kind, _)) => kind,
+        None if event.get("error").is_some() => "an error",
+        None => "an unknown kind",
+    };
     state_of(event).map_or_else(|| kind.to_owned(), |state| format!("{kind} {state}"))
 }
 

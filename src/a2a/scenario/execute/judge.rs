@@ -79,6 +79,9 @@ impl Run<'_> {
         events: &[Value],
     ) -> Result<(), Halt> {
         let (expectation, record) = (&call.expectation, &*answer.record);
+        if let (Some(untimely), None) = (&answer.untimely, &record.error) {
+            return Err(untimely.clone().into());
+        }
         let status = http_status(record);
         match &expectation.error {
             Some(wanted) => self.judge_error(wanted, record)?,
@@ -99,9 +102,6 @@ impl Run<'_> {
         }
         if record.binding != Binding::Grpc {
             self.judge_headers(expectation, record)?;
-        }
-        if let Some(untimely) = &answer.untimely {
-            return Err(untimely.clone().into());
         }
         if let Some(body) = &expectation.body {
             body.check(reply, &self.values)?;

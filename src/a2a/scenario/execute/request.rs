@@ -95,6 +95,7 @@ fn modernise(operation: Operation, params: &mut Value) {
         Operation::ListTasks | Operation::ListPushConfigs => rename(params, "cursor", "pageToken"),
         Operation::CreatePushConfig => flatten(params, "pushNotificationConfig"),
         _ if operation.sends_message() => {
+            move_into(params, "message", ["taskId", "contextId"]);
             if let Some(configuration) = params.get_mut("configuration") {
                 rename(
                     configuration,
@@ -124,6 +125,20 @@ fn rename(value: &mut Value, old: &str, new: &str) {
     }
 }
 
+fn move_into(value: &mut Value, inner: &str, keys: [&str; 2]) {
+    for key in keys {
+        if value
+            .get(inner)
+            .is_some_and(|inner| inner.is_object() && inner.get(key).is_none())
+            && let Some(moved) = value
+                .as_object_mut()
+                .and_then(|outer| outer.shift_remove(key))
+        {
+            value[inner][key] = moved;
+        }
+    }
+}
+
 fn flatten(value: &mut Value, key: &str) {
     let inner: Option<Map<_, _>> = value.get(key).and_then(Value::as_object).cloned();
     if let (Some(object), Some(inner)) = (value.as_object_mut(), inner) {
@@ -141,6 +156,11 @@ mod tests {
     #[test]
     fn first_draft_params_become_those_of_the_proto() {
         let cases = [
+            (
+                Operation::SendMessage,
+                json!({"taskId": "t", "message": {}}),
+                json!({"message": {"taskId": "t"}}),
+            ),
             (
                 Operation::ListTasks,
                 json!({"cursor": "c"}),

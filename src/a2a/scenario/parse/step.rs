@@ -137,7 +137,7 @@ impl Scope<'_> {
             }
             None => match choice(fields.need("operation")?, "operation", format::OPERATIONS)? {
                 Some(operation) => Request::Operation(self.operation(operation, fields)?),
-                None => Request::Card,
+                None => self.card(fields)?,
             },
         };
         headers.extend(self.headers(fields, "x-headers")?);
@@ -157,6 +157,19 @@ impl Scope<'_> {
         };
         refuse_contradictions(&call, fields)?;
         Ok((call, reply))
+    }
+
+    /// The first public corpus asks for the extended card by a parameter.
+    fn card(&mut self, fields: Fields<'_>) -> Parsed<Request> {
+        match fields.entries("params")? {
+            [] => Ok(Request::Card),
+            [only] if &*only.key == "extended" && !only.value.flag()? => Ok(Request::Card),
+            [only] if &*only.key == "extended" => Ok(Request::Operation(OperationRequest {
+                params: Template::Map(Vec::new()),
+                ..self.operation(Operation::GetExtendedAgentCard, fields)?
+            })),
+            _ => Err(fields.problem("params", "get_agent_card takes no parameters")),
+        }
     }
 
     fn operation(&mut self, operation: Operation, fields: Fields<'_>) -> Parsed<OperationRequest> {

@@ -199,6 +199,21 @@ fn tests_of_other_versions_are_left_out_and_foreign_steps_are_marked() {
 }
 
 #[test]
+fn the_first_corpus_asks_for_the_extended_card_by_a_parameter() {
+    let meaning = |step| format!("{:?}", read(&with_step(step)).scenarios[0]);
+    assert_eq!(
+        meaning("operation: get_agent_card\nparams: {extended: true}"),
+        meaning("operation: get_extended_agent_card")
+    );
+    assert_eq!(
+        read(&with_step("operation: get_agent_card\nparams: {id: a}"))
+            .errors
+            .len(),
+        1
+    );
+}
+
+#[test]
 fn a_file_cannot_redirect_the_webhook_variable() {
     let own_webhook = with_step("operation: create_push_config\nparams: {url: \"{{webhookUrl}}\"}")
         + "variables: {webhookUrl: elsewhere}";

@@ -293,11 +293,11 @@ fn collection_checks_walk_nested_lists() {
     assert_eq!(claim(&over("all", "{not: b}"), reply()), "");
     assert_eq!(
         claim(&over("any", "b"), reply()),
-        r#"task.artifacts[*].parts[*] | at least one with text: "b" | none among 2; the first is {"text":"a"}"#
+        r#"task.artifacts[*].parts[*] | at least one match for text: "b" | none among 2; the first is {"text":"a"}"#
     );
     assert_eq!(
         claim(&over("none", "a"), reply()),
-        r#"task.artifacts[0].parts[0] | none with text: "a" | {"text":"a"}"#
+        r#"task.artifacts[0].parts[0] | no match for text: "a" | {"text":"a"}"#
     );
     assert_eq!(
         claim(&over("all", "a"), reply()),
