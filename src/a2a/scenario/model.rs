@@ -19,6 +19,8 @@ pub struct Scenario {
     pub name: String,
     pub level: Level,
     pub requirement: Option<String>,
+    /// The part of the specification that the test cites, as written.
+    pub spec_ref: Option<String>,
     pub tags: Vec<String>,
     /// Those that it runs on; never empty.
     pub bindings: Vec<Binding>,

@@ -92,6 +92,7 @@ impl Scope<'_> {
             name: fields.need("name")?.text()?.trim().to_owned(),
             level,
             requirement,
+            spec_ref: fields.text("spec_ref")?,
             tags: [suite_tags, &fields.texts("tags")?].concat(),
             bindings,
             on_card,
