@@ -61,6 +61,7 @@ pub fn hash_prompt(prompt: &str) -> Digest {
 
 /// A copy of an object in which each of the listed top-level keys holds only the first eight digits
 /// of its value's [`hash_payload`]. There is no salt, so a short value can be guessed from them.
+/// Other values are kept as a [`Value`] keeps them, which makes a float of an integer past 64 bits.
 ///
 /// ```
 /// use agent_tck::aap::redact;

@@ -62,8 +62,9 @@ pub(crate) struct Member {
 }
 
 impl Member {
+    /// A member contains itself.
     pub fn contains(&self, other: &Self) -> bool {
-        self.value <= other.start && other.end <= self.end
+        self.start <= other.start && other.end <= self.end
     }
 
     fn key_in<'a>(&self, flat: &'a [u8]) -> &'a [u8] {

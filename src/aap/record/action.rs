@@ -53,6 +53,13 @@ pub(crate) struct Sealed {
 
 impl AgentAction {
     /// An action with the required fields alone.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// let action = AgentAction::new("support", Decision::Abort, hash_context("over budget")?);
+    /// SessionChain::new().add(action)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn new(actor: &str, decision: Decision, context_hash: Digest) -> Self {
         Self::blank()
             .with("actor", actor)
@@ -61,31 +68,79 @@ impl AgentAction {
     }
 
     /// Names the tool.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// # let action = AgentAction::new("support", Decision::InvokeTool, hash_prompt(""));
+    /// let action = action.tool("refund");
+    /// # SessionChain::new().add(action)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn tool(self, name: &str) -> Self {
         self.with("tool", name)
     }
 
     /// Sets the [`hash_payload`](crate::aap::hash_payload) of the tool's parameters.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// # let action = AgentAction::new("support", Decision::InvokeTool, hash_prompt(""));
+    /// let action = action.parameters_hash(hash_payload(&[17, 25])?);
+    /// # SessionChain::new().add(action)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn parameters_hash(self, hash: Digest) -> Self {
         self.with("parameters_hash", hash.to_string())
     }
 
     /// Sets the [`hash_payload`](crate::aap::hash_payload) of the tool's result.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// # let action = AgentAction::new("support", Decision::InvokeTool, hash_prompt(""));
+    /// let action = action.result_hash(hash_payload("refunded")?);
+    /// # SessionChain::new().add(action)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn result_hash(self, hash: Digest) -> Self {
         self.with("result_hash", hash.to_string())
     }
 
     /// Sets the model's confidence, from 0 to 1.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// # let action = AgentAction::new("support", Decision::InvokeTool, hash_prompt(""));
+    /// let action = action.confidence_score(0.9);
+    /// # SessionChain::new().add(action)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn confidence_score(self, score: f64) -> Self {
         self.with("confidence_score", score)
     }
 
     /// Sets an object of facts that are safe to store; see [`redact`](crate::aap::redact).
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// # let action = AgentAction::new("support", Decision::InvokeTool, hash_prompt(""));
+    /// let action = action.intent_metadata(serde_json::json!({"next": "reply"}));
+    /// # SessionChain::new().add(action)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn intent_metadata(self, object: Value) -> Self {
         self.with("intent_metadata", object)
     }
 
     /// Sets an object whose keys each have a namespace, as in `shop.region`.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// # let action = AgentAction::new("support", Decision::InvokeTool, hash_prompt(""));
+    /// let action = action.extension(serde_json::json!({"shop.region": "eu"}));
+    /// # SessionChain::new().add(action)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn extension(self, object: Value) -> Self {
         self.with("extension", object)
     }

@@ -255,11 +255,26 @@ impl SessionChain {
     }
 
     /// The last action's hash. Keep it apart from the chain: only it can show a dropped tail.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// # let action = AgentAction::new("support", Decision::InvokeTool, hash_prompt(""));
+    /// let chain = SessionChain::new();
+    /// let hash = chain.add(action)?;
+    /// assert_eq!(chain.head(), Some(hash));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn head(&self) -> Option<Digest> {
         self.state().end.head
     }
 
     /// The id that all its actions carry.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// assert_ne!(SessionChain::new().session_id(), SessionChain::new().session_id());
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn session_id(&self) -> String {
         let state = self.state();
         let content = json::content(state.end.session.as_bytes()).unwrap_or_default();
@@ -267,27 +282,50 @@ impl SessionChain {
     }
 
     /// The number of actions.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// assert_eq!(SessionChain::new().len(), 0);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn len(&self) -> u64 {
         self.state().end.actions
     }
 
     /// Whether there is no action yet.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// assert!(SessionChain::from_jsonl("")?.is_empty());
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// Names a new chain's session, or checks the name of one that has begun.
-    pub(crate) fn require_session(&self, id: &str) -> Result<(), Error> {
+    /// Gives an empty chain your own session id, which AAP requires to be unguessable.
+    ///
+    /// ```
+    /// # use agent_tck::aap::*;
+    /// let id = "d98eef8f-bcdc-4251-8d4e-54a945928605";
+    /// assert_eq!(SessionChain::new().with_session_id(id)?.session_id(), id);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the chain has begun under another id.
+    pub fn with_session_id(mut self, id: &str) -> Result<Self, Error> {
         let quoted = Document::of(Value::from(id).to_string().as_bytes())
             .map_err(|error| Error::Refused(error.to_string()))?;
         let session = String::from_utf8_lossy(&quoted.canonical()).into_owned();
-        let end = &mut self.state().end;
+        let end = &mut self.0.get_mut().unwrap_or_else(PoisonError::into_inner).end;
         if end.head.is_some() && end.session != session {
-            let message = format!("it holds the session {}, not {session}", end.session);
+            let message = format!("the chain has the session {}, not {session}", end.session);
             return Err(Error::Refused(message));
         }
         end.session = session;
-        Ok(())
+        Ok(self)
     }
 
     /// Until [`sync`](Self::sync), the action outlives this process but not the machine.

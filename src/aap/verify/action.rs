@@ -70,6 +70,7 @@ impl Inspector {
         let mut entry = Entry::default();
         let mut present = 0_u8;
         let mut seal = None;
+        let mut unknown_fields = false;
         for member in document.fields() {
             let mut field = Field {
                 key: document.key(member),
@@ -112,13 +113,15 @@ impl Inspector {
                     seal = Some(member);
                 }
                 b"result_hash" => entry.result_hash = field.hash_or_null().flatten(),
-                _ => field.optional(document, member),
+                _ => unknown_fields |= !field.optional(document, member),
             }
         }
         if present != u8::MAX {
             entry.breaches.push(missing(present));
         }
-        metadata::check_nested(document, &mut entry.breaches);
+        entry
+            .breaches
+            .extend(metadata::find_raw(document, unknown_fields));
         if let Some(key) = document.duplicate_key() {
             let breach = Breach::new(Rule::DuplicateKey, excerpt(key), "the key once", "it twice");
             entry.breaches.push(breach);
@@ -293,7 +296,8 @@ impl<'a> Field<'a> {
         holds
     }
 
-    fn optional(&mut self, document: &Document, member: &Member) {
+    /// Returns whether AAP names the field. Any other is hashed and allowed.
+    fn optional(&mut self, document: &Document, member: &Member) -> bool {
         match self.key {
             b"tool" | b"parameters" | b"result" if self.is_null() => {}
             b"tool" => _ = self.string("a string or null"),
@@ -313,11 +317,8 @@ impl<'a> Field<'a> {
                 let expected = format!("only its hash, in {}_hash", excerpt(self.key));
                 self.breach(Rule::RawPayload, &expected, metadata::withheld(self.value));
             }
-            _ if metadata::looks_raw(self.key, self.value) => {
-                self.breaches
-                    .push(metadata::raw(excerpt(self.key), self.value));
-            }
-            _ => {}
+            _ => return false,
         }
+        true
     }
 }

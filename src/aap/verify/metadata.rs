@@ -35,21 +35,38 @@ pub(super) fn check_extension(document: &Document, extension: &Member, breaches:
     }
 }
 
-/// Looks for raw data at every depth below the top.
-pub(super) fn check_nested(document: &Document, breaches: &mut Vec<Breach>) {
+/// The first thing that looks like raw data, at any depth. At the top, only a field that AAP does
+/// not name can be one.
+pub(super) fn find_raw(document: &Document, unknown_fields: bool) -> Option<Breach> {
     let is_raw = |member: &&Member| looks_raw(document.key(member), document.value(member));
-    if let Some(member) = document.nested().iter().find(is_raw)
-        && let Some(field) = document.fields().iter().find(|field| field.contains(member))
-        // What lies inside a raw payload adds nothing to that finding.
-        && !matches!(document.key(field), b"parameters" | b"result")
-    {
-        let between = if member.depth == 2 { "." } else { ".*." };
-        let at = [field, member].map(|part| excerpt(document.key(part)));
-        breaches.push(raw(at.join(between), document.value(member)));
-    }
+    let top = if unknown_fields {
+        document.fields()
+    } else {
+        &[]
+    };
+    let member = top.iter().chain(document.nested()).find(is_raw)?;
+    let field = document
+        .fields()
+        .iter()
+        .find(|field| field.contains(member))?;
+    let [outer, inner] = [field, member].map(|part| excerpt(document.key(part)));
+    let at = match member.depth {
+        // These have a finding of their own.
+        _ if outer == "parameters" || outer == "result" => return None,
+        1 => outer,
+        2 => format!("{outer}.{inner}"),
+        _ => format!("{outer}.*.{inner}"),
+    };
+    let actual = withheld(document.value(member));
+    Some(Breach::new(
+        Rule::LooksRaw,
+        at,
+        "a hash or a redaction",
+        actual,
+    ))
 }
 
-pub(super) fn looks_raw(key: &[u8], value: &[u8]) -> bool {
+fn looks_raw(key: &[u8], value: &[u8]) -> bool {
     let name = key.rsplit(is_separator).next().unwrap_or(key);
     let mut lower = [0; "chain_of_thought".len()];
     let Some(lower) = lower.get_mut(..name.len()) else {
@@ -84,10 +101,6 @@ fn holds_data(value: &[u8]) -> bool {
 fn is_label(text: &[u8]) -> bool {
     let in_label = |byte: &u8| byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'-');
     text.len() <= 32 && text.iter().all(in_label)
-}
-
-pub(super) fn raw(at: String, value: &[u8]) -> Breach {
-    Breach::new(Rule::LooksRaw, at, "a hash or a redaction", withheld(value))
 }
 
 /// A finding must not spread what should never have been stored.

@@ -50,9 +50,9 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
             "name a file to record to; standard output carries the answers",
         ));
     }
-    let chain = SessionChain::open(&args.file).map_err(fatal)?;
+    let mut chain = SessionChain::open(&args.file).map_err(fatal)?;
     if let Some(id) = &args.session {
-        chain.require_session(id).map_err(fatal)?;
+        chain = chain.with_session_id(id).map_err(fatal)?;
     }
     let mut recorder = Recorder {
         chain,
