@@ -32,6 +32,7 @@ mod history;
 mod interfaces;
 mod paging;
 mod refusals;
+mod security;
 mod sending;
 mod shelf;
 mod streaming;
@@ -49,6 +50,7 @@ const TABLES: &[&[(&str, Check)]] = &[
     interfaces::CHECKS,
     paging::CHECKS,
     refusals::CHECKS,
+    security::CHECKS,
     sending::CHECKS,
     streaming::CHECKS,
     subscribing::CHECKS,

@@ -1,0 +1,111 @@
+//! Asking for authorisation in the middle of work (§7.6.1).
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::{
+    a2a::{
+        binding::{Call, Record},
+        given::{Given, Intent},
+        model::{
+            Operation, state,
+            view::{list, state_of, text},
+        },
+        trial::Trial,
+    },
+    engine::{Failure, Halt},
+};
+
+/// How the agent met a message.
+#[derive(PartialEq)]
+enum Answer {
+    Message,
+    /// A task, at rest in this state.
+    Task(String),
+    Error,
+}
+
+async fn answer(trial: &Trial, record: &Record) -> Result<Answer, Halt> {
+    Ok(match record.payloads.first() {
+        Some(reply) if reply["task"].is_object() => {
+            let task = trial.task_in(record, Intent::AUTH_REQUIRED)?;
+            Answer::Task(state_of(&trial.settle(task).await?).to_owned())
+        }
+        Some(reply) if reply["message"].is_object() => Answer::Message,
+        _ => Answer::Error,
+    })
+}
+
+/// What the agent does in place of an auth-required task when it needs authorisation, or None if
+/// it gives one. Halts unless the agent is known to need it, which an ordinary agent never is.
+async fn departure(trial: &Trial) -> Result<Option<(Answer, Arc<Record>)>, Halt> {
+    let Err(unknown) = trial.require(Given::AuthTask).await else {
+        return Ok(None);
+    };
+    let mut prompts = trial.campaign().settings.prompts.iter();
+    let prompted = prompts.any(|(name, _)| Intent::from_name(name) == Some(Intent::AUTH_REQUIRED));
+    if !prompted && !trial.is_scripted().await {
+        return Err(unknown);
+    }
+    let record = trial.send(Intent::AUTH_REQUIRED, json!({})).await?;
+    let asked = answer(trial, &record).await?;
+    // An agent that fails or finishes the task has asked for nothing.
+    if asked != Answer::Message && asked != Answer::Task(state::INPUT_REQUIRED.into()) {
+        return Err(unknown);
+    }
+    if !prompted {
+        // A test agent has the behaviour only if it meets an unknown one differently.
+        let message = json!({"role": "ROLE_USER", "parts": [{"text": "tck-unheard-of hello"}]});
+        let control = Call::new(Operation::SendMessage, json!({ "message": message }));
+        if answer(trial, &*trial.call(control).await?).await? == asked {
+            return Err(unknown);
+        }
+    }
+    Ok(Some((asked, record)))
+}
+
+fn no_task(record: &Record) -> Failure {
+    let expected = "a task that tracks the request for authorisation";
+    Failure::new("message", expected, "a message, and no task").shown_by(&record.exchange)
+}
+
+pub async fn tracked_by_a_task(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    match departure(trial).await? {
+        Some((Answer::Message, record)) => Err(no_task(&record).into()),
+        _ => Ok(()),
+    }
+}
+
+pub async fn in_its_own_state(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    match departure(trial).await? {
+        None => Ok(()),
+        Some((Answer::Task(reached), record)) => {
+            let failure = Failure::new("task.status.state", state::AUTH_REQUIRED, reached);
+            Err(failure.shown_by(&record.exchange).into())
+        }
+        Some((_, record)) => Err(trial.blocked("AUTH-INTASK-001", &no_task(&record))),
+    }
+}
+
+pub async fn explained(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let task = trial.given(Given::AuthTask, json!({})).await?;
+    let (stored, record) = trial.read_task(text(&task, "id")).await?;
+    let says_something =
+        |part: &Value| part["text"].as_str().is_none_or(|it| !it.trim().is_empty());
+    let explains = |task: &Value| {
+        list(&task["status"]["message"], "parts")
+            .iter()
+            .any(says_something)
+    };
+    if explains(&task) || explains(&stored) {
+        return Ok(());
+    }
+    if !trial.target().required_extensions().is_empty() {
+        let reason = "the status has no message, but a required extension may say what is needed";
+        return Err(Halt::NotTestable(reason.into()));
+    }
+    let expected = "a message that says what authorisation is needed";
+    let failure = Failure::new("status.message", expected, "none, or an empty one");
+    Err(failure.shown_by(&record.exchange).into())
+}

@@ -1,0 +1,258 @@
+//! What one caller may learn of, or do to, another caller's task (§13.1, §3.3.2).
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::authentication::by;
+use crate::{
+    a2a::{
+        binding::{Call, Record},
+        checks::{ensure, operation_argument, refusals::call_on},
+        given::Given,
+        interface::{one_task_page, unknown_task},
+        model::{
+            ErrorKind, Operation,
+            view::{event_task_id, list, text},
+        },
+        trial::Trial,
+    },
+    engine::{Failure, Halt},
+    net::Identity,
+};
+
+/// A new task is listed first. Only this run's own tasks can come before it, and fewer than this.
+const PAGES_SEARCHED: usize = 20;
+
+async fn as_second(
+    trial: &Trial,
+    operation: Operation,
+    params: Value,
+) -> Result<Arc<Record>, Halt> {
+    let call = by(Identity::Second, Call::new(operation, params));
+    trial.call(call).await
+}
+
+/// Halts unless there are two callers whom the agent knows. Else any refusal would pass.
+pub async fn second_caller(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let target = trial.target();
+    if !target.has_identity(Identity::Second) || !target.has_identity(Identity::Primary) {
+        let schemes = trial.card()["securitySchemes"].as_object();
+        return Err(match schemes.filter(|schemes| !schemes.is_empty()) {
+            None => {
+                Halt::NotApplicable("the card has no security scheme to tell callers apart".into())
+            }
+            Some(_) => Halt::NotTestable(
+                "it needs the credentials of two callers, such as --bearer and --second-bearer"
+                    .into(),
+            ),
+        });
+    }
+    let mut refusal = String::new();
+    for call in [one_task_page(), unknown_task()] {
+        let record = trial.call(by(Identity::Second, call)).await?;
+        if !record.refused_credentials() && !record.is_custom_json_rpc_error() {
+            return Ok(());
+        }
+        refusal = record.describe();
+    }
+    Err(Halt::NotTestable(format!(
+        "the agent refuses the second caller's credentials: {refusal}"
+    )))
+}
+
+/// The parameter `operation`, a send or a subscription, does not reach the first caller's task.
+pub async fn unreachable(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    let operation = operation_argument(args)?;
+    let task = trial.given(Given::LiveTask, json!({})).await?;
+    let id = text(&task, "id");
+    let call = by(Identity::Second, call_on(trial, operation, id));
+    // One event is enough, and a stream that is wrongly granted might never end.
+    let mut stream = trial.open(call).await?;
+    stream.next().await?;
+    let record = stream.finish()?;
+    // Starting a task of the second caller's own breaks another rule, not this one.
+    let reached = record
+        .payloads
+        .iter()
+        .any(|reply| event_task_id(reply) == id);
+    let expected = format!(
+        "{} by the second caller on the first one's task to be refused",
+        operation.method()
+    );
+    ensure(!reached, &record, "response", expected, record.describe())
+}
+
+/// A live task of the first caller's with a webhook: the config's name, and the webhook's URL.
+async fn own_webhook(trial: &Trial) -> Result<(Value, String), Halt> {
+    let url = trial.webhook().await?.url();
+    let task = trial.given(Given::LiveTask, json!({})).await?;
+    let params = json!({"taskId": task["id"], "url": url});
+    let record = trial
+        .call(Call::new(Operation::CreatePushConfig, params))
+        .await?;
+    match record
+        .payloads
+        .first()
+        .filter(|config| !text(config, "id").is_empty())
+    {
+        Some(config) => Ok((json!({"taskId": task["id"], "id": config["id"]}), url)),
+        None => Err(Halt::NotTestable(format!(
+            "it needs a push config with an ID, and creating one gave {}",
+            record.describe()
+        ))),
+    }
+}
+
+pub async fn webhooks_hidden(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (config, url) = own_webhook(trial).await?;
+    let all = json!({"taskId": config["taskId"]});
+    for (operation, params) in [
+        (Operation::GetPushConfig, config.clone()),
+        (Operation::ListPushConfigs, all),
+    ] {
+        let record = as_second(trial, operation, params).await?;
+        let shows = |config: &Value| config["url"] == url;
+        let leaks = |reply: &Value| shows(reply) || list(reply, "configs").iter().any(shows);
+        if record.payloads.iter().any(leaks) {
+            let expected = "the first caller's push config to be hidden from the second";
+            let failure = Failure::new("response", expected, record.describe());
+            return Err(failure.shown_by(&record.exchange).into());
+        }
+    }
+    trial
+        .prepare(Operation::GetPushConfig, config)
+        .await
+        .map(drop)
+}
+
+pub async fn webhooks_safe(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let (config, url) = own_webhook(trial).await?;
+    trial
+        .prepare(Operation::GetPushConfig, config.clone())
+        .await?;
+
+    let another = json!({"taskId": config["taskId"], "url": url});
+    let added = as_second(trial, Operation::CreatePushConfig, another).await?;
+    if added.error.is_none() {
+        let expected = "the second caller's webhook on the first one's task to be refused";
+        let failure = Failure::new("response", expected, added.describe());
+        return Err(failure.shown_by(&added.exchange).into());
+    }
+
+    // Deleting is idempotent, so its reply proves nothing; what the owner then sees does.
+    let deleted = as_second(trial, Operation::DeletePushConfig, config.clone()).await?;
+    let after = trial
+        .call(Call::new(Operation::GetPushConfig, config))
+        .await?;
+    if after.error.is_some() {
+        let expected = "the first caller's push config to outlast a delete by the second";
+        let got = format!("its owner now gets {}", after.describe());
+        let failure = Failure::new("response", expected, got);
+        return Err(failure.shown_by(&deleted.exchange).into());
+    }
+    Ok(())
+}
+
+pub async fn unlisted(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let task = trial.given(Given::Task, json!({})).await?;
+    for context in [text(&task, "contextId"), ""] {
+        let mut params = json!({"pageSize": 100, "historyLength": 0});
+        if !context.is_empty() {
+            params["contextId"] = context.into();
+        }
+        for _ in 0..PAGES_SEARCHED {
+            let record = as_second(trial, Operation::ListTasks, params.clone()).await?;
+            // Another caller's context may be refused outright.
+            if !context.is_empty() && record.error.is_some() {
+                break;
+            }
+            let page = trial.expect_ok(&record)?;
+            let mut tasks = list(&page, "tasks").iter();
+            if let Some(place) = tasks.position(|listed| listed["id"] == task["id"]) {
+                let got = format!("the first caller's task {}", task["id"]);
+                let at = format!("tasks[{place}].id");
+                let failure = Failure::new(at, "only the second caller's own tasks", got);
+                return Err(failure.shown_by(&record.exchange).into());
+            }
+            match text(&page, "nextPageToken") {
+                "" => break,
+                token => params["pageToken"] = token.into(),
+            }
+        }
+    }
+    // A task that was purged meanwhile would be missing from any list.
+    trial.read_task(text(&task, "id")).await.map(drop)
+}
+
+/// All that an answer tells a caller, with the task's ID taken out.
+#[derive(PartialEq)]
+struct Told {
+    code: Option<(Option<i64>, Option<&'static str>)>,
+    words: String,
+}
+
+async fn told(trial: &Trial, operation: Operation, id: &str) -> Result<(Told, Arc<Record>), Halt> {
+    let key = if operation == Operation::ListPushConfigs {
+        "taskId"
+    } else {
+        "id"
+    };
+    let record = as_second(trial, operation, json!({ key: id })).await?;
+    let error = record.error.as_ref();
+    let told = Told {
+        code: error.map(|error| (error.code, error.kind.map(|kind| kind.name()))),
+        words: error.map_or_else(String::new, |error| error.message.replace(id, "")),
+    };
+    Ok((told, record))
+}
+
+pub async fn existence_hidden(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let task = trial.given(Given::Task, json!({})).await?;
+    let id = text(&task, "id");
+    let unknown = || Uuid::new_v4().to_string();
+    let operations = [
+        (Operation::GetTask, "AUTH-SCOPE-002"),
+        (Operation::SubscribeToTask, "AUTH-SCOPE-001"),
+        (Operation::ListPushConfigs, "AUTH-SCOPE-002"),
+        (Operation::CancelTask, "AUTH-SCOPE-001"),
+    ];
+    for (operation, access) in operations {
+        if operation
+            .capability()
+            .is_some_and(|name| !trial.target().declares(name))
+        {
+            continue;
+        }
+        let (foreign, record) = told(trial, operation, id).await?;
+        let (missing, control) = told(trial, operation, &unknown()).await?;
+        if foreign == missing {
+            continue;
+        }
+        if control.is_error(ErrorKind::InvalidParams) && !control.is_error(ErrorKind::TaskNotFound)
+        {
+            let reason =
+                "the agent calls a UUID a malformed task ID, so no unknown task can be named";
+            return Err(Halt::NotTestable(reason.into()));
+        }
+        // Words that differ between two unknown tasks, by a trace ID say, give nothing away.
+        if foreign.code == missing.code && told(trial, operation, &unknown()).await?.0 != missing {
+            continue;
+        }
+        let method = operation.method();
+        let expected = format!(
+            "{method} to answer as for an unknown task: {}",
+            control.describe()
+        );
+        let failure = Failure::new("response", expected, record.describe());
+        let failure = failure.shown_by(&record.exchange);
+        let reveals_content = operation != Operation::ListPushConfigs && record.error.is_none();
+        return Err(if reveals_content {
+            trial.blocked(access, &failure)
+        } else {
+            failure.into()
+        });
+    }
+    trial.read_task(id).await.map(drop)
+}
