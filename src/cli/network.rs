@@ -145,15 +145,29 @@ impl NetArgs {
             client_cert: &self.second_client_cert,
             client_key: &self.second_client_key,
         };
+        let (primary, second) = (first.credentials()?, second.credentials()?);
+        if !second.is_empty() && is_same_caller(&primary, &second) {
+            return Err(Fatal::new(
+                "the --second-* credentials are the first caller's; they must be another's",
+            ));
+        }
         Ok(net::Settings {
             timeout: self.timeout,
             verbose_log: self.verbose_log,
-            primary: first.credentials()?,
-            second: second.credentials()?,
+            primary,
+            second,
             ca_certs: self.ca_cert.clone(),
             trusted_hosts: self.trust_host.clone(),
         })
     }
+}
+
+/// One caller twice would see its own tasks, and the agent would be blamed for that.
+fn is_same_caller(one: &Credentials, other: &Credentials) -> bool {
+    let client = |caller: &Credentials| caller.oauth.as_ref().map(|client| client.id.clone());
+    (&one.bearer, &one.basic, &one.api_key) == (&other.bearer, &other.basic, &other.api_key)
+        && (&one.headers, &one.client_cert) == (&other.headers, &other.client_cert)
+        && client(one) == client(other)
 }
 
 impl Caller<'_> {

@@ -14,7 +14,7 @@ use super::{
     values,
 };
 use crate::{
-    a2a::{self, agent, model::Binding},
+    a2a::{self, agent, card::signature, model::Binding},
     engine::{
         Exit, Fatal, RunResult,
         runner::{self, Format, RunOptions},
@@ -170,6 +170,8 @@ impl Args {
             card_keys: self.card_key.clone(),
             ..self.plan()
         };
+        // A bad key file is the user's mistake, to be told now and not as a trial's.
+        signature::load_keys(&settings.card_keys)?;
         let mut reference = None;
         settings.sut_host = match (&self.sut_host, start) {
             (Some(host), _) => host.clone(),

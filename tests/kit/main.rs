@@ -5,6 +5,8 @@ mod codegen;
 mod deployed;
 mod misbehaving;
 mod proof;
+mod running;
 mod scenarios;
+mod settings;
 mod support;
 mod tls;
