@@ -116,10 +116,11 @@ pub fn run(mut args: Args, config: Option<PathBuf>, start: Option<Start>) -> Res
     Ok(exit)
 }
 
-/// Whether a name filter would select any trial.
-pub fn has_trial_named(part: &str) -> bool {
+/// Whether some trial's name has this whole word.
+pub fn has_trial_named(word: &str) -> bool {
     let specs = a2a::list(&a2a::Settings::default()).unwrap_or_default();
-    specs.iter().any(|spec| spec.name.contains(part))
+    let mut words = specs.iter().flat_map(|spec| spec.name.split([':', '-']));
+    words.any(|each| each == word)
 }
 
 impl Args {
