@@ -109,6 +109,9 @@ impl Route {
             return ours.clone();
         }
         let (place, cause) = (self.describe(), root_cause(error));
+        let nobody_there = |error: &io::Error| error.kind() == io::ErrorKind::ConnectionRefused;
+        let refused = self.presenter.seems_refused()
+            && !causes(error).any(|cause| cause.downcast_ref().is_some_and(nobody_there));
         let tls = |message: String| NetError::new(NetErrorKind::Tls, message);
         match causes(error).find_map(|cause| cause.downcast_ref()) {
             Some(rustls::Error::InvalidCertificate(fault)) => {
@@ -127,12 +130,12 @@ impl Route {
             Some(rustls::Error::InvalidMessage(_)) => NetError::broken(format!(
                 "{place} does not speak TLS; if it serves plain text, its URL must begin with http://"
             )),
-            _ if self.presenter.was_asked() && !self.presenter.has_certificate() => tls(format!(
+            _ if refused && !self.presenter.has_certificate() => tls(format!(
                 "{place} asked for a TLS client certificate and refused to go on without one \
                  ({cause}); give it with --client-cert and --client-key"
             )),
-            _ if self.presenter.was_asked() && cause.contains("fatal alert") => tls(format!(
-                "{place} refused the TLS client certificate ({cause})"
+            _ if refused => tls(format!(
+                "{place} ended the connection after it was shown the TLS client certificate ({cause}); check that it trusts that one"
             )),
             Some(_) => tls(format!("TLS with {place} failed: {cause}")),
             None if connecting => NetError::new(

@@ -45,6 +45,7 @@ pub struct Recorder {
 #[derive(Clone)]
 pub struct Tape {
     exchange: Exchange,
+    /// Zero until its first line is logged.
     number: usize,
     sent: Instant,
     held: bool,
@@ -58,7 +59,7 @@ impl Tape {
     fn new(exchange: Exchange) -> Self {
         Self {
             exchange,
-            number: SEQUENCE.fetch_add(1, Ordering::Relaxed),
+            number: 0,
             sent: Instant::now(),
             held: false,
             events_seen: 0,
@@ -225,7 +226,13 @@ impl Recorder {
 
     pub(super) fn log(&self, direction: char, text: impl FnOnce() -> String) {
         let Some(redactor) = &self.log else { return };
-        let number = lock(&self.tape).number;
+        let number = {
+            let mut tape = lock(&self.tape);
+            if tape.number == 0 {
+                tape.number = SEQUENCE.fetch_add(1, Ordering::Relaxed);
+            }
+            tape.number
+        };
         let mut lines = String::new();
         for line in redactor.text(&text()).lines() {
             lines += &format!("#{number} {direction} {}\n", inert(line));

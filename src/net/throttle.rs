@@ -10,10 +10,12 @@ use super::{NetError, NetErrorKind, lock};
 /// The pause after a refusal that names none. It doubles while one request keeps being refused.
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_GUESSED_PAUSE: Duration = Duration::from_secs(4);
-/// The gap between requests doubles with each pause, and shrinks a little with each answer.
+/// The gap between requests doubles with each pause, and shrinks a little with each answer. It
+/// stays a fraction of the pause, so spacing requests never costs much more than being refused.
 const NARROWEST_GAP: Duration = Duration::from_millis(4);
+const GAPS_IN_A_PAUSE: u32 = 8;
 const WIDEST_GAP: Duration = Duration::from_secs(1);
-const GAP_DECAY: f64 = 0.95;
+const GAP_DECAY: f64 = 0.9;
 /// With the default timeout, this outlasts a quota that is counted by the minute.
 const TIMEOUTS_OF_PATIENCE: u32 = 4;
 /// One request can be unlucky a few times while others get through.
@@ -86,8 +88,9 @@ impl Throttle {
         request: &mut Patience,
     ) -> Result<(), NetError> {
         let (mut pace, now) = (lock(&self.pace), Instant::now());
-        let guessed = FIRST_PAUSE * (1 << request.refusals.min(8));
-        let pause = asked.unwrap_or(guessed.min(LONGEST_GUESSED_PAUSE));
+        let guessed = (FIRST_PAUSE * (1 << request.refusals.min(8))).min(LONGEST_GUESSED_PAUSE);
+        // A `Retry-After` of zero must not turn the retries into a flood.
+        let pause = asked.map_or(guessed, |asked| asked.max(guessed / 16));
         request.refusals += 1;
         let too_long = |since: Instant| (now - since).saturating_add(pause) > self.patience;
         let all_shut_out = too_long(*pace.shut_out_since.get_or_insert(now));
@@ -99,7 +102,8 @@ impl Throttle {
         }
         // Requests that were already on their way say nothing about the new pace.
         if sent >= pace.last_slowed {
-            pace.gap = (pace.gap * 2).clamp(NARROWEST_GAP, WIDEST_GAP);
+            let widest = (pause / GAPS_IN_A_PAUSE).min(WIDEST_GAP);
+            pace.gap = (pace.gap * 2).max(NARROWEST_GAP).min(widest);
             pace.last_slowed = now;
         }
         pace.next_turn = pace.next_turn.max(now + pause);

@@ -137,16 +137,26 @@ impl ServerCertVerifier for Authorities {
 pub struct Presenter {
     certificate: Option<ClientCert>,
     asked: AtomicBool,
+    admitted: AtomicBool,
 }
 
 impl Presenter {
     pub fn new(certificate: Option<ClientCert>) -> Arc<Self> {
-        let asked = AtomicBool::new(false);
-        Arc::new(Self { certificate, asked })
+        Arc::new(Self {
+            certificate,
+            asked: AtomicBool::new(false),
+            admitted: AtomicBool::new(false),
+        })
     }
 
-    pub fn was_asked(&self) -> bool {
-        self.asked.load(Ordering::Relaxed)
+    /// The server answered a request, so it is content with what was shown.
+    pub fn note_admission(&self) {
+        self.admitted.store(true, Ordering::Relaxed);
+    }
+
+    /// The server asked for a certificate, and has answered nothing since.
+    pub fn seems_refused(&self) -> bool {
+        self.asked.load(Ordering::Relaxed) && !self.admitted.load(Ordering::Relaxed)
     }
 
     pub fn has_certificate(&self) -> bool {

@@ -111,11 +111,13 @@ impl Transport {
                 grpc: OnceLock::new(),
             })
         }));
-        if request.grpc {
-            pool.send_grpc(request).await
+        let response = if request.grpc {
+            pool.send_grpc(request).await?
         } else {
-            pool.send_http(request).await
-        }
+            pool.send_http(request).await?
+        };
+        pool.route.presenter.note_admission();
+        Ok(response)
     }
 }
 

@@ -40,20 +40,14 @@ fn everything(run: &Run) -> String {
     run.output() + &report.unwrap_or_default()
 }
 
-/// Runs one send on each binding. No run may pass, and each must name one of the causes.
+/// Runs one trial on each binding. No run may pass, and each must name one of the causes.
 #[track_caller]
-fn is_survived(answer: fn(&Seen) -> Reply, timeout: &str, code: i32, causes: &[&str]) {
+fn is_survived(trial: &str, answer: fn(&Seen) -> Reply, timeout: &str, code: i32, causes: &[&str]) {
     let front = misbehaving(EVERY_SEND, answer);
     let one = |binding| {
         front
             .suite()
-            .args([
-                "--timeout",
-                timeout,
-                "--transport",
-                binding,
-                "CORE-SEND-001",
-            ])
+            .args(["--timeout", timeout, "--transport", binding, trial])
             .run()
     };
     let runs = std::thread::scope(|scope| {
@@ -71,57 +65,59 @@ fn is_survived(answer: fn(&Seen) -> Reply, timeout: &str, code: i32, causes: &[&
     }
 }
 
+const SEND: &str = "gets-through-send";
+const STREAM: &str = "gets-through-stream";
 /// Long enough that only a limit can end the answer, however busy the machine.
 const NO_HURRY: &str = "120";
 
 #[test]
 fn no_answer() {
-    is_survived(silence, "2", 2, &["within 2"]);
+    is_survived(SEND, silence, "2", 2, &["within 2"]);
 }
 
 #[test]
 fn a_byte_a_second() {
-    is_survived(drip, "2", 2, &["within 2"]);
+    is_survived(SEND, drip, "2", 2, &["within 2"]);
 }
 
 #[test]
 fn an_endless_body() {
-    is_survived(endless_body, NO_HURRY, 2, &["too large"]);
+    is_survived(SEND, endless_body, NO_HURRY, 2, &["too large"]);
 }
 
 #[test]
 fn an_endless_stream() {
-    is_survived(endless_stream, NO_HURRY, 2, &["10000 events", "too large"]);
+    is_survived(STREAM, endless_stream, NO_HURRY, 2, &["10000 events"]);
 }
 
 #[test]
 fn a_compression_bomb() {
-    is_survived(bomb, NO_HURRY, 2, &["too large"]);
+    is_survived(SEND, bomb, NO_HURRY, 2, &["too large"]);
 }
 
 #[test]
 fn a_flood_of_tiny_values() {
-    is_survived(tiny_values, NO_HURRY, 2, &["200000 values"]);
+    is_survived(SEND, tiny_values, NO_HURRY, 2, &["200000 values"]);
 }
 
 #[test]
 fn deep_nesting() {
-    is_survived(nesting, NO_HURRY, 2, &["nested deeper"]);
+    is_survived(SEND, nesting, NO_HURRY, 2, &["nested deeper"]);
 }
 
 #[test]
 fn invalid_utf8() {
-    is_survived(bad_text, NO_HURRY, 1, &["UTF-8"]);
+    is_survived(SEND, bad_text, NO_HURRY, 1, &["UTF-8"]);
 }
 
 #[test]
 fn html_in_place_of_json() {
-    is_survived(html, NO_HURRY, 1, &["HTML", "text/html"]);
+    is_survived(SEND, html, NO_HURRY, 1, &["HTML", "text/html"]);
 }
 
 #[test]
 fn an_answer_that_is_cut_off() {
-    is_survived(cut_off, NO_HURRY, 1, &["connection"]);
+    is_survived(SEND, cut_off, NO_HURRY, 1, &["connection"]);
 }
 
 #[test]

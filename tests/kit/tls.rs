@@ -141,9 +141,7 @@ fn addresses_without_a_scheme_find_tls_by_themselves() {
     let front = Plan::new(&["grpc-bare-address"])
         .tls(authority.server(None))
         .start();
-    let kit = Kit::new()
-        .args(["--sut-host", &front.address.to_string()])
-        .args(SOME_TRIALS);
+    let kit = calls_to(&front.address.to_string());
     passes_on(&authority.trusted_by(kit).run(), &BINDINGS);
 }
 
@@ -186,7 +184,7 @@ fn a_refused_handshake_counts_as_authentication_when_the_card_demands_mutual_tls
             card["securityRequirements"] = json!([{"schemes": {"mtls": {}}}]);
         });
     let front = front.start();
-    let kit = authority.trusted_by(front.kit()).args(["AUTH-SERVER"]);
+    let kit = authority.trusted_by(front.kit()).args(["AUTH-SERVER-002"]);
     let run = authority.issue(params("me")).presented_by(kit).run();
     passes_on(&run, &BINDINGS);
     assert_eq!(run.status("AUTH-SERVER-002"), "PASS", "{}", run.output());

@@ -27,7 +27,7 @@ const KEPT_FLAWS: usize = 8;
 /// What is kept of a stream that passed a limit, which no check can judge as a whole.
 const KEPT_PAST_LIMIT: usize = 16;
 /// How often a wait looks whether a rate limit still holds the request back.
-const HELD_POLL: Duration = Duration::from_millis(50);
+const HELD_POLL: Duration = Duration::from_millis(10);
 
 /// What has been decoded so far.
 #[derive(Default)]
@@ -178,7 +178,7 @@ impl OpenCall {
         };
         tokio::task::yield_now().await;
         while call.progress.recorder.sent_at().is_none() && !call.reader.is_finished() {
-            tokio::time::sleep(Duration::from_millis(1)).await;
+            tokio::time::sleep(HELD_POLL).await;
         }
         call
     }

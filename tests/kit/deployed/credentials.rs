@@ -4,7 +4,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::front::*;
-use crate::support::Kit;
 
 const TOKEN: &str = "tck-first-token";
 
@@ -54,7 +53,8 @@ fn all_four_callers_are_heard_on_each_binding() {
         "--second-bearer",
         "tck-second-token",
         "--verbose-log",
-        "AUTH-",
+        "AUTH-SERVER-002",
+        "AUTH-SCOPE-002",
     ];
     front
         .suite()
@@ -95,10 +95,7 @@ fn with_none_given_it_names_the_schemes_and_their_flags() {
 fn a_password_in_the_address_is_basic_and_is_hidden() {
     let front = Plan::new(&["basic-only"]).start();
     let url = format!("http://tck-first-user:tck-first-password@{}", front.address);
-    let run = Kit::new()
-        .args(["--sut-host", &url])
-        .args(SOME_TRIALS)
-        .run();
+    let run = calls_to(&url).run();
     passes_on(&run, &BINDINGS);
     run.never_shows("tck-first-password");
 }

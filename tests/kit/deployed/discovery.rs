@@ -5,11 +5,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::json;
 
 use super::front::*;
-use crate::support::Kit;
-
-fn against(url: &str) -> Kit {
-    Kit::new().args(["--sut-host", url]).args(SOME_TRIALS)
-}
 
 #[test]
 fn the_agent_may_be_named_in_any_usual_way() {
@@ -20,7 +15,7 @@ fn the_agent_may_be_named_in_any_usual_way() {
         card,
         format!("{}/rpc/", front.url),
     ] {
-        passes_on(&against(&typed).run(), &BINDINGS);
+        passes_on(&calls_to(&typed).run(), &BINDINGS);
     }
 }
 
@@ -31,7 +26,7 @@ fn with_nothing_listening_it_says_what_was_tried() {
         "GET {}/.well-known/agent-card.json: cannot connect",
         port.url()
     );
-    against(&port.url())
+    calls_to(&port.url())
         .run()
         .exits(2)
         .says(&tried)
@@ -65,7 +60,7 @@ fn wait_outlasts_an_agent_that_is_starting() {
 #[test]
 fn wait_gives_up_in_the_end() {
     let port = Port::new();
-    let run = against(&port.url()).args(["--wait", "1"]).run();
+    let run = calls_to(&port.url()).args(["--wait", "1"]).run();
     run.exits(2).says("still so after --wait of 1s");
 }
 

@@ -34,8 +34,17 @@ use crate::support::{Kit, Run, Server};
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
 pub const BINDINGS: [&str; 3] = ["grpc", "jsonrpc", "http_json"];
-/// A send and a stream on each binding: enough to show that calls get through.
-pub const SOME_TRIALS: [&str; 2] = ["CORE-SEND-001", "CORE-STREAM-001"];
+
+/// A run against this address that also knows the two scenarios of `calls.acts.yaml`.
+pub fn suite_at(url: &str) -> Kit {
+    let kit = Kit::new().file("calls.acts.yaml", include_str!("calls.acts.yaml"));
+    kit.args(["--sut-host", url, "--scenarios", "calls.acts.yaml"])
+}
+
+/// A run of just those two.
+pub fn calls_to(url: &str) -> Kit {
+    suite_at(url).args(["gets-through"])
+}
 
 #[derive(Clone)]
 pub struct Seen {
@@ -309,12 +318,12 @@ pub struct Front {
 impl Front {
     /// A run of the whole suite against this gateway.
     pub fn suite(&self) -> Kit {
-        Kit::new().args(["--sut-host", &self.url])
+        suite_at(&self.url)
     }
 
-    /// A run of [`SOME_TRIALS`].
+    /// A run of one send and one stream on each binding.
     pub fn kit(&self) -> Kit {
-        self.suite().args(SOME_TRIALS)
+        calls_to(&self.url)
     }
 
     pub fn seen(&self) -> Vec<Seen> {
@@ -336,7 +345,7 @@ impl Drop for Front {
 #[track_caller]
 pub fn passes_on(run: &Run, bindings: &[&str]) {
     let report = run.exits(0).report();
-    for requirement in SOME_TRIALS {
+    for requirement in ["CORE-SEND-001", "CORE-STREAM-001"] {
         let transports = &report["per_requirement"][requirement]["transports"];
         let passed: Vec<_> = BINDINGS
             .into_iter()
