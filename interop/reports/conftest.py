@@ -10,8 +10,8 @@ from playwright.sync_api import sync_playwright
 @pytest.fixture(scope="session")
 def faulty(tmp_path_factory):
     """A whole run against the reference agent with faults. The agent stays up, for replays."""
-    faults = [flag for requirement in ["CORE-LIST-003", "VER-SERVER-002", "STREAM-ORDER-001"] for flag in kit.fault_of(requirement)]
-    with kit.serve(*faults) as url:
+    faults = "list-oldest-first,any-version-served,working-after-terminal-update,card-without-max-age"
+    with kit.serve("--fault", faults) as url:
         run = kit.run(tmp_path_factory.mktemp("faulty"), url)
         assert run.code == 1, run.output
         yield run

@@ -18,19 +18,9 @@ ENVIRONMENT = {
 }
 
 
-@functools.cache
-def catalog():
-    return json.loads(subprocess.check_output([BINARY, "serve", "--list", "--json"]))
-
-
-def fault_of(requirement):
-    """The flags for a fault that breaks this requirement on every binding."""
-    faults = [fault for fault in catalog()["faults"] if fault["requirement"] == requirement]
-    return ["--fault", next(f["name"] for f in faults if len(f["transports"]) == len(BINDINGS))]
-
-
 def flags_for(variant):
-    return next(each["kit_flags"] for each in catalog()["variants"] if each["name"] == variant)
+    catalog = json.loads(subprocess.check_output([BINARY, "serve", "--list", "--json"]))
+    return next(each["kit_flags"] for each in catalog["variants"] if each["name"] == variant)
 
 
 @contextlib.contextmanager

@@ -81,7 +81,7 @@ def certificates(folder):
 def test_a_replay_over_tls_takes_its_token_from_the_environment(tmp_path):
     flags = kit.flags_for("bearer-only")
     token = flags[flags.index("--bearer") + 1]
-    with kit.serve("--variant", "bearer-only", *kit.fault_of("CORE-LIST-003"), *certificates(tmp_path)) as url:
+    with kit.serve("--variant", "bearer-only", "--fault", "list-oldest-first", *certificates(tmp_path)) as url:
         run = kit.run(tmp_path, url, "--bearer", token, "--ca-cert", "ca.pem", "CORE-LIST-003")
         for transport in kit.BINDINGS:
             command = listing(run, transport)["replay"]

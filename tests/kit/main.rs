@@ -5,6 +5,7 @@ mod codegen;
 mod deployed;
 mod misbehaving;
 mod proof;
+mod reports;
 mod running;
 mod scenarios;
 mod settings;
