@@ -1,10 +1,10 @@
 //! Failures grouped as a reader wants them: by requirement, with each distinct failure told once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::{shell, text};
 use crate::engine::{
-    Failure, Level, Outcome, RunResult, TrialResult, Wire,
+    Failure, Level, Outcome, RunResult, TrialResult, TrialSpec, Wire,
     tally::{Row, Tally},
     verdict::Standing,
 };
@@ -14,23 +14,24 @@ pub struct Finding<'a> {
     /// The trial that stands for the others, and its failure.
     pub trial: &'a TrialResult,
     pub failure: &'a Failure,
-    pub others: Vec<&'a TrialResult>,
+    trials: Vec<&'a TrialResult>,
 }
 
 impl Finding<'_> {
-    /// The other trials: by transport alone where the rest of the name is the same.
-    pub fn also(&self) -> Vec<String> {
-        let spec = &self.trial.spec;
-        let label = |other: &&TrialResult| {
-            let other = &other.spec;
-            let moved = spec.name.replacen(&spec.transport, &other.transport, 1);
-            text::printable(if moved == other.name {
-                &other.transport
-            } else {
-                &other.name
-            })
-        };
-        self.others.iter().map(label).collect()
+    /// The other transports that show it.
+    pub fn also_on(&self) -> String {
+        self.others_by(|spec| &spec.transport)
+    }
+
+    /// The other trials that show it, by the last part of their names.
+    pub fn also_in(&self) -> String {
+        self.others_by(|spec| spec.name.rsplit("::").next().unwrap_or_default())
+    }
+
+    fn others_by(&self, part: fn(&TrialSpec) -> &str) -> String {
+        let mut parts: BTreeSet<&str> = self.trials.iter().map(|trial| part(&trial.spec)).collect();
+        parts.remove(part(&self.trial.spec));
+        text::brief(&text::some_of(&Vec::from_iter(parts), 4))
     }
 }
 
@@ -90,22 +91,30 @@ pub fn distinct<'a>(trials: &[&'a TrialResult]) -> Vec<Finding<'a>> {
     let mut places = HashMap::new();
     for (trial, failure) in all {
         let parts = [&failure.at, &failure.expected, &failure.got];
-        let shape = parts.map(|part| text::shape(part, &trial.spec.transport));
+        let shape = parts.map(|part| text::shape(&gist(part), &trial.spec.transport));
         let place = *places.entry((shape, &trial.known)).or_insert_with(|| {
             findings.push(Finding {
                 trial,
                 failure,
-                others: Vec::new(),
+                trials: Vec::new(),
             });
             findings.len() - 1
         });
-        let finding = &mut findings[place];
-        let is_this = |other: &&TrialResult| other.spec.name == trial.spec.name;
-        if !is_this(&finding.trial) && !finding.others.iter().any(is_this) {
-            finding.others.push(trial);
-        }
+        findings[place].trials.push(trial);
     }
     findings
+}
+
+/// A value without what each transport spells in its own way: the code in parentheses after an
+/// error's name, and the members of a quoted object after its first key.
+fn gist(value: &str) -> String {
+    let end = value
+        .find("{\"")
+        .map(|start| start + value[start..].find(':').unwrap_or(0));
+    let mut pieces = value[..end.unwrap_or(value.len())].split(" (");
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| piece.split_once(')').map_or(piece, |(_, after)| after));
+    rest.fold(first.to_owned(), |gist, piece| gist + piece)
 }
 
 /// Where a rule comes from, as in "A2A 1.0 §3.1.4, MUST".

@@ -15,29 +15,20 @@ const VARIABLE_PREFIX: &str = "TCK_";
 /// Systems limit the length of one argument; a pipe has no limit.
 const LONGEST_ARGUMENT: usize = 32 * 1024;
 
-/// For a log written before the run has a result. gRPC then needs server reflection.
-pub fn command(exchange: &Exchange) -> Option<String> {
-    build(exchange, &ReplaySetup::default(), None)
-}
-
 /// With the run's certificates, and the descriptor set that lies beside its reports.
 pub fn command_in(run: &RunResult, exchange: &Exchange) -> Option<String> {
     let mut names = run.attachments.iter().map(|(name, _)| name);
     let protoset = names.find(|name| name.ends_with(".protoset"));
     let protoset = protoset.map(|name| run.replay.report_dir.join(name));
-    build(exchange, &run.replay, protoset.as_deref())
-}
-
-fn build(exchange: &Exchange, setup: &ReplaySetup, protoset: Option<&Path>) -> Option<String> {
     let (scheme, address) = exchange.request.url.split_once("://")?;
     let tls = match scheme {
         "http" => None,
-        "https" => Some(setup),
+        "https" => Some(&run.replay),
         _ => return None,
     };
     match exchange.wire {
         Wire::Http => Some(curl(exchange, tls)),
-        Wire::Grpc => grpcurl(&exchange.request, address, tls, protoset),
+        Wire::Grpc => grpcurl(&exchange.request, address, tls, protoset.as_deref()),
         Wire::Inbound | Wire::Socket => None,
     }
 }

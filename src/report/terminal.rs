@@ -7,7 +7,7 @@ use super::{
     gaps,
     headline::Headline,
     replay, table,
-    text::{brief, count, printable, some_of},
+    text::{brief, count, printable},
 };
 use crate::engine::{Exit, RunResult, TrialResult, tally::Tally, verdict::Standing};
 
@@ -168,7 +168,8 @@ impl Page<'_> {
 
     fn finding(&mut self, finding: &Finding) {
         let failure = finding.failure;
-        self.field("also on", some_of(&finding.also(), 4));
+        self.field("also on", finding.also_on());
+        self.field("also in", finding.also_in());
         self.field("known", finding.trial.known.as_deref().map(brief));
         self.field("seen in", failure.seen_in.as_deref().map(brief));
         self.field("at", brief(&failure.at));

@@ -88,6 +88,7 @@ impl File {
                 "cannot read the known failures in {name}: {error}{help}"
             ))
         })?;
+        let text = tidy(&text);
         let listed = parse(&text).map_err(|problem| {
             Fatal(format!(
                 "bad known failures in {name}: {}",
@@ -155,6 +156,20 @@ impl File {
     }
 }
 
+/// Undoes what pasting from a page or a chat does, which YAML would refuse. Lines keep their numbers.
+fn tidy(text: &str) -> String {
+    let line = |line: &str| {
+        let content = if line.starts_with("```") {
+            ""
+        } else {
+            line.trim_start_matches('\t')
+        };
+        let tabs = line.len() - line.trim_start_matches('\t').len();
+        format!("{}{}\n", "  ".repeat(tabs), content.replace('\u{a0}', " "))
+    };
+    text.lines().map(line).collect()
+}
+
 fn is_remark(line: &str) -> bool {
     line.trim_start()
         .chars()
@@ -191,7 +206,7 @@ fn parse(text: &str) -> Result<Vec<(usize, Entry)>, String> {
 
 pub(super) fn write(path: &Path, text: &str) -> Result<(), Fatal> {
     // A file that has not changed keeps its encoding and line ends.
-    if path.is_file() && files::read_text(path, SIZE_LIMIT).is_ok_and(|old| old == text) {
+    if path.is_file() && files::read_text(path, SIZE_LIMIT).is_ok_and(|old| tidy(&old) == text) {
         return Ok(());
     }
     path.parent()
@@ -234,7 +249,7 @@ fn quoted(text: &str) -> String {
         match c {
             '"' | '\\' => out.extend(['\\', c]),
             '\n' => out.push_str("\\n"),
-            _ if files::is_unprintable(c) => {
+            _ if files::is_unprintable(c) || c == '\u{a0}' => {
                 let _ = write!(out, "\\u{:04x}", u32::from(c));
             }
             _ => out.push(c),

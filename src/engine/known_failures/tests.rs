@@ -159,6 +159,15 @@ fn neither_a_foreign_file_nor_an_incomplete_run_overwrites_anything() {
 }
 
 #[test]
+fn a_pasted_file_reads_as_a_clean_one() {
+    let pasted = "```yaml\r\nversion:\u{a0}1\r\nfailures:\r\n\t- requirement: LIST-001\r\n\t\treason: later\r\n```";
+    assert_eq!(
+        KnownFailures::load(file(pasted).path()),
+        Ok(listing("requirement: LIST-001"))
+    );
+}
+
+#[test]
 fn empty_files_list_nothing() {
     for text in [
         "",

@@ -19,7 +19,7 @@ use crate::{
         findings::{self, Broken},
         gaps,
         table::{self, Cell},
-        text::{brief, clip, count, printable, printable_lines, some_of},
+        text::{brief, clip, count, printable, printable_lines},
     },
 };
 
@@ -109,7 +109,8 @@ impl Fix {
             .split_at(broken.findings.len().min(FINDINGS_SHOWN));
         let findings = shown.iter().map(|finding| {
             let mut facts = Facts::of(run, finding.failure);
-            facts.text("also on", Some(&some_of(&finding.also(), 6)));
+            facts.text("also on", Some(&finding.also_on()));
+            facts.text("also in", Some(&finding.also_in()));
             facts.text("known", finding.trial.known.as_deref());
             (printable(&finding.trial.spec.name), facts)
         });

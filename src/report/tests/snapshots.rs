@@ -56,10 +56,33 @@ fn failures_that_differ_are_each_told() {
     for once in [
         "INTERNAL",
         "a result",
-        "must::jsonrpc::LIST-001::b",
+        "also in   b\n",
         "newest first",
         "rerun",
     ] {
         assert_eq!(summary.matches(once).count(), 1, "{once} in {summary}");
     }
+}
+
+#[test]
+fn one_failure_in_the_spelling_of_each_transport_is_told_once() {
+    let on = |transport: &str, code: &str, answer: &str| {
+        let failure = Failure::new(
+            "response",
+            format!("NotFound ({code})"),
+            format!("success: {answer}"),
+        );
+        sample::trial(
+            &format!("must::{transport}::LIST-001::a"),
+            Outcome::Fail(vec![failure]),
+        )
+    };
+    let run = sample::run(vec![
+        on("jsonrpc", "-32001", r#"{"task":{"id":"a","n":1}}"#),
+        on("grpc", "NOT_FOUND", r#"{"task":{"n":2,"id":"b"}}"#),
+        on("http_json", "HTTP 404", r#"{"task":{}}"#),
+    ]);
+    let summary = terminal::summary(&run, &[], false);
+    assert_eq!(summary.matches("NotFound").count(), 1, "{summary}");
+    assert!(summary.contains("also on   grpc, http_json\n"), "{summary}");
 }

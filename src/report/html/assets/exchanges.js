@@ -75,7 +75,7 @@ function layOutMessage(first, { headers, body }) {
 }
 
 /**
- * Marks what a failure's `at` names: a place in an event or the body, a header or the status.
+ * Marks what a failure's `at` names: a place in an event or the body, a header, the status or the whole.
  * @type {(at: string, message: {head: Line[], body: Line[]}, events: Line[][]) => void}
  */
 function markSpot(at, { head, body }, events) {
@@ -90,7 +90,8 @@ function markSpot(at, { head, body }, events) {
   const header = head.find((line) => line.path && words.includes(line.path[0]));
   const grpcStatus = head.find((line) => line.path?.[0] === "grpc-status");
   const isCode = /^((http|grpc) )?(status|error)( code)?$/i.test(at);
-  const line = header ?? (isCode ? (grpcStatus ?? head[0]) : undefined);
+  const isWhole = /^(response|body)?$/.test(at);
+  const line = header ?? (isCode ? (grpcStatus ?? head[0]) : isWhole ? (body[0] ?? grpcStatus ?? head[0]) : undefined);
   if (line) line.note = "here";
 }
 

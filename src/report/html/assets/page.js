@@ -147,7 +147,11 @@ function followLink(filters) {
   if (!item) return;
   if (item.hidden) filters.clear();
   if (item instanceof HTMLDetailsElement) item.open = true;
-  (item.querySelector("summary") ?? item).focus({ preventScroll: true });
+  const focus = () => (item.querySelector("summary") ?? item).focus({ preventScroll: true });
+  focus();
+  // While a page loads, the browser moves the focus to the link's target after this has run.
+  item.tabIndex = -1;
+  item.addEventListener("focus", focus, { once: true });
   item.scrollIntoView();
 }
 
