@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 @pytest.fixture(scope="session")
 def faulty(tmp_path_factory):
     """A whole run against the reference agent with faults. The agent stays up, for replays."""
-    faults = "list-oldest-first,any-version-served,working-after-terminal-update,card-without-max-age"
+    faults = "list-oldest-first,any-version-served,artifacts-after-terminal-update,card-without-max-age"
     with kit.serve("--fault", faults) as url:
         run = kit.run(tmp_path_factory.mktemp("faulty"), url)
         assert run.code == 1, run.output
@@ -34,9 +34,16 @@ def hostile_run(tmp_path_factory, hostile_agent):
 
 @pytest.fixture(scope="session")
 def browser():
-    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    quiet = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=os.environ["CHROMIUM"], args=quiet)
+        yield playwright.chromium.launch(
+            executable_path=os.environ["CHROMIUM"], args=quiet
+        )
 
 
 @pytest.fixture
@@ -54,7 +61,9 @@ def visit(browser):
         page.on("request", note_request)
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", trouble.append)
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on(
+            "dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss())
+        )
         page.goto(run.path(name).as_uri() + suffix)
         return page
 

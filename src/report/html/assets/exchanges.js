@@ -44,7 +44,8 @@ function showExchanges(trial) {
     const spots = failures.filter((one) => one.dataset.shownBy === place).map((one) => one.dataset.at ?? "");
     const details = element("details", "exchange", summarise(exchange, spots.length > 0));
     onceOpen(details, () => {
-      details.append(showExchange(exchange, replay, spots));
+      // A failure has its command beside it already.
+      details.append(showExchange(exchange, spots.length > 0 ? null : replay, spots));
       for (const block of all("pre", details)) block.scrollTop = (all("mark", block)[0]?.offsetTop ?? 0) - 120;
     });
     details.toggleAttribute("open", spots.length > 0);
@@ -161,6 +162,6 @@ function gist(lines) {
   const names = lines.filter((line) => line.text.endsWith("{")).map((line) => line.path?.at(-1));
   const name = names.find((one) => one && one !== "result");
   const telling = lines.find((line) => /^(type|state|text)$/.test(line.path?.at(-1) ?? ""));
-  const words = telling ? `${telling.path?.length === 1 ? "" : `${name} `}${telling.text.trim()}` : name;
+  const words = telling ? `${telling.path?.length === 1 ? "" : `${name} `}${telling.text.replace(/^[^:]*: /, "")}` : name;
   return (words ?? lines.map((line) => line.text.trim()).join(" ")).replace(/,$/, "").slice(0, 200);
 }

@@ -16,21 +16,23 @@ function all(selector, root = document) {
 
 function offerThemes() {
   const [button] = all("#theme");
-  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
-  /** @type {(theme: string | null) => void} */
-  const show = (theme) => {
-    if (theme) dark = (document.documentElement.style.colorScheme = theme) === "dark";
-    button.textContent = dark ? "Light theme" : "Dark theme";
-  };
-  button.hidden = false;
-  show(null);
-  button.addEventListener("click", () => show(dark ? "light" : "dark"));
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const { style } = document.documentElement;
+  const other = () => ((style.colorScheme ? style.colorScheme === "dark" : system.matches) ? "light" : "dark");
+  const label = () => (button.textContent = other() === "dark" ? "Dark theme" : "Light theme");
+  button.addEventListener("click", () => {
+    style.colorScheme = other();
+    label();
+  });
   try {
-    show(sessionStorage.getItem("theme"));
-    button.addEventListener("click", () => sessionStorage.setItem("theme", dark ? "dark" : "light"));
+    style.colorScheme = sessionStorage.getItem("theme") ?? "";
+    button.addEventListener("click", () => sessionStorage.setItem("theme", style.colorScheme));
   } catch {
     // A sandboxed viewer has no storage; the choice then lasts for this page alone.
   }
+  system.addEventListener("change", label);
+  label();
+  button.hidden = false;
 }
 
 /** @param {HTMLElement} command */
@@ -97,10 +99,18 @@ class Filters {
   apply() {
     const [result, level, transport, search] = Filters.NAMES.map((name) => this.field(name).value);
     const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+    /** @type {string[]} */
+    const matches = [];
     for (const item of this.items) {
       const own = this.resultOf(item, transport);
-      const fits = own && (!result || own === result) && (!level || item.dataset.level === level);
-      item.hidden = !(fits && words.every((word) => this.textOf(item).includes(word)));
+      const fits = (!level || item.dataset.level === level) && words.every((word) => this.textOf(item).includes(word));
+      if (own && fits) matches.push(own);
+      item.hidden = !(own && fits && (!result || own === result));
+    }
+    // Each choice tells how many rows it would show, given the other filters.
+    for (const label of all("label", this.form)) {
+      const choice = label.querySelector("input")?.value;
+      all("b", label)[0].textContent = String(matches.filter((own) => !choice || own === choice).length);
     }
     for (const group of all("[data-group]")) group.hidden = !group.querySelector("[data-result]:not([hidden])");
     const output = this.field("shown");
