@@ -34,16 +34,9 @@ def hostile_run(tmp_path_factory, hostile_agent):
 
 @pytest.fixture(scope="session")
 def browser():
-    quiet = [
-        "--disable-gpu",
-        "--disable-quic",
-        "--disable-background-networking",
-        "--disable-component-update",
-    ]
+    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=os.environ["CHROMIUM"], args=quiet
-        )
+        yield playwright.chromium.launch(executable_path=os.environ["CHROMIUM"], args=quiet)
 
 
 @pytest.fixture
@@ -61,9 +54,7 @@ def visit(browser):
         page.on("request", note_request)
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", trouble.append)
-        page.on(
-            "dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss())
-        )
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.goto(run.path(name).as_uri() + suffix)
         return page
 

@@ -13,31 +13,16 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def answer(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((self.command, self.path, self.headers, body))
-        task = {
-            "id": TEXT,
-            "status": {"state": "TASK_STATE_COMPLETED", "timestamp": TEXT},
-        }
-        task["artifacts"] = [
-            {"artifactId": TEXT, "parts": [{"text": TEXT}], TEXT: TEXT}
-        ]
+        task = {"id": TEXT, "status": {"state": "TASK_STATE_COMPLETED", "timestamp": TEXT}}
+        task["artifacts"] = [{"artifactId": TEXT, "parts": [{"text": TEXT}], TEXT: TEXT}]
         if self.path.endswith("agent-card.json"):
             status, content = 200, self.server.card
         elif b"SendMessage" in body:
-            status, content = (
-                200,
-                {
-                    "jsonrpc": "2.0",
-                    "id": json.loads(body).get("id"),
-                    "result": {"task": task},
-                },
-            )
+            status, content = (200, {"jsonrpc": "2.0", "id": json.loads(body).get("id"), "result": {"task": task}})
         elif self.path.endswith("message:send"):
             status, content = 200, {"task": task}
         else:
-            status, content = (
-                400,
-                {"jsonrpc": "2.0", "id": TEXT, "error": {"code": 400, "message": TEXT}},
-            )
+            status, content = (400, {"jsonrpc": "2.0", "id": TEXT, "error": {"code": 400, "message": TEXT}})
         encoded = json.dumps(content).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -63,21 +48,9 @@ class Agent(http.server.ThreadingHTTPServer):
             "description": TEXT,
             "version": TEXT,
             "supportedInterfaces": [
-                {
-                    "url": f"{self.url}/rpc",
-                    "protocolBinding": "JSONRPC",
-                    "protocolVersion": "1.0",
-                },
-                {
-                    "url": f"{self.url}/rest",
-                    "protocolBinding": "HTTP+JSON",
-                    "protocolVersion": "1.0",
-                },
-                {
-                    "url": f"{self.url}/other",
-                    "protocolBinding": TEXT,
-                    "protocolVersion": "1.0",
-                },
+                {"url": f"{self.url}/rpc", "protocolBinding": "JSONRPC", "protocolVersion": "1.0"},
+                {"url": f"{self.url}/rest", "protocolBinding": "HTTP+JSON", "protocolVersion": "1.0"},
+                {"url": f"{self.url}/other", "protocolBinding": TEXT, "protocolVersion": "1.0"},
             ],
             "capabilities": {},
             "defaultInputModes": ["text/plain"],

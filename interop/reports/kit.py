@@ -20,18 +20,14 @@ ENVIRONMENT = {
 
 def flags_for(variant):
     catalog = json.loads(subprocess.check_output([BINARY, "serve", "--list", "--json"]))
-    return next(
-        each["kit_flags"] for each in catalog["variants"] if each["name"] == variant
-    )
+    return next(each["kit_flags"] for each in catalog["variants"] if each["name"] == variant)
 
 
 @contextlib.contextmanager
 def serve(*flags):
     """The reference agent's URL, while it runs."""
     command = [BINARY, "serve", "--port", "0", *flags]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT
-    ) as agent:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT) as agent:
         try:
             yield agent.stdout.readline().split()[-1]
         finally:
@@ -53,11 +49,7 @@ class Run:
 
     def failures(self, requirement, transport):
         trials = self.report["trials"]
-        own = [
-            t
-            for t in trials
-            if (t["requirement"], t["transport"]) == (requirement, transport)
-        ]
+        own = [t for t in trials if (t["requirement"], t["transport"]) == (requirement, transport)]
         failures = [failure for trial in own for failure in trial.get("failures", [])]
         assert failures, self.output
         return failures
@@ -82,12 +74,5 @@ class Run:
 
 def run(folder, url, *flags):
     command = [BINARY, "--sut-host", url, *flags]
-    done = subprocess.run(
-        command,
-        cwd=folder,
-        env=ENVIRONMENT,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, check=False)
     return Run(folder, done.returncode, done.stdout + done.stderr)

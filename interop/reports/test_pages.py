@@ -21,12 +21,7 @@ expect.set_options(timeout=30_000)
 
 
 def shown(page):
-    return set(
-        page.eval_on_selector_all(
-            "[data-result]",
-            "all => all.filter(e => e.checkVisibility()).map(e => e.id)",
-        )
-    )
+    return set(page.eval_on_selector_all("[data-result]", "all => all.filter(e => e.checkVisibility()).map(e => e.id)"))
 
 
 def choose(page, result):
@@ -35,11 +30,7 @@ def choose(page, result):
 
 def failed_trial(run, requirement, transport):
     key = (requirement, transport, "failed")
-    return next(
-        t
-        for t in run.report["trials"]
-        if (t["requirement"], t["transport"], t["outcome"]) == key
-    )
+    return next(t for t in run.report["trials"] if (t["requirement"], t["transport"], t["outcome"]) == key)
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -54,10 +45,7 @@ def test_a_page_is_legible_in_both_themes_and_on_a_phone(faulty, visit, name):
     assert len(grounds) == 2
     page.emulate_media(color_scheme="light")
     page.get_by_role("button", name="Dark theme").click()
-    assert (
-        page.evaluate("getComputedStyle(document.documentElement).colorScheme")
-        == "dark"
-    )
+    assert page.evaluate("getComputedStyle(document.documentElement).colorScheme") == "dark"
     page.set_viewport_size({"width": 390, "height": 1600})
     page.screenshot(path=SCREENSHOTS / f"{name}.phone.png")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
@@ -68,52 +56,33 @@ def test_requirements_can_be_filtered_and_searched(faulty, visit):
     expect(page.locator("#verdict")).to_have_text("FAILED")
     assert shown(page) == set(requirements)
     choose(page, "failed")
-    assert shown(page) == {
-        key for key, one in requirements.items() if one["status"] == "FAIL"
-    }
+    assert shown(page) == {key for key, one in requirements.items() if one["status"] == "FAIL"}
     choose(page, "passed")
     page.get_by_label("Transport").select_option("grpc")
     page.get_by_label("Level").select_option("MUST")
     passing = {
-        key
-        for key, one in requirements.items()
-        if (one["level"], one["transports"].get("grpc")) == ("MUST", "PASS")
+        key for key, one in requirements.items() if (one["level"], one["transports"].get("grpc")) == ("MUST", "PASS")
     }
     assert shown(page) == passing
     expect(page.locator("label:has(:checked)")).to_have_text(f"Pass {len(passing)}")
-    expect(page.locator("output")).to_have_text(
-        f"{len(passing)} of {len(requirements)} requirements"
-    )
+    expect(page.locator("output")).to_have_text(f"{len(passing)} of {len(requirements)} requirements")
     page.keyboard.press("Escape")
     page.get_by_role("searchbox").fill("NEWEST core-list-003")
     assert shown(page) == {"CORE-LIST-003"}
-    expect(page.locator("tr.section:visible a")).to_have_attribute(
-        "href", requirements["CORE-LIST-003"]["url"]
-    )
+    expect(page.locator("tr.section:visible a")).to_have_attribute("href", requirements["CORE-LIST-003"]["url"])
 
 
-def test_trials_can_be_filtered_from_the_address_and_found_by_their_traffic(
-    faulty, visit
-):
+def test_trials_can_be_filtered_from_the_address_and_found_by_their_traffic(faulty, visit):
     page = visit(faulty, TRIALS, "?result=failed&transport=grpc")
     assert shown(page) == {
-        t["name"]
-        for t in faulty.report["trials"]
-        if (t["outcome"], t["transport"]) == ("failed", "grpc")
+        t["name"] for t in faulty.report["trials"] if (t["outcome"], t["transport"]) == ("failed", "grpc")
     }
     page.keyboard.press("Escape")
     assert len(shown(page)) == len(faulty.report["trials"])
     trial = failed_trial(faulty, "CORE-LIST-003", "grpc")
-    task = (
-        trial["failures"][0]["exchange"]["response"]["body"]
-        .split('"id":"')[1]
-        .split('"')[0]
-    )
+    task = trial["failures"][0]["exchange"]["response"]["body"].split('"id":"')[1].split('"')[0]
     page.get_by_role("searchbox").fill(task)
-    assert (
-        trial["name"] in shown(page)
-        and len(shown(page)) < len(faulty.report["trials"]) / 4
-    )
+    assert trial["name"] in shown(page) and len(shown(page)) < len(faulty.report["trials"]) / 4
 
 
 def test_the_keyboard_leads_from_a_requirement_to_its_evidence(faulty, visit):
@@ -125,9 +94,7 @@ def test_the_keyboard_leads_from_a_requirement_to_its_evidence(faulty, visit):
     with page.expect_navigation():
         page.keyboard.press("Enter")
     trial = page.locator("[data-result][open]")
-    expect(trial).to_have_attribute(
-        "id", failed_trial(faulty, "CORE-LIST-003", "grpc")["name"]
-    )
+    expect(trial).to_have_attribute("id", failed_trial(faulty, "CORE-LIST-003", "grpc")["name"])
     expect(trial.locator("> summary")).to_be_focused()
     page.keyboard.press("j")
     page.keyboard.press("Enter")
@@ -139,9 +106,7 @@ def test_the_keyboard_leads_from_a_requirement_to_its_evidence(faulty, visit):
 @pytest.mark.parametrize("transport", kit.BINDINGS)
 def test_the_offending_value_is_marked(faulty, visit, transport):
     trial = failed_trial(faulty, "CORE-LIST-003", transport)
-    page = visit(
-        faulty, TRIALS, f"#{trial['name']}", viewport={"width": 1280, "height": 1400}
-    )
+    page = visit(faulty, TRIALS, f"#{trial['name']}", viewport={"width": 1280, "height": 1400})
     expect(page.locator("mark")).to_contain_text(trial["failures"][0]["got"].strip('"'))
     expect(page.locator("mark")).to_contain_text("← here")
     page.screenshot(path=SCREENSHOTS / f"marked.{transport}.png")
@@ -149,17 +114,9 @@ def test_the_offending_value_is_marked(faulty, visit, transport):
 
 def test_a_stream_has_a_timeline_with_the_bad_event_open(faulty, visit):
     trial = failed_trial(faulty, "STREAM-ORDER-001", "jsonrpc")
-    page = visit(
-        faulty,
-        TRIALS,
-        f"#{trial['name']}",
-        color_scheme="dark",
-        viewport={"width": 1280, "height": 1400},
-    )
+    page = visit(faulty, TRIALS, f"#{trial['name']}", color_scheme="dark", viewport={"width": 1280, "height": 1400})
     timeline = page.locator(".timeline").first
-    expect(timeline.locator("li")).to_have_count(
-        len(trial["failures"][0]["exchange"]["events"])
-    )
+    expect(timeline.locator("li")).to_have_count(len(trial["failures"][0]["exchange"]["events"]))
     expect(timeline.locator("details[open] mark").first).to_be_visible()
     page.screenshot(path=SCREENSHOTS / "timeline.png")
 
@@ -178,11 +135,7 @@ def test_hostile_text_is_only_text_even_without_the_policy(hostile_run, visit, n
             for (const details of document.querySelectorAll("details")) details.open = true;
             return new Promise((done) => setTimeout(done));
         }""")
-    expect(page.locator("h1")).to_contain_text(
-        "</script><script>alert(1)</script><img src=x"
-    )
+    expect(page.locator("h1")).to_contain_text("</script><script>alert(1)</script><img src=x")
     assert page.locator("img, script:not([type])").count() == 1
     assert not set("\0\x1b\u202e") & set(page.locator("main").inner_text())
-    assert any(
-        "onerror=alert(2)" in text for text in page.locator("pre").all_text_contents()
-    )
+    assert any("onerror=alert(2)" in text for text in page.locator("pre").all_text_contents())

@@ -44,73 +44,35 @@ def test_the_commands_in_the_terminal_work_as_printed(faulty, tmp_path):
     for command in replays:
         assert faulty.shell(command).stdout, command
     for command in reruns:
-        done = kit.Run(tmp_path, 0, "").shell(
-            command, PATH=f"{kit.BINARY.parent}:{kit.ENVIRONMENT['PATH']}"
-        )
+        done = kit.Run(tmp_path, 0, "").shell(command, PATH=f"{kit.BINARY.parent}:{kit.ENVIRONMENT['PATH']}")
         requirement = re.search(r" ([A-Z_-]+-\d+\w*)", command)[1]
         again = kit.Run(tmp_path, done.returncode, done.stdout)
         assert again.report["per_requirement"][requirement]["status"] == "FAIL", command
 
 
-def test_curl_sends_the_very_request_and_the_shell_runs_nothing_else(
-    hostile_run, hostile_agent
-):
+def test_curl_sends_the_very_request_and_the_shell_runs_nothing_else(hostile_run, hostile_agent):
     def essence(request):
         method, path, headers, body = request
-        chosen = [
-            headers.get(name)
-            for name in ["Content-Type", "A2A-Version", "Authorization"]
-        ]
+        chosen = [headers.get(name) for name in ["Content-Type", "A2A-Version", "Authorization"]]
         return (method, path, *chosen, body)
 
     sent = {essence(request) for request in hostile_agent.requests}
-    stored = [
-        one
-        for one in hostile_run.exchanges()
-        if one["exchange"]["wire"] == "http" and one["replay"]
-    ]
+    stored = [one for one in hostile_run.exchanges() if one["exchange"]["wire"] == "http" and one["replay"]]
     commands = {one["replay"] for one in stored}
     assert any("touch pwned" in command for command in commands)
     for command in commands:
         hostile_agent.requests.clear()
         hostile_run.shell(command)
-        assert [essence(request) in sent for request in hostile_agent.requests] == [
-            True
-        ], command
+        assert [essence(request) in sent for request in hostile_agent.requests] == [True], command
     assert not (hostile_run.folder / "pwned").exists()
 
 
 def certificates(folder):
     """A CA, and a certificate from it for loopback."""
-    new = [
-        "openssl",
-        "req",
-        "-x509",
-        "-nodes",
-        "-newkey",
-        "ec",
-        "-pkeyopt",
-        "ec_paramgen_curve:P-256",
-    ]
+    new = ["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
     authority = ["-subj", "/CN=Test CA", "-keyout", "ca.key", "-out", "ca.pem"]
-    leaf = [
-        "-subj",
-        "/CN=agent",
-        "-keyout",
-        "agent.key",
-        "-out",
-        "agent.pem",
-        "-CA",
-        "ca.pem",
-        "-CAkey",
-        "ca.key",
-    ]
-    leaf += [
-        "-addext",
-        "subjectAltName=IP:127.0.0.1",
-        "-addext",
-        "basicConstraints=CA:FALSE",
-    ]
+    leaf = ["-subj", "/CN=agent", "-keyout", "agent.key", "-out", "agent.pem", "-CA", "ca.pem", "-CAkey", "ca.key"]
+    leaf += ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
     for flags in [authority, leaf]:
         subprocess.run(new + flags, cwd=folder, check=True, capture_output=True)
     return ["--tls-cert", folder / "agent.pem", "--tls-key", folder / "agent.key"]
@@ -119,16 +81,8 @@ def certificates(folder):
 def test_a_replay_over_tls_takes_its_token_from_the_environment(tmp_path):
     flags = kit.flags_for("bearer-only")
     token = flags[flags.index("--bearer") + 1]
-    with kit.serve(
-        "--variant",
-        "bearer-only",
-        "--fault",
-        "list-oldest-first",
-        *certificates(tmp_path),
-    ) as url:
-        run = kit.run(
-            tmp_path, url, "--bearer", token, "--ca-cert", "ca.pem", "CORE-LIST-003"
-        )
+    with kit.serve("--variant", "bearer-only", "--fault", "list-oldest-first", *certificates(tmp_path)) as url:
+        run = kit.run(tmp_path, url, "--bearer", token, "--ca-cert", "ca.pem", "CORE-LIST-003")
         for transport in kit.BINDINGS:
             command = listing(run, transport)["replay"]
             assert token not in command
