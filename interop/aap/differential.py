@@ -126,7 +126,9 @@ def chain(speller: Speller, values: list[str]) -> Iterator[str]:
 
 
 def run(command: list[str], lines: list[str]) -> str:
-    done = subprocess.run(command, input="\n".join(lines).encode(), capture_output=True)
+    done = subprocess.run(
+        command, input="\n".join(lines).encode(), capture_output=True, check=False
+    )
     output = (done.stdout + done.stderr).decode()
     if done.returncode != 0:
         sys.exit(f"{command} failed:\n{output[:3000]}")

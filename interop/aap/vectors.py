@@ -28,7 +28,7 @@ def sessions(program: str, folder: Path) -> Iterator[str | None]:
     rows = (folder / "expected.tsv").read_text("utf-8").splitlines()
     for row in csv.DictReader(rows, delimiter="\t", quoting=csv.QUOTE_NONE):
         command = [program, "aap", "verify", str(folder / row["file"])]
-        done = subprocess.run(command, capture_output=True, encoding="utf-8")
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
         output = done.stdout + done.stderr
         found = (done.returncode, re.findall(r"^  line (\d+): (?!warning)", output, re.MULTILINE))
         expected = (EXIT_CODES[row["verdict"]], row["line"].split())

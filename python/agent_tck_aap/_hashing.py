@@ -24,7 +24,7 @@ def _text(payload: object) -> str:
             except (TypeError, ValueError):  # Keys that do not sort, or a cycle.
                 pass
         return str(payload)
-    except Exception:  # The value's own __str__ failed, or it is nested too deeply.
+    except Exception:  # noqa: BLE001 (a value's own __str__ may raise anything)
         return f"<{type(payload).__qualname__}>"
 
 

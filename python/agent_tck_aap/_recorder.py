@@ -7,10 +7,13 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timezone
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ._hashing import hash_payload
 from ._process import Process, RecordError, check
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 Decision = Literal["invoke_tool", "delegate", "route", "internal_reasoning", "abort", "complete"]
 
@@ -103,7 +106,7 @@ class Recorder:
             self._process.close()
             self._process = None
 
-    def __enter__(self) -> Recorder:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
