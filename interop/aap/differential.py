@@ -95,7 +95,8 @@ class Speller(random.Random):
 
 
 def edges() -> Iterator[str]:
-    """Every power of two and of ten with its neighbours, and every UTF-16 unit."""
+    """The zeros, every power of two and of ten with its neighbours, and every UTF-16 unit."""
+    yield from ["0", "-0", "0.0", "-0.0", "0e0", "-0E-0", "-1e-999"]
     powers = [math.ldexp(1, n) for n in range(-1074, 1024)]
     for power in powers + [float(f"1e{n}") for n in range(-323, 309)]:
         around = (math.nextafter(power, 0), power, math.nextafter(power, math.inf))

@@ -136,7 +136,9 @@ class Recorder:
 class ToolCall:
     """A call in progress, from `Recorder.begin_tool`. Only its first ending counts."""
 
-    def __init__(self, recorder: Recorder, common: dict[str, object], parameters_hash: str) -> None:
+    def __init__(
+        self, recorder: Recorder, common: Mapping[str, object], parameters_hash: str
+    ) -> None:
         self._recorder = recorder
         self._common = common
         self._invocation = {
