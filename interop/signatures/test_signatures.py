@@ -38,8 +38,8 @@ def python_sdk(card, header):
     return agent_card_to_dict(sign(ParseDict(card, AgentCard())))
 
 
-def js_sdk(card, header):
-    job = json.dumps({"card": card, "key": private_pem(header["alg"]), "header": header})
+def js_sdk(card, header, typed=False):
+    job = json.dumps({"card": card, "key": private_pem(header["alg"]), "header": header, "typed": typed})
     script = ROOT / "target/interop/signatures/sign.mjs"
     return json.loads(subprocess.check_output(["node", script], input=job.encode()))
 
@@ -134,6 +134,16 @@ def test_without_a_jku_the_key_comes_from_a_file(alg, card, site, tmp_path):
     (tmp_path / "key.pem").write_bytes(KEYS[alg].public_key().public_bytes(*form))
     signed = python_sdk(card, {"alg": alg, "kid": "mine", "typ": "JOSE"})
     assert statuses(site, signed, tmp_path, "--card-key", "key.pem") == VERIFIED
+
+
+def test_the_js_sdk_leaves_the_security_schemes_of_a_typed_card_unsigned(card, site, tmp_path):
+    """A real breach of §8.4.1: anyone could change those schemes, and the signature would stand."""
+    header = {"alg": "ES256", "kid": "ES256", "typ": "JOSE", "jku": f"{site.url}/jwks"}
+    assert statuses(site, js_sdk(card, header, typed=True), tmp_path) == VERIFIED | {"001": "FAIL"}
+    assert "leaves out `securitySchemes`" in (tmp_path / "reports/compatibility.json").read_text()
+
+    del card["securitySchemes"], card["securityRequirements"]
+    assert statuses(site, js_sdk(card, header, typed=True), tmp_path) == VERIFIED
 
 
 def test_without_a_key_nothing_is_blamed(card, site, tmp_path):

@@ -14,7 +14,7 @@ use crate::{
     engine::{
         Exit, Fatal, RunResult, console,
         known_failures::KnownFailures,
-        runner::{Format, RunOptions},
+        runner::{self, Format, RunOptions},
         stop::Stop,
         verdict,
     },
@@ -159,6 +159,7 @@ pub fn conclude(
     run.scope.some_trials =
         options.fail_fast || !selection.filters.is_empty() || !selection.skip.is_empty();
     options.known.apply(&mut run);
+    console::out(&runner::total(&run, options));
 
     let written = write_reports(&run, dir);
     let paths = written.as_ref().map_or(&[][..], |(paths, _)| paths);

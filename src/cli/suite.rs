@@ -16,8 +16,8 @@ use super::{
 use crate::{
     a2a::{self, agent, card::signature, model::Binding},
     engine::{
-        Exit, Fatal, RunResult,
-        runner::{self, Format, RunOptions},
+        Exit, Fatal, RunResult, console,
+        runner::{self, RunOptions},
         stop::Stop,
     },
     report::text::printable,
@@ -81,11 +81,9 @@ pub fn run(mut args: Args, config: Option<PathBuf>, start: Option<Start>) -> Res
         return Ok(Exit::Passed);
     }
     if start.is_some() && args.is_meant_for_other_tests()? {
-        let options = RunOptions {
-            format: Format::Lines,
-            ..args.run.options()?
-        };
+        let options = args.run.options()?;
         runner::run(&session::runtime()?, Vec::new(), &options, &Stop::default());
+        console::out(&runner::total(&RunResult::default(), &options));
         return Ok(Exit::Passed);
     }
 

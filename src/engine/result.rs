@@ -74,6 +74,8 @@ pub struct RunResult {
     /// SHOULD and MAY failures block too.
     pub strict: bool,
     pub trials: Vec<TrialResult>,
+    /// How many trials the selection left out.
+    pub filtered_out: usize,
     /// Why the run ended early: a signal, or an agent that died. Such a run has no verdict.
     pub incomplete: Option<String>,
     /// Remarks on the whole run, such as interfaces left out and why.

@@ -7,6 +7,7 @@ mod tests;
 
 use std::sync::mpsc;
 
+pub use display::total;
 use futures_util::future::BoxFuture;
 use tokio::runtime::Runtime;
 
@@ -73,7 +74,7 @@ pub struct Planned {
 }
 
 /// Runs the plan, and returns the reported trials in its order, the closing ones last.
-/// Call it from outside the runtime.
+/// Call it from outside the runtime, and print [`total`] once the result is whole.
 pub fn run(
     runtime: &Runtime,
     mut planned: Vec<Planned>,
@@ -93,7 +94,7 @@ pub fn run(
     }
     let work = schedule::run(jobs, options.clone(), stop.clone(), progress.clone());
     let work = runtime.spawn(work);
-    display::show(awaited, options, stop, &progress);
+    display::show(awaited, options, &progress);
     runtime
         .block_on(work)
         .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))

@@ -41,6 +41,7 @@ fn filters_add_up_and_libtests_flags_are_taken() {
     assert!(count("CORE-GET-001") > 0 && count("CORE-SEND-001") > 0);
     assert_eq!(count("CORE-GET-001") + count("CORE-SEND-001"), names.len());
     assert_eq!(count("grpc"), 0);
+    run.says("filtered out").never_shows("; 0 filtered out");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Map, Value};
 
 use crate::{
+    a2a::model::descriptor,
     engine::{Fatal, files},
     net::jwk::{Algorithm, Key, parse_keys},
 };
@@ -42,11 +43,13 @@ pub struct Signature {
 }
 
 /// What a signature turned out to cover.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Covers {
     Card(Form),
     /// A canonical card that still had a `signatures` member.
     CardWithSignatures,
+    /// A canonical card that lacked this member, which is therefore unprotected.
+    CardWithout(String),
     /// The card as JSON that is not canonical.
     PlainJson,
     Unknown,
@@ -105,6 +108,14 @@ impl Signature {
         for (_, mut reading) in readings {
             if signs(reading.to_string().as_bytes()) {
                 return Covers::PlainJson;
+            }
+            for field in descriptor::message("AgentCard").fields() {
+                let mut members = reading.as_object().cloned().unwrap_or_default();
+                if members.shift_remove(field.json_name()).is_some()
+                    && signs(&canonical::jcs(&members.into()))
+                {
+                    return Covers::CardWithout(field.json_name().to_owned());
+                }
             }
             for signatures in &left_in {
                 reading["signatures"] = signatures.clone();

@@ -13,7 +13,9 @@ use libtest_mimic::{Arguments, ColorSetting, Completion, Failed, FormatSetting, 
 use tempfile::NamedTempFile;
 
 use super::{Format, RunOptions, blocks};
-use crate::engine::{Outcome, TrialResult, console, files::is_unprintable, stop::Stop};
+use crate::engine::{
+    Outcome, RunResult, TrialResult, console, files::is_unprintable, verdict::Standing,
+};
 
 /// A reason longer than this is cut on a trial's line; the reports have all of it.
 const REASON_CHARS: usize = 200;
@@ -77,7 +79,6 @@ pub fn progress_bar(trials: usize, format: Format) -> ProgressBar {
 pub fn show(
     awaited: Vec<(String, mpsc::Receiver<Shown>)>,
     options: &RunOptions,
-    stop: &Stop,
     progress: &ProgressBar,
 ) {
     // Without a folder for temporary files, libtest-mimic prints by itself.
@@ -115,11 +116,7 @@ pub fn show(
     progress.finish_and_clear();
     let mut relay = lock(&relay);
     relay.read();
-    console::out(&ending(
-        &relay.unsent,
-        options.format,
-        stop.reason().is_some(),
-    ));
+    console::out(last_trial(&relay.unsent, options.format));
 }
 
 fn lock(relay: &Mutex<Relay>) -> MutexGuard<'_, Relay> {
@@ -168,24 +165,48 @@ impl Relay {
     }
 }
 
-/// The last trial and libtest's total, without its list of failures. A stopped run is not "ok".
-pub fn ending(rest: &str, format: Format, stopped: bool) -> String {
-    const TOTAL: &str = "\ntest result: ";
-    if format == Format::Json {
-        let suite = |event| format!(r#""type": "suite", "event": "{event}""#);
-        let event = if stopped { "failed" } else { "ok" };
-        return rest.replace(&suite("ok"), &suite(event));
-    }
-    let Some((trials, total)) = rest.rsplit_once(TOTAL) else {
-        return rest.to_owned();
+/// What is left of libtest's log, less its list of failures and its total.
+pub fn last_trial(rest: &str, format: Format) -> &str {
+    let after = match format {
+        Format::Progress => return "",
+        Format::Json => [
+            r#"{ "type": "suite", "event": "ok""#,
+            r#"{ "type": "suite", "event": "failed""#,
+        ],
+        Format::Lines | Format::Terse => ["\nfailures:\n", "\ntest result: "],
     };
-    let last = match trials.split_once("\nfailures:\n") {
-        _ if format == Format::Progress => "",
-        Some((last, _)) => last,
-        None => trials,
+    let end = after.iter().filter_map(|mark| rest.find(mark)).min();
+    &rest[..end.unwrap_or(rest.len())]
+}
+
+/// libtest's closing line. It comes from the finished result, which knows of a stop, of stale known
+/// failures and of failures met during set-up, so that it agrees with the exit code.
+pub fn total(run: &RunResult, options: &RunOptions) -> String {
+    let count = |wanted: &[Standing]| {
+        let standings = run.trials.iter().map(|trial| Standing::of(run, trial));
+        standings.filter(|it| wanted.contains(it)).count()
     };
-    match total.split_once(". ") {
-        Some((_, counts)) if stopped => format!("{last}{TOTAL}FAILED. {counts}"),
-        _ => format!("{last}{TOTAL}{total}"),
+    let passed = count(&[Standing::Passed]);
+    let failed = count(&[Standing::Failed, Standing::Fixed, Standing::KitError]);
+    let ignored = run.trials.len() - passed - failed;
+    let (filtered_out, seconds) = (run.filtered_out, run.duration.as_secs_f64());
+    let ok = failed == 0 && run.incomplete.is_none();
+    if options.format == Format::Json {
+        let event = serde_json::json!({
+            "type": "suite", "event": if ok { "ok" } else { "failed" },
+            "passed": passed, "failed": failed, "ignored": ignored, "measured": 0,
+            "filtered_out": filtered_out, "exec_time": seconds,
+        });
+        return format!("{event}\n");
     }
+    let word = match (ok, options.colour) {
+        (true, false) => "ok",
+        (true, true) => "\x1b[32mok\x1b[0m",
+        (false, false) => "FAILED",
+        (false, true) => "\x1b[31mFAILED\x1b[0m",
+    };
+    format!(
+        "\ntest result: {word}. {passed} passed; {failed} failed; {ignored} ignored; 0 measured; \
+         {filtered_out} filtered out; finished in {seconds:.2}s\n"
+    )
 }

@@ -121,16 +121,23 @@ fn fail_fast_stops_at_a_blocking_failure_and_keeps_the_verdict() {
 }
 
 #[test]
-fn the_ending_drops_the_list_of_failures_and_never_calls_a_stopped_run_ok() {
+fn libtests_own_list_of_failures_and_total_are_dropped() {
     let rest = "test a ... FAILED\n\nfailures:\n\n---- a ----\n\n\nfailures:\n    a\n\n\
                 test result: FAILED. 0 passed\n\n";
     assert_eq!(
-        display::ending(rest, Format::Lines, false),
-        "test a ... FAILED\n\ntest result: FAILED. 0 passed\n\n"
+        display::last_trial(rest, Format::Lines),
+        "test a ... FAILED\n"
     );
-    let rest = "test a ... ok\n\ntest result: ok. 1 passed\n\n";
     assert_eq!(
-        display::ending(rest, Format::Progress, true),
-        "\ntest result: FAILED. 1 passed\n\n"
+        display::last_trial(".\ntest result: ok. 1", Format::Terse),
+        "."
     );
+}
+
+#[test]
+fn a_stopped_run_is_never_called_ok() {
+    let mut run = crate::engine::RunResult::default();
+    assert!(total(&run, &jobs(1)).contains("test result: ok. 0 passed"));
+    run.incomplete = Some("it died".into());
+    assert!(total(&run, &jobs(1)).contains("test result: FAILED. 0 passed"));
 }

@@ -94,6 +94,11 @@ fn the_usual_mistakes_are_told_apart() {
         ed25519_covers(card.to_string().as_bytes()),
         Covers::PlainJson
     );
+    card.as_object_mut().unwrap().shift_remove("iconUrl");
+    assert_eq!(
+        ed25519_covers(&payload(&card, Form::Presence)),
+        Covers::CardWithout("iconUrl".into())
+    );
     card["name"] = json!("Another");
     assert_eq!(
         ed25519_covers(&payload(&card, Form::Presence)),

@@ -216,6 +216,7 @@ pub async fn verifies(trial: &Trial, _: &Value) -> Result<(), Halt> {
                 ));
                 continue;
             }
+            Covers::CardWithout(member) => format!("a signature that leaves out `{member}`"),
             Covers::PlainJson => {
                 "a signature over the card as plain JSON, its keys unsorted".into()
             }
