@@ -24,6 +24,11 @@ const MAX_BYTES: u64 = 1024 * 1024;
 pub fn load(path: &Path, flags: &[&Arg]) -> Result<Vec<Given>, Fatal> {
     let text = files::read_text(path, MAX_BYTES)
         .map_err(|error| Fatal(format!("cannot read {}: {error}", path.display())))?;
+    let text = if DeTable::parse(&text).is_ok() {
+        text
+    } else {
+        as_typed(&text)
+    };
     let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let place = |offset: usize| {
         let line = line_ends.partition_point(|end| *end < offset) + 1;
@@ -67,6 +72,18 @@ pub fn load(path: &Path, flags: &[&Arg]) -> Result<Vec<Given>, Fatal> {
         });
     }
     Ok(settings)
+}
+
+/// Undoes what pasting from a web page adds: a code fence, and no-break spaces between tokens.
+fn as_typed(text: &str) -> String {
+    let line = |line: &str| {
+        let (tokens, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+        match line.starts_with("```") {
+            true => "\n".to_owned(),
+            false => format!("{}{}\n", tokens.replace('\u{a0}', " "), quoted.trim_end()),
+        }
+    };
+    text.lines().map(line).collect()
 }
 
 /// The flag that a setting's name stands for.

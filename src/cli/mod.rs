@@ -138,6 +138,16 @@ fn dispatch(defaults: &[Given], start: Option<suite::Start>) -> Result<Exit, Ref
             session::remove_reports(&layers::likely_report_dir(&definition, &argv));
         }
     })?;
+    if is_suite && start.is_none() {
+        let filters = parsed
+            .typed
+            .get_many::<String>("filters")
+            .into_iter()
+            .flatten();
+        for word in filters.filter(|word| definition.find_subcommand(word).is_some()) {
+            refuse_misspelled_command(&definition, word)?;
+        }
+    }
     rerun::remember(&definition, &parsed);
     let cli = Cli::from_arg_matches(&parsed.merged).map_err(Refusal::Clap)?;
     Ok(match cli.command {
@@ -152,7 +162,7 @@ fn refuse_misspelled_command(definition: &clap::Command, word: &str) -> Result<(
     let is_close = |name: &&str| strsim::osa_distance(&word.to_lowercase(), name) <= name.len() / 3;
     match names.find(is_close) {
         Some(name) if !suite::has_trial_named(word) => Err(Fatal(format!(
-            "no command or trial is named {word:?}; did you mean `{NAME} {name}`?"
+            "no trial is named {word:?}; for the command, start with `{NAME} {name}`"
         ))),
         _ => Ok(()),
     }

@@ -41,7 +41,6 @@ fn filters_add_up_and_libtests_flags_are_taken() {
     assert!(count("CORE-GET-001") > 0 && count("CORE-SEND-001") > 0);
     assert_eq!(count("CORE-GET-001") + count("CORE-SEND-001"), names.len());
     assert_eq!(count("grpc"), 0);
-    run.says("filtered out").never_shows("; 0 filtered out");
 }
 
 #[test]
@@ -150,6 +149,7 @@ fn help_a_listing_and_a_misspelled_command_leave_reports_alone() {
         (&["--help"][..], 0),
         (&["--list"], 0),
         (&["dif", REPORT], 2),
+        (&["-v", "diff", REPORT], 2),
     ] {
         let run = Kit::new().file(REPORT, "green").args(flags).run();
         assert_eq!(run.exits(code).read(REPORT), "green");

@@ -42,10 +42,11 @@ fn an_empty_variable_is_unset_except_for_the_host() {
 }
 
 #[test]
-fn a_file_as_windows_saves_it_reads_the_same() {
+fn a_file_as_windows_saves_it_or_a_browser_copies_it_reads_the_same() {
     let text = "\u{feff}\r\nversion = 1\r\nLevel = \"Should\" # advice\r\n\r\nTRANSPORT = \"gRPC\"\r\nread_only = \"yes\"";
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [text.as_bytes(), &utf16] {
+    let pasted = "```toml\nlevel\u{a0}=\u{a0}'should'\u{a0}\ntransport = 'grpc'\n```";
+    for saved in [text.as_bytes(), &utf16, pasted.as_bytes()] {
         assert_eq!(listed(Kit::new().file(FILE, saved)), "should::grpc");
     }
 }

@@ -81,8 +81,10 @@ pub fn show(
     options: &RunOptions,
     progress: &ProgressBar,
 ) {
-    // Without a folder for temporary files, libtest-mimic prints by itself.
-    let log = tempfile::Builder::new().prefix("agent-tck").tempfile().ok();
+    // With nowhere to write, libtest-mimic prints by itself.
+    let log = NamedTempFile::new()
+        .or_else(|_| NamedTempFile::new_in("."))
+        .ok();
     let arguments = Arguments {
         // The trials run on tokio; these only wait for them.
         test_threads: Some(1),
