@@ -1,12 +1,15 @@
 //! Stands for your agent: about the smallest that conforms. It speaks JSON-RPC, keeps no tasks,
 //! and answers each message with a message.
 
+use std::ops::RangeInclusive;
+
 use axum::{
     Json, Router,
     body::Bytes,
     http::HeaderMap,
     routing::{get, post},
 };
+use chrono::DateTime;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
@@ -61,7 +64,7 @@ async fn call(headers: HeaderMap, body: Bytes) -> Json<Value> {
 
 fn operate(method: &str, params: &Value) -> Result<Value, Refusal> {
     match method {
-        "SendMessage" => greet(&params["message"]),
+        "SendMessage" => greet(params),
         "GetTask" | "CancelTask" if !params["id"].is_string() => Err(INVALID),
         "GetTask" | "CancelTask" => Err(NO_TASK),
         "ListTasks" => list(params),
@@ -73,31 +76,50 @@ fn operate(method: &str, params: &Value) -> Result<Value, Refusal> {
     }
 }
 
-fn greet(message: &Value) -> Result<Value, Refusal> {
-    let has_parts = message["parts"].as_array().is_some_and(|it| !it.is_empty());
-    if !has_parts || message["role"] != "ROLE_USER" || !message["messageId"].is_string() {
+/// Absent, or a whole number in this range.
+fn within(value: &Value, range: RangeInclusive<i64>) -> bool {
+    value.is_null() || value.as_i64().is_some_and(|it| range.contains(&it))
+}
+
+fn greet(params: &Value) -> Result<Value, Refusal> {
+    let message = &params["message"];
+    let text = |key: &str| message[key].as_str().filter(|it| !it.is_empty());
+    let has_one_content = |part: &Value| {
+        let kinds = ["text", "raw", "url", "data"].into_iter();
+        kinds.filter(|kind| part.get(kind).is_some()).count() == 1
+    };
+    let parts = message["parts"].as_array().filter(|it| !it.is_empty());
+    if !parts.is_some_and(|parts| parts.iter().all(has_one_content))
+        || text("role") != Some("ROLE_USER")
+        || text("messageId").is_none()
+        || !within(&params["configuration"]["historyLength"], 0..=i64::MAX)
+    {
         return Err(INVALID);
     }
-    if message["taskId"].as_str().is_some_and(|id| !id.is_empty()) {
+    if text("taskId").is_some() {
         return Err(NO_TASK);
     }
     let fresh = || uuid::Uuid::new_v4().to_string();
-    let context = message["contextId"]
-        .as_str()
-        .map_or_else(fresh, str::to_owned);
+    let context = text("contextId").map_or_else(fresh, str::to_owned);
     Ok(json!({"message": {
         "messageId": fresh(), "contextId": context, "role": "ROLE_AGENT", "parts": [{"text": "Hello"}],
     }}))
 }
 
 fn list(params: &Value) -> Result<Value, Refusal> {
+    const STATES: &str = "UNSPECIFIED SUBMITTED WORKING COMPLETED FAILED CANCELED REJECTED INPUT_REQUIRED AUTH_REQUIRED";
+    let is_state = |it: &str| {
+        STATES
+            .split(' ')
+            .any(|name| it == format!("TASK_STATE_{name}"))
+    };
+    let is_time = |it: &str| DateTime::parse_from_rfc3339(it).is_ok();
+    let is_valid = within(&params["pageSize"], 1..=100)
+        && within(&params["historyLength"], 0..=i64::MAX)
+        && params["pageToken"].as_str().is_none_or(str::is_empty)
+        && params["status"].as_str().is_none_or(is_state)
+        && params["statusTimestampAfter"].as_str().is_none_or(is_time);
     let size = params["pageSize"].as_i64().unwrap_or(50);
-    if !(1..=100).contains(&size)
-        || params["pageToken"]
-            .as_str()
-            .is_some_and(|it| !it.is_empty())
-    {
-        return Err(INVALID);
-    }
-    Ok(json!({"tasks": [], "nextPageToken": "", "pageSize": size, "totalSize": 0}))
+    let page = json!({"tasks": [], "nextPageToken": "", "pageSize": size, "totalSize": 0});
+    is_valid.then_some(page).ok_or(INVALID)
 }
