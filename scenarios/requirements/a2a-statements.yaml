@@ -59,8 +59,8 @@ statements:
   - {section: "3.1.7", fingerprint: "d14781641abe", must: 1, says: "Creating a configuration registers a webhook", requirements: [PUSH-CREATE-001, PUSH-DELIVER-002]}
   - {section: "3.1.7", fingerprint: "1d665ca94f69", must: 1, says: "A webhook lasts as long as its task, unless deleted", requirements: [PUSH-CREATE-002, PUSH-CREATE-005]}
   - {section: "3.1.8", fingerprint: "f67535cacc34", must: 1, says: "Reading a configuration gives its URL and settings", requirements: [PUSH-GET-001]}
-  - {section: "3.1.8", fingerprint: "138c6b26dd81", must: 1, says: "A missing or forbidden configuration cannot be read", requirements: [PUSH-GET-002, AUTH-SCOPE-001]}
-  - {section: "3.1.9", fingerprint: "f1880c1177c9", must: 1, may: 1, says: "All of a task's configurations are listed, in pages if need be", requirements: [PUSH-LIST-001], gap: "Paging through configurations is not exercised."}
+  - {section: "3.1.8", fingerprint: "138c6b26dd81", must: 1, says: "A missing or forbidden configuration cannot be read", requirements: [PUSH-GET-002, AUTH-SCOPE-002]}
+  - {section: "3.1.9", fingerprint: "f1880c1177c9", must: 1, may: 1, says: "All of a task's configurations are listed, in pages if need be", requirements: [PUSH-LIST-001]}
   - {section: "3.1.10", fingerprint: "192400b7c59b", must: 1, says: "A deleted configuration is gone for good", requirements: [PUSH-DEL-001, PUSH-DEL-004]}
   - {section: "3.1.10", fingerprint: "68391a8cc2d2", must: 1, says: "Deleting again changes nothing", requirements: [PUSH-DEL-002]}
   - {section: "3.1.11", fingerprint: "cb6b5139cdce", must: 1, says: "A client asks for the extended card with credentials of a declared scheme", reason: client}
@@ -185,7 +185,7 @@ statements:
   - {section: "7.5", fingerprint: "a71e305c2b33", may: 1, says: "The agent chooses what its authorisation rests on", reason: freedom}
   - {section: "7.6.1", fingerprint: "c20455b75667", must: 1, says: "A request for authorisation has a task", requirements: [AUTH-INTASK-001]}
   - {section: "7.6.1", fingerprint: "c3c4b721c023", must: 1, says: "That task is auth-required", requirements: [AUTH-INTASK-002]}
-  - {section: "7.6.1", fingerprint: "799713efb4de", must: 1, says: "Its status says what is needed, unless that was agreed elsewhere", requirements: [AUTH-INTASK-003]}
+  - {section: "7.6.1", fingerprint: "799713efb4de", must: 1, says: "Its status says what is needed, unless that was agreed elsewhere", requirements: [AUTH-INTASK-003], reason: judgement}
   - {section: "7.6.1", fingerprint: "deec7a0f784d", must: 1, says: "Credentials arrive by another channel", requirements: [AUTH-INTASK-004], reason: outside}
   - {section: "7.6.1", fingerprint: "8e4a5645b386", should: 1, says: "Streams outlast the wait for credentials", requirements: [AUTH-INTASK-005], reason: contradicted}
   - {section: "7.6.1", fingerprint: "66e4bdf9fffe", may: 1, says: "Work can resume as soon as credentials arrive", reason: outside}
@@ -197,7 +197,7 @@ statements:
   - {section: "7.6.3", fingerprint: "d2d020b1d9b2", should: 1, says: "Sensitive ones can be read by that agent only", reason: outside}
   - {section: "8.1", fingerprint: "de0d4d11d4e7", must: 1, says: "There is a card", requirements: [CARD-DISC-001]}
   - {section: "8.3", fingerprint: "dab20f19c301", must: 1, says: "The card declares the bindings", requirements: [CARD-PROTO-001]}
-  - {section: "8.3.1", fingerprint: "78a0cd702c8c", should: 1, says: "All interfaces are listed, the preferred first", requirements: [BIND-FIELD-001]}
+  - {section: "8.3.1", fingerprint: "78a0cd702c8c", should: 1, says: "All interfaces are listed, the preferred first", requirements: [BIND-FIELD-001], reason: policy}
   - {section: "8.3.1", fingerprint: "11bcd63d92a8", must: 1, says: "Each interface's binding and URL are true", requirements: [CARD-PROTO-002]}
   - {section: "8.3.1", fingerprint: "605812125aab", may: 1, says: "Bindings can share a URL", reason: freedom}
   - {section: "8.3.2", fingerprint: "08131b974bfd", must: 1, says: "A client takes the first interface it can use, with its URL and tenant", reason: client}
@@ -262,7 +262,7 @@ statements:
   - {section: "12.4", fingerprint: "c68c5a12b7b6", must: 1, says: "They map and document errors", reason: custom}
   - {section: "12.5", fingerprint: "e12ee9e928c7", must: 1, says: "The card says if one cannot stream", reason: custom}
   - {section: "12.6", fingerprint: "c16b3bb45451", must: 1, says: "They support and document the card's security schemes", reason: custom}
-  - {section: "12.7", fingerprint: "73fdf3114885", must: 1, says: "The card names them by URI, with a full URL", requirements: [CARD-PROTO-003, CARD-STRUCT-001]}
+  - {section: "12.7", fingerprint: "73fdf3114885", must: 1, says: "The card names them by URI, with a full URL", requirements: [CARD-PROTO-003, CARD-STRUCT-001], gap: "A name that is no URI is only a SHOULD failure, as in §5.8, and the URL's form is not checked."}
   - {section: "12.8", fingerprint: "a22589606f03", should: 1, says: "Their authors test them against the standard ones", reason: custom}
   - {section: "13.1", fingerprint: "27a2ed00907c", must: 1, says: "Callers are confined to what they may reach", requirements: [AUTH-SCOPE-001, AUTH-SCOPE-002, CORE-LIST-001]}
   - {section: "13.1", fingerprint: "3816817d56dc", must: 1, says: "Every operation checks the caller's rights", requirements: [AUTH-SCOPE-001, AUTH-SCOPE-002, AUTH-SERVER-002]}
@@ -271,7 +271,7 @@ statements:
   - {section: "13.1", fingerprint: "d6ed29d2cf94", may: 1, says: "The agent chooses its model of rights", reason: freedom}
   - {section: "13.1", fingerprint: "82da921f82a0", must: 1, says: "Listing checks rights", requirements: [CORE-LIST-001]}
   - {section: "13.1", fingerprint: "d8ad17c4b174", must: 1, says: "Reading checks rights", requirements: [AUTH-SCOPE-002]}
-  - {section: "13.1", fingerprint: "9a77997a9659", must: 1, says: "Cancelling, subscribing and webhooks check rights", requirements: [AUTH-SCOPE-001]}
+  - {section: "13.1", fingerprint: "9a77997a9659", must: 1, says: "Cancelling, subscribing and webhooks check rights", requirements: [AUTH-SCOPE-001, AUTH-SCOPE-002]}
   - {section: "13.1", fingerprint: "c374e98b62ef", must: 1, says: "Rights are checked before anything can show that a thing exists", requirements: [AUTH-SCOPE-003]}
   - {section: "13.1", fingerprint: "440a60dd498f", should: 1, says: "The model of rights is documented", reason: documentation}
   - {section: "13.2", fingerprint: "ce71f581a646", must: 1, says: "Webhook calls carry the configured credentials", requirements: [PUSH-DELIVER-001]}

@@ -22,7 +22,7 @@ use crate::{
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 
-/// Some thirty times the whole public corpus.
+/// Some fifty times all of the kit's own scenarios.
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_INCLUDE_DEPTH: usize = 16;
 /// Showing a problem takes a pass over its file.
@@ -48,6 +48,9 @@ pub fn load_dirs(paths: &[PathBuf]) -> Result<Vec<Scenario>, Fatal> {
     loaded.into_result()
 }
 
+/// A requirement, if the test names one, and an ID.
+type TestName = (Option<String>, String);
+
 /// Scenarios, and the problems met on the way, ready to print.
 #[derive(Default)]
 pub struct Loaded {
@@ -57,8 +60,8 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// With those that are too many to show.
     pub warning_count: usize,
-    /// By requirement and ID: where the test is among the scenarios, and its file.
-    taken: HashMap<(Option<String>, String), Vec<(usize, String)>>,
+    /// Where the tests of each name are among the scenarios, and their files.
+    taken: HashMap<TestName, Vec<(usize, String)>>,
 }
 
 impl Loaded {

@@ -72,8 +72,12 @@ impl Node {
         flag.ok_or_else(|| self.wrong("true or false"))
     }
 
+    /// In quotes or not.
     pub fn count(&self) -> Result<usize, Problem> {
-        let count = self.scalar().and_then(|value| value.as_u64());
+        let count = self
+            .text()
+            .ok()
+            .and_then(|text| number(text.trim())?.as_u64());
         count
             .and_then(|count| count.try_into().ok())
             .ok_or_else(|| self.wrong("a whole number, 0 or more"))

@@ -16,6 +16,7 @@ use crate::a2a::{
         },
         problem::Problem,
         shape::Shape,
+        template::Template,
         yaml::{Entry, Kind, Node},
     },
 };
@@ -74,7 +75,21 @@ impl Scope<'_> {
         let is_loose = |key: &str| key != "status" && shape.member(key).is_some();
         let fields =
             Fields::read_with(node, &format::EXPECT, |key| is_loose(key) || key == "error")?;
-        expectation.status = fields.map("status", |node| self.assertion(node, &Shape::Scalar))?;
+        match fields.get("status") {
+            // So the first public corpus says "any error".
+            Some(status) if status.text() == Ok("error") => {
+                expectation.error.get_or_insert_default();
+            }
+            Some(status) if status.text().is_ok_and(|text| !text.contains("{{")) => {
+                expectation.status =
+                    Some(Assertion::Equals(Template::Literal(status.count()?.into())));
+            }
+            status => {
+                expectation.status = status
+                    .map(|node| self.assertion(node, &Shape::Scalar))
+                    .transpose()?
+            }
+        }
         for Entry { key, value, .. } in fields.entries("headers")? {
             let assertion = match value.kind {
                 Kind::Scalar { .. } => Assertion::Equals(self.text(value)?),

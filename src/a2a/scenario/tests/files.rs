@@ -106,6 +106,9 @@ fn a_file_reads_the_same_however_it_was_saved() {
     assert_eq!(meaning("a.acts.yaml", &utf16), clean);
     for text in [
         format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")),
+        SAMPLE
+            .replace("status: 404", "status: '404'")
+            .replace("min_count: 4", "min_count: '4'"),
         format!("\n\n---\n{SAMPLE}\n...\n---\n"),
         format!(
             "```yaml\n{}```\n",
@@ -199,8 +202,14 @@ fn tests_of_other_versions_are_left_out_and_foreign_steps_are_marked() {
 }
 
 #[test]
-fn the_first_corpus_asks_for_the_extended_card_by_a_parameter() {
-    let meaning = |step| format!("{:?}", read(&with_step(step)).scenarios[0]);
+fn the_spellings_of_the_first_corpus_mean_what_the_formats_do() {
+    let meaning = |step: &str| format!("{:?}", read(&with_step(step)).scenarios[0]);
+    for loose in ["expect: {status: error}", "expect: {error: {exists: true}}"] {
+        assert_eq!(
+            meaning(&format!("operation: get_task\n{loose}")),
+            meaning("operation: get_task\nexpect_error: {}")
+        );
+    }
     assert_eq!(
         meaning("operation: get_agent_card\nparams: {extended: true}"),
         meaning("operation: get_extended_agent_card")
