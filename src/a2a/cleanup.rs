@@ -25,11 +25,12 @@ async fn close_one(interface: &Interface, id: String) {
     let Some(task) = lock(&interface.tasks).retire(&id) else {
         return;
     };
-    let call = async |operation, params: Value| {
+    let identity = task.owner;
+    let call = |operation, params: Value| async move {
         interface
             .client
             .call(&Call {
-                identity: task.owner,
+                identity,
                 ..Call::new(operation, params)
             })
             .await

@@ -69,7 +69,7 @@ pub fn run(
         }
     })?;
 
-    let planned = planned(&campaign, &scenarios, options);
+    let (planned, filtered_out) = planned(&campaign, &scenarios, options);
     if !planned.iter().any(|trial| trial.reported) {
         return Err(Fatal::new(
             "no trial matches the selection on this agent's interfaces; --list shows the names",
@@ -103,6 +103,7 @@ pub fn run(
                 .find_map(|interface| never_heard(interface))
         }),
         notes,
+        filtered_out,
         messages_sent: campaign.messages_sent.load(Ordering::Relaxed),
         attachments: vec![("a2a.protoset".into(), descriptor::PROTOSET.to_vec())],
         ..RunResult::default()
@@ -153,11 +154,12 @@ async fn open_campaign(settings: Settings, stop: &Stop) -> Result<Arc<Campaign>,
     )))
 }
 
+/// The trials to run, and how many the selection leaves out.
 fn planned(
     campaign: &Arc<Campaign>,
     scenarios: &[Arc<Scenario>],
     options: &RunOptions,
-) -> Vec<Planned> {
+) -> (Vec<Planned>, usize) {
     let served: Vec<_> = campaign
         .interfaces
         .iter()
@@ -181,10 +183,13 @@ fn planned(
                 .iter()
                 .any(|binding| served.contains(binding))
     });
+    let filtered_out = entries
+        .iter()
+        .filter(|entry| !options.selection.admits(&entry.spec))
+        .count();
     let chosen = plan::select(entries, &options.selection).into_iter();
-    chosen
-        .map(|(entry, reported)| plan_one(Arc::clone(campaign), entry, reported))
-        .collect()
+    let planned = chosen.map(|(entry, reported)| plan_one(Arc::clone(campaign), entry, reported));
+    (planned.collect(), filtered_out)
 }
 
 fn plan_one(campaign: Arc<Campaign>, Entry { spec, work, seat }: Entry, reported: bool) -> Planned {

@@ -5,6 +5,7 @@ mod codegen;
 mod deployed;
 mod misbehaving;
 mod proof;
+mod readme;
 mod reports;
 mod running;
 mod scenarios;

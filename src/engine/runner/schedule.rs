@@ -54,7 +54,7 @@ impl Schedule {
                 tokio::spawn(async move { Some((place, schedule.job(job).await?)) })
             })
             .buffer_unordered(self.options.jobs.max(1))
-            .filter_map(async |ended| {
+            .filter_map(|ended| async move {
                 ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
             })
             .collect()
