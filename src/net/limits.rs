@@ -13,19 +13,19 @@ const MIB: usize = 1024 * KIB;
 /// One body or stream, after decompression. Twice what gRPC clients take by default.
 pub const ANSWER_BYTES: usize = 8 * MIB;
 /// JSON values or protobuf fields in one answer, each of which is far larger once parsed.
-pub const ANSWER_VALUES: usize = 200_000;
+pub const ANSWER_VALUES: usize = 100_000;
 /// Room for a long answer that is streamed a word at a time.
-pub const STREAM_EVENTS: usize = 10_000;
+pub const STREAM_EVENTS: usize = 5_000;
 /// The depth that protobuf libraries stop at.
 pub const NESTING: usize = 100;
 pub const REDIRECTS: usize = 5;
 
 /// The memory that one parsed value takes, on average.
-const VALUE_COST: usize = 200;
+const VALUE_COST: usize = 300;
 /// What any answer may hold, whatever the others do.
-const OWN_SHARE: usize = 256 * KIB;
-/// What all answers in flight may hold beyond their own shares. One at its limits fits.
-const SHARED: usize = 48 * MIB;
+const OWN_SHARE: usize = 128 * KIB;
+/// What all answers in flight may hold beyond their own shares. One at either limit fits.
+const SHARED: usize = 32 * MIB;
 
 /// The memory that the answers in flight share, so that many endless ones cost no more than one.
 #[derive(Clone, Default)]
@@ -114,23 +114,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn one_answer_may_reach_both_of_its_limits_and_no_more() {
+    fn one_answer_may_reach_either_limit_and_no_more() {
         let mut allowance = Budget::default().allowance();
         assert_eq!(allowance.add_bytes(ANSWER_BYTES), Ok(()));
-        assert_eq!(allowance.add_values(ANSWER_VALUES), Ok(()));
         assert_eq!(allowance.add_bytes(1), Err(too_large()));
+        let mut allowance = Budget::default().allowance();
+        assert_eq!(allowance.add_values(ANSWER_VALUES), Ok(()));
         assert!(allowance.add_values(1).is_err());
     }
 
     #[test]
     fn large_answers_share_a_budget_that_small_ones_never_need() {
         let budget = Budget::default();
-        let mut large: Vec<_> = (0..7).map(|_| budget.allowance()).collect();
+        let mut large: Vec<_> = (0..5).map(|_| budget.allowance()).collect();
         let taken: Vec<_> = large
             .iter_mut()
             .map(|each| each.add_bytes(ANSWER_BYTES).is_ok())
             .collect();
-        assert_eq!(taken, [true, true, true, true, true, true, false]);
+        assert_eq!(taken, [true, true, true, true, false]);
         assert_eq!(budget.allowance().add_bytes(OWN_SHARE), Ok(()));
         drop(large);
         assert_eq!(budget.allowance().add_bytes(ANSWER_BYTES), Ok(()));

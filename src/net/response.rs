@@ -19,6 +19,10 @@ use crate::engine::{Exchange, Headers, header};
 /// Compressed input is expanded this much at a time, which bounds what a bomb makes of it.
 const INFLATE_STEP: usize = 128;
 
+const PIECE: usize = 16 * 1024;
+/// More than the log shows of a body.
+const PIECES_AS_EVIDENCE: usize = 10;
+
 /// When the whole answer is due, and how long that gave it.
 #[derive(Clone, Copy)]
 pub struct Deadline {
@@ -141,13 +145,24 @@ impl HttpResponse {
 
     /// The whole body, which is due within the request's timeout.
     pub async fn body(&mut self) -> Result<Vec<u8>, NetError> {
-        let mut body = Vec::new();
+        // Small copies, since one growing buffer leaves holes that the allocator cannot fill again.
+        let mut pieces: Vec<Vec<u8>> = Vec::new();
         let outcome = loop {
-            match self.chunk().await {
-                Ok(Some(chunk)) => body.extend_from_slice(&chunk),
+            let chunk = match self.chunk().await {
+                Ok(Some(chunk)) => chunk,
                 ended => break ended,
+            };
+            for part in chunk.chunks(PIECE) {
+                match pieces.last_mut() {
+                    Some(last) if last.len() + part.len() <= PIECE => last.extend_from_slice(part),
+                    _ => pieces.push(part.to_vec()),
+                }
             }
         };
+        if outcome.is_err() {
+            pieces.truncate(PIECES_AS_EVIDENCE);
+        }
+        let body = pieces.concat();
         self.recorder.body(&body);
         outcome.map(|_| body)
     }

@@ -7,12 +7,14 @@ use std::{
     error::Error,
     io,
     sync::{Arc, Mutex, OnceLock},
+    task::Poll,
     time::Duration,
 };
 
 use bytes::Bytes;
+use futures_util::stream;
 use http::HeaderMap;
-use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
+use http_body_util::{BodyExt, BodyStream, Full, StreamBody, combinators::UnsyncBoxBody};
 use hyper_util::{client::proxy::matcher::Matcher, rt::TokioIo};
 use tonic::transport::{Channel, Endpoint};
 use tower::{ServiceExt, util::MapResponseLayer};
@@ -32,7 +34,7 @@ pub const USER_AGENT: &str = concat!("agent-tck/", env!("CARGO_PKG_VERSION"));
 const IDLE_TIMEOUT: Duration = Duration::from_millis(1500);
 const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 /// How much an HTTP/2 peer may send ahead on one stream, which the kit must then hold.
-const STREAM_WINDOW: u32 = 128 * 1024;
+const STREAM_WINDOW: u32 = 64 * 1024;
 const CONNECTION_WINDOW: u32 = 4 * 1024 * 1024;
 
 pub type Body = UnsyncBoxBody<Bytes, BoxError>;
@@ -59,7 +61,9 @@ pub struct Transport {
 struct Pool {
     route: Route,
     http: OnceLock<Result<reqwest::Client, NetError>>,
-    grpc: OnceLock<Result<Channel, NetError>>,
+    /// A gRPC call has a connection to itself, which comes back here only if the call ran to its
+    /// end. Some servers answer one hang-up by closing the connection, under all other calls on it.
+    idle_channels: Arc<Mutex<Vec<Channel>>>,
 }
 
 tokio::task_local! {
@@ -108,7 +112,7 @@ impl Transport {
             Arc::new(Pool {
                 route: self.route(&request.url, certificate.cloned()),
                 http: OnceLock::new(),
-                grpc: OnceLock::new(),
+                idle_channels: Arc::default(),
             })
         }));
         let response = if request.grpc {
@@ -149,21 +153,26 @@ impl Pool {
     }
 
     async fn send_grpc(&self, request: &Outgoing) -> Result<http::Response<Body>, NetError> {
-        let channel = self
-            .grpc
-            .get_or_init(|| grpc_channel(&self.route))
-            .clone()?;
-        let mut outcome = channel.oneshot(grpc_request(request)?).await;
-        if outcome
-            .as_ref()
-            .is_err_and(|error| was_not_processed(error))
-        {
-            outcome = grpc_channel(&self.route)?
-                .oneshot(grpc_request(request)?)
-                .await;
-        }
-        let response = outcome.map_err(|error| self.route.explain(&error, false))?;
-        Ok(response.map(|body| body.map_err(BoxError::from).boxed_unsync()))
+        let mut idle = lock(&self.idle_channels).pop();
+        let (channel, response) = loop {
+            let reused = idle.is_some();
+            let channel = idle.take().map_or_else(|| grpc_channel(&self.route), Ok)?;
+            match channel.clone().oneshot(grpc_request(request)?).await {
+                Ok(response) => break (channel, response),
+                Err(error) if reused && was_dropped(&error) => {}
+                Err(error) => return Err(self.route.explain(&error, false)),
+            }
+        };
+        let idle_channels = Arc::clone(&self.idle_channels);
+        let mut lent = Some(channel);
+        let give_back = stream::poll_fn(move |_| {
+            lock(&idle_channels).extend(lent.take());
+            Poll::Ready(None)
+        });
+        Ok(response.map(|body| {
+            let frames = BodyStream::new(body.map_err(BoxError::from));
+            StreamBody::new(stream::StreamExt::chain(frames, give_back)).boxed_unsync()
+        }))
     }
 }
 

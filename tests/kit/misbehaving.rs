@@ -87,7 +87,7 @@ fn an_endless_body() {
 
 #[test]
 fn an_endless_stream() {
-    is_survived(STREAM, endless_stream, NO_HURRY, 2, &["10000 events"]);
+    is_survived(STREAM, endless_stream, NO_HURRY, 2, &["5000 events"]);
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn a_compression_bomb() {
 
 #[test]
 fn a_flood_of_tiny_values() {
-    is_survived(SEND, tiny_values, NO_HURRY, 2, &["200000 values"]);
+    is_survived(SEND, tiny_values, NO_HURRY, 2, &["100000 values"]);
 }
 
 #[test]

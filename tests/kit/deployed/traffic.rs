@@ -92,3 +92,20 @@ fn the_log_shows_both_sides_of_each_binding() {
     }
     assert!(!front.kit().run().output().contains("> POST"));
 }
+
+#[test]
+fn grpc_calls_in_flight_together_share_no_connection() {
+    // Neither call is answered, so a second request on a connection would be one that shares it.
+    let front = Plan::new(&[]).rule(|seen| match seen.is_grpc() {
+        true => Reply::Never,
+        false => Reply::Forward,
+    });
+    let front = front.start();
+    front
+        .kit()
+        .args(["--transport", "grpc", "--timeout", "3"])
+        .run()
+        .exits(2);
+    let calls: Vec<_> = front.seen().into_iter().filter(Seen::is_grpc).collect();
+    assert!(calls.len() > 1 && calls.iter().all(|call| !call.reused));
+}

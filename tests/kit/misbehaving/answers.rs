@@ -141,10 +141,10 @@ pub fn bomb(seen: &Seen) -> Reply {
 }
 
 pub fn tiny_values(seen: &Seen) -> Reply {
-    static JSON: LazyLock<Bytes> = LazyLock::new(|| format!("[{}0]", "{},".repeat(300_000)).into());
+    static JSON: LazyLock<Bytes> = LazyLock::new(|| format!("[{}0]", "{},".repeat(150_000)).into());
     // A task with that many empty artifacts.
     static FRAMES: LazyLock<Bytes> =
-        LazyLock::new(|| framed(&field(1, &field(4, b"").repeat(300_000))));
+        LazyLock::new(|| framed(&field(1, &field(4, b"").repeat(150_000))));
     whole(seen, JSON.clone(), FRAMES.clone())
 }
 

@@ -7,15 +7,21 @@ use std::{
 
 use super::*;
 
-/// The most memory that the process has held, in MiB, read until it ends.
-fn peak_memory(process: u32) -> u64 {
+/// The most memory that the process has held, in MiB, and its seconds of processor time.
+fn usage(process: u32) -> (u64, f64) {
     let read = || {
-        let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-        let line = status.lines().find(|line| line.starts_with("VmHWM:"))?;
         thread::sleep(Duration::from_millis(5));
-        line.split_whitespace().nth(1)?.parse::<u64>().ok()
+        let file = |name| fs::read_to_string(format!("/proc/{process}/{name}")).ok();
+        let (status, stat) = (file("status")?, file("stat")?);
+        let peak = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+        let ticks = stat
+            .split_whitespace()
+            .skip(13)
+            .take(2)
+            .flat_map(str::parse::<f64>);
+        Some((peak.parse::<u64>().ok()? / 1024, ticks.sum::<f64>() / 100.0))
     };
-    std::iter::from_fn(read).last().unwrap_or_default() / 1024
+    std::iter::from_fn(read).last().unwrap_or_default()
 }
 
 #[test]
@@ -52,15 +58,15 @@ fn whole_runs() {
             let (front, started, mut watcher) = (misbehaving(scope, answer), Instant::now(), None);
             let run = front.suite().args(["--timeout", "2"]).run_while(|child| {
                 let process = child.id();
-                watcher = Some(thread::spawn(move || peak_memory(process)));
+                watcher = Some(thread::spawn(move || usage(process)));
             });
-            let (seconds, memory) = (
+            let (seconds, (memory, busy)) = (
                 started.elapsed().as_secs_f64(),
                 watcher.unwrap().join().unwrap(),
             );
             let (code, requests) = (run.code.unwrap_or(-1), front.seen().len());
             println!(
-                "{name:17} {place:14} exit {code} {seconds:5.1} s {memory:4} MiB {requests:5} requests"
+                "{name:17} {place:14} exit {code} {seconds:5.1} s ({busy:4.1} s of CPU) {memory:4} MiB {requests:5} requests"
             );
         }
     }
