@@ -1,10 +1,11 @@
 import os
 import threading
 
-import hostile
-import kit
 import pytest
 from playwright.sync_api import sync_playwright
+
+import hostile
+import kit
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,12 @@ import json
 import xml.etree.ElementTree
 
 import cmarkgfm
-import hostile
 import jsonschema
 import junitparser
-import kit
 import pytest
+
+import hostile
+import kit
 
 
 @pytest.fixture(params=["faulty", "hostile_run"])

@@ -1,8 +1,9 @@
 """The two HTML reports in a real browser."""
 
-import kit
 import pytest
 from playwright.sync_api import expect
+
+import kit
 
 OVERVIEW, TRIALS = PAGES = ["compatibility.html", "tck_report.html"]
 SCREENSHOTS = kit.ROOT / "target/interop/reports/screenshots"

@@ -4,8 +4,9 @@ import json
 import re
 import subprocess
 
-import kit
 import pytest
+
+import kit
 
 
 def answer(done):

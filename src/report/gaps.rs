@@ -12,10 +12,11 @@ use crate::engine::{
 const NOT_SELECTED: &str = "not selected for this run";
 const NO_TRIAL: &str = "no trial of it fits this target";
 
-/// Trials that were left undecided for one reason.
+/// Trials that were left undecided for one reason, or for reasons that have one remedy.
 pub struct Gap<'a> {
     /// It says what would help.
     pub reason: &'a str,
+    is_one_of_several: bool,
     pub trials: usize,
     pub requirements: Vec<&'a str>,
 }
@@ -23,7 +24,13 @@ pub struct Gap<'a> {
 impl Gap<'_> {
     pub fn extent(&self) -> String {
         let ids = text::printable(&text::some_of(&self.requirements, 4));
-        format!("{} of {ids}", text::count(self.trials, "trial"))
+        let trials = text::count(self.trials, "trial");
+        let alike = if self.is_one_of_several {
+            ", for this or a like reason"
+        } else {
+            ""
+        };
+        format!("{trials} of {ids}{alike}")
     }
 }
 
@@ -55,6 +62,7 @@ pub fn grouped(run: &RunResult, standing: Standing) -> Vec<Gap<'_>> {
             *by_shape.entry(shape).or_insert_with(|| {
                 gaps.push(Gap {
                     reason,
+                    is_one_of_several: false,
                     trials: 0,
                     requirements: Vec::new(),
                 });
@@ -67,8 +75,31 @@ pub fn grouped(run: &RunResult, standing: Standing) -> Vec<Gap<'_>> {
             gap.requirements.push(id);
         }
     }
+    by_remedy(gaps)
+}
+
+/// Joins reasons that end in the same remedy, after a semicolon, under the most common of them.
+fn by_remedy(mut gaps: Vec<Gap>) -> Vec<Gap> {
     gaps.sort_by_key(|gap| Reverse(gap.trials));
-    gaps
+    let mut joined: Vec<Gap> = Vec::new();
+    let mut places = HashMap::new();
+    for gap in gaps {
+        let remedy = gap.reason.rsplit("; ").next();
+        let place = *places.entry(remedy).or_insert(joined.len());
+        let Some(first) = joined.get_mut(place) else {
+            joined.push(gap);
+            continue;
+        };
+        first.is_one_of_several = true;
+        first.trials += gap.trials;
+        for id in gap.requirements {
+            if !first.requirements.contains(&id) {
+                first.requirements.push(id);
+            }
+        }
+    }
+    joined.sort_by_key(|gap| Reverse(gap.trials));
+    joined
 }
 
 /// Why a requirement neither passed nor failed.

@@ -86,3 +86,23 @@ fn one_failure_in_the_spelling_of_each_transport_is_told_once() {
     assert_eq!(summary.matches("NotFound").count(), 1, "{summary}");
     assert!(summary.contains("also on   grpc, http_json\n"), "{summary}");
 }
+
+#[test]
+fn reasons_with_one_remedy_are_told_together() {
+    let reasons = [
+        "no turns; use --a",
+        "no wait; use --a",
+        "no wait; use --a",
+        "no wait; use --b",
+    ];
+    let trial = |reason: &str| {
+        sample::trial(
+            "must::grpc::TURN-001::a",
+            Outcome::NotTestable(reason.into()),
+        )
+    };
+    let summary = terminal::summary(&sample::run(reasons.map(trial).to_vec()), &[], false);
+    let expected = "  - no wait; use --a\n    3 trials of TURN-001, for this or a like reason\n  \
+        - no wait; use --b\n    1 trial of TURN-001\n";
+    assert!(summary.contains(expected), "{summary}");
+}
