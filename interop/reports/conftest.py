@@ -30,6 +30,7 @@ def hostile_agent():
 def hostile_run(tmp_path_factory, hostile_agent):
     run = kit.run(tmp_path_factory.mktemp("hostile"), hostile_agent.url)
     assert run.code == 1, run.output
+    assert run.report["per_requirement"]["CARD-PROTO-002"]["status"] == "PASS", run.output
     return run
 
 

@@ -7,6 +7,11 @@ TEXT = (
     "</script><script>alert(1)</script><img src=x onerror=alert(2)> ]]> \0 \x1b[2J\u202e "
     "`touch pwned` $(touch pwned) '; touch pwned; ' [link](http://localhost/) ``` | %s\n::error::forged"
 )
+NOT_FOUND = {
+    "@type": "type.googleapis.com/google.rpc.ErrorInfo",
+    "reason": "TASK_NOT_FOUND",
+    "domain": "a2a-protocol.org",
+}
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -21,8 +26,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
             status, content = (200, {"jsonrpc": "2.0", "id": json.loads(body).get("id"), "result": {"task": task}})
         elif self.path.endswith("message:send"):
             status, content = 200, {"task": task}
+        elif self.path == "/rpc":
+            status, content = 200, {"jsonrpc": "2.0", "id": TEXT, "error": {"code": -32001, "message": TEXT}}
         else:
-            status, content = (400, {"jsonrpc": "2.0", "id": TEXT, "error": {"code": 400, "message": TEXT}})
+            status, content = 404, {"error": {"code": 404, "message": TEXT, "details": [NOT_FOUND]}}
         encoded = json.dumps(content).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
