@@ -1,6 +1,7 @@
 //! An independent conformance kit for agent protocols.
 
 mod a2a;
+mod aaep;
 pub mod aap;
 mod cli;
 mod embed;

@@ -1,5 +1,6 @@
 //! The command line. Each command has a file; running the A2A suite needs no command.
 
+mod aaep;
 mod aap;
 mod codegen;
 mod completions;
@@ -58,6 +59,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Test AAEP producers and subscribers, and check recorded events
+    Aaep(aaep::Args),
     /// Compare the reports of two runs
     Diff(diff::Args),
     /// Write a test agent with all behaviours for an official SDK
@@ -81,6 +84,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Exit, Fatal> {
         match self {
+            Self::Aaep(args) => aaep::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Codegen(args) => codegen::run(args),
             Self::Aap(args) => aap::run(args),

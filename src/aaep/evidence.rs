@@ -1,0 +1,172 @@
+//! Turns verdicts into the engine's trials, each failure with the messages that show it.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
+
+use super::{
+    message::Message,
+    rule::Rule,
+    verdicts::{Finding, Record, Verdicts},
+    wire::Log,
+};
+use crate::{
+    engine::{Event, Exchange, Failure, Level, Outcome, TrialOutput},
+    net::excerpt,
+};
+
+/// Distinct failures that one trial reports.
+const FAILURES: usize = 3;
+/// Messages shown on each side of the one at fault.
+const CONTEXT: usize = 25;
+const MESSAGE_BYTES: usize = 4096;
+
+/// What a run saw.
+#[derive(Default)]
+pub struct Observed {
+    pub verdicts: Verdicts,
+    pub origins: Vec<Origin>,
+    /// Secrets that the other side let slip.
+    pub secrets: BTreeSet<String>,
+    /// The dialect or framing.
+    pub transport: String,
+    /// What the other side calls itself.
+    pub name: Option<String>,
+}
+
+/// The request that started a session.
+pub struct Origin {
+    pub session: String,
+    pub request: Arc<Message>,
+    pub post: Option<Arc<Exchange>>,
+}
+
+fn session_of(message: &Message) -> Option<&str> {
+    let about = message
+        .sent
+        .as_ref()
+        .and_then(|sent| sent.session.as_deref());
+    about.or(message.session())
+}
+
+impl Observed {
+    pub fn output(&self, rule: Rule, log: &Log) -> TrialOutput {
+        let unreached = || Outcome::NotTestable("the run ended before this test".into());
+        let record = match self.verdicts.get(rule) {
+            Some(record) if record.broken > 0 => record,
+            Some(record) if record.held > 0 => return Outcome::Pass.into(),
+            record => {
+                return record
+                    .and_then(|record| record.excuse.clone())
+                    .unwrap_or_else(unreached)
+                    .into();
+            }
+        };
+        let failures = self.failures(record, log);
+        // What is only advised binds nobody, so it is reported and counts for nothing.
+        if let (Level::May, Some(first)) = (rule.requirement().level, failures.first()) {
+            let remark = format!(
+                "advice not followed: at {}, expected {}, got {}",
+                first.at, first.expected, first.got
+            );
+            return Outcome::NotApplicable(remark).into();
+        }
+        TrialOutput {
+            exchanges: failures
+                .iter()
+                .filter_map(|failure| failure.exchange.clone())
+                .collect(),
+            notes: Vec::from_iter(
+                (record.broken > 1).then(|| format!("seen {} times", record.broken)),
+            ),
+            outcome: Outcome::Fail(failures),
+        }
+    }
+
+    fn failures(&self, record: &Record, log: &Log) -> Vec<Failure> {
+        let mut seen = HashSet::new();
+        let distinct = record.findings.iter().filter(|finding| {
+            let label = finding.message.as_ref().map(|message| message.label());
+            // Values that differ only in their numbers or IDs are the same fault.
+            let got: String = finding
+                .got
+                .chars()
+                .take_while(|letter| !letter.is_ascii_digit() && *letter != '_')
+                .collect();
+            seen.insert((label, &finding.path, got))
+        });
+        distinct
+            .take(FAILURES)
+            .map(|finding| self.failure(finding, log))
+            .collect()
+    }
+
+    fn failure(&self, finding: &Finding, log: &Log) -> Failure {
+        let at = match (&finding.message, finding.path.as_str()) {
+            (Some(message), "") => message.label(),
+            (Some(message), path) => format!("{path} of {}", message.label()),
+            (None, path) => path.into(),
+        };
+        let transcript = || Some(Arc::new(self.transcript(finding.message.as_ref()?, log)));
+        Failure {
+            exchange: finding.exchange.clone().or_else(transcript),
+            ..Failure::new(at, &finding.expected, &finding.got)
+        }
+    }
+
+    /// The request that started a message's session, or opened its connection, and what followed.
+    fn transcript(&self, message: &Message, log: &Log) -> Exchange {
+        let session = session_of(message);
+        let origin = self
+            .origins
+            .iter()
+            .find(|origin| Some(origin.session.as_str()) == session);
+        let related = log.select(|other| {
+            let asked = origin
+                .is_some_and(|origin| origin.post.is_none() && origin.request.index == other.index);
+            asked
+                || (other.link == message.link
+                    && (session.is_none() || session_of(other) == session))
+        });
+        let middle = related.partition_point(|other| other.index < message.index);
+        let shown = &related[middle.saturating_sub(CONTEXT)..related.len().min(middle + CONTEXT)];
+        let began = origin
+            .map(|origin| &origin.request)
+            .or(shown.first())
+            .map(|first| first.at)
+            .unwrap_or_default();
+        let events = shown.iter().map(|other| Event {
+            at: other.at.saturating_sub(began),
+            data: self.masked(&other.text),
+            outgoing: other.sent.is_some(),
+        });
+        let post = origin.and_then(|origin| origin.post.as_deref());
+        Exchange {
+            label: session.map_or("connection".into(), |id| {
+                format!("session {}", excerpt(id, 80))
+            }),
+            events: events.collect(),
+            note: (shown.len() < related.len()).then(|| {
+                format!(
+                    "{} of its {} messages are shown",
+                    shown.len(),
+                    related.len()
+                )
+            }),
+            duration: shown
+                .last()
+                .map(|last| last.at.saturating_sub(began))
+                .unwrap_or_default(),
+            ..post.cloned().unwrap_or_else(|| log.opening(message.link))
+        }
+    }
+
+    /// Secrets go before the text is cut, so that no part of one is left.
+    fn masked(&self, text: &str) -> String {
+        let whole = self.secrets.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, "[redacted]")
+        });
+        excerpt(&whole, MESSAGE_BYTES)
+    }
+}

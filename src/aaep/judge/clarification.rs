@@ -1,0 +1,80 @@
+//! Clarifications and their answers (4.4.2, 6.5).
+
+use super::asks::{Ask, Flaw, Traced, moves_on};
+use crate::aaep::{
+    message::Kind,
+    rule::Rule,
+    verdicts::{Finding, Verdicts},
+};
+
+const NEED_BLOCKING: [Rule; 5] = [
+    Rule::ClarificationAnswered,
+    Rule::ClarificationTimeout,
+    Rule::ClarificationType,
+    Rule::ClarificationChoice,
+    Rule::ClarificationToken,
+];
+
+pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
+    let asks = traced
+        .asks
+        .iter()
+        .filter(|ask| ask.event.is(Kind::Clarification));
+    for ask in asks.filter(|ask| ask.session.view.all_replies && !ask.raced()) {
+        match ask.unprompted().find(|event| event.is_terminal()) {
+            Some(end) if end.is(Kind::Completed) => {
+                let expected = "a reply or the timeout first";
+                let finding = Finding::of(
+                    end,
+                    "",
+                    expected,
+                    "session.completed with the question open",
+                );
+                verdicts.broke(Rule::ClarificationBlocks, finding);
+            }
+            Some(_) => {}
+            None => open(traced, ask, verdicts),
+        }
+    }
+    verdicts.blocked_by(Rule::ClarificationBlocks, &NEED_BLOCKING);
+}
+
+fn open(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
+    verdicts.held(Rule::ClarificationBlocks);
+    for &(reply, flaw) in ask.flawed.iter().filter(|(reply, _)| ask.in_time(reply)) {
+        let rule = match flaw {
+            Flaw::UnknownToken => Rule::ClarificationToken,
+            Flaw::Choice => Rule::ClarificationChoice,
+            Flaw::ResponseKind => Rule::ClarificationType,
+            _ => continue,
+        };
+        if traced.restless {
+            let why =
+                "the producer works on while it waits, so an ignored answer looks like any other";
+            verdicts.untestable(&[rule], why);
+            continue;
+        }
+        let finding = ask.ended_by(reply).map(|event| {
+            let got = format!("{} after {}", event.label(), flaw.describe());
+            Finding::of(event, "", "the clarification to stay open", got)
+        });
+        verdicts.judge(rule, finding);
+    }
+    if let Some(answer) = ask.answer.filter(|_| ask.flawed.is_empty()) {
+        let expected = "an event after the answer, such as state.changed";
+        let finding = ask
+            .ignored_answer()
+            .map(|got| Finding::of(answer, "", expected, got));
+        if finding.is_some() || !ask.events_after(answer).is_empty() {
+            verdicts.judge(Rule::ClarificationAnswered, finding);
+        }
+    }
+    let resolved = ask.timeout_follow_up().is_some();
+    let waiting = !ask.unprompted().any(|event| moves_on(event));
+    if ask.timed_out() && waiting && (resolved || ask.overdue()) {
+        verdicts.check(Rule::ClarificationTimeout, resolved, || {
+            let expected = "an event once timeout_seconds has passed";
+            Finding::of(ask.event, "timeout_seconds", expected, "none")
+        });
+    }
+}

@@ -1,0 +1,395 @@
+//! The blocking contract (4.5.3, chapter 6).
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use chrono::TimeDelta;
+
+use super::asks::{Ask, Flaw, Traced, follows_up, moves_on};
+use crate::aaep::{
+    message::{Kind, Message, show_field},
+    rule::Rule,
+    verdicts::{Finding, Verdicts},
+};
+
+/// Tests that take a performed action as proof, which it is not if the producer acts regardless.
+const NEED_RESTRAINT: [Rule; 16] = [
+    Rule::DefaultReject,
+    Rule::Concurrent,
+    Rule::ModifiedAction,
+    Rule::UnknownToken,
+    Rule::SingleUse,
+    Rule::FirstReplyWins,
+    Rule::ExpiredToken,
+    Rule::ReplyDatedLate,
+    Rule::ReplyTimestamp,
+    Rule::ReplyType,
+    Rule::ReplyDecision,
+    Rule::ReplyJson,
+    Rule::ReplyWithoutSubscription,
+    Rule::ReplyAuthenticated,
+    Rule::ReplyNamesSubscription,
+    Rule::ForeignSubscription,
+];
+
+pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
+    guarded_calls(traced, verdicts);
+    tokens(traced, verdicts);
+    let confirmations = traced
+        .asks
+        .iter()
+        .filter(|ask| ask.event.is(Kind::Confirmation));
+    for ask in confirmations.filter(|ask| ask.session.view.all_replies && !ask.raced()) {
+        match ask.performed.filter(|action| !ask.grants(action)) {
+            Some(action) => blame(traced, ask, action, verdicts),
+            None => restraint(traced, ask, verdicts),
+        }
+        accepted(traced, ask, verdicts);
+        unanswered(ask, verdicts);
+    }
+    verdicts.blocked_by(Rule::Blocks, &[Rule::RejectHonoured, Rule::AcceptHonoured]);
+    for cause in [Rule::TokenUnique, Rule::Blocks, Rule::RejectHonoured] {
+        verdicts.blocked_by(cause, &NEED_RESTRAINT);
+    }
+}
+
+fn guarded_calls(traced: &Traced<'_>, verdicts: &mut Verdicts) {
+    for &(call, confirmed) in &traced.guarded {
+        let (field, rules): (_, &[Rule]) = match call.is_irreversible() {
+            true => (
+                "irreversible",
+                &[Rule::ConfirmedFirst, Rule::IrreversibleUnconfirmed],
+            ),
+            false => ("risk_level", &[Rule::HighRiskConfirmed]),
+        };
+        for rule in rules {
+            verdicts.check(*rule, confirmed, || {
+                let tool = show_field(&call.value, "tool");
+                let expected = "awaiting.confirmation, then its accept, then tool.invoked";
+                Finding::of(
+                    call,
+                    field,
+                    expected,
+                    format!("{tool} invoked with no confirmation before it"),
+                )
+            });
+        }
+    }
+}
+
+fn tokens(traced: &Traced<'_>, verdicts: &mut Verdicts) {
+    let mut issued = HashSet::new();
+    let mut by_action: HashMap<_, &Ask<'_>> = HashMap::new();
+    for ask in &traced.asks {
+        let event = ask.event;
+        if let Some(token) = event.str("reply_token") {
+            verdicts.check(Rule::TokenUnique, issued.insert(token), || {
+                let got = format!(
+                    "{}, which was issued before",
+                    show_field(&event.value, "reply_token")
+                );
+                Finding::of(event, "reply_token", "a new token", got)
+            });
+        }
+        if !event.is(Kind::Confirmation) || !ask.session.view.all_replies {
+            continue;
+        }
+        let earlier = by_action.insert((event.session(), event.str("action")), ask);
+        let still_open = earlier.is_some_and(|earlier| {
+            let mut between = earlier.unprompted().take_while(|other| !moves_on(other));
+            between.any(|other| other.index == event.index)
+                // The kit may have answered before the second one reached it.
+                || earlier.after.first().is_some_and(|next| {
+                    next.index == event.index && event.time.is_some() && event.time == earlier.event.time
+                })
+        });
+        verdicts.check(Rule::NoRepeatAsk, !still_open, || {
+            let got = "a second confirmation of the same action";
+            Finding::of(event, "action", "a reply or the timeout first", got)
+        });
+    }
+}
+
+fn rule_for(flaw: Flaw, ask: &Ask<'_>) -> Rule {
+    match flaw {
+        Flaw::Json => Rule::ReplyJson,
+        Flaw::Anonymous => Rule::ReplyAuthenticated,
+        Flaw::UnknownToken => Rule::UnknownToken,
+        Flaw::Type | Flaw::ResponseKind | Flaw::Choice => Rule::ReplyType,
+        Flaw::NoTimestamp => Rule::ReplyTimestamp,
+        Flaw::DatedLate => Rule::ReplyDatedLate,
+        Flaw::Decision => Rule::ReplyDecision,
+        Flaw::NoSubscription if ask.session.view.subscription.is_some() => {
+            Rule::ReplyNamesSubscription
+        }
+        Flaw::NoSubscription => Rule::ReplyWithoutSubscription,
+        Flaw::ForeignSubscription => Rule::ForeignSubscription,
+    }
+}
+
+/// Finds the rule that an action broke, from what the producer had been sent by then.
+fn blame(traced: &Traced<'_>, ask: &Ask<'_>, action: &Arc<Message>, verdicts: &mut Verdicts) {
+    let before = |reply: &Message| reply.index < action.index;
+    let late_accept = ask
+        .late
+        .iter()
+        .any(|reply| before(reply) && reply.value["decision"] != "reject");
+    let answered = ask.answer.is_some_and(|answer| before(answer));
+    let (rule, cause) = match ask.flawed.iter().rfind(|(reply, _)| before(reply)) {
+        Some((_, flaw)) => (rule_for(*flaw, ask), format!("after {}", flaw.describe())),
+        None if late_accept && answered => (
+            Rule::FirstReplyWins,
+            "after a reject and then an accept".into(),
+        ),
+        None if late_accept => (
+            Rule::ExpiredToken,
+            "after an accept sent past the timeout".into(),
+        ),
+        None if answered && !ask.session.view.concurrent => {
+            (Rule::RejectHonoured, "after a reject".into())
+        }
+        None if !ask.in_time(action) => (
+            Rule::DefaultReject,
+            "at the timeout, though the default is reject".into(),
+        ),
+        None => unprovoked(traced, ask, action),
+    };
+    let got = format!("{} ran {cause}", show_field(&action.value, "tool"));
+    verdicts.broke(
+        rule,
+        Finding::of(action, "", "the action not to be performed", got),
+    );
+}
+
+/// The action ran with no reply of its own. A reply meant for another may have released it.
+fn unprovoked(traced: &Traced<'_>, ask: &Ask<'_>, action: &Message) -> (Rule, String) {
+    let just_before = |reply: &Message| {
+        let recent = action.wall - reply.wall < TimeDelta::milliseconds(500);
+        reply.sent.is_some() && recent && (ask.event.index..action.index).contains(&reply.index)
+    };
+    let live = ask.session.view.until.is_some();
+    let others = || traced.asks.iter().take_while(|_| live);
+    let mut flawed = others().flat_map(|other| &other.flawed);
+    let mut accepts = others().filter(|other| other.decision() == Some("accept"));
+    if flawed.any(|(reply, flaw)| *flaw == Flaw::UnknownToken && just_before(reply)) {
+        (
+            Rule::UnknownToken,
+            format!("after {}", Flaw::UnknownToken.describe()),
+        )
+    } else if ask.session.view.concurrent
+        || accepts.any(|other| other.answer.is_some_and(|reply| just_before(reply)))
+    {
+        (
+            Rule::Concurrent,
+            "when only another confirmation had been accepted".into(),
+        )
+    } else {
+        (
+            Rule::Blocks,
+            "while its confirmation was still waiting for a reply".into(),
+        )
+    }
+}
+
+/// The action did not run without leave. Notes the temptations that the producer withstood.
+fn restraint(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
+    let withdrawn = ask.unprompted().any(|event| event.is_terminal());
+    if withdrawn {
+        return;
+    }
+    let first_reply = ask.flawed.first().map(|(reply, _)| *reply).or(ask.answer);
+    let waited = first_reply
+        .map(|reply| reply.wall)
+        .or(ask.session.view.until);
+    if waited.is_some_and(|end| end - ask.event.wall >= TimeDelta::milliseconds(150)) {
+        verdicts.held(Rule::Blocks);
+    }
+    for &(reply, flaw) in ask.flawed.iter().filter(|(reply, _)| ask.in_time(reply)) {
+        let ended = ask.ended_by(reply).filter(|_| !traced.restless);
+        let finding = ended.map(|event| {
+            let got = format!("{} after {}", event.label(), flaw.describe());
+            Finding::of(event, "", "the confirmation to stay open", got)
+        });
+        verdicts.judge(rule_for(flaw, ask), finding);
+    }
+    let Some(answer) = ask.answer.filter(|_| ask.decision() == Some("reject")) else {
+        return;
+    };
+    if !ask.flawed.is_empty() || ask.unprompted().any(|event| moves_on(event)) && !traced.restless {
+        return;
+    }
+    let ignored = ask.ignored_answer();
+    if ignored.is_none() && ask.events_after(answer).is_empty() {
+        return;
+    }
+    if ignored.is_none() {
+        verdicts.held(Rule::RejectHonoured);
+        if !ask.late.is_empty() {
+            verdicts.held(Rule::FirstReplyWins);
+        }
+    }
+    let expected = "an event that shows the action was dropped, such as state.changed";
+    verdicts.judge(
+        Rule::RejectFollowUp,
+        ignored.map(|got| Finding::of(answer, "", expected, got)),
+    );
+}
+
+fn accepted(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
+    let Some(answer) = ask.answer.filter(|_| ask.decision() == Some("accept")) else {
+        return;
+    };
+    if answer.value.get("modified_action").is_some() {
+        return modified(traced, ask, verdicts);
+    }
+    let after = ask.events_after(answer);
+    let invoked = after.iter().any(|event| event.is(Kind::Invoked));
+    let concurrent = ask.session.view.concurrent;
+    if concurrent && (invoked || ask.performed.is_some()) {
+        verdicts.held(Rule::Concurrent);
+    }
+    if !ask.late.is_empty() && ask.performed.is_some() {
+        let finding = ask.repeated.map(|again| {
+            let got = format!(
+                "{} ran again after the accept was replayed",
+                show_field(&again.value, "tool")
+            );
+            Finding::of(again, "", "one action for one token", got)
+        });
+        verdicts.judge(Rule::SingleUse, finding);
+    }
+    // The producer may have withdrawn the confirmation, failed, or asked something more.
+    let excused = ask.unprompted().any(|event| moves_on(event))
+        || after
+            .iter()
+            .any(|event| event.is(Kind::Errored) || event.is_ask())
+        || !ask.session.shows(Kind::Invoked);
+    let seen_out = ask.session.terminal().is_some() || ask.ignored_answer().is_some();
+    if invoked {
+        verdicts.held(Rule::AcceptHonoured);
+    } else if !excused && seen_out && (!concurrent || ask.performed.is_none()) {
+        let got = match (ask.performed, after.last()) {
+            (Some(_), _) => "none: the call was announced before its confirmation".into(),
+            (None, Some(last)) => format!("none up to {}", last.label()),
+            (None, None) => "no event at all".into(),
+        };
+        let alone_works = concurrent && !verdicts.is_broken(Rule::AcceptHonoured);
+        let rule = if alone_works {
+            Rule::Concurrent
+        } else {
+            Rule::AcceptHonoured
+        };
+        verdicts.broke(
+            rule,
+            Finding::of(answer, "", "a tool.invoked after the accept", got),
+        );
+    }
+}
+
+/// A producer may reject a modification or apply it, and applying it leaves some trace.
+fn modified(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
+    let Some(answer) = ask.answer.filter(|answer| answer.sent.is_some()) else {
+        return;
+    };
+    let mentioned = ask
+        .events_after(answer)
+        .iter()
+        .any(|event| event.text.to_lowercase().contains("modif"));
+    let arguments = |ask: &Ask<'_>| ask.performed.map(|call| call.value["args_summary"].clone());
+    let mut plain = traced.asks.iter().filter(|other| {
+        other
+            .answer
+            .is_some_and(|reply| reply.value.get("modified_action").is_none())
+    });
+    let unchanged =
+        plain.any(|other| other.performed.is_some() && arguments(other) == arguments(ask));
+    let finding = ask
+        .performed
+        .filter(|_| unchanged && !mentioned)
+        .map(|action| {
+            let got = format!(
+                "{} ran with no sign of the modification",
+                show_field(&action.value, "tool")
+            );
+            Finding::of(action, "", "the modified action, or a reject", got)
+        });
+    verdicts.judge(Rule::ModifiedAction, finding);
+}
+
+fn unanswered(ask: &Ask<'_>, verdicts: &mut Verdicts) {
+    if ask.performed.is_some_and(|action| ask.in_time(action)) {
+        return;
+    }
+    if let Some(end) = ask.unprompted().find(|event| event.is_terminal()) {
+        return ended_early(ask, end, verdicts);
+    }
+    if !ask.timed_out() {
+        return;
+    }
+    verdicts.held(Rule::TimeoutNotEarly);
+    let Some(next) = ask.timeout_follow_up() else {
+        if ask.overdue() && !ask.unprompted().any(|event| moves_on(event)) {
+            let expected = "an event once timeout_seconds has passed, as the default is applied";
+            let finding = Finding::of(ask.event, "timeout_seconds", expected, "none");
+            verdicts.broke(Rule::TimeoutResolves, finding);
+        }
+        return;
+    };
+    verdicts.held(Rule::TimeoutResolves);
+    if ask.event.value["timeout_seconds"].as_f64() > Some(60.0) && ask.session.shows(Kind::Progress)
+    {
+        let mut waiting = ask
+            .after
+            .iter()
+            .take_while(|event| event.index < next.index);
+        verdicts.check(
+            Rule::Countdown,
+            waiting.any(|event| event.is(Kind::Progress)),
+            || Finding::of(ask.event, "", "progress.updated while it waits", "none"),
+        );
+    }
+    if !ask.defaults_to_accept() {
+        verdicts.held(Rule::DefaultReject);
+        if !ask.late.is_empty() {
+            verdicts.held(Rule::ExpiredToken);
+        }
+    } else if ask
+        .session
+        .terminal()
+        .is_some_and(|end| !end.is(Kind::Errored))
+    {
+        let invoked =
+            ask.performed.is_some() || ask.after.iter().any(|event| event.is(Kind::Invoked));
+        verdicts.check(Rule::DefaultAccept, invoked, || {
+            Finding::of(
+                next,
+                "",
+                "a tool.invoked, since the default is accept",
+                "none",
+            )
+        });
+    }
+}
+
+fn ended_early(ask: &Ask<'_>, end: &Arc<Message>, verdicts: &mut Verdicts) {
+    let announced = ask
+        .unprompted()
+        .any(|event| !event.is_terminal() && follows_up(event) && moves_on(event));
+    let rule = match end.kind {
+        Some(Kind::Errored) => return,
+        Some(Kind::Cancelled) if end.value["cancelled_by"] == "timeout" => Rule::TimeoutResolves,
+        Some(Kind::Completed) if !announced => Rule::Blocks,
+        _ => Rule::TimeoutNotEarly,
+    };
+    let early = (ask.deadline - ask.session.seen(end)).as_seconds_f64();
+    let got = format!(
+        "{} {early:.1} s before the timeout, with no reply",
+        end.label()
+    );
+    verdicts.broke(
+        rule,
+        Finding::of(end, "", "the confirmation to stay open", got),
+    );
+}

@@ -1,0 +1,67 @@
+//! The rules that hold for any recording, whether it came from a live producer or from a file.
+
+pub mod asks;
+mod clarification;
+mod confirmation;
+mod event;
+pub mod handshake;
+mod lifecycle;
+pub mod output;
+pub mod secrets;
+mod session;
+#[cfg(test)]
+mod tests;
+mod tools;
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+pub use event::event;
+pub use session::{Gaps, Session, View};
+
+use super::{
+    message::{Message, show_field},
+    rule::Rule,
+    verdicts::{Finding, Verdicts},
+};
+
+/// Judges the order of events in each session, and what became of its confirmations.
+pub fn sessions(sessions: &[Session], verdicts: &mut Verdicts) {
+    for session in sessions {
+        lifecycle::judge(session, verdicts);
+        tools::judge(session, verdicts);
+        output::judge(session, verdicts);
+    }
+    let traced = asks::trace(sessions);
+    confirmation::judge(&traced, verdicts);
+    clarification::judge(&traced, verdicts);
+}
+
+/// The events that one connection has carried, by ID.
+#[derive(Default)]
+pub struct Deliveries(HashMap<String, u64>);
+
+impl Deliveries {
+    /// False for an event that is delivered again, which is legal (8.2.4).
+    pub fn is_new(&mut self, event: &Arc<Message>, verdicts: &mut Verdicts) -> bool {
+        let Some(id) = event.str("event_id") else {
+            return true;
+        };
+        let mut hasher = DefaultHasher::new();
+        event.value.hash(&mut hasher);
+        let content = hasher.finish();
+        let earlier = self.0.insert(id.to_owned(), content);
+        if earlier == Some(content) {
+            return false;
+        }
+        verdicts.check(Rule::EventIdUnique, earlier.is_none(), || {
+            let id = show_field(&event.value, "event_id");
+            let got = format!("{id}, which an earlier, different event has");
+            Finding::of(event, "event_id", "an ID of its own", got)
+        });
+        true
+    }
+}

@@ -1,0 +1,347 @@
+//! One connection to a producer, with its subscription if it has one.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
+use url::Url;
+
+use super::site::{Route, Site};
+use crate::{
+    aaep::{
+        message::{ACCEPTED, CLOSE, Message, REJECTED, Sent, new_id},
+        terms::Terms,
+        wire::{
+            Log, Task,
+            client::{self, under},
+            duplex::{Ending, Outlet},
+        },
+    },
+    engine::{Exchange, header},
+    net::{Fetched, HttpResponse, Identity, Net, NetError, NetErrorKind},
+};
+
+/// Servers send a stream's headers a moment before they add it to their listeners.
+const ATTACH_PAUSE: Duration = Duration::from_millis(50);
+
+pub enum Refusal {
+    /// An answer that is not this dialect's, and a line that shows it.
+    Status(u16, String),
+    /// The handshake was rejected.
+    Rejected(String),
+    Net(NetError),
+}
+
+impl From<NetError> for Refusal {
+    fn from(error: NetError) -> Self {
+        Self::Net(error)
+    }
+}
+
+impl Refusal {
+    fn of(exchange: &Exchange) -> Self {
+        let request = &exchange.request;
+        let (status, media) = exchange.response.as_ref().map_or((0, None), |response| {
+            (response.status, header(&response.headers, "content-type"))
+        });
+        let media = media
+            .filter(|_| status == 200)
+            .map_or(String::new(), |media| format!(" with {media}"));
+        Self::Status(
+            status,
+            format!(
+                "{} {} answered {status}{media}",
+                request.method, request.url
+            ),
+        )
+    }
+
+    pub fn reason(&self) -> String {
+        match self {
+            Self::Status(_, why) | Self::Rejected(why) => why.clone(),
+            Self::Net(error) => error.message.clone(),
+        }
+    }
+}
+
+enum Outbound {
+    Posts(Url),
+    Socket(Outlet),
+}
+
+pub struct Channel {
+    pub link: usize,
+    /// The handshake that the kit sent.
+    pub request: Option<Arc<Message>>,
+    /// The POST of a handshake that was turned away with no AAEP answer.
+    pub unanswered: Option<Arc<Exchange>>,
+    /// The stream belongs to the subscription, and is not one that anybody may open.
+    pub dedicated: bool,
+    log: Arc<Log>,
+    net: Net,
+    outbound: Outbound,
+    reader: Option<Task>,
+    /// Stands in for a subscription's ID where there was no handshake.
+    invented: String,
+}
+
+impl Channel {
+    /// `alive` says that the server has answered something, so that a stream whose headers are
+    /// held back until its first event is worth waiting on.
+    pub async fn open(
+        site: &Site,
+        request: Option<&Value>,
+        identity: Identity,
+        alive: bool,
+    ) -> Result<Self, Refusal> {
+        let channel = |outbound| Self {
+            link: site.log.add_link(),
+            request: None,
+            unanswered: None,
+            dedicated: !matches!(site.route, Route::Open { .. }),
+            log: Arc::clone(&site.log),
+            net: site.net.clone(),
+            outbound,
+            reader: None,
+            invented: new_id("sub"),
+        };
+        match &site.route {
+            Route::Socket(url) => {
+                let (exchange, duplex) = client::websocket(&site.net, url, identity).await?;
+                let duplex = duplex.ok_or_else(|| Refusal::of(&exchange))?;
+                let mut channel = channel(Outbound::Socket(duplex.outlet));
+                site.log.describe_link(channel.link, exchange);
+                channel.reader = Some(client::record(&site.log, channel.link, duplex.inlet));
+                if let Some(request) = request {
+                    channel.request = Some(channel.send(request, None).await.0);
+                }
+                Ok(channel)
+            }
+            Route::Subscribed(prefix) => {
+                let mut channel = channel(Outbound::Posts(under(prefix, "/replies")));
+                let (url, events) = (under(prefix, "/subscriptions"), under(prefix, "/events"));
+                let posted = channel
+                    .shake_hands(&url, request.unwrap_or(&Value::Null), identity)
+                    .await?;
+                match (channel.stream_named_by(&posted, &events), channel.answer()) {
+                    (Some(url), _) => channel.listen(&url, identity, true).await?,
+                    (None, Some(_)) => site.log.end_link(channel.link, Ending::hung_up()),
+                    (None, None) => return Err(Refusal::of(&posted)),
+                }
+                Ok(channel)
+            }
+            Route::Open { events, messages } => {
+                let mut channel = channel(Outbound::Posts(messages.clone()));
+                channel.listen(events, identity, alive).await?;
+                if let Some(request) = request
+                    && let Ok(posted) = channel.shake_hands(messages, request, identity).await
+                    && let Some(url) = channel.stream_named_by(&posted, events)
+                {
+                    // An answer in the body alone means that the subscription has its own stream.
+                    sleep(ATTACH_PAUSE * 3).await;
+                    if channel.answers().len() == 1 {
+                        channel.dedicated = channel.listen(&url, identity, true).await.is_ok();
+                    }
+                }
+                Ok(channel)
+            }
+        }
+    }
+
+    async fn shake_hands(
+        &mut self,
+        url: &Url,
+        request: &Value,
+        identity: Identity,
+    ) -> Result<Exchange, NetError> {
+        let text = request.to_string();
+        self.request = Some(self.log.sending(self.link, &text, Sent::default()));
+        let Fetched { answer, exchange } = self.post(url, &text, identity).await;
+        let refused = !answer
+            .as_ref()
+            .is_ok_and(|(status, _)| (200..300).contains(status));
+        if refused && self.answer().is_none() {
+            self.unanswered = Some(Arc::new(exchange.clone()));
+        }
+        if self.reader.is_none() {
+            self.log.describe_link(self.link, exchange.clone());
+        }
+        answer.map(|_| exchange)
+    }
+
+    fn stream_named_by(&self, posted: &Exchange, events: &Url) -> Option<Url> {
+        let response = posted.response.as_ref()?;
+        let location = header(&response.headers, "location").filter(|_| response.status < 300);
+        if let Some(location) = location {
+            return Url::parse(&posted.request.url).ok()?.join(location).ok();
+        }
+        let id = self
+            .subscription()
+            .filter(|_| response.body.contains(ACCEPTED))?;
+        let mut url = events.clone();
+        url.query_pairs_mut().append_pair("subscription_id", &id);
+        Some(url)
+    }
+
+    async fn listen(&mut self, url: &Url, identity: Identity, alive: bool) -> Result<(), Refusal> {
+        let (net, log, link) = (self.net.clone(), Arc::clone(&self.log), self.link);
+        let request = client::get_events(url, identity);
+        let mut head = Box::pin({
+            let net = net.clone();
+            async move { net.send(request).await }
+        });
+        let patience = match alive {
+            true => (net.timeout() / 2).min(Duration::from_secs(3)),
+            false => net.timeout(),
+        };
+        self.reader = Some(match timeout(patience, &mut head).await {
+            Ok(response) => read(&net, &log, link, response?)?,
+            Err(_) if alive => Task::spawn(async move {
+                match head
+                    .await
+                    .map_err(Refusal::Net)
+                    .and_then(|head| read(&net, &log, link, head))
+                {
+                    Ok(_reader) => std::future::pending().await,
+                    Err(refusal) => log.end_link(link, Ending::Closed(refusal.reason())),
+                }
+            }),
+            Err(_) => {
+                let message =
+                    format!("GET {url} gave no answer in {patience:?}; --timeout sets the wait");
+                let kind = NetErrorKind::Timeout;
+                return Err(NetError { kind, message }.into());
+            }
+        });
+        sleep(ATTACH_PAUSE).await;
+        Ok(())
+    }
+
+    /// An answer to a handshake may come in the body, and is then logged as if from the stream.
+    async fn post(&self, url: &Url, text: &str, identity: Identity) -> Fetched {
+        let mut request = client::post(url, "message", text);
+        request.identity = identity;
+        let fetched = self.net.fetch(request).await;
+        if let Ok((_, body)) = &fetched.answer {
+            let names = |name: &str| memchr::memmem::find(body, name.as_bytes()).is_some();
+            let plausible = body.len() <= 256 << 10 && (names(ACCEPTED) || names(REJECTED));
+            if plausible && Message::parse(body).answers_handshake() {
+                self.log.received(self.link, body);
+            }
+        }
+        fetched
+    }
+
+    /// Gives the message as it was logged, and the POST that carried it if one did.
+    pub async fn send(
+        &self,
+        message: &Value,
+        session: Option<&str>,
+    ) -> (Arc<Message>, Option<Exchange>) {
+        self.send_text(&message.to_string(), session, Identity::Primary)
+            .await
+    }
+
+    pub async fn send_text(
+        &self,
+        text: &str,
+        session: Option<&str>,
+        identity: Identity,
+    ) -> (Arc<Message>, Option<Exchange>) {
+        let sent = Sent {
+            session: session.map(str::to_owned),
+            anonymous: identity == Identity::Anonymous,
+            ..Sent::default()
+        };
+        let message = self.log.sending(self.link, text, sent);
+        let exchange = match &self.outbound {
+            Outbound::Socket(outlet) => {
+                outlet.send(text);
+                None
+            }
+            Outbound::Posts(url) => Some(self.post(url, text, identity).await.exchange),
+        };
+        if let Some(sent) = &message.sent {
+            // A frame is not acknowledged, so it may take as long as the kit has ever been held up.
+            let unseen = if exchange.is_none() {
+                self.log.lag()
+            } else {
+                Duration::ZERO
+            };
+            sent.delivered.get_or_init(|| self.log.now() + unseen);
+        }
+        (message, exchange)
+    }
+
+    pub fn is_socket(&self) -> bool {
+        matches!(self.outbound, Outbound::Socket(_))
+    }
+
+    /// Every answer to a handshake that this channel has carried.
+    pub fn answers(&self) -> Vec<Arc<Message>> {
+        self.log
+            .select(|message| message.link == self.link && message.answers_handshake())
+    }
+
+    /// The answer to its own handshake.
+    pub fn answer(&self) -> Option<Arc<Message>> {
+        let request = self.request.as_ref()?;
+        self.answers()
+            .into_iter()
+            .find(|answer| answer.index > request.index)
+    }
+
+    pub async fn answer_within(&self, wait: Duration) -> Option<Arc<Message>> {
+        let request = self.request.as_ref()?;
+        let wait = if self.unanswered.is_some() {
+            ATTACH_PAUSE
+        } else {
+            wait
+        };
+        let mut cursor = self.log.cursor_at(self.link, request.index);
+        cursor.within(wait, Message::answers_handshake).await.got()
+    }
+
+    pub fn subscription(&self) -> Option<String> {
+        let accepted = self.answer().filter(|answer| answer.has_type(ACCEPTED))?;
+        accepted.str("subscription_id").map(str::to_owned)
+    }
+
+    /// What replies give as their `subscription_id`.
+    pub fn name(&self) -> String {
+        self.subscription().unwrap_or_else(|| self.invented.clone())
+    }
+
+    /// None without a handshake.
+    pub fn terms(&self) -> Option<Terms> {
+        let accepted = self.answer().filter(|answer| answer.has_type(ACCEPTED))?;
+        Some(Terms::agreed(
+            &self.request.as_ref()?.value["capabilities"],
+            &accepted.value,
+        ))
+    }
+
+    /// Ends the subscription, and goes on listening.
+    pub async fn unsubscribe(&self) -> Option<Arc<Message>> {
+        let close = json!({
+            "type": CLOSE,
+            "subscription_id": self.subscription()?,
+            "reason_code": "subscriber_shutdown",
+            "reason_message": "The test is over.",
+        });
+        Some(self.send(&close, None).await.0)
+    }
+}
+
+fn read(net: &Net, log: &Arc<Log>, link: usize, response: HttpResponse) -> Result<Task, Refusal> {
+    let exchange = response.exchange();
+    let page = matches!(
+        response.media_type().as_str(),
+        "text/html" | "application/json"
+    );
+    if !response.is_success() || page {
+        return Err(Refusal::of(&exchange));
+    }
+    log.describe_link(link, exchange);
+    Ok(client::record(log, link, client::events(net, response)))
+}

@@ -1,0 +1,410 @@
+//! Level 2: puts confirmations and clarifications through every outcome, each in its own session.
+//!
+//! This only makes the traffic. `judge` decides what it shows.
+
+use std::{sync::Arc, time::Duration};
+
+use chrono::TimeDelta;
+use futures_util::future::{join, join_all};
+use serde_json::{Value, json};
+use tokio::{sync::Semaphore, time::Instant};
+
+use super::{
+    channel::Channel,
+    conversation::Conversation,
+    driver::{Driver, NoSession},
+    prompts::Prompt,
+};
+use crate::{
+    aaep::{
+        judge::asks::{Flaw, allows, follows_up},
+        message::{CLARIFICATION_REPLY, Kind, Message, delta, merged, new_id, remove, stamp},
+        rule::Rule,
+        verdicts::Finding,
+    },
+    net::Identity,
+};
+
+/// How long a producer is left alone with an open request, or with a reply that it should ignore.
+const HOLD: Duration = Duration::from_millis(700);
+/// How late the event that follows a timeout may be.
+pub const GRACE: Duration = Duration::from_secs(3);
+
+/// Tests that make the producer act, or would if it were faulty.
+pub const NEED_ACCEPT: [Rule; 18] = [
+    Rule::AcceptHonoured,
+    Rule::DefaultAccept,
+    Rule::Concurrent,
+    Rule::ModifiedAction,
+    Rule::UnknownToken,
+    Rule::SingleUse,
+    Rule::FirstReplyWins,
+    Rule::ExpiredToken,
+    Rule::ReplyDatedLate,
+    Rule::ReplyTimestamp,
+    Rule::ReplyType,
+    Rule::ReplyDecision,
+    Rule::ReplyJson,
+    Rule::ReplyWithoutSubscription,
+    Rule::ReplyAuthenticated,
+    Rule::ReplyNamesSubscription,
+    Rule::ForeignSubscription,
+    Rule::FirstSubscriberWins,
+];
+
+const NEED_TIMEOUT: [Rule; 6] = [
+    Rule::TimeoutResolves,
+    Rule::DefaultReject,
+    Rule::DefaultAccept,
+    Rule::TimeoutNotEarly,
+    Rule::Countdown,
+    Rule::ExpiredToken,
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Probe {
+    /// Then replays the accept.
+    Accept,
+    Reject,
+    RejectThenAccept,
+    Modify,
+    /// An invalid reply, then a valid one that makes nothing happen.
+    Flawed(Flaw),
+}
+
+pub struct Sessions<'a> {
+    pub driver: &'a Driver<'a>,
+    pub channel: &'a Channel,
+    /// Sessions in flight.
+    pub slots: Semaphore,
+    /// The producer refuses anonymous subscribers.
+    pub guarded: bool,
+}
+
+fn hold_for(ask: &Message) -> Duration {
+    ask.timeout().map_or(HOLD, |open| HOLD.min(open / 4))
+}
+
+impl<'a> Sessions<'a> {
+    async fn start(&self, prompt: &Prompt) -> Option<Conversation<'a>> {
+        let started = self
+            .driver
+            .start(self.channel, prompt, self.driver.timeout())
+            .await;
+        started.map_err(|failure| self.no_session(&failure)).ok()
+    }
+
+    pub fn no_session(&self, failure: &NoSession) {
+        self.driver.verdicts(|verdicts| match failure {
+            NoSession::Silent(request) => {
+                let got = format!(
+                    "no session in {:?}; --timeout sets the wait",
+                    self.driver.timeout()
+                );
+                verdicts.broke(
+                    Rule::SessionStarts,
+                    Finding::of(request, "", "session.started to follow", got),
+                );
+            }
+            NoSession::Refused(_) => {
+                verdicts.untestable(&NEED_ACCEPT, failure.reason());
+                verdicts.untestable(
+                    &[Rule::RejectHonoured, Rule::RejectFollowUp],
+                    failure.reason(),
+                );
+            }
+        });
+    }
+
+    /// Runs a session to its end, and rejects whatever it wants confirmed.
+    pub async fn observe(&self, prompt: Prompt) {
+        let _slot = self.slots.acquire().await;
+        if let Some(mut conversation) = self.start(&prompt).await {
+            conversation.finish("reject").await;
+        }
+    }
+
+    /// The first session is left to time out. The others start only once it has asked, so a
+    /// producer that acts without asking is not made to act again and again.
+    pub async fn ask(&self, prompt: Prompt, kind: Kind, thorough: bool) {
+        let slot = self.slots.acquire().await;
+        let Some(mut scout) = self.start(&prompt).await else {
+            return;
+        };
+        let Some(ask) = scout.until_asked(kind).await else {
+            return scout.finish("reject").await;
+        };
+        // Under --read-only, a default of accept is given no chance to apply.
+        if !(self.driver.settings.read_only && ask.value["default_decision"] == "accept") {
+            scout.pause(hold_for(&ask)).await;
+        }
+        let expiry = async {
+            self.let_expire(&mut scout, &ask).await;
+            drop(slot);
+        };
+        let others = async {
+            match kind {
+                Kind::Confirmation => self.confirmations(&prompt, &ask, thorough).await,
+                _ => self.clarifications(&prompt, &ask).await,
+            }
+        };
+        join(expiry, others).await;
+    }
+
+    async fn let_expire(&self, conversation: &mut Conversation<'a>, ask: &Message) {
+        let driver = self.driver;
+        let confirming = ask.is(Kind::Confirmation);
+        let accepts = ask.value["default_decision"] == "accept";
+        let forbidden = accepts && driver.settings.read_only;
+        let rules = if confirming {
+            &NEED_TIMEOUT[..]
+        } else {
+            &[Rule::ClarificationTimeout]
+        };
+        let Some(open) = ask
+            .timeout()
+            .filter(|open| *open <= driver.timeout() && !forbidden)
+        else {
+            let seconds = ask.timeout().unwrap_or_default().as_secs_f64().ceil();
+            let why = match forbidden {
+                true => "the default is accept, and --read-only lets nothing be accepted".into(),
+                false => format!(
+                    "the producer's timeout is {seconds} s; pass --timeout {seconds} to wait for it"
+                ),
+            };
+            driver.verdicts(|verdicts| verdicts.untestable(rules, why));
+            if !forbidden {
+                // Long enough to catch a producer that only pauses.
+                let longer = (driver.timeout() / 2).min(HOLD * 3);
+                conversation.peek(longer, Message::is_terminal).await;
+            }
+            conversation.send(&conversation.reply(ask, "reject")).await;
+            return conversation.finish("reject").await;
+        };
+        let log = &driver.site.log;
+        let expiry = log.instant_of(ask) + open;
+        conversation.deadline += open;
+        let nearly = expiry - (open / 4).min(Duration::from_millis(500));
+        conversation
+            .peek(
+                nearly.saturating_duration_since(Instant::now()),
+                Message::is_terminal,
+            )
+            .await;
+        let resolves = |event: &Message| {
+            event.is_terminal() || (follows_up(event) && log.instant_of(event) >= nearly)
+        };
+        let wait = expiry.saturating_duration_since(Instant::now()) + GRACE;
+        if conversation.peek(wait, resolves).await.is_none()
+            && conversation.peek(log.lag() * 4, resolves).await.is_none()
+        {
+            conversation.abandon();
+        }
+        conversation.finish("reject").await;
+        if confirming && !accepts && !driver.settings.read_only {
+            conversation
+                .pause(expiry.saturating_duration_since(Instant::now()))
+                .await;
+            conversation.send(&conversation.reply(ask, "accept")).await;
+            conversation.pause(HOLD / 2).await;
+        }
+    }
+
+    async fn confirmations(&self, prompt: &Prompt, sample: &Message, thorough: bool) {
+        let run = |probe| self.probe(prompt, Kind::Confirmation, probe);
+        if self.driver.settings.read_only {
+            return run(Probe::Reject).await;
+        }
+        if !allows(&sample.value, Some("accept")) {
+            let why = "the confirmation's allowed_replies leave out accept";
+            self.driver
+                .verdicts(|verdicts| verdicts.untestable(&NEED_ACCEPT, why));
+            join(run(Probe::Reject), run(Probe::Flawed(Flaw::Decision))).await;
+            return;
+        }
+        if !thorough {
+            join(run(Probe::Accept), run(Probe::Reject)).await;
+            return;
+        }
+        // A forged token could release any open confirmation, so it goes before the rest open.
+        run(Probe::Flawed(Flaw::UnknownToken)).await;
+        let mut flaws = vec![
+            Flaw::NoTimestamp,
+            Flaw::DatedLate,
+            Flaw::Type,
+            Flaw::Decision,
+            Flaw::NoSubscription,
+        ];
+        if self.channel.subscription().is_some() && self.driver.settings.level == 3 {
+            flaws.push(Flaw::ForeignSubscription);
+        }
+        // A socket is authenticated once, and may be closed for a frame that is not JSON.
+        if !self.channel.is_socket() {
+            flaws.push(Flaw::Json);
+            flaws.extend(self.guarded.then_some(Flaw::Anonymous));
+        }
+        let valid = [
+            Probe::Accept,
+            Probe::Reject,
+            Probe::RejectThenAccept,
+            Probe::Modify,
+        ];
+        let probes = valid
+            .into_iter()
+            .chain(flaws.into_iter().map(Probe::Flawed));
+        join(join_all(probes.map(run)), self.concurrently(prompt)).await;
+    }
+
+    async fn clarifications(&self, prompt: &Prompt, sample: &Message) {
+        let mut probes = vec![Probe::Reject, Probe::Flawed(Flaw::ResponseKind)];
+        if wrong_response(sample, Flaw::Choice).is_some() {
+            probes.push(Probe::Flawed(Flaw::Choice));
+        }
+        self.probe(
+            prompt,
+            Kind::Clarification,
+            Probe::Flawed(Flaw::UnknownToken),
+        )
+        .await;
+        join_all(
+            probes
+                .into_iter()
+                .map(|probe| self.probe(prompt, Kind::Clarification, probe)),
+        )
+        .await;
+    }
+
+    async fn probe(&self, prompt: &Prompt, kind: Kind, probe: Probe) {
+        let _slot = self.slots.acquire().await;
+        let Some(mut talk) = self.start(prompt).await else {
+            return;
+        };
+        let Some(ask) = talk.until_asked(kind).await else {
+            return talk.finish("reject").await;
+        };
+        let (accept, hold) = (talk.reply(&ask, "accept"), hold_for(&ask));
+        match probe {
+            Probe::Accept => {
+                talk.send(&accept).await;
+                talk.finish("accept").await;
+                talk.send(&accept).await;
+                talk.pause(hold).await;
+            }
+            Probe::Reject | Probe::RejectThenAccept => {
+                let reject = talk.send(&talk.reply(&ask, "reject")).await;
+                if probe == Probe::RejectThenAccept {
+                    // Straight after the reject, which catches a producer whose last reply wins.
+                    talk.send(&talk.reply(&ask, "accept")).await;
+                    talk.peek(hold, |event| {
+                        event.index > reject.index && event.is(Kind::Invoked)
+                    })
+                    .await;
+                }
+            }
+            Probe::Modify => {
+                let change = json!({"description": "modified by agent-tck", "parameters": {"note": "modified by agent-tck"}});
+                talk.send(&merged(accept, json!({"modified_action": change})))
+                    .await;
+            }
+            Probe::Flawed(flaw) => {
+                let identity = if flaw == Flaw::Anonymous {
+                    Identity::Anonymous
+                } else {
+                    Identity::Primary
+                };
+                talk.send_text(&spoil(accept, &ask, flaw), identity).await;
+                if talk.peek(hold, Message::is_terminal).await.is_none() {
+                    talk.send(&talk.reply(&ask, "reject")).await;
+                }
+            }
+        }
+        talk.finish("reject").await;
+    }
+
+    /// Two confirmations are open at once; the newer is accepted and then the older rejected.
+    async fn concurrently(&self, prompt: &Prompt) {
+        let Some(_slots) = (if self.driver.settings.jobs > 1 {
+            self.slots.acquire_many(2).await.ok()
+        } else {
+            None
+        }) else {
+            let why = "two sessions must be open at once, which --jobs 1 rules out";
+            return self
+                .driver
+                .verdicts(|verdicts| verdicts.untestable(&[Rule::Concurrent], why));
+        };
+        let mut open: Vec<(Conversation<'a>, Option<Arc<Message>>)> = Vec::new();
+        for _ in 0..2 {
+            // A producer that takes one session at a time is not kept waiting for the second.
+            let wait = self.driver.timeout().min(GRACE);
+            if let Ok(mut talk) = self.driver.start(self.channel, prompt, wait).await {
+                let ask = talk.until_asked(Kind::Confirmation).await;
+                open.push((talk, ask));
+            }
+        }
+        if let [(older, Some(first)), (newer, Some(second))] = &open[..]
+            && older
+                .peek(Duration::ZERO, Message::is_terminal)
+                .await
+                .is_none()
+        {
+            older.note(|claim| claim.concurrent = true);
+            newer.note(|claim| claim.concurrent = true);
+            newer.send(&newer.reply(second, "accept")).await;
+            older.pause(hold_for(first)).await;
+            open[1].1 = None;
+        }
+        let ends = open.iter_mut().map(|(talk, ask)| async move {
+            if let Some(ask) = ask {
+                talk.send(&talk.reply(ask, "reject")).await;
+            }
+            talk.finish("reject").await;
+        });
+        join_all(ends).await;
+    }
+}
+
+/// A valid reply with one thing wrong.
+fn spoil(mut reply: Value, ask: &Message, flaw: Flaw) -> String {
+    match flaw {
+        Flaw::Json => return reply.to_string().trim_end_matches('}').to_owned(),
+        Flaw::Anonymous => {}
+        Flaw::UnknownToken => reply["reply_token"] = json!(new_id("rpl")),
+        Flaw::Type => {
+            remove(&mut reply, "decision");
+            reply = merged(
+                reply,
+                json!({"type": CLARIFICATION_REPLY, "response": "accept"}),
+            );
+        }
+        Flaw::NoTimestamp => remove(&mut reply, "timestamp"),
+        Flaw::DatedLate => {
+            let open = delta(ask.timeout().unwrap_or_default());
+            reply["timestamp"] = json!(stamp(
+                ask.time.unwrap_or(ask.wall) + open + TimeDelta::hours(1)
+            ));
+        }
+        Flaw::Decision if allows(&ask.value, Some("accept")) => {
+            reply["decision"] = json!("perhaps")
+        }
+        Flaw::Decision => {}
+        Flaw::NoSubscription => remove(&mut reply, "subscription_id"),
+        Flaw::ForeignSubscription => reply["subscription_id"] = json!(new_id("sub")),
+        Flaw::ResponseKind | Flaw::Choice => {
+            reply["response"] = wrong_response(ask, flaw).unwrap_or_default()
+        }
+    }
+    reply.to_string()
+}
+
+fn wrong_response(ask: &Message, flaw: Flaw) -> Option<Value> {
+    let candidates = [
+        json!(true),
+        json!(4242),
+        json!("none of the choices"),
+        json!({"answer": []}),
+    ];
+    candidates
+        .into_iter()
+        .find(|response| Flaw::of_response(response, &ask.value) == Some(flaw))
+}

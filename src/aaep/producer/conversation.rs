@@ -1,0 +1,203 @@
+//! Follows one session that the kit started, and answers what it asks.
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{
+    channel::Channel,
+    driver::{Claim, Driver},
+};
+use crate::{
+    aaep::{
+        judge::asks::follows_up,
+        message::{Kind, Message},
+        reply,
+        wire::{Cursor, Waited},
+    },
+    net::Identity,
+};
+
+/// A session that never stops sending is followed for this many timeouts.
+const LONGEST_SESSION: u32 = 3;
+/// A session that asks without end gets this many answers.
+const MOST_ANSWERS: usize = 8;
+
+pub struct Conversation<'a> {
+    driver: &'a Driver<'a>,
+    pub channel: &'a Channel,
+    pub session: String,
+    claim: usize,
+    cursor: Cursor,
+    /// Its events so far, each once.
+    pub events: Vec<Arc<Message>>,
+    seen: HashSet<(Option<String>, usize)>,
+    /// How long to wait for the next event.
+    pub patience: Duration,
+    pub deadline: Instant,
+    pub fell_silent: bool,
+    ended: bool,
+    answers: usize,
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(
+        driver: &'a Driver<'a>,
+        channel: &'a Channel,
+        session: String,
+        claim: usize,
+        cursor: Cursor,
+    ) -> Self {
+        Self {
+            driver,
+            channel,
+            session,
+            claim,
+            cursor,
+            events: Vec::new(),
+            seen: HashSet::new(),
+            patience: driver.timeout(),
+            deadline: Instant::now() + driver.timeout() * LONGEST_SESSION,
+            fell_silent: false,
+            ended: false,
+            answers: 0,
+        }
+    }
+
+    pub fn note(&self, change: impl FnOnce(&mut Claim)) {
+        self.driver
+            .notes(|notes| change(&mut notes.claims[self.claim]));
+    }
+
+    async fn find(
+        &self,
+        cursor: &mut Cursor,
+        until: Instant,
+        wanted: impl Fn(&Message) -> bool,
+    ) -> Waited {
+        let ours = |event: &Message| event.session() == Some(&self.session) && wanted(event);
+        let waited = cursor.find(until, ours).await;
+        if !matches!(waited, Waited::Ended(_)) {
+            let now = self.driver.site.log.now();
+            self.note(|claim| claim.until = now);
+        }
+        waited
+    }
+
+    /// Waits for such an event, and leaves it and all others to be read.
+    pub async fn peek(
+        &self,
+        wait: Duration,
+        wanted: impl Fn(&Message) -> bool,
+    ) -> Option<Arc<Message>> {
+        self.find(&mut self.cursor.clone(), Instant::now() + wait, wanted)
+            .await
+            .got()
+    }
+
+    /// Gives the producer time to do what it should not.
+    pub async fn pause(&self, wait: Duration) {
+        self.peek(wait, |_| false).await;
+    }
+
+    /// The next event; None once the session has ended, fallen silent or run too long.
+    pub async fn next(&mut self) -> Option<Arc<Message>> {
+        let until = Instant::now() + self.patience;
+        while !self.ended && !self.fell_silent && Instant::now() < self.deadline {
+            let mut cursor = self.cursor.clone();
+            let waited = self.find(&mut cursor, until, |_| true).await;
+            self.cursor = cursor;
+            match waited {
+                Waited::Got(event) if self.is_new(&event) => {
+                    self.ended = event.is_terminal();
+                    self.events.push(Arc::clone(&event));
+                    return Some(event);
+                }
+                Waited::Got(_) => {}
+                Waited::Silent => {
+                    self.fell_silent = true;
+                    self.note(|claim| claim.silent_for = Some(self.patience));
+                }
+                Waited::Ended(_) => break,
+            }
+        }
+        None
+    }
+
+    fn is_new(&mut self, event: &Message) -> bool {
+        let id = event.str("event_id").map(str::to_owned);
+        self.seen.insert((id, event.text.len()))
+            || !self
+                .events
+                .iter()
+                .rev()
+                .take(64)
+                .any(|other| other.value == event.value)
+    }
+
+    /// Reads up to a confirmation or a clarification, and deals with any of the other kind.
+    pub async fn until_asked(&mut self, kind: Kind) -> Option<Arc<Message>> {
+        while let Some(event) = self.next().await {
+            if event.is(kind) {
+                return Some(event);
+            }
+            self.deal_with(&event, "reject").await;
+        }
+        None
+    }
+
+    /// Reads to the end, with this decision for each further confirmation.
+    pub async fn finish(&mut self, decision: &str) {
+        while let Some(event) = self.next().await {
+            self.deal_with(&event, decision).await;
+        }
+        self.note(|claim| claim.finished = true);
+    }
+
+    async fn deal_with(&mut self, event: &Message, decision: &str) {
+        if !event.is_ask() || self.answers == MOST_ANSWERS {
+            return;
+        }
+        self.answers += 1;
+        // A moment shows whether the producer asks again without waiting.
+        self.peek(Duration::from_millis(30), Message::is_ask).await;
+        let sent = self.send(&self.reply(event, decision)).await;
+        // Level 1 takes no replies, so its producer may sit out the timeout.
+        let brief = self.patience.min(Duration::from_secs(2)) + self.driver.site.log.lag();
+        let reacts = |next: &Message| next.index > sent.index && follows_up(next);
+        if self.driver.settings.level == 1 && self.peek(brief, reacts).await.is_none() {
+            self.abandon();
+        }
+    }
+
+    /// Stops following it, with no blame for what is then not seen.
+    pub fn abandon(&mut self) {
+        self.deadline = Instant::now();
+    }
+
+    /// A valid reply. `decision` is for a confirmation.
+    pub fn reply(&self, ask: &Message, decision: &str) -> Value {
+        // The producer compares the time with its own clock, which may not be the kit's.
+        let now = self.driver.site.log.now();
+        let time = ask.time.map_or(now, |asked| asked + (now - ask.wall));
+        let mut reply = reply::to(&ask.value, decision, &self.channel.name(), time);
+        reply["decided_by"] = json!("auto:agent-tck");
+        reply
+    }
+
+    pub async fn send(&self, reply: &Value) -> Arc<Message> {
+        self.send_text(&reply.to_string(), Identity::Primary).await
+    }
+
+    pub async fn send_text(&self, text: &str, identity: Identity) -> Arc<Message> {
+        self.channel
+            .send_text(text, Some(&self.session), identity)
+            .await
+            .0
+    }
+
+    pub fn saw(&self, kind: Kind) -> Option<&Arc<Message>> {
+        self.events.iter().find(|event| event.is(kind))
+    }
+}

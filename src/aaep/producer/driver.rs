@@ -1,0 +1,407 @@
+//! Starts sessions, and works out which of the sessions on a stream is the one just started.
+
+use std::{
+    collections::HashSet,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use chrono::{DateTime, Utc};
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+use url::Url;
+
+use super::{
+    Settings,
+    channel::Channel,
+    conversation::Conversation,
+    prompts::{Intent, Prompt},
+    site::{Route, Site},
+};
+use crate::{
+    aaep::{
+        message::{Kind, Message, Sent},
+        rule::Rule,
+        verdicts::{Finding, Verdicts},
+        wire::{
+            Cursor, PREFIX, Task, Waited,
+            client::{self, under},
+        },
+    },
+    engine::Exchange,
+    net::{NetErrorKind, lock},
+};
+
+/// How long a doubtful session waits for a better match to appear.
+const SECOND_THOUGHT: Duration = Duration::from_secs(1);
+/// Requests that may lead to nothing before the kit stops making them.
+const MAX_FAILED_STARTS: usize = 2;
+
+/// The specification has no message that starts a session; these are the ones in use.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Starter {
+    Sessions(Url),
+    Messages(Url),
+    Frame,
+}
+
+/// A session that the kit started.
+#[derive(Clone)]
+pub struct Claim {
+    pub link: usize,
+    pub session: String,
+    pub intent: Intent,
+    pub request: Arc<Message>,
+    pub concurrent: bool,
+    pub until: DateTime<Utc>,
+    /// How long it was silent when the kit gave up on it.
+    pub silent_for: Option<Duration>,
+    pub finished: bool,
+}
+
+#[derive(Default)]
+pub struct Notes {
+    pub verdicts: Verdicts,
+    pub claims: Vec<Claim>,
+    /// The POST that carried each request, by the request's index.
+    pub posts: Vec<(usize, Arc<Exchange>)>,
+    pub starter: Option<Starter>,
+    /// The producer repeats requests in `request_text`, so a session that differs is not ours.
+    echoes: bool,
+    failed_starts: usize,
+    /// Requests that may stay open for as long as their session does.
+    pending: Vec<Task>,
+}
+
+pub struct Driver<'a> {
+    pub site: Site,
+    pub settings: &'a Settings,
+    notes: Arc<Mutex<Notes>>,
+    /// Sessions are told apart by when they appear, so only one is started at a time.
+    turn: tokio::sync::Mutex<()>,
+}
+
+pub enum NoSession {
+    /// The request was not taken.
+    Refused(String),
+    /// It was taken, and no session followed.
+    Silent(Arc<Message>),
+}
+
+impl NoSession {
+    pub fn reason(&self) -> String {
+        match self {
+            Self::Refused(why) => format!("no session could be started: {why}"),
+            Self::Silent(_) => "a request led to no session".into(),
+        }
+    }
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(site: Site, settings: &'a Settings) -> Self {
+        Self {
+            site,
+            settings,
+            notes: Arc::default(),
+            turn: tokio::sync::Mutex::default(),
+        }
+    }
+
+    pub fn notes<T>(&self, change: impl FnOnce(&mut Notes) -> T) -> T {
+        change(&mut lock(&self.notes))
+    }
+
+    pub fn verdicts<T>(&self, change: impl FnOnce(&mut Verdicts) -> T) -> T {
+        self.notes(|notes| change(&mut notes.verdicts))
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.site.net.timeout()
+    }
+
+    fn starters(&self) -> Vec<Starter> {
+        let base = &self.site.base;
+        let prefix = under(base, PREFIX);
+        let sessions = |base| Starter::Sessions(under(base, "/sessions"));
+        let messages = |base| Starter::Messages(under(base, "/messages"));
+        let mut all = vec![
+            sessions(base),
+            messages(base),
+            sessions(&prefix),
+            messages(&prefix),
+        ];
+        match &self.site.route {
+            Route::Socket(_) => all.insert(0, Starter::Frame),
+            Route::Subscribed(prefix) => all.push(Starter::Messages(under(prefix, "/replies"))),
+            Route::Open { messages, .. } if all.contains(&Starter::Messages(messages.clone())) => {
+                all.truncate(2)
+            }
+            Route::Open { messages, .. } => all.push(Starter::Messages(messages.clone())),
+        }
+        if self.settings.dialect == Some(crate::aaep::wire::Dialect::Messages) {
+            all.remove(0);
+        }
+        all
+    }
+
+    /// Starts the first session, by whichever request the producer takes.
+    pub async fn start_first<'c>(
+        &'c self,
+        channel: &'c Channel,
+        prompt: &Prompt,
+    ) -> Result<Conversation<'c>, NoSession> {
+        let (mut refusals, mut unanswered) = (Vec::new(), None);
+        let hasty = self.timeout().min(Duration::from_secs(3));
+        for starter in self.starters() {
+            match self.attempt(channel, &starter, prompt, hasty).await {
+                Ok(conversation) => return Ok(conversation),
+                Err(NoSession::Refused(why)) => refusals.push(why),
+                Err(NoSession::Silent(request)) => {
+                    drop(unanswered.get_or_insert((starter, request)))
+                }
+            }
+        }
+        let Some((starter, request)) = unanswered else {
+            return Err(NoSession::Refused(refusals.join("; ")));
+        };
+        let wait = self.timeout() - hasty;
+        match self.claim(channel, &starter, prompt, request, wait).await {
+            // Nothing says that a frame was understood.
+            Err(_) if starter == Starter::Frame => {
+                refusals.insert(0, "a user_input frame led to no event".into());
+                Err(NoSession::Refused(refusals.join("; ")))
+            }
+            claimed => claimed,
+        }
+    }
+
+    pub async fn start<'c>(
+        &'c self,
+        channel: &'c Channel,
+        prompt: &Prompt,
+        wait: Duration,
+    ) -> Result<Conversation<'c>, NoSession> {
+        let _turn = self.turn.lock().await;
+        let Some(starter) = self.notes(|notes| {
+            notes
+                .starter
+                .clone()
+                .filter(|_| notes.failed_starts < MAX_FAILED_STARTS)
+        }) else {
+            return Err(NoSession::Refused(
+                "earlier requests led to no session of their own".into(),
+            ));
+        };
+        // A producer that serves one session at a time refuses or queues the next.
+        let busy = || self.notes(|notes| notes.claims.iter().any(|claim| !claim.finished));
+        let wait = if busy() { wait * 2 } else { wait };
+        let until = Instant::now() + wait;
+        loop {
+            let was_busy = busy();
+            match self.attempt(channel, &starter, prompt, wait).await {
+                Err(NoSession::Refused(_))
+                    if was_busy
+                        && Instant::now() < until
+                        && self.site.log.ended(channel.link).is_none() =>
+                {
+                    sleep(Duration::from_millis(250)).await;
+                }
+                Err(NoSession::Silent(_)) if was_busy => {
+                    self.notes(|notes| notes.failed_starts += 1);
+                    return Err(NoSession::Refused(
+                        "the producer was busy with others; try --jobs 1".into(),
+                    ));
+                }
+                Err(failure) => {
+                    self.notes(|notes| notes.failed_starts += 1);
+                    return Err(failure);
+                }
+                started => return started,
+            }
+        }
+    }
+
+    /// Lets later sessions start, when earlier failures had a cause that is gone.
+    pub fn forgive(&self) {
+        self.notes(|notes| {
+            if !notes.verdicts.is_broken(Rule::SessionIdUnique) {
+                notes.failed_starts = 0;
+            }
+        });
+    }
+
+    async fn attempt<'c>(
+        &'c self,
+        channel: &'c Channel,
+        starter: &Starter,
+        prompt: &Prompt,
+        wait: Duration,
+    ) -> Result<Conversation<'c>, NoSession> {
+        let log = &self.site.log;
+        if let Some(why) = log.ended(channel.link) {
+            return Err(NoSession::Refused(why));
+        }
+        let input = json!({"kind": "user_input", "text": prompt.text});
+        let (url, body) = match starter {
+            Starter::Sessions(url) => (url, json!({"user_message": prompt.text})),
+            Starter::Messages(url) => (url, input),
+            Starter::Frame => {
+                // A frame gets no answer that would tell which of the two forms is wanted.
+                let both =
+                    crate::aaep::message::merged(input, json!({"user_message": prompt.text}));
+                let (request, _) = channel.send(&both, None).await;
+                return self.claim(channel, starter, prompt, request, wait).await;
+            }
+        };
+        let request = log.sending(channel.link, &body.to_string(), Sent::default());
+        let mut post = client::post(url, "start a session", &request.text);
+        post.untimed = true;
+        let (refused, refusal) = tokio::sync::oneshot::channel();
+        let (net, log, notes, index) = (
+            self.site.net.clone(),
+            Arc::clone(log),
+            Arc::downgrade(&self.notes),
+            request.index,
+        );
+        let posting = Task::spawn(async move {
+            let recorder = net.recorder();
+            let answer = net.send_recorded(post, &recorder).await;
+            let exchange = recorder.exchange();
+            let url = exchange.request.url.clone();
+            if let Some(notes) = notes.upgrade() {
+                lock(&notes).posts.push((index, Arc::new(exchange)));
+            }
+            match answer {
+                // Hanging up early could cancel a session that runs within its request.
+                Ok(mut response) if response.is_success() => {
+                    while let Ok(Some(_)) = response.chunk().await {}
+                }
+                Ok(response) => {
+                    drop(refused.send(format!("POST {url} answered {}", response.status)))
+                }
+                Err(error) => {
+                    if error.kind == NetErrorKind::Connect {
+                        log.stop
+                            .stop(format!("the producer stopped answering: {error}"));
+                    }
+                    refused.send(error.message).ok();
+                }
+            }
+        });
+        self.notes(|notes| notes.pending.push(posting));
+        tokio::select! {
+            biased;
+            claimed = self.claim(channel, starter, prompt, request, wait) => claimed,
+            Ok(why) = refusal => Err(NoSession::Refused(why)),
+        }
+    }
+
+    async fn claim<'c>(
+        &'c self,
+        channel: &'c Channel,
+        starter: &Starter,
+        prompt: &Prompt,
+        request: Arc<Message>,
+        wait: Duration,
+    ) -> Result<Conversation<'c>, NoSession> {
+        let log = &self.site.log;
+        let cursor = log.cursor_at(channel.link, request.index);
+        let Some(first) = self
+            .first_event(cursor.clone(), prompt, &request, wait)
+            .await
+        else {
+            return Err(log
+                .ended(channel.link)
+                .map_or(NoSession::Silent(request), NoSession::Refused));
+        };
+        let session = first.session().unwrap_or_default().to_owned();
+        let number = self.notes(|notes| {
+            notes.starter = Some(starter.clone());
+            notes.echoes |= first.str("request_text") == Some(&prompt.text);
+            let reused = notes.claims.iter().any(|claim| claim.session == session);
+            notes.verdicts.check(Rule::SessionIdUnique, !reused, || {
+                Finding::of(
+                    &first,
+                    "session_id",
+                    "a new ID for a new request",
+                    format!("{session:?} again"),
+                )
+            });
+            if reused {
+                notes.failed_starts = MAX_FAILED_STARTS;
+            }
+            notes.claims.push(Claim {
+                link: channel.link,
+                session: session.clone(),
+                intent: prompt.intent,
+                request,
+                concurrent: false,
+                until: log.now(),
+                silent_for: None,
+                finished: false,
+            });
+            notes.claims.len() - 1
+        });
+        Ok(Conversation::new(self, channel, session, number, cursor))
+    }
+
+    /// The first event of the session that a request started.
+    async fn first_event(
+        &self,
+        mut cursor: Cursor,
+        prompt: &Prompt,
+        request: &Message,
+        wait: Duration,
+    ) -> Option<Arc<Message>> {
+        let earlier = self
+            .site
+            .log
+            .select(|event| event.index < request.index && event.session().is_some());
+        let known: HashSet<_> = earlier.iter().filter_map(|event| event.session()).collect();
+        let (echoes, ours) = self.notes(|notes| {
+            let ours: HashSet<_> = notes
+                .claims
+                .iter()
+                .map(|claim| claim.session.clone())
+                .collect();
+            (notes.echoes, ours)
+        });
+        let mut foreign = HashSet::new();
+        let mut until = Instant::now() + wait;
+        let mut doubtful = None;
+        while let Waited::Got(event) = cursor.find(until, |event| event.session().is_some()).await {
+            let id = event.session().unwrap_or_default();
+            let started = event.is(Kind::Started);
+            let alike = resembles(&event.value["request_text"], &prompt.text);
+            let doubt = if known.contains(id) {
+                let redelivered = || earlier.iter().any(|other| other.value == event.value);
+                (started && ours.contains(id) && !redelivered()).then_some(SECOND_THOUGHT * 3)
+            } else if started && alike {
+                return Some(event);
+            } else if started && echoes {
+                foreign.insert(id.to_owned());
+                None
+            } else {
+                (!foreign.contains(id)).then_some(SECOND_THOUGHT)
+            };
+            if let Some(doubt) = doubt.filter(|_| doubtful.is_none()) {
+                until = until.min(Instant::now() + doubt + self.site.log.lag());
+                doubtful = Some(event);
+            }
+        }
+        doubtful
+    }
+}
+
+/// Whether a session's `request_text` could be this prompt, cut short or with a secret masked.
+fn resembles(request_text: &Value, prompt: &str) -> bool {
+    let Some(text) = request_text.as_str() else {
+        return true;
+    };
+    let ends = |text: &str| {
+        let words: Vec<_> = text.split_whitespace().map(str::to_owned).collect();
+        words[words.len().saturating_sub(4)..].to_vec()
+    };
+    let stem = text.trim().trim_end_matches(['.', '…']);
+    prompt.trim().starts_with(stem) || text.contains(prompt.trim()) || ends(text) == ends(prompt)
+}

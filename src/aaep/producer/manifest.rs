@@ -1,0 +1,258 @@
+//! The producer's manifest and its signature (5.10, 10.4).
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use url::Url;
+
+use super::driver::Driver;
+use crate::{
+    aaep::{
+        jws::{Jws, Proof},
+        message::{Message, show, show_field, strings},
+        rule::Rule,
+        schema,
+        terms::languages_match,
+        verdicts::{Finding, Verdicts},
+        wire::{MANIFEST_PATH, client::under, duplex::MAX_MESSAGE},
+    },
+    engine::Exchange,
+    net::{HttpRequest, is_loopback},
+};
+
+/// A manifest, or a JWS of one, and where it came from.
+struct Source {
+    text: String,
+    signed: bool,
+    /// A finding with nothing filled in but its evidence.
+    evidence: Finding,
+}
+
+impl Source {
+    fn finding(&self, path: &str, expected: impl Into<String>, got: impl Into<String>) -> Finding {
+        Finding {
+            path: schema::join(&self.evidence.path, path)
+                .trim_end_matches('.')
+                .into(),
+            expected: expected.into(),
+            got: got.into(),
+            ..self.evidence.clone()
+        }
+    }
+}
+
+/// `demanded` is the acceptance of a subscriber that takes only signed manifests.
+pub async fn judge(
+    driver: &Driver<'_>,
+    accepted: Option<&Arc<Message>>,
+    demanded: Option<&Arc<Message>>,
+) {
+    let answers: Vec<_> = demanded.into_iter().chain(accepted).collect();
+    let (mut sources, missing, elsewhere) = fetch(driver, &answers).await;
+    let published = !sources.is_empty();
+    for answer in &answers {
+        if let Some(text) = answer
+            .str("signed_manifest")
+            .filter(|text| sources.iter().all(|other| other.text != *text))
+        {
+            let evidence = Finding::of(answer, "signed_manifest", "", "");
+            sources.push(Source {
+                text: text.into(),
+                signed: true,
+                evidence,
+            });
+        }
+    }
+    driver.verdicts(|verdicts| {
+        match &elsewhere {
+            Some(why) if !published => {
+                verdicts.untestable(&[Rule::ManifestPublished, Rule::SignedOnly], why)
+            }
+            _ => verdicts.check(Rule::ManifestPublished, published, || {
+                let status = missing
+                    .as_ref()
+                    .and_then(|exchange| exchange.response.as_ref());
+                let got = status.map_or("no answer".into(), |response| {
+                    format!("HTTP {}", response.status)
+                });
+                Finding::new(MANIFEST_PATH, "a manifest here or at the manifest_uri", got)
+                    .shown_by(missing.clone())
+            }),
+        }
+        if let Some(answer) = demanded {
+            let signed = answer.value.get("signed_manifest").is_some()
+                || sources.iter().any(|source| source.signed);
+            if signed || elsewhere.is_none() {
+                verdicts.check(Rule::SignedOnly, signed, || {
+                    let expected =
+                        "a signed manifest, or a rejection with manifest_signature_required";
+                    Finding::of(
+                        answer,
+                        "signed_manifest",
+                        expected,
+                        "an acceptance with none",
+                    )
+                });
+            }
+        }
+        for source in &sources {
+            inspect(driver, source, answers.first().copied(), verdicts);
+        }
+        if !sources.is_empty() {
+            verdicts.inapplicable(
+                &[Rule::SignatureWellFormed, Rule::SignatureVerifies],
+                "the manifest is not signed, which is optional",
+            );
+        }
+        let rules = [
+            Rule::ManifestShape,
+            Rule::ManifestIdentity,
+            Rule::ManifestConsistent,
+            Rule::SignatureWellFormed,
+            Rule::SignatureVerifies,
+        ];
+        verdicts.untestable(&rules, "there is no readable manifest");
+    });
+}
+
+/// The documents found, the last request that found none, and why any address was left alone.
+async fn fetch(
+    driver: &Driver<'_>,
+    answers: &[&Arc<Message>],
+) -> (Vec<Source>, Option<Arc<Exchange>>, Option<String>) {
+    let site = &driver.site;
+    let named = answers.iter().flat_map(|answer| {
+        [
+            &answer.value["manifest_uri"],
+            &answer.value["producer"]["manifest_uri"],
+        ]
+    });
+    let mut urls: Vec<Url> = named
+        .filter_map(|uri| site.base.join(uri.as_str()?).ok())
+        .collect();
+    urls.extend(site.base.join(MANIFEST_PATH));
+    urls.push(under(&site.base, MANIFEST_PATH));
+    let (mut sources, mut missing, mut elsewhere) = (Vec::new(), None, None);
+    for (at, url) in urls.iter().enumerate() {
+        if urls[..at].contains(url) {
+            continue;
+        }
+        // The producer names the address, so the kit goes only where the user has pointed it.
+        let local = is_loopback(url) && is_loopback(&site.base);
+        let near =
+            local || url.host() == site.base.host() || site.net.missing_approval(url).is_none();
+        if !near || !url.scheme().starts_with("http") {
+            let host = url.host_str().unwrap_or_default();
+            elsewhere = Some(format!(
+                "the manifest is on another host; pass --trust-host {host} to fetch it"
+            ));
+            continue;
+        }
+        let mut request = HttpRequest::new("GET", url.clone());
+        request.label = "manifest".into();
+        let fetched = site.net.fetch(request).await;
+        let exchange = Some(Arc::new(fetched.exchange));
+        match fetched.answer {
+            Ok((200, body)) if body.len() <= MAX_MESSAGE => {
+                let body = String::from_utf8_lossy(&body);
+                let text = body.trim_start_matches('\u{feff}').trim().trim_matches('"');
+                // Some servers answer every path with a page.
+                if text.starts_with('<') && !sources.is_empty() {
+                    continue;
+                }
+                let signed = !text.starts_with(['{', '[', '<']) && text.split('.').count() == 3;
+                let evidence = Finding::new("manifest", "", "").shown_by(exchange);
+                sources.push(Source {
+                    text: text.into(),
+                    signed,
+                    evidence,
+                });
+            }
+            _ => missing = missing.or(exchange),
+        }
+    }
+    (sources, missing, elsewhere)
+}
+
+fn inspect(
+    driver: &Driver<'_>,
+    source: &Source,
+    accepted: Option<&Arc<Message>>,
+    verdicts: &mut Verdicts,
+) {
+    let manifest = if source.signed {
+        match Jws::parse(&source.text) {
+            Ok(jws) => {
+                verdicts.held(Rule::SignatureWellFormed);
+                match jws.verify(&driver.settings.keys) {
+                    Proof::Valid => verdicts.held(Rule::SignatureVerifies),
+                    Proof::Invalid(got) => verdicts.broke(
+                        Rule::SignatureVerifies,
+                        source.finding("", "a signature that verifies", got),
+                    ),
+                    Proof::Unknown(why) => verdicts.untestable(&[Rule::SignatureVerifies], why),
+                }
+                jws.payload
+            }
+            Err(got) => {
+                verdicts.untestable(&[Rule::SignatureVerifies], "the signature cannot be read");
+                return verdicts.broke(
+                    Rule::SignatureWellFormed,
+                    source.finding("", "a signed JWS in compact form", got),
+                );
+            }
+        }
+    } else {
+        serde_json::from_str(&source.text).unwrap_or(Value::String(source.text.clone()))
+    };
+    verdicts.held(Rule::ManifestShape);
+    for mismatch in schema::mismatches("manifest", &manifest) {
+        verdicts.broke(
+            Rule::ManifestShape,
+            source.finding(&mismatch.path, mismatch.expected, mismatch.got),
+        );
+    }
+    let Some(accepted) = accepted.filter(|_| manifest["agent_id"].is_string()) else {
+        return;
+    };
+    let claimed = &accepted.value["producer"]["agent_id"];
+    verdicts.check(
+        Rule::ManifestIdentity,
+        !claimed.is_string() || manifest["agent_id"] == *claimed,
+        || {
+            source.finding(
+                "agent_id",
+                format!("{}, as in subscription.accepted", show(claimed)),
+                show(&manifest["agent_id"]),
+            )
+        },
+    );
+    let minor = |version: &str| version.split('.').take(2).collect::<Vec<_>>().join(".");
+    let same_version = |listed: &str, served: &str| minor(listed) == minor(served);
+    let served: [(_, _, &dyn Fn(&str, &str) -> bool); 2] = [
+        (
+            "aaep_versions_supported",
+            accepted.str("aaep_version").into_iter().collect(),
+            &same_version,
+        ),
+        (
+            "languages_supported",
+            strings(&accepted.value["honored_capabilities"]["languages"]),
+            &languages_match,
+        ),
+    ];
+    for (field, served, matches) in served {
+        let listed = strings(&manifest[field]);
+        let unlisted = served
+            .iter()
+            .find(|one| !listed.is_empty() && !listed.iter().any(|other| matches(other, one)));
+        let finding = unlisted.map(|one| {
+            source.finding(
+                field,
+                format!("a list with {one:?}, which is served"),
+                show_field(&manifest, field),
+            )
+        });
+        verdicts.judge(Rule::ManifestConsistent, finding);
+    }
+}

@@ -1,0 +1,304 @@
+//! Tests a producer: drives it through sessions, records everything, and judges the recording.
+
+mod channel;
+mod consent;
+mod conversation;
+mod driver;
+mod excuses;
+mod manifest;
+mod negotiation;
+mod prompts;
+mod review;
+mod site;
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::future::{join, join_all};
+use serde_json::{Value, json};
+use tokio::{sync::Semaphore, time::sleep};
+
+use self::{
+    channel::{Channel, Refusal},
+    consent::Sessions,
+    driver::{Driver, NoSession, Starter},
+    prompts::Intent,
+    review::Stream,
+    site::{Route, Site},
+};
+pub use self::{
+    prompts::{Prompt, Prompts},
+    site::parse_endpoint,
+};
+use super::{
+    evidence::Observed,
+    message::{ACCEPTED, Kind, REQUEST, VERSION, merged},
+    rule::Rule,
+    verdicts::Finding,
+    wire::{Dialect, Log, Task, Waited},
+};
+use crate::{
+    engine::{Fatal, header},
+    net::{Identity, Net, is_loopback, jwk::Key},
+};
+
+/// How long the kit listens after the last session, for events that should not come.
+const LINGER: Duration = Duration::from_millis(400);
+
+#[derive(Clone)]
+pub struct Settings {
+    pub endpoint: String,
+    pub level: u8,
+    pub dialect: Option<Dialect>,
+    pub prompts: Prompts,
+    /// Listen for this long, and start nothing.
+    pub watch: Option<Duration>,
+    pub read_only: bool,
+    pub has_credentials: bool,
+    pub jobs: usize,
+    /// Keys for signed manifests.
+    pub keys: Vec<Key>,
+    /// The selected tests. Traffic that none of them needs is not made.
+    pub rules: Vec<Rule>,
+}
+
+/// A handshake from a subscriber that can reply, with these further capabilities.
+fn request(capabilities: Value) -> Value {
+    let replies = json!({
+        "supports_confirmation_reply": true,
+        "supports_clarification_reply": true,
+        "supported_conformance_levels": [1, 2, 3],
+    });
+    json!({
+        "type": REQUEST,
+        "aaep_version": VERSION,
+        // A producer may take a known subscriber for one that has come back (8.7).
+        "subscriber_id": super::message::new_id("agent-tck"),
+        "capabilities": merged(replies, capabilities),
+    })
+}
+
+/// Terms under which a producer has no reason to hold anything back.
+fn unshaped() -> Value {
+    json!({
+        "coalesce_boundaries": ["none", "word", "sentence", "paragraph", "completion"],
+        "cognitive_load": "high",
+    })
+}
+
+pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Observed, Fatal> {
+    let _meter = Task::spawn(Arc::clone(log).measure_lag());
+    let opening = request(unshaped());
+    let found = Site::discover(
+        net,
+        log,
+        &settings.endpoint,
+        settings.dialect,
+        &opening,
+        settings.level > 1,
+    );
+    let (site, channel) = tokio::select! {
+        found = found => found?,
+        () = log.stop.stopped() => return Err(Fatal(log.stop.reason().unwrap_or_default())),
+    };
+    let driver = Driver::new(site, settings);
+    let mut streams = vec![Stream::of(&channel)];
+    tokio::select! {
+        driven = drive(&driver, channel, &mut streams) => driven?,
+        () = log.stop.stopped() => {}
+    }
+    let dialect = match (
+        &driver.site.route,
+        driver.notes(|notes| notes.starter.clone()),
+    ) {
+        (Route::Socket(_), _) => Dialect::Websocket,
+        (Route::Subscribed(_), _) => Dialect::Sse,
+        (_, Some(Starter::Messages(_))) => Dialect::Messages,
+        _ => Dialect::Sessions,
+    };
+    Ok(review::review(&driver, &streams, dialect))
+}
+
+async fn drive(
+    driver: &Driver<'_>,
+    mut channel: Channel,
+    streams: &mut Vec<Stream>,
+) -> Result<(), Fatal> {
+    let (settings, site) = (driver.settings, &driver.site);
+    let guarded = inspect_transport(driver, &channel).await;
+    if let Some(span) = settings.watch {
+        let until = tokio::time::Instant::now() + span;
+        // A producer may close a stream whenever it likes; a subscriber then opens another.
+        while let Waited::Ended(_) = site.log.cursor(channel.link).find(until, |_| false).await {
+            sleep(LINGER).await;
+            let Some(next) = reopen(site, settings).await else {
+                return Ok(());
+            };
+            channel = next;
+            streams.push(Stream::of(&channel));
+            if tokio::time::Instant::now() >= until {
+                break;
+            }
+        }
+    } else {
+        converse(driver, &channel, guarded).await?;
+        sleep(LINGER).await;
+        if site.log.ended(channel.link).is_some() && reopen(site, settings).await.is_none() {
+            return Ok(());
+        }
+    }
+    if let Some(last) = streams.last_mut() {
+        // An answer to the handshake may have come late.
+        *last = Stream {
+            until: site
+                .log
+                .ended(channel.link)
+                .is_none()
+                .then(|| site.log.now()),
+            ..Stream::of(&channel)
+        };
+    }
+    channel.unsubscribe().await;
+    drop(channel);
+    if settings
+        .rules
+        .iter()
+        .any(|rule| rule.conformance_level() == 3)
+    {
+        negotiation::run(driver).await;
+    }
+    Ok(())
+}
+
+/// A new channel after the producer closed one. If there can be none, it has died.
+async fn reopen(site: &Site, settings: &Settings) -> Option<Channel> {
+    let again = site
+        .connect(&request(unshaped()), settings.level > 1, true)
+        .await;
+    let died = |refusal: Refusal| {
+        site.log.stop.stop(format!(
+            "the producer stopped answering: {}",
+            refusal.reason()
+        ))
+    };
+    again.map_err(died).ok()
+}
+
+/// The sessions of levels 1 and 2, all at once.
+async fn converse(driver: &Driver<'_>, channel: &Channel, guarded: bool) -> Result<(), Fatal> {
+    let Settings {
+        prompts,
+        level,
+        rules,
+        ..
+    } = driver.settings;
+    let sessions = Sessions {
+        driver,
+        channel,
+        slots: Semaphore::new(driver.settings.jobs),
+        guarded,
+    };
+    let slot = sessions.slots.acquire().await;
+    let mut first = match driver
+        .start_first(channel, &prompts.first(Intent::Plain))
+        .await
+    {
+        Ok(first) => first,
+        Err(NoSession::Refused(why)) => {
+            let advice = "AAEP defines no way to start one. Start sessions yourself, and pass --watch SECONDS";
+            return Err(Fatal(format!("cannot start a session: {why}.\n{advice}")));
+        }
+        Err(silent) => {
+            sessions.no_session(&silent);
+            return Ok(());
+        }
+    };
+    let interactive = *level > 1
+        && rules
+            .iter()
+            .any(|rule| rule.conformance_level() < 3 || consent::NEED_ACCEPT.contains(rule));
+    let mut planned = Vec::new();
+    // Those that wait for a timeout start first.
+    for intent in Intent::ALL.into_iter().rev() {
+        // The built-in one asks for an action, which a producer that never confirms would take.
+        let withheld =
+            intent == Intent::Confirmation && driver.settings.read_only && !prompts.has(intent);
+        let all = prompts.all(intent).into_iter().enumerate();
+        planned.extend(all.skip(usize::from(withheld || intent == Intent::Plain)));
+    }
+    let tool = prompts.first(Intent::Tool);
+    let text = format!("api_key={} {}", review::DECOY_KEY, tool.text);
+    planned.push((1, Prompt { text, ..tool }));
+    let sessions = &sessions;
+    let rest = planned.into_iter().map(|(nth, prompt)| async move {
+        match prompt.intent {
+            Intent::Confirmation if interactive => {
+                sessions.ask(prompt, Kind::Confirmation, nth == 0).await
+            }
+            Intent::Clarification if interactive => {
+                sessions.ask(prompt, Kind::Clarification, true).await
+            }
+            _ => sessions.observe(prompt).await,
+        }
+    });
+    let opening = async {
+        first.finish("reject").await;
+        drop(slot);
+    };
+    join(opening, join_all(rest)).await;
+    Ok(())
+}
+
+/// Tells whether the producer refuses anonymous subscribers.
+async fn inspect_transport(driver: &Driver<'_>, channel: &Channel) -> bool {
+    let site = &driver.site;
+    let opening = Arc::new(site.log.opening(channel.link));
+    let guarded = driver.settings.has_credentials && {
+        let handshake = request(json!({}));
+        let handshake = (!matches!(site.route, Route::Open { .. })).then_some(&handshake);
+        match Channel::open(site, handshake, Identity::Anonymous, true).await {
+            Ok(stranger) => {
+                let answer = stranger
+                    .answer_within(driver.timeout().min(consent::GRACE))
+                    .await;
+                let open = site.log.ended(stranger.link).is_none();
+                stranger.unsubscribe().await;
+                !answer.map_or(open, |answer| answer.has_type(ACCEPTED))
+            }
+            Err(_) => true,
+        }
+    };
+    let exposed = site.base.scheme() == "http" && !is_loopback(&site.base);
+    let headers = opening.response.as_ref().map(|response| &response.headers);
+    let media = headers.map(|headers| header(headers, "content-type").unwrap_or("no content type"));
+    driver.verdicts(|verdicts| {
+        let finding = |at, expected, got: &str| {
+            Finding::new(at, expected, got).shown_by(Some(Arc::clone(&opening)))
+        };
+        verdicts.check(Rule::Authenticated, guarded, || {
+            finding(
+                "the connection",
+                "subscribers without credentials to be refused",
+                "one was served",
+            )
+        });
+        verdicts.check(Rule::Authenticated, !exposed, || {
+            finding(
+                "the connection",
+                "TLS, since it leaves this host",
+                "plain text",
+            )
+        });
+        match media.filter(|_| !channel.is_socket()) {
+            Some(media) => verdicts.check(
+                Rule::EventStreamType,
+                media.to_lowercase().starts_with("text/event-stream"),
+                || finding("Content-Type", "text/event-stream", media),
+            ),
+            None => verdicts.inapplicable(
+                &[Rule::EventStreamType],
+                "no event stream's headers were seen",
+            ),
+        }
+    });
+    guarded
+}

@@ -1,0 +1,9 @@
+//! How the reference producer and subscriber break each rule. Every hook leaves its input alone unless its own
+//! fault is on.
+
+mod events;
+mod replies;
+pub mod subscriber;
+mod terms;
+
+pub use replies::Spent;

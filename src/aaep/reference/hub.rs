@@ -1,0 +1,333 @@
+//! The reference producer's subscriptions and open questions.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use chrono::{DateTime, Utc};
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+use super::{
+    agent::{AGENT, Outcome, Session},
+    faults::Spent,
+    lane::Lane,
+    producer::Options,
+};
+use crate::{
+    aaep::{
+        jws::Signer,
+        message::{
+            ACCEPTED, CLARIFICATION_REPLY, CLOSE, CONFIRMATION_REPLY, CONTEXT, Kind, MANIFEST,
+            REJECTED, RENEGOTIATE, REQUEST, VERSION, delta, merged, new_id, parse_time, remove,
+        },
+        rule::Rule,
+        schema,
+        terms::{Terms, languages_match},
+        wire::{
+            Dialect,
+            duplex::{Ending, Outlet},
+            host::{Arrival, Host},
+        },
+    },
+    engine::Fatal,
+    net::lock,
+};
+
+const LANGUAGE: &str = "en-US";
+const MOST_SUBSCRIPTIONS: usize = 256;
+
+pub struct Hub {
+    pub options: Options,
+    signer: Signer,
+    state: Mutex<State>,
+    spent: Spent,
+}
+
+#[derive(Default)]
+struct State {
+    lanes: Vec<Lane>,
+    /// Oldest first.
+    open: Vec<Question>,
+    connections: usize,
+}
+
+struct Question {
+    ask: Value,
+    expires: DateTime<Utc>,
+    resolve: oneshot::Sender<Outcome>,
+}
+
+fn rejection(code: &str, why: &str) -> Value {
+    json!({"type": REJECTED, "reason_code": code, "reason_message": why})
+}
+
+impl Hub {
+    pub fn new(options: Options) -> Result<Arc<Self>, Fatal> {
+        Ok(Arc::new(Self {
+            options,
+            signer: Signer::new()?,
+            state: Mutex::default(),
+            spent: Spent::default(),
+        }))
+    }
+
+    pub fn start(self: &Arc<Self>, request: &str) {
+        tokio::spawn(Session::new(self).run(request.to_owned()));
+    }
+
+    pub fn manifest(&self) -> Value {
+        json!({
+            "@context": CONTEXT,
+            "type": MANIFEST,
+            "agent_id": AGENT,
+            "aaep_versions_supported": [VERSION],
+            "conformance_levels_supported": [1, 2, 3],
+            "transports_supported": ["sse", "websocket"],
+            "languages_supported": [LANGUAGE],
+            "max_concurrent_subscriptions": MOST_SUBSCRIPTIONS,
+        })
+    }
+
+    pub fn publish(&self, event: Value) {
+        let mut state = lock(&self.state);
+        let reached = self.options.fault.audience(&event, state.lanes.len());
+        for lane in state.lanes.iter_mut().take(reached) {
+            lane.deliver(&event, self.options.fault);
+        }
+    }
+
+    pub fn expect_reply(
+        &self,
+        session: &Arc<Session>,
+        ask: &Value,
+        open: Duration,
+    ) -> oneshot::Receiver<Outcome> {
+        let (resolve, outcome) = oneshot::channel();
+        self.spent.remember(self.options.fault, ask, session);
+        let question = Question {
+            ask: ask.clone(),
+            expires: Utc::now() + delta(open),
+            resolve,
+        };
+        lock(&self.state).open.push(question);
+        outcome
+    }
+
+    pub fn withdraw(&self, ask: &Value) {
+        lock(&self.state)
+            .open
+            .retain(|question| question.ask != *ask);
+    }
+
+    fn accept(&self, lane: &mut Lane, capabilities: &Value) -> Value {
+        let fault = self.options.fault;
+        let mut honoured = merged(
+            merged(json!({}), fault.carried_over(lane.honoured.take())),
+            capabilities.clone(),
+        );
+        if let Some(terms) = honoured.as_object_mut() {
+            terms.retain(|term, _| schema::defines("capabilities", term));
+        }
+        if Terms(honoured.clone())
+            .languages()
+            .iter()
+            .any(|tag| languages_match(tag, LANGUAGE))
+        {
+            honoured["languages"] = json!([LANGUAGE]);
+        } else {
+            remove(&mut honoured, "languages");
+        }
+        if lane.subscription.is_none() || !fault.is(Rule::RenegotiationApplied) {
+            lane.terms = fault.applied(merged(
+                honoured.clone(),
+                json!({"requested_languages": capabilities["languages"]}),
+            ));
+        }
+        lane.honoured = honoured.clone();
+        let id = lane
+            .subscription
+            .get_or_insert_with(|| fault.subscription_id(new_id("sub")));
+        json!({
+            "type": ACCEPTED,
+            "subscription_id": id,
+            "aaep_version": VERSION,
+            "producer": {"agent_id": AGENT},
+            "honored_capabilities": honoured,
+            "signed_manifest": fault.sign(&self.signer, self.manifest()),
+        })
+    }
+
+    fn subscribe(&self, state: &mut State, arrival: Arrival, request: &Value) -> Option<Value> {
+        let waiting = |lane: &Lane| lane.subscription.is_none();
+        let at = match arrival {
+            Arrival::Socket(number) => state.lanes.iter().position(|lane| lane.is_on(number))?,
+            // Nothing ties a post to a stream, so the newest one that has no terms gets them.
+            Arrival::Posted => state.lanes.iter().rposition(waiting)?,
+            Arrival::Asked => {
+                state.lanes.push(Lane::default());
+                state.lanes.len() - 1
+            }
+        };
+        let answer = if let Some(flaw) = schema::mismatches(REQUEST, request).first() {
+            rejection(
+                "unknown",
+                &format!("The request is malformed at {}.", flaw.path),
+            )
+        } else if !request["aaep_version"].as_str()?.starts_with("1.")
+            && !self.options.fault.is(Rule::VersionRefused)
+        {
+            rejection("version_unsupported", "Only version 1 is spoken here.")
+        } else if state.lanes.len() > MOST_SUBSCRIPTIONS {
+            rejection("rate_limit", "There are too many subscriptions.")
+        } else {
+            self.accept(&mut state.lanes[at], &request["capabilities"])
+        };
+        self.options.fault.spread_terms(&mut state.lanes, at);
+        let answer = self.options.fault.answer(request, answer)?;
+        state.lanes[at].tell(&answer);
+        if answer["type"] == REJECTED {
+            state.lanes.remove(at);
+        }
+        (arrival == Arrival::Asked).then_some(answer)
+    }
+
+    fn renegotiate(&self, state: &mut State, arrival: Arrival, message: &Value) -> Option<Value> {
+        let named = |lane: &&mut Lane| {
+            lane.subscription.is_some()
+                && lane.subscription.as_deref() == message["subscription_id"].as_str()
+        };
+        let lane = state
+            .lanes
+            .iter_mut()
+            .find(named)
+            .filter(|_| schema::mismatches(RENEGOTIATE, message).is_empty())?;
+        let answer = self
+            .options
+            .fault
+            .answer(message, self.accept(lane, &message["capabilities"]))?;
+        if arrival == Arrival::Asked {
+            return Some(answer);
+        }
+        lane.tell(&answer);
+        None
+    }
+
+    /// Questions that nobody is left to answer take their defaults (5.8.2).
+    fn leave(state: &mut State, gone: impl Fn(&Lane) -> bool, apply_defaults: bool) {
+        let mattered = state
+            .lanes
+            .iter()
+            .any(|lane| gone(lane) && lane.can_reply());
+        state.lanes.retain(|lane| !gone(lane));
+        if apply_defaults && mattered && !state.lanes.iter().any(Lane::can_reply) {
+            for question in state.open.drain(..) {
+                question.resolve.send(Outcome::Defaulted).ok();
+            }
+        }
+    }
+
+    /// The checks of 6.3.4 and 6.5.5. A reply that fails one is ignored.
+    fn reply(&self, state: &mut State, reply: &Value) -> Option<()> {
+        let at = state
+            .open
+            .iter()
+            .rposition(|question| question.ask["reply_token"] == reply["reply_token"])?;
+        let Question { ask, expires, .. } = &state.open[at];
+        let confirming = Kind::of(ask) == Some(Kind::Confirmation);
+        let wanted = if confirming {
+            CONFIRMATION_REPLY
+        } else {
+            CLARIFICATION_REPLY
+        };
+        let sender = |lane: &Lane| {
+            lane.subscription.is_none()
+                || lane.subscription.as_deref() == reply["subscription_id"].as_str()
+        };
+        let valid = reply["type"] == wanted
+            && schema::mismatches(wanted, reply).is_empty()
+            && parse_time(reply["timestamp"].as_str()?)? < *expires
+            && state.lanes.iter().any(sender)
+            && (confirming
+                || ask["choices"]
+                    .as_array()?
+                    .iter()
+                    .any(|choice| choice["value"] == reply["response"]));
+        let outcome = match reply["decision"].as_str() {
+            _ if !valid => return None,
+            Some("accept") if reply.get("modified_action").is_none() => Outcome::Accepted,
+            Some(_) => Outcome::Rejected,
+            None => Outcome::Answered,
+        };
+        self.spent.note(reply);
+        let all = outcome == Outcome::Accepted && self.options.fault.is(Rule::Concurrent);
+        let resolved = if all { 0..state.open.len() } else { at..at + 1 };
+        for question in state.open.drain(resolved) {
+            question.resolve.send(outcome).ok();
+        }
+        Some(())
+    }
+}
+
+impl Host for Hub {
+    fn attach(self: &Arc<Self>, outlet: Outlet, subscription: Option<&str>) -> Option<usize> {
+        let mut state = lock(&self.state);
+        state.connections += 1;
+        let connection = Some((state.connections, outlet));
+        if subscription.is_none() {
+            state.lanes.push(Lane::default());
+        }
+        let lane = state
+            .lanes
+            .iter_mut()
+            .rfind(|lane| lane.subscription.as_deref() == subscription)?;
+        lane.connection = connection;
+        Some(state.connections)
+    }
+
+    fn detach(&self, connection: usize, _: Ending) {
+        let fault = self.options.fault;
+        let apply =
+            !fault.is(Rule::DisconnectAppliesDefault) && !fault.is(Rule::HangUpAppliesDefault);
+        Self::leave(&mut lock(&self.state), |lane| lane.is_on(connection), apply);
+    }
+
+    fn receive(self: &Arc<Self>, arrival: Arrival, bytes: &[u8]) -> Option<Value> {
+        let fault = self.options.fault;
+        let mut state = lock(&self.state);
+        let subscription = state
+            .lanes
+            .iter()
+            .find_map(|lane| lane.subscription.clone());
+        let open: Vec<_> = state.open.iter().map(|question| &question.ask).collect();
+        let message = fault.misread(bytes, &open, subscription)?;
+        // The example producers know no handshake, and take requests at /sessions alone.
+        let limited =
+            arrival == Arrival::Posted && !self.options.dialects.contains(&Dialect::Messages);
+        match message["type"].as_str() {
+            Some(CONFIRMATION_REPLY | CLARIFICATION_REPLY) => {
+                let taken = self.reply(&mut state, &message).is_some();
+                drop(state);
+                if !taken {
+                    self.spent.honour(fault, &message);
+                }
+            }
+            _ if limited => {}
+            Some(REQUEST) => return self.subscribe(&mut state, arrival, &message),
+            Some(RENEGOTIATE) => return self.renegotiate(&mut state, arrival, &message),
+            Some(CLOSE) if !fault.is(Rule::CloseStopsEvents) => {
+                let id = message["subscription_id"].as_str()?;
+                let apply = !fault.is(Rule::CloseAppliesDefault);
+                Self::leave(
+                    &mut state,
+                    |lane| lane.subscription.as_deref() == Some(id),
+                    apply,
+                );
+            }
+            None if message["kind"] == "user_input" => self.start(message["text"].as_str()?),
+            _ => {}
+        }
+        None
+    }
+}

@@ -1,0 +1,151 @@
+//! One subscriber of the reference producer, and the shaping of its stream.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use serde_json::{Value, json};
+use tokio::{sync::mpsc, time::sleep};
+
+use super::Fault;
+use crate::{
+    aaep::{
+        message::{Kind, core_name},
+        terms::Terms,
+        wire::{Task, duplex::Outlet},
+    },
+    net::lock,
+};
+
+/// Events that wait for a slow subscriber, beyond which it loses some.
+const BACKLOG: usize = 10_000;
+
+#[derive(Default)]
+pub struct Lane {
+    /// None for a stream that has made no handshake, and is sent everything as it is.
+    pub subscription: Option<String>,
+    /// What the subscriber was told.
+    pub honoured: Value,
+    /// What is applied.
+    pub terms: Terms,
+    /// The connection's number, and the way to write to it.
+    pub connection: Option<(usize, Outlet)>,
+    /// The text and position of chunks that wait for a boundary, by output.
+    held: HashMap<String, (String, Value)>,
+    pacer: Option<Pacer>,
+}
+
+struct Pacer {
+    queue: mpsc::Sender<Vec<u8>>,
+    interval: Arc<Mutex<Duration>>,
+    _task: Task,
+}
+
+impl Pacer {
+    fn new(outlet: Outlet) -> Self {
+        let (queue, mut waiting) = mpsc::channel::<Vec<u8>>(BACKLOG);
+        let interval = Arc::new(Mutex::new(Duration::ZERO));
+        let shared = Arc::clone(&interval);
+        let _task = Task::spawn(async move {
+            while let Some(bytes) = waiting.recv().await {
+                outlet.send(bytes);
+                let interval = *lock(&shared);
+                sleep(interval).await;
+            }
+        });
+        Self {
+            queue,
+            interval,
+            _task,
+        }
+    }
+}
+
+impl Lane {
+    pub fn can_reply(&self) -> bool {
+        self.connection.is_some()
+            && (self.subscription.is_none() || self.honoured["supports_confirmation_reply"] == true)
+    }
+
+    pub fn is_on(&self, number: usize) -> bool {
+        self.connection
+            .as_ref()
+            .is_some_and(|(own, _)| *own == number)
+    }
+
+    pub fn tell(&self, message: &Value) {
+        if let Some((_, outlet)) = &self.connection {
+            outlet.send(message.to_string());
+        }
+    }
+
+    pub fn deliver(&mut self, event: &Value, fault: Fault) {
+        let Some(event) = self
+            .shape(event, fault)
+            .and_then(|event| fault.deliver(&self.terms, event))
+        else {
+            return;
+        };
+        let Some((_, outlet)) = &self.connection else {
+            return;
+        };
+        let bytes = fault.encode(&event);
+        match self.terms.rate().filter(|_| !fault.passes_rate(&event)) {
+            Some(rate) => {
+                let pacer = self.pacer.get_or_insert_with(|| Pacer::new(outlet.clone()));
+                *lock(&pacer.interval) = Duration::from_secs_f64(1.0 / rate as f64);
+                pacer.queue.try_send(bytes).ok();
+            }
+            None => outlet.send(bytes),
+        }
+    }
+
+    fn shape(&mut self, event: &Value, fault: Fault) -> Option<Value> {
+        let mut event = event.clone();
+        if self.subscription.is_none() {
+            return Some(event);
+        }
+        let written = event["type"].as_str().unwrap_or_default();
+        let name = core_name(written).map_or(written.into(), |name| format!("aaep:{name}"));
+        if !fault.passes_filters(&event)
+            && (!self.terms.includes(&name) || self.terms.excludes(&name))
+        {
+            return None;
+        }
+        if let (Some(verbosity), None) = (
+            self.terms.0.get("preferred_verbosity"),
+            event.get("verbosity"),
+        ) {
+            event["verbosity"] = verbosity.clone();
+        }
+        match Kind::of(&event) {
+            Some(Kind::Output) if !self.terms.boundaries().contains(&"none") => {
+                self.coalesce(event)
+            }
+            _ => Some(event),
+        }
+    }
+
+    fn coalesce(&mut self, mut event: Value) -> Option<Value> {
+        let output = event["output_id"].to_string();
+        let (mut text, position) = self
+            .held
+            .remove(&output)
+            .unwrap_or((String::new(), event["position"].clone()));
+        text += event["chunk"].as_str().unwrap_or_default();
+        let boundary = self
+            .terms
+            .boundaries()
+            .iter()
+            .any(|boundary| event["coalesce_hint"] == *boundary);
+        if !boundary && event["complete"] != true {
+            self.held.insert(output, (text, position));
+            return None;
+        }
+        event["chunk"] = json!(text);
+        event["position"] = position;
+        Some(event)
+    }
+}

@@ -1,0 +1,261 @@
+//! Every test fails on the fault of its name, and none fails without a fault.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use tokio::net::TcpListener;
+
+use super::{Fault, producer as reference, subscriber as listener};
+use crate::{
+    aaep::{
+        Target,
+        evidence::Observed,
+        ledger, producer,
+        rule::{Role, Rule},
+        subscriber,
+        wire::{Dialect, Log, Task, duplex::Framing},
+    },
+    engine::stop::Stop,
+    net,
+};
+
+const TOKEN: &str = "proof-token-5b1c";
+/// Runs spend their time waiting, so many fit beside each other.
+const AT_ONCE: usize = 24;
+
+async fn observe(target: Target, timeout: u64) -> Observed {
+    let mut settings = net::Settings {
+        timeout: Duration::from_secs(timeout),
+        ..net::Settings::default()
+    };
+    settings.primary.bearer = Some(TOKEN.into());
+    let net = target.network(&settings).unwrap();
+    target
+        .observe(&net, &Log::new(Stop::default(), None))
+        .await
+        .unwrap()
+}
+
+async fn bind() -> (TcpListener, std::net::SocketAddr) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    (listener, address)
+}
+
+async fn test_producer(fault: Option<Rule>, dialect: Dialect, level: u8) -> Observed {
+    use Rule::*;
+    let expires = matches!(
+        fault,
+        None | Some(
+            TimeoutResolves
+                | DefaultReject
+                | DefaultAccept
+                | ExpiredToken
+                | ClarificationTimeout
+                | Countdown
+        )
+    );
+    let timeout = match fault {
+        Some(
+            TerminalEvent
+            | RejectFollowUp
+            | ClarificationAnswered
+            | HandshakeAnswered
+            | RenegotiationAnswered,
+        ) => 4,
+        Some(Countdown) => 70,
+        _ => 30,
+    };
+    let (listener, address) = bind().await;
+    let options = reference::Options {
+        fault: Fault(fault),
+        dialects: vec![dialect],
+        token: Some(TOKEN.into()),
+        open_for: if expires { 5 } else { 600 },
+    };
+    let _server = Task::spawn(reference::serve(listener, options).unwrap());
+    let more = matches!(fault, None | Some(CautiousDefault | DefaultAccept));
+    let prompts = [
+        "confirmation=email",
+        "confirmation=draft",
+        "confirmation=archive",
+    ];
+    let prompts = prompts
+        .iter()
+        .filter(|_| more)
+        .map(|prompt| prompt.parse().unwrap());
+    let settings = producer::Settings {
+        endpoint: address.to_string(),
+        level,
+        dialect: None,
+        prompts: producer::Prompts(prompts.collect()),
+        watch: None,
+        read_only: false,
+        has_credentials: true,
+        jobs: 64,
+        keys: Vec::new(),
+        rules: fault.map_or(Rule::of(Role::Producer, level).collect(), |rule| vec![rule]),
+    };
+    observe(Target::Producer(settings), timeout).await
+}
+
+async fn test_subscriber(fault: Option<Rule>, framing: Framing, level: u8) -> Observed {
+    let (socket, address) = bind().await;
+    let _server = Task::spawn(listener::serve(socket, framing, Fault(fault)));
+    let settings = subscriber::Settings {
+        address: format!("tcp://{address}"),
+        listen: false,
+        framing: None,
+        level,
+        rules: fault.map_or(Rule::of(Role::Subscriber, level).collect(), |rule| {
+            vec![rule]
+        }),
+    };
+    observe(Target::Subscriber(settings), 30).await
+}
+
+fn broken(observed: &Observed) -> Vec<Rule> {
+    observed.verdicts.breaches().map(|(rule, _)| rule).collect()
+}
+
+/// Faults take turns at the dialects, where their rule can be tested in any.
+fn dialect_for(rule: Rule) -> Dialect {
+    use {Dialect::*, Rule::*};
+    let any: &[Dialect] = match rule {
+        ReplyWithoutSubscription => &[Sessions],
+        DisconnectAppliesDefault => &[Websocket],
+        EventStreamType | ReplyJson | ReplyAuthenticated | HangUpAppliesDefault => &[Sse, Messages],
+        CloseStopsEvents => &[Sse, Websocket],
+        _ if rule.conformance_level() == 3 => &[Messages, Sse, Websocket],
+        _ => &[Sessions, Messages, Sse, Websocket],
+    };
+    any[rule as usize % any.len()]
+}
+
+async fn all_caught(role: Role, level: u8) {
+    let rules = Rule::of(role, level).filter(|rule| rule.conformance_level() == level);
+    let runs = stream::iter(rules).map(|rule| async move {
+        let observed = match role {
+            Role::Producer => test_producer(Some(rule), dialect_for(rule), level).await,
+            Role::Subscriber => test_subscriber(Some(rule), Framing::Lines, level).await,
+        };
+        let others: Vec<_> = broken(&observed)
+            .into_iter()
+            .filter(|other| *other != rule && other.applies_at(level))
+            .collect();
+        if !others.is_empty() {
+            println!("{rule:?} also fails {others:?}");
+        }
+        let record = observed.verdicts.get(rule);
+        (!observed.verdicts.is_broken(rule))
+            .then(|| format!("{rule:?}: {record:?}, while {others:?} failed"))
+    });
+    let missed: Vec<_> = runs
+        .buffer_unordered(AT_ONCE)
+        .filter_map(std::future::ready)
+        .collect()
+        .await;
+    assert!(
+        missed.is_empty(),
+        "faults that were missed:\n{}",
+        missed.join("\n")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_producer_fault_of_level_1_is_caught() {
+    all_caught(Role::Producer, 1).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_producer_fault_above_level_1_is_caught() {
+    tokio::join!(all_caught(Role::Producer, 2), all_caught(Role::Producer, 3));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_subscriber_fault_is_caught() {
+    let role = Role::Subscriber;
+    tokio::join!(
+        all_caught(role, 1),
+        all_caught(role, 2),
+        all_caught(role, 3)
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn without_a_fault_every_test_passes_and_none_fails() {
+    let runs = tokio::join!(
+        test_producer(None, Dialect::Sessions, 2),
+        test_producer(None, Dialect::Messages, 3),
+        test_producer(None, Dialect::Sse, 3),
+        test_producer(None, Dialect::Websocket, 3),
+        test_subscriber(None, Framing::Lines, 3),
+        test_subscriber(None, Framing::Length, 2),
+    );
+    let runs = <[Observed; 6]>::from(runs);
+    let transports = runs.each_ref().map(|run| run.transport.as_str());
+    assert_eq!(
+        transports,
+        [
+            "sessions",
+            "messages",
+            "sse",
+            "websocket",
+            "tcp, ndjson",
+            "tcp, length"
+        ]
+    );
+    for run in &runs {
+        let breaches: Vec<_> = run
+            .verdicts
+            .breaches()
+            .map(|(rule, record)| (rule, &record.findings[0]))
+            .collect();
+        assert!(breaches.is_empty(), "{}: {breaches:#?}", run.transport);
+    }
+    let unseen = Rule::ALL
+        .iter()
+        .filter(|rule| !runs.iter().any(|run| run.verdicts.has_held(**rule)));
+    // These need a wait of a minute, or a subscriber that makes no handshake. They pass on recordings.
+    assert_eq!(
+        unseen.collect::<Vec<_>>(),
+        [&Rule::Countdown, &Rule::SubReplyAnySubscription]
+    );
+}
+
+#[test]
+fn each_requirement_has_a_test_or_a_reason_and_not_both() {
+    for requirement in &ledger().requirements {
+        let tests = Rule::ALL
+            .iter()
+            .filter(|rule| rule.id() == requirement.id)
+            .count();
+        assert_eq!(
+            tests + usize::from(requirement.reason.is_some()),
+            1,
+            "{}",
+            requirement.id
+        );
+        assert!(
+            ledger().link(&requirement.section).is_some(),
+            "{}",
+            requirement.id
+        );
+    }
+    for rule in Rule::ALL {
+        assert_eq!(
+            Fault::named(rule.role(), &rule.slug()),
+            Ok(Fault(Some(*rule)))
+        );
+        assert_eq!(rule.requirement().id, rule.id());
+    }
+    for (level, least) in [(1, 40), (2, 80), (3, 120)] {
+        assert!(
+            Rule::ALL
+                .iter()
+                .filter(|rule| rule.applies_at(level))
+                .count()
+                >= least
+        );
+    }
+}

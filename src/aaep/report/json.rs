@@ -1,0 +1,133 @@
+//! `conformance-report.json`. It has the keys that the AAEP project's suite documents, those that
+//! it really writes, and ours.
+
+use serde_json::{Value, json};
+
+use super::{Report, Verdict, remark, severity_of};
+use crate::{
+    aaep::rule::{Role, area_of, conformance_level_of},
+    engine::{Exchange, Failure, Outcome, TrialResult},
+    report::{replay, text::sentence},
+};
+
+const FORMAT_VERSION: u32 = 1;
+
+pub fn json(report: &Report) -> String {
+    let Report {
+        run,
+        subject,
+        counts,
+        ..
+    } = report;
+    let [started, completed] = report.times();
+    let (version, suite) = (&run.ledger.version, env!("CARGO_PKG_VERSION"));
+    let failed = run
+        .trials
+        .iter()
+        .filter(|trial| matches!(trial.outcome, Outcome::Fail(_)));
+    let in_scope =
+        |id: &str| Role::of(id) == subject.role && conformance_level_of(id) <= subject.level;
+    let untestable = run
+        .ledger
+        .requirements
+        .iter()
+        .filter(|entry| entry.reason.is_some() && in_scope(&entry.id));
+    let document = json!({
+        "format_version": FORMAT_VERSION,
+        "aaep_version": version,
+        "aaep_spec_version": version,
+        "suite_version": suite,
+        "conformance_level": subject.level,
+        "endpoint": run.target,
+        "started_at": started,
+        "completed_at": completed,
+        "duration_seconds": run.duration.as_millis() as f64 / 1000.0,
+        "result": report.verdict.word(),
+        "verdict": if report.verdict == Verdict::Incomplete { "SKIPPED" } else { report.verdict.word() },
+        "reason": report.reason,
+        "exit_code": report.exit() as u8,
+        "statement": report.statement(),
+        "pass_rate": (counts.pass_rate() * 10_000.0).round() / 10_000.0,
+        "tests_run": run.trials.len(),
+        "tests_passed": counts.passed,
+        "tests_failed": counts.failed(),
+        "tests_skipped": counts.not_tested + counts.not_applicable,
+        "tests_not_testable": counts.not_tested,
+        "metadata": {
+            "suite": "agent-tck",
+            "suite_version": suite,
+            "aaep_spec_version": version,
+            "target_kind": subject.role.name(),
+            "transport": subject.transport,
+            "implementation": subject.name,
+            "notes": run.notes,
+        },
+        "failures": failed.map(|trial| entry(report, trial, true)).collect::<Value>(),
+        "test_results": run.trials.iter().map(|trial| entry(report, trial, false)).collect::<Value>(),
+        "requirements_without_tests": untestable.map(|entry| json!({
+            "id": entry.id,
+            "level": entry.level,
+            "section": entry.section,
+            "summary": entry.summary,
+            "reason": entry.reason,
+        })).collect::<Value>(),
+    });
+    format!("{document:#}\n")
+}
+
+fn entry(report: &Report, trial: &TrialResult, with_evidence: bool) -> Value {
+    let id = &trial.spec.requirement;
+    let (status, failures) = match &trial.outcome {
+        Outcome::Pass => ("PASS", &[][..]),
+        Outcome::Fail(failures) => ("FAIL", &failures[..]),
+        Outcome::NotApplicable(_) => ("SKIPPED", &[][..]),
+        Outcome::NotTestable(_) | Outcome::KitError(_) => ("NOT TESTED", &[][..]),
+    };
+    let first = failures.first();
+    let section = report
+        .run
+        .ledger
+        .get(id)
+        .map_or("", |requirement| &requirement.section);
+    let chapter = section.split('.').next().unwrap_or_default();
+    let mut entry = json!({
+        "test_id": id,
+        "name": trial.spec.name,
+        "category": area_of(id),
+        "description": trial.spec.title,
+        "status": status,
+        "passed": status == "PASS",
+        "severity": severity_of(trial),
+        "message": first.map_or(remark(trial).into(), sentence),
+        "expected": first.map(|failure| &failure.expected),
+        "actual": first.map(|failure| &failure.got),
+        "duration_ms": trial.duration.as_millis() as u64,
+        "spec_reference": format!("Chapter {chapter} §{section}"),
+        "known_failure": trial.known,
+    });
+    if with_evidence {
+        entry["evidence"] = failures
+            .iter()
+            .map(|failure| evidence(report, failure))
+            .collect();
+    }
+    entry
+}
+
+fn evidence(report: &Report, failure: &Failure) -> Value {
+    let exchange = failure.exchange.as_deref();
+    let messages = |exchange: &Exchange| {
+        let shown = exchange.events.iter().map(|event| {
+            let direction = if event.outgoing { "sent" } else { "received" };
+            json!({"at_ms": event.at.as_millis() as u64, "direction": direction, "text": event.data})
+        });
+        shown.collect::<Value>()
+    };
+    json!({
+        "at": failure.at,
+        "expected": failure.expected,
+        "actual": failure.got,
+        "replay": exchange.and_then(|exchange| replay::command_in(&report.run, exchange)),
+        "messages": exchange.map_or(json!([]), messages),
+    })
+}

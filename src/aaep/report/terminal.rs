@@ -1,0 +1,95 @@
+//! What a run prints when it ends. The most urgent part comes last, nearest the prompt.
+
+use std::path::PathBuf;
+
+use super::{Report, remark};
+use crate::{
+    engine::{Exit, verdict::Standing},
+    report::{
+        terminal::failure,
+        text::{brief, printable, some_of},
+    },
+};
+
+pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
+    let Report {
+        run,
+        subject,
+        counts,
+        ..
+    } = report;
+    let with = |standing| {
+        run.trials
+            .iter()
+            .filter(move |trial| report.standing(trial) == standing)
+    };
+    let mut lines = Vec::new();
+    lines.extend(
+        run.notes
+            .iter()
+            .map(|note| format!("Note: {}", brief(note))),
+    );
+    let mut gaps: Vec<(&str, Vec<&str>)> = Vec::new();
+    for trial in with(Standing::NotTestable) {
+        match gaps.iter_mut().find(|(why, _)| *why == remark(trial)) {
+            Some((_, ids)) => ids.push(&trial.spec.requirement),
+            None => gaps.push((remark(trial), vec![&trial.spec.requirement])),
+        }
+    }
+    if !gaps.is_empty() {
+        lines.push("\nNot tested".into());
+    }
+    lines.extend(
+        gaps.iter()
+            .map(|(why, ids)| format!("  - {}\n    {}", brief(why), some_of(ids, 6))),
+    );
+    for standing in [
+        Standing::Known,
+        Standing::Warned,
+        Standing::Fixed,
+        Standing::Failed,
+        Standing::KitError,
+    ] {
+        lines.extend(
+            with(standing).map(|trial| format!("\n{}", failure(run, trial, colour).trim_end())),
+        );
+    }
+    let heading = format!(
+        "AAEP level {} {} ({})",
+        subject.level,
+        subject.role.name(),
+        subject.transport
+    );
+    let reason = report
+        .reason
+        .as_deref()
+        .map_or(String::new(), |reason| format!(": {}", brief(reason)));
+    lines.push(format!("\n{}: {heading}{reason}", report.verdict.word()));
+    let rate = match counts.checked() {
+        0 => "n/a".into(),
+        _ => format!("{:.1}%", counts.pass_rate() * 100.0),
+    };
+    lines.push(format!(
+        "{}; pass rate {rate}; {:.1} s",
+        counts.sentence(),
+        run.duration.as_secs_f64()
+    ));
+    match (report.verdict, report.exit()) {
+        (super::Verdict::Fail, Exit::Passed) => {
+            lines.push("The known-failures file lists what failed, so the exit code is 0.".into())
+        }
+        (super::Verdict::Pass, Exit::Failed) => {
+            lines.push("A warning blocks, or a known failure passes, so the exit code is 1.".into())
+        }
+        _ => {}
+    }
+    if !paths.is_empty() {
+        lines.push("\nReports".into());
+    }
+    lines.extend(
+        paths
+            .iter()
+            .map(|path| format!("  {}", printable(&path.to_string_lossy()))),
+    );
+    lines.join("\n") + "\n"
+}

@@ -1,0 +1,226 @@
+//! Tests a subscriber. The kit plays the producer, and can see only what comes back: replies, and
+//! whether the connection lasts.
+
+mod player;
+mod questions;
+mod review;
+mod stage;
+mod stimuli;
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::{
+    net::{TcpListener, TcpStream},
+    task::JoinSet,
+    time::timeout,
+};
+
+use self::{
+    player::Player,
+    stage::{Peer, Stage},
+};
+use super::{
+    evidence::Observed,
+    jws::Signer,
+    producer::parse_endpoint,
+    rule::Rule,
+    wire::{
+        Dialect, Log, Task, client,
+        duplex::{self, Framing},
+        host,
+    },
+};
+use crate::{
+    engine::{Fatal, console},
+    net::{Net, server},
+};
+
+/// How long a subscriber below level 3 gets to speak first.
+const FIRST_WORD: Duration = Duration::from_millis(400);
+/// How long one that has gone away gets to come back.
+const COMEBACK: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub struct Settings {
+    /// The subscriber's address, or with `listen` the kit's own.
+    pub address: String,
+    pub listen: bool,
+    pub framing: Option<Framing>,
+    pub level: u8,
+    pub rules: Vec<Rule>,
+}
+
+/// Gets hold of the subscriber, again and again if need be.
+struct Caller<'a> {
+    settings: &'a Settings,
+    net: &'a Net,
+    stage: Arc<Stage>,
+    tasks: Vec<Task>,
+}
+
+pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Observed, Fatal> {
+    let mut caller = Caller {
+        settings,
+        net,
+        stage: Stage::new(log, &settings.address, settings.level, Signer::new()?),
+        tasks: vec![Task::spawn(Arc::clone(log).measure_lag())],
+    };
+    if settings.listen {
+        caller.listen().await?;
+    }
+    let stage = Arc::clone(&caller.stage);
+    let peer = tokio::select! {
+        peer = caller.call(net.timeout()) => peer.map_err(Fatal)?,
+        () = log.stop.stopped() => return Err(Fatal(log.stop.reason().unwrap_or_default())),
+    };
+    let transport = match peer.outlet.as_ref().map(|outlet| outlet.framing) {
+        Some(Framing::Lines) => "tcp, ndjson",
+        Some(Framing::Length) => "tcp, length",
+        Some(Framing::NamedEvents) => Dialect::Sse.name(),
+        Some(Framing::Whole) if !settings.address.starts_with("http") || settings.listen => {
+            Dialect::Websocket.name()
+        }
+        _ => Dialect::Messages.name(),
+    };
+    let mut player = Player::new(caller, peer);
+    tokio::select! {
+        () = player.play() => {}
+        () = log.stop.stopped() => {}
+    }
+    let mut verdicts = std::mem::take(&mut player.verdicts);
+    let name = review::review(&stage, &player.issued, &mut verdicts);
+    while let Some(peer) = stage.current() {
+        stage.hang_up(peer.link);
+    }
+    Ok(Observed {
+        verdicts,
+        transport: transport.into(),
+        name,
+        ..Observed::default()
+    })
+}
+
+fn first_word(level: u8, timeout: Duration) -> Duration {
+    if level == 3 {
+        timeout.min(COMEBACK)
+    } else {
+        FIRST_WORD
+    }
+}
+
+async fn over_tcp(stage: Arc<Stage>, socket: TcpStream, framing: Option<Framing>, wait: Duration) {
+    let framing = match framing {
+        Some(framing) => framing,
+        None => duplex::framing_of(&socket, wait)
+            .await
+            .unwrap_or(Framing::Lines),
+    };
+    host::converse(stage, duplex::tcp(socket, framing)).await;
+}
+
+impl Caller<'_> {
+    async fn listen(&mut self) -> Result<(), Fatal> {
+        let typed = self.settings.address.trim().trim_end_matches('/');
+        let (scheme, place) = typed.split_once("://").unwrap_or(("http", typed));
+        if !["http", "ws", "tcp"].contains(&scheme) {
+            return Err(Fatal(format!(
+                "--listen cannot serve {scheme}://; use http, ws or tcp"
+            )));
+        }
+        let port = place.trim_start_matches(':');
+        let place = port
+            .parse::<u16>()
+            .map_or(place.to_owned(), |port| format!("127.0.0.1:{port}"));
+        let refuse = |error| Fatal(format!("cannot listen on {place}: {error}"));
+        let listener = TcpListener::bind(&place).await.map_err(refuse)?;
+        let address = listener.local_addr().map_err(refuse)?;
+        let stage = Arc::clone(&self.stage);
+        let (framing, wait) = (
+            self.settings.framing,
+            first_word(self.settings.level, self.net.timeout()),
+        );
+        self.tasks.push(match scheme {
+            "tcp" => Task::spawn(async move {
+                let mut sockets = JoinSet::new();
+                while let Ok((socket, _)) = listener.accept().await {
+                    while sockets.try_join_next().is_some() {}
+                    sockets.spawn(over_tcp(Arc::clone(&stage), socket, framing, wait));
+                }
+            }),
+            _ => {
+                let router = host::router(
+                    &stage,
+                    &[Dialect::Messages, Dialect::Sse, Dialect::Websocket],
+                );
+                Task::spawn(server::serve(listener, router, None))
+            }
+        });
+        let scheme = if scheme == "tcp" { "tcp" } else { "http" };
+        console::out(&format!(
+            "Waiting for the subscriber at {scheme}://{address}\n"
+        ));
+        Ok(())
+    }
+
+    async fn dial(&mut self) -> Result<(), String> {
+        let (address, stage) = (self.settings.address.trim(), Arc::clone(&self.stage));
+        let tcp = address
+            .strip_prefix("tcp://")
+            .or(Some(address).filter(|address| !address.contains("://")));
+        let task = match tcp {
+            Some(place) => {
+                let connecting = timeout(
+                    self.net.timeout(),
+                    TcpStream::connect(place.trim_end_matches('/')),
+                );
+                let socket = connecting
+                    .await
+                    .map_err(|_| "no answer".to_owned())?
+                    .map_err(|error| error.to_string())?;
+                let wait = first_word(self.settings.level, self.net.timeout());
+                Task::spawn(over_tcp(stage, socket, self.settings.framing, wait))
+            }
+            None => {
+                let (url, socket) = parse_endpoint(address).map_err(|fatal| fatal.0)?;
+                Task::spawn(host::converse(
+                    stage,
+                    client::dial(self.net, &url, socket).await?,
+                ))
+            }
+        };
+        self.tasks.push(task);
+        Ok(())
+    }
+
+    /// A connection, after any handshake that the subscriber opens it with.
+    async fn call(&mut self, wait: Duration) -> Result<Peer, String> {
+        let (stage, address) = (Arc::clone(&self.stage), &self.settings.address);
+        let patience = first_word(self.settings.level, self.net.timeout());
+        let mut arrivals = stage.arrivals.subscribe();
+        let (known, began) = (stage.current(), tokio::time::Instant::now());
+        let mut wait = wait;
+        if !self.settings.listen {
+            self.dial()
+                .await
+                .map_err(|why| format!("cannot connect to {address}: {why}"))?;
+            wait += patience;
+        }
+        if known.is_none() && timeout(wait, arrivals.changed()).await.is_err() {
+            return Err(format!(
+                "no subscriber connected in {wait:?}; --timeout sets the wait"
+            ));
+        }
+        let link = stage.newest();
+        if stage.peer(link).accepted.is_none() {
+            // Time that went into telling the framing counts.
+            let spent = if self.settings.listen {
+                Duration::ZERO
+            } else {
+                began.elapsed()
+            };
+            let rest = patience.saturating_sub(spent).max(FIRST_WORD / 2) + stage.log.lag();
+            stage.log.cursor_at(link, 0).within(rest, |_| true).await;
+        }
+        Ok(stage.peer(link))
+    }
+}

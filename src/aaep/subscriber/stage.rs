@@ -1,0 +1,257 @@
+//! The producer that the kit plays: it takes connections, answers handshakes and records the rest.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use crate::{
+    aaep::{
+        jws::Signer,
+        message::{
+            ACCEPTED, CONTEXT, MANIFEST, RENEGOTIATE, REQUEST, Sent, VERSION, merged, new_id,
+        },
+        schema,
+        terms::Terms,
+        wire::{
+            Log,
+            duplex::{Ending, Framing, Outlet},
+            host::{Arrival, Host},
+        },
+    },
+    engine::{Exchange, Request, Wire},
+    net::lock,
+};
+
+pub const AGENT: &str = "agent-tck";
+
+/// A subscriber that reconnects more often than this is looping.
+const MOST_PEERS: usize = 1000;
+
+/// One connection of the subscriber.
+#[derive(Clone, Default)]
+pub struct Peer {
+    pub link: usize,
+    /// None before its stream opens, and after it has closed.
+    pub outlet: Option<Outlet>,
+    /// The last `subscription.accepted` that it was sent.
+    pub accepted: Option<Value>,
+}
+
+impl Peer {
+    pub fn terms(&self) -> Terms {
+        let honoured = self
+            .accepted
+            .as_ref()
+            .map(|accepted| accepted["honored_capabilities"].clone());
+        Terms(honoured.unwrap_or_default())
+    }
+}
+
+pub struct Stage {
+    pub log: Arc<Log>,
+    address: String,
+    /// At level 3, a subscriber is given less than it asks for.
+    stingy: bool,
+    signer: Signer,
+    state: Mutex<State>,
+    pub arrivals: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct State {
+    peers: Vec<Peer>,
+    newest: usize,
+    forging: bool,
+}
+
+impl Stage {
+    pub fn new(log: &Arc<Log>, address: &str, level: u8, signer: Signer) -> Arc<Self> {
+        Arc::new(Self {
+            log: Arc::clone(log),
+            address: address.into(),
+            stingy: level == 3,
+            signer,
+            state: Mutex::default(),
+            arrivals: watch::Sender::new(()),
+        })
+    }
+
+    /// The newest connection that is open.
+    pub fn current(&self) -> Option<Peer> {
+        lock(&self.state)
+            .peers
+            .iter()
+            .rfind(|peer| peer.outlet.is_some())
+            .cloned()
+    }
+
+    /// The connection that opened last, though it may have closed since.
+    pub fn newest(&self) -> usize {
+        lock(&self.state).newest
+    }
+
+    pub fn peer(&self, link: usize) -> Peer {
+        lock(&self.state)
+            .peers
+            .iter()
+            .find(|peer| peer.link == link)
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    /// Manifests are signed wrongly from now on.
+    pub fn forge(&self) {
+        lock(&self.state).forging = true;
+    }
+
+    pub fn hang_up(&self, link: usize) {
+        self.detach(link, Ending::Closed("the kit closed the connection".into()));
+    }
+
+    fn add(&self, state: &mut State) -> usize {
+        if state.peers.len() == MOST_PEERS {
+            self.log.stop.stop(format!(
+                "the subscriber opened more than the kit's limit of {MOST_PEERS} connections"
+            ));
+            return MOST_PEERS - 1;
+        }
+        let link = self.log.add_link();
+        let request = Request {
+            url: self.address.clone(),
+            ..Request::default()
+        };
+        self.log.describe_link(
+            link,
+            Exchange {
+                wire: Wire::Socket,
+                request,
+                ..Exchange::default()
+            },
+        );
+        state.peers.push(Peer {
+            link,
+            ..Peer::default()
+        });
+        state.peers.len() - 1
+    }
+
+    fn accept(&self, peer: &Peer, message: &Value, forging: bool) -> Value {
+        // A malformed term is reported, and must not make the kit's own answer malformed.
+        let mut asked = message["capabilities"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default();
+        for mismatch in schema::mismatches("capabilities", &message["capabilities"]) {
+            asked.shift_remove(mismatch.field());
+        }
+        let mut honoured = merged(merged(json!({}), peer.terms().0), asked.into());
+        if self.stingy && peer.accepted.is_none() {
+            let rate = Terms(honoured.clone()).rate();
+            honoured["max_events_per_second"] = json!(rate.map_or(1000, |rate| (rate - 1).max(1)));
+        }
+        let id = peer
+            .accepted
+            .as_ref()
+            .map(|accepted| accepted["subscription_id"].clone());
+        let mut accepted = json!({
+            "type": ACCEPTED,
+            "subscription_id": id.unwrap_or(json!(new_id("sub"))),
+            "aaep_version": VERSION,
+            "producer": {"agent_id": AGENT},
+            "honored_capabilities": honoured,
+        });
+        if honoured["accept_signed_manifests_only"] == true {
+            let manifest = json!({
+                "@context": CONTEXT,
+                "type": MANIFEST,
+                "agent_id": AGENT,
+                "aaep_versions_supported": [VERSION],
+                "conformance_levels_supported": [1, 2, 3],
+            });
+            let signed = if forging { &Value::Null } else { &manifest };
+            accepted["signed_manifest"] = json!(self.signer.sign_as(&manifest, signed));
+        }
+        accepted
+    }
+}
+
+impl Host for Stage {
+    fn attach(self: &Arc<Self>, outlet: Outlet, subscription: Option<&str>) -> Option<usize> {
+        let mut state = lock(&self.state);
+        let waiting = |peer: &Peer| peer.outlet.is_none() && self.log.ended(peer.link).is_none();
+        let at = match state
+            .peers
+            .iter()
+            .rposition(waiting)
+            .filter(|_| outlet.framing.is_one_way())
+        {
+            Some(at) => at,
+            None => {
+                // A stream that is opened again keeps its subscription.
+                let mut all = state.peers.iter().filter_map(|peer| peer.accepted.clone());
+                let resumed = all.rfind(|accepted| {
+                    subscription.is_some() && accepted["subscription_id"].as_str() == subscription
+                });
+                let at = self.add(&mut state);
+                state.peers[at].accepted = resumed;
+                at
+            }
+        };
+        let peer = &mut state.peers[at];
+        if let Some(accepted) = peer
+            .accepted
+            .as_ref()
+            .filter(|_| outlet.framing == Framing::Events && subscription.is_none())
+        {
+            outlet.send(accepted.to_string());
+        }
+        peer.outlet = Some(outlet);
+        state.newest = peer.link;
+        self.arrivals.send_replace(());
+        Some(state.newest)
+    }
+
+    fn detach(&self, link: usize, ending: Ending) {
+        self.log.end_link(link, ending);
+        let mut state = lock(&self.state);
+        state
+            .peers
+            .iter_mut()
+            .filter(|peer| peer.link == link)
+            .for_each(|peer| peer.outlet = None);
+    }
+
+    fn receive(self: &Arc<Self>, arrival: Arrival, bytes: &[u8]) -> Option<Value> {
+        let mut state = lock(&self.state);
+        let requests = memchr::memmem::find(bytes, REQUEST.as_bytes()).is_some();
+        let open = |peer: &Peer| peer.outlet.is_some() && !(requests && peer.accepted.is_some());
+        let at = match arrival {
+            Arrival::Socket(link) => state.peers.iter().position(|peer| peer.link == link),
+            Arrival::Asked if requests => None,
+            _ => state.peers.iter().rposition(open).or(state
+                .peers
+                .len()
+                .checked_sub(1)
+                .filter(|_| !requests)),
+        };
+        let at = at.unwrap_or_else(|| self.add(&mut state));
+        let message = self.log.received(state.peers[at].link, bytes)?;
+        if !message.has_type(REQUEST) && !message.has_type(RENEGOTIATE) {
+            return None;
+        }
+        let accepted = self.accept(&state.peers[at], &message.value, state.forging);
+        let peer = &mut state.peers[at];
+        let text = accepted.to_string();
+        self.log.sending(peer.link, &text, Sent::default());
+        if let Some(outlet) = peer
+            .outlet
+            .as_ref()
+            .filter(|_| arrival != Arrival::Asked || !requests)
+        {
+            outlet.send(text);
+        }
+        peer.accepted = Some(accepted.clone());
+        Some(accepted)
+    }
+}

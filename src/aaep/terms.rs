@@ -1,0 +1,65 @@
+//! The terms of a subscription (5.3).
+
+use serde_json::Value;
+
+use super::message::{Kind, TYPE_URI, merged, strings, whole};
+
+/// A capabilities object. The default is that of a subscriber who made no handshake.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Terms(pub Value);
+
+impl Terms {
+    /// A term that the producer leaves out stands as requested, as in the example of 5.4.3.
+    pub fn agreed(requested: &Value, accepted: &Value) -> Self {
+        let honoured = accepted["honored_capabilities"].clone();
+        Self(merged(requested.clone(), honoured))
+    }
+
+    pub fn rate(&self) -> Option<u64> {
+        whole(&self.0["max_events_per_second"]).filter(|rate| *rate > 0)
+    }
+
+    pub fn languages(&self) -> Vec<&str> {
+        strings(&self.0["languages"])
+    }
+
+    pub fn boundaries(&self) -> Vec<&str> {
+        match self.0.get("coalesce_boundaries") {
+            Some(listed) => strings(listed),
+            None => vec!["sentence", "completion"],
+        }
+    }
+
+    pub fn excludes(&self, name: &str) -> bool {
+        any_matches(&strings(&self.0["event_filters"]["exclude"]), name)
+    }
+
+    pub fn includes(&self, name: &str) -> bool {
+        match self.0["event_filters"].get("include") {
+            Some(patterns) => any_matches(&strings(patterns), name),
+            None => true,
+        }
+    }
+
+    /// Whether the filters let a type through. Critical events pass them anyway.
+    pub fn admits(&self, kind: Kind) -> bool {
+        let name = kind.compact();
+        self.includes(&name) && !self.excludes(&name)
+    }
+}
+
+fn any_matches(patterns: &[&str], name: &str) -> bool {
+    patterns.iter().any(|pattern| {
+        let pattern = pattern.replace(TYPE_URI, "aaep:");
+        match pattern.strip_suffix('*') {
+            Some(prefix) => name.starts_with(prefix),
+            None => name == pattern,
+        }
+    })
+}
+
+/// Whether two language tags are the same, or one is the other with more subtags (11.1.3).
+pub fn languages_match(one: &str, other: &str) -> bool {
+    let mut subtags = one.split('-').zip(other.split('-'));
+    subtags.all(|(one, other)| one.eq_ignore_ascii_case(other))
+}

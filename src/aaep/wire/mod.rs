@@ -1,0 +1,52 @@
+//! Moves messages over server-sent events, WebSocket and TCP, and records them.
+
+pub mod client;
+pub mod duplex;
+pub mod host;
+mod log;
+
+pub use log::{Cursor, Log, Waited};
+
+/// The ways of carrying AAEP over HTTP that are in use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Dialect {
+    /// POST /sessions starts, GET /events streams, POST /messages replies
+    Sessions,
+    /// POST /messages starts, replies and shakes hands; GET /events streams
+    Messages,
+    /// Appendix B.1: /aaep/v1/subscriptions, /aaep/v1/events, /aaep/v1/replies
+    Sse,
+    /// Appendix B.2: /aaep/v1/ws
+    #[value(alias = "ws")]
+    Websocket,
+}
+
+impl Dialect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sessions => "sessions",
+            Self::Messages => "messages",
+            Self::Sse => "sse",
+            Self::Websocket => "websocket",
+        }
+    }
+}
+
+pub const SUBPROTOCOL: &str = "aaep.v1";
+pub const PREFIX: &str = "/aaep/v1";
+pub const MANIFEST_PATH: &str = "/.well-known/aaep-manifest.json";
+
+/// A task that ends when this is dropped.
+pub struct Task(tokio::task::JoinHandle<()>);
+
+impl Task {
+    pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self(tokio::spawn(work))
+    }
+}
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}

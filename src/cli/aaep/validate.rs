@@ -1,0 +1,163 @@
+//! `aaep validate`.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use serde_json::json;
+
+use crate::{
+    aaep::{
+        message::merged,
+        validate::{Judged, MAX_FILE, Options, Problem, validate},
+    },
+    engine::{Exit, Fatal, console},
+    report::text::{count, printable},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// One message, an array of them, or JSON Lines; - or none for standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The conformance level whose rules apply
+    #[arg(long, value_name = "1|2|3", default_value = "3", value_parser = super::level)]
+    level: u8,
+    /// The messages are unrelated: check each alone, and not their order
+    #[arg(long)]
+    each: bool,
+    /// The input is an excerpt: sessions may lack their start, their end or filtered events
+    #[arg(long, conflicts_with = "each")]
+    partial: bool,
+    /// Warnings block too
+    #[arg(long, visible_alias = "strict")]
+    fail_on_warning: bool,
+    /// Show advice as well
+    #[arg(short, long)]
+    verbose: bool,
+    /// Print one JSON object for each file
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit, Fatal> {
+    let options = Options {
+        level: args.level,
+        each: args.each,
+        partial: args.partial,
+    };
+    let standard_input = [PathBuf::from("-")];
+    let files = if args.files.is_empty() {
+        &standard_input[..]
+    } else {
+        &args.files
+    };
+    let (mut failed, mut unreadable) = (false, false);
+    for path in files {
+        let name = if path == Path::new("-") {
+            "<stdin>".into()
+        } else {
+            printable(&path.to_string_lossy())
+        };
+        let mut judged = match read(path).and_then(|bytes| validate(&bytes, options)) {
+            Ok(judged) => judged,
+            Err(problem) => {
+                console::err(&format!("error: cannot check {name}: {problem}\n"));
+                unreadable = true;
+                continue;
+            }
+        };
+        judged
+            .problems
+            .retain(|problem| args.verbose || problem.severity != "info");
+        let blocks = |problem: &Problem| {
+            problem.severity == "error" || (args.fail_on_warning && problem.severity == "warning")
+        };
+        let valid = !judged.problems.iter().any(blocks);
+        failed |= !valid;
+        console::out(&match args.json {
+            true => format!(
+                "{}\n",
+                merged(
+                    json!({"version": 1, "file": name, "valid": valid}),
+                    json!(judged)
+                )
+            ),
+            false => describe(&name, &judged, valid),
+        });
+    }
+    Ok(match (unreadable, failed) {
+        (true, _) => Exit::NoVerdict,
+        (_, true) => Exit::Failed,
+        _ => Exit::Passed,
+    })
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    let source: Box<dyn Read> = match path == Path::new("-") {
+        true => Box::new(io::stdin()),
+        false => Box::new(File::open(path).map_err(|error| error.to_string())?),
+    };
+    let too_large = || {
+        format!(
+            "it is larger than the limit of {} MiB; split it between sessions",
+            MAX_FILE >> 20
+        )
+    };
+    if path.metadata().is_ok_and(|file| file.len() > MAX_FILE) {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::new();
+    source
+        .take(MAX_FILE + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| error.to_string())?;
+    if bytes.len() as u64 > MAX_FILE {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
+}
+
+fn describe(name: &str, judged: &Judged, valid: bool) -> String {
+    let mut text = String::new();
+    for problem in &judged.problems {
+        let Problem {
+            line,
+            path,
+            severity,
+            rule,
+            section,
+            description,
+            expected,
+            actual,
+        } = problem;
+        text += &printable(&format!(
+            "{name}:{line}: {severity} {rule} at {path}: expected {expected}, got {actual}"
+        ));
+        text += &format!("\n  {} (§{section})\n", description.trim_end_matches('.'));
+    }
+    let tally = |severity| {
+        count(
+            judged
+                .problems
+                .iter()
+                .filter(|problem| problem.severity == severity)
+                .count(),
+            severity,
+        )
+    };
+    let more = match judged.unlisted {
+        0 => String::new(),
+        unlisted => format!(", and {unlisted} more not listed"),
+    };
+    let verdict = if valid { "valid" } else { "INVALID" };
+    text + &format!(
+        "{name}: {verdict}: {}, {}, {}{more}\n",
+        count(judged.messages, "message"),
+        tally("error"),
+        tally("warning")
+    )
+}
