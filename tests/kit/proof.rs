@@ -3,11 +3,13 @@
 //! `PROOF_ONLY=list-,CORE-GET` narrows these tests to the faults and variants whose name or
 //! requirement contains one of the words.
 
+mod crowds;
 mod harness;
 mod serve;
 
 use std::collections::BTreeSet;
 
+use crowds::CROWDS;
 use harness::{Switch, catalog, in_parallel, is_narrowed, tested_requirements};
 use serde_json::Value;
 
@@ -55,12 +57,19 @@ fn each_fault_fails_its_requirement_wherever_it_applies() {
 }
 
 #[test]
+fn every_variant_is_in_a_crowd() {
+    let crowded: BTreeSet<_> = CROWDS.iter().flat_map(|names| Switch::crowd(names).turns_on).collect();
+    let left_out = catalog().variants.iter().filter(|variant| !crowded.contains(&variant.name));
+    assert_none(left_out.map(|variant| format!("{} is in no crowd", variant.name)));
+}
+
+#[test]
 fn no_legal_agent_is_blamed_and_every_requirement_can_pass() {
-    let agents = [vec![Switch::plain()], catalog().variants.clone()].concat();
+    let crowds: Vec<_> = CROWDS.iter().map(|names| Switch::crowd(names)).collect();
     let mut problems = Vec::new();
     let mut never_passed = tested_requirements();
-    for (name, problem, passed) in in_parallel(&agents, judge_legal) {
-        problems.extend(problem.map(|problem| format!("{name}: {problem}")));
+    for (problem, passed) in in_parallel(&crowds, judge_legal) {
+        problems.extend(problem);
         never_passed.retain(|id| !passed.contains(id));
     }
     if !never_passed.is_empty() && !is_narrowed() {
@@ -69,15 +78,19 @@ fn no_legal_agent_is_blamed_and_every_requirement_can_pass() {
     assert_none(problems);
 }
 
-/// The agent's name, what went wrong in a full run against it, and the requirements that passed.
-fn judge_legal(agent: &Switch) -> (String, Option<String>, Vec<String>) {
+#[test]
+#[ignore = "runs the whole suite once per variant"]
+fn no_variant_is_blamed_alone() {
+    let judged = in_parallel(&catalog().variants, judge_legal);
+    assert_none(judged.into_iter().filter_map(|(problem, _)| problem));
+}
+
+/// What went wrong in a full run against a legal agent, and the requirements that passed.
+fn judge_legal(agent: &Switch) -> (Option<String>, Vec<String>) {
     let run = agent.run(&[]);
     let report = run.report.unwrap_or_default();
     let blame = outcomes(&report, |trial| {
-        let departs = agent
-            .departs_from
-            .iter()
-            .any(|id| trial["requirement"] == *id);
+        let departs = agent.departs_from.iter().any(|id| trial["requirement"] == *id);
         match trial["outcome"].as_str() {
             Some("failed" | "kit_error") => true,
             Some("warned") => !departs,
@@ -85,11 +98,11 @@ fn judge_legal(agent: &Switch) -> (String, Option<String>, Vec<String>) {
         }
     });
     let problem = match run.code {
-        _ if !blame.is_empty() => Some(blame),
+        _ if !blame.is_empty() => Some(format!("{} is blamed{blame}", agent.name)),
         Some(0) => None,
-        code => Some(format!("exit code {code:?}\n{}", run.output)),
+        code => Some(format!("{} gives exit code {code:?}\n{}", agent.name, run.output)),
     };
-    (agent.name.clone(), problem, with_status(&report, "PASS"))
+    (problem, with_status(&report, "PASS"))
 }
 
 /// One cause should give one failure. A full run for every fault takes too long for `make test`.

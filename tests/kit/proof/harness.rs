@@ -25,7 +25,7 @@ pub struct Switch {
     pub requirement: String,
     pub transports: Vec<String>,
     pub departs_from: Vec<String>,
-    turns_on: Vec<String>,
+    pub turns_on: Vec<String>,
     kit_flags: Vec<String>,
 }
 
@@ -61,11 +61,20 @@ pub struct Verdict {
 }
 
 impl Switch {
-    pub fn plain() -> Self {
-        Self {
-            name: "plain".into(),
+    /// One agent with all of these variants.
+    pub fn crowd(names: &[&str]) -> Self {
+        let mut crowd = Self {
+            name: format!("[{}]", names.join(",")),
             ..Self::default()
+        };
+        for name in names {
+            let mut all = catalog().variants.iter();
+            let variant = all.find(|variant| variant.name == *name).expect(name).clone();
+            crowd.departs_from.extend(variant.departs_from);
+            crowd.turns_on.extend(variant.turns_on);
+            crowd.kit_flags.extend(variant.kit_flags);
         }
+        crowd
     }
 
     /// Starts an agent with this switch, and runs the kit against it with these further arguments.

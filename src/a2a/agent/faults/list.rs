@@ -126,9 +126,9 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-LIST-012", "list-takes-negative-history", "A negative `historyLength` is ignored", |agent| {
         tolerate(agent, LIST, "historyLength", |params| drop(take(params, "/historyLength")));
     }),
-    fault("CORE-LIST-012", "list-takes-unknown-state", "An unknown `status` is ignored", |agent| {
+    fault("CORE-LIST-018", "list-takes-unknown-state", "An unknown `status` is ignored", |agent| {
         tolerate(agent, LIST, "status", |params| drop(take(params, "/status")));
-    }),
+    }).on(JSON_BINDINGS),
     fault("CORE-LIST-012", "list-takes-malformed-time", "A malformed time is ignored", |agent| {
         tolerate(agent, LIST, "statusTimestampAfter", |params| drop(take(params, SINCE)));
     }).on(JSON_BINDINGS),

@@ -45,6 +45,13 @@ pub const FAULTS: &[Fault] = &[
     }),
     fault("PUSH-CREATE-004", "send-ignores-webhook", "A webhook in a send's configuration is ignored", |agent| agent.ignore(SEND, PUSH_CONFIG)),
     fault("PUSH-CREATE-004", "stream-ignores-webhook", "The same, on a streaming send", |agent| agent.ignore(STREAM, PUSH_CONFIG)),
+    fault("PUSH-CREATE-005", "config-id-defaults-to-task", "A config without an ID gets the task's, and so replaces the one before", |agent| {
+        agent.calls(CREATE_CONFIG, |call| {
+            if call.text("/id").is_empty() {
+                call.params["id"] = call.task_id().into();
+            }
+        });
+    }),
     fault("PUSH-GET-001", "get-config-not-found", "A config cannot be read by its ID", |agent| agent.refuse(GET_CONFIG, TaskNotFound, |_| true)),
     fault("PUSH-GET-001", "get-config-returns-first", "Reading a config that exists gives the task's first", |agent| {
         agent.around(GET_CONFIG, |call, next| async move {

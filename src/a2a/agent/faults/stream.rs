@@ -105,6 +105,12 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-STREAM-010", "stream-error-swallowed", "A streaming send to an unknown task closes with neither event nor error", |agent| {
         agent.instead_of(STREAM, TaskNotFound, |_, _| async { Ok(Reply::Stream(stream::empty().boxed())) });
     }),
+    fault("CORE-STREAM-011", "follow-up-stream-without-task", "A follow-up's stream starts with an update, not with the task", |agent| {
+        agent.around(STREAM, |call, next| async move {
+            let skipped = usize::from(!call.task_id().is_empty());
+            Ok(Reply::Stream(next.events(call).await?.skip(skipped).boxed()))
+        });
+    }),
     fault("STREAM-ORDER-001", "artifacts-after-terminal-update", "Artifact updates are overtaken by status updates", |agent| {
         agent.streams(STREAM, |events| hold_back(events, |event| event.get("artifactUpdate").is_some()));
     }),
