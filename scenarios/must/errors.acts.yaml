@@ -46,6 +46,16 @@ suites:
             x-check: request-is-refused
             params: {operation: SendMessage, request: {message: {role: ROLE_USER, parts: hello}}}
 
+      - id: unknown-role
+        x-requirement: CORE-ERR-002
+        level: must
+        name: A role that does not exist is refused
+        transport: [jsonrpc, rest]
+        steps:
+          - id: check
+            x-check: request-is-refused
+            params: {operation: SendMessage, request: {message: {role: ROLE_NOBODY, parts: [{text: hello}]}}}
+
       - id: two-contents
         x-requirement: CORE-ERR-002
         level: must

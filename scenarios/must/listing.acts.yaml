@@ -12,6 +12,15 @@ suites:
         steps:
           - {id: check, x-check: list-has-own-task}
 
+      - id: live-task-is-listed
+        x-requirement: CORE-LIST-001
+        level: must
+        name: A task that has not ended is in the list too
+        steps:
+          - id: check
+            x-check: list-has-own-task
+            params: {given: live-task, request: {pageSize: 20, historyLength: 0}}
+
       - id: defaults-are-no-filter
         x-requirement: CORE-LIST-001
         level: must
@@ -135,6 +144,13 @@ suites:
         steps:
           - {id: check, x-check: list-by-time, params: {exact: true}}
 
+      - id: time-of-update
+        x-requirement: CORE-LIST-008
+        level: must
+        name: A task made before the time and updated after it is included
+        steps:
+          - {id: check, x-check: list-by-time-of-update}
+
       - id: size-1
         x-requirement: CORE-LIST-009
         level: must
@@ -170,6 +186,7 @@ suites:
         x-requirement: CORE-LIST-011
         level: must
         name: With includeArtifacts true a listed task has its artifacts
+        tags: [tour]
         steps:
           - {id: check, x-check: list-with-artifacts}
 

@@ -156,6 +156,7 @@ suites:
         x-requirement: PUSH-LIST-001
         level: must
         name: Both configurations of a task are listed
+        tags: [tour]
         preconditions: {capabilities: {pushNotifications: true}}
         steps:
           - {id: task, x-given: live-task}

@@ -53,6 +53,13 @@ suites:
         steps:
           - {id: check, x-check: read-matches-send, params: {given: waiting-task}}
 
+      - id: state-after-update
+        x-requirement: CORE-GET-003
+        level: must
+        name: GetTask shows the state that a later turn ended in
+        steps:
+          - {id: check, x-check: read-shows-update}
+
       - id: artifacts-after-send
         x-requirement: CORE-GET-003
         level: must

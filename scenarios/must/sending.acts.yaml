@@ -151,11 +151,9 @@ suites:
       - id: with-output-modes
         x-requirement: CORE-SEND-006
         level: must
-        name: Accepted output modes are taken, or refused as unsupported
+        name: Accepted output modes that include the agent's own are taken
         steps:
-          - id: check
-            x-check: send-with
-            params: {may_refuse: true, request: {configuration: {acceptedOutputModes: [text/plain, application/json]}}}
+          - {id: check, x-check: send-with-output-modes}
 
       - id: with-referenced-task
         x-requirement: CORE-SEND-006

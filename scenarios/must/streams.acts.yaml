@@ -71,6 +71,14 @@ suites:
         steps:
           - {id: check, x-check: stream-ends-as-stored, params: {ask: stream-basic}}
 
+      - id: fails-as-stored
+        x-requirement: CORE-STREAM-006
+        level: must
+        name: The last state of a failing task's stream is the stored one
+        preconditions: {capabilities: {streaming: true}}
+        steps:
+          - {id: check, x-check: stream-ends-as-stored, params: {ask: task-failure}}
+
       - id: chunks-add-up
         x-requirement: CORE-STREAM-007
         level: must

@@ -58,8 +58,14 @@ fn each_fault_fails_its_requirement_wherever_it_applies() {
 
 #[test]
 fn every_variant_is_in_a_crowd() {
-    let crowded: BTreeSet<_> = CROWDS.iter().flat_map(|names| Switch::crowd(names).turns_on).collect();
-    let left_out = catalog().variants.iter().filter(|variant| !crowded.contains(&variant.name));
+    let crowded: BTreeSet<_> = CROWDS
+        .iter()
+        .flat_map(|names| Switch::crowd(names).turns_on)
+        .collect();
+    let left_out = catalog()
+        .variants
+        .iter()
+        .filter(|variant| !crowded.contains(&variant.name));
     assert_none(left_out.map(|variant| format!("{} is in no crowd", variant.name)));
 }
 
@@ -90,7 +96,10 @@ fn judge_legal(agent: &Switch) -> (Option<String>, Vec<String>) {
     let run = agent.run(&[]);
     let report = run.report.unwrap_or_default();
     let blame = outcomes(&report, |trial| {
-        let departs = agent.departs_from.iter().any(|id| trial["requirement"] == *id);
+        let departs = agent
+            .departs_from
+            .iter()
+            .any(|id| trial["requirement"] == *id);
         match trial["outcome"].as_str() {
             Some("failed" | "kit_error") => true,
             Some("warned") => !departs,
@@ -100,7 +109,10 @@ fn judge_legal(agent: &Switch) -> (Option<String>, Vec<String>) {
     let problem = match run.code {
         _ if !blame.is_empty() => Some(format!("{} is blamed{blame}", agent.name)),
         Some(0) => None,
-        code => Some(format!("{} gives exit code {code:?}\n{}", agent.name, run.output)),
+        code => Some(format!(
+            "{} gives exit code {code:?}\n{}",
+            agent.name, run.output
+        )),
     };
     (problem, with_status(&report, "PASS"))
 }

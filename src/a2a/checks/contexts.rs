@@ -9,7 +9,7 @@ use crate::{
         binding::Record,
         given::{Given, Intent, to_task},
         model::{
-            ErrorKind, Operation,
+            ErrorKind, Operation, state,
             view::{event_task_id, list, payload, text},
         },
         trial::Trial,
@@ -249,5 +249,20 @@ async fn follow_up_continues(trial: &Trial, args: &Value) -> Result<(), Halt> {
         at,
         format!("{id:?}, the task that the message names"),
         format!("{got:?}"),
+    )?;
+    // A script always moves on, where another agent may have nothing new to say.
+    let is_unchanged =
+        |now: &Value| now["status"] == task["status"] && now["history"] == task["history"];
+    if operation.streams() || !is_unchanged(&answer["task"]) || !trial.is_scripted().await {
+        return Ok(());
+    }
+    let grace = trial.campaign().grace();
+    let stored = trial.poll(task.clone(), grace, state::is_terminal).await?;
+    ensure(
+        !is_unchanged(&stored),
+        &record,
+        "task.status",
+        "a task that has acted on the message",
+        "the status and history from before it",
     )
 }

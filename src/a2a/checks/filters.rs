@@ -7,15 +7,16 @@ use uuid::Uuid;
 use super::{
     Check,
     compare::{artifacts, difference},
-    ensure, failure, inapplicable,
-    shelf::{self, Page, Shelf, join, listed, open_context, page, tick, walk},
+    ensure, failure, given_argument, inapplicable,
+    shelf::{self, Page, Shelf, join, listed, open_context, page, tick, updated_task, walk},
     untestable,
 };
 use crate::{
     a2a::{
+        binding::Call,
         given::{Given, Intent},
         model::{
-            state,
+            Operation, state,
             view::{brief, list, state_of, text, updated_at},
         },
         trial::Trial,
@@ -29,6 +30,7 @@ pub const CHECKS: &[(&str, Check)] = checks![
     "list-by-encoded-context" => by_encoded_context,
     "list-by-status" => by_status,
     "list-by-time" => by_time,
+    "list-by-time-of-update" => by_time_of_update,
     "list-time-forms" => time_forms,
     "list-newest-first" => newest_first,
     "list-by-last-update" => by_last_update,
@@ -44,7 +46,8 @@ async fn has_own_task(trial: &Trial, args: &Value) -> Result<(), Halt> {
     } else {
         json!({})
     };
-    let task = match trial.given(Given::Task, json!({})).await {
+    let given = given_argument(args).unwrap_or(Given::Task);
+    let task = match trial.given(given, json!({})).await {
         Ok(task) => task,
         // The operation must work even where there is nothing to list.
         Err(halt) => return page(trial, request).await.and(Err(halt)),
@@ -63,11 +66,29 @@ async fn has_own_task(trial: &Trial, args: &Value) -> Result<(), Halt> {
 
 async fn by_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
     // A task of another context, for the filter to leave out.
-    let (shelf, _) = tokio::try_join!(
+    let (shelf, foreign) = tokio::try_join!(
         Shelf::stock(trial),
         trial.given(Given::SharedTask, json!({}))
     )?;
-    shelf.list_whole(trial).await.map(drop)
+    shelf.list_whole(trial).await?;
+    // Beside a second filter, which that task passes. Whether that one works is not asked here.
+    let both =
+        shelf.query(json!({ "status": state_of(&foreign), "pageSize": 10, "historyLength": 0 }));
+    let record = trial
+        .call(Call::new(Operation::ListTasks, both.clone()))
+        .await?;
+    let tasks = record.payloads.iter().flat_map(|page| list(page, "tasks"));
+    for (index, task) in tasks.enumerate() {
+        let context = text(task, "contextId");
+        ensure(
+            context.is_empty() || both["contextId"] == context,
+            &record,
+            format!("tasks[{index}].contextId"),
+            format!("{}, with a status filter too", both["contextId"]),
+            format!("{context:?}"),
+        )?;
+    }
+    Ok(())
 }
 
 async fn by_encoded_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
@@ -196,6 +217,28 @@ async fn by_time(trial: &Trial, args: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
+/// A task that was made before the bound and updated after it.
+async fn by_time_of_update(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let task = updated_task(trial).await?;
+    let (Some(updated), Some(_)) = (updated_at(&task), task["contextId"].as_str()) else {
+        return untestable("it needs a task with a context and a readable status timestamp");
+    };
+    Shelf::sound(trial).await?;
+    // Less than the tick between its making and its update.
+    let from = (updated - TimeDelta::milliseconds(10)).to_rfc3339_opts(SecondsFormat::Millis, true);
+    let query =
+        json!({ "contextId": task["contextId"], "statusTimestampAfter": from, "historyLength": 0 });
+    let pages = walk(trial, query, |pages| listed(pages).count() > 0).await?;
+    shelf::missing(
+        trial,
+        &pages,
+        &[&task],
+        &format!("updated at or after {from}, whenever it was made"),
+    )
+    .await?
+    .map_or(Ok(()), |failure| Err(failure.into()))
+}
+
 async fn time_forms(trial: &Trial, _: &Value) -> Result<(), Halt> {
     let (shelf, pages) = Shelf::sound(trial).await?;
     let before = times(&pages)?[0] - TimeDelta::hours(1);
@@ -252,9 +295,29 @@ fn comes_before(pages: &[Page], newer: &Value, older: &Value) -> Result<(), Halt
 }
 
 async fn newest_first(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (Shelf(tasks), pages) = Shelf::sound(trial).await?;
-    descending(&pages)?;
-    comes_before(&pages, &tasks[tasks.len() - 1], &tasks[0])
+    let (shelf, whole) = Shelf::sound(trial).await?;
+    let tasks = &shelf.0;
+    let in_order = |pages: &[Page]| {
+        descending(pages)?;
+        comes_before(pages, &tasks[tasks.len() - 1], &tasks[0])
+    };
+    in_order(&whole)?;
+    // Sorting each page is not enough. Pages that lose or repeat a task fail CORE-LIST-002.
+    let halves = shelf.query(json!({ "pageSize": tasks.len().div_ceil(2), "historyLength": 0 }));
+    let Ok(pages) = walk(trial, halves, |pages| listed(pages).count() >= tasks.len()).await else {
+        return Ok(());
+    };
+    let is_there_once = |task: &Value| {
+        listed(&pages)
+            .filter(|(each, ..)| each["id"] == task["id"])
+            .count()
+            == 1
+    };
+    if tasks.iter().all(is_there_once) {
+        in_order(&pages)
+    } else {
+        Ok(())
+    }
 }
 
 /// The order of creation and the order of update differ only once an older task is updated.
@@ -331,7 +394,14 @@ async fn with_artifacts(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 async fn shows_current_state(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (Shelf(tasks), pages) = Shelf::sound(trial).await?;
+    let (Shelf(mut tasks), mut pages) = Shelf::sound(trial).await?;
+    // A list can go stale only on a task whose state changed after it was first reported.
+    if let Ok(updated) = updated_task(trial).await {
+        let query =
+            json!({ "contextId": text(&updated, "contextId"), "pageSize": 10, "historyLength": 0 });
+        pages.push(page(trial, query).await?);
+        tasks.push(updated);
+    }
     for (task, page, at) in listed(&pages) {
         let Some(known) = tasks.iter().find(|known| known["id"] == task["id"]) else {
             continue;

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::{
     Check, bad_argument,
     compare::{content, difference, free_form},
-    ensure, failure, inapplicable, operation_argument, untestable,
+    ensure, failure, inapplicable, operation_argument,
+    shelf::Shelf,
+    untestable,
 };
 use crate::{
     a2a::{
@@ -205,6 +207,23 @@ async fn is_own(trial: &Trial, _: &Value) -> Result<(), Halt> {
             format!("history[{index}].taskId"),
             format!("{id:?}, or none"),
             format!("{named:?}"),
+        )?;
+    }
+    // Tasks that share a context are the likeliest to share messages.
+    let Ok(Shelf(tasks)) = Shelf::stock(trial).await else {
+        return Ok(());
+    };
+    let (first, last) = (&tasks[0], &tasks[tasks.len() - 1]);
+    let (task, record) = trial.read_task(text(last, "id")).await?;
+    for (index, message) in list(&task, "history").iter().enumerate() {
+        let id = text(message, "messageId");
+        let mut foreign = list(first, "history").iter();
+        ensure(
+            message["role"] != "ROLE_USER" || foreign.all(|other| other["messageId"] != id),
+            &record,
+            format!("history[{index}]"),
+            "a message of this task",
+            format!("message {id:?} of task {}", first["id"]),
         )?;
     }
     Ok(())

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::{
     Check,
     compare::{artifacts, difference, plain},
-    ensure, failure, given_argument, inapplicable, intent_argument, untestable,
+    ensure, failure, given_argument, inapplicable, intent_argument,
+    shelf::updated_task,
+    untestable,
 };
 use crate::{
     a2a::{
@@ -24,11 +26,13 @@ use crate::{
 pub const CHECKS: &[(&str, Check)] = checks![
     "send-is-answered" => is_answered,
     "send-with" => send_with,
+    "send-with-output-modes" => send_with_output_modes,
     "unsupported-media" => unsupported_media,
     "blocking-send-waits" => blocking_send_waits,
     "blocking-send-is-complete" => blocking_send_is_complete,
     "returns-immediately" => returns_immediately,
     "read-matches-send" => read_matches_send,
+    "read-shows-update" => read_shows_update,
     "read-changes-nothing" => read_changes_nothing,
 ];
 
@@ -67,6 +71,18 @@ async fn send_with(trial: &Trial, args: &Value) -> Result<(), Halt> {
         }
     }
     trial.expect_ok(&record).map(drop)
+}
+
+/// Only an agent whose card names no output of its own may refuse these.
+async fn send_with_output_modes(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let declared = list(trial.card(), "defaultOutputModes");
+    let modes = [declared, &[json!("text/plain"), json!("application/json")]].concat();
+    let request = json!({ "configuration": { "acceptedOutputModes": modes } });
+    send_with(
+        trial,
+        &json!({ "may_refuse": declared.is_empty(), "request": request }),
+    )
+    .await
 }
 
 async fn unsupported_media(trial: &Trial, _: &Value) -> Result<(), Halt> {
@@ -184,9 +200,16 @@ async fn is_seen_working(trial: &Trial, intent: Intent, long: Duration) -> Resul
 }
 
 async fn read_matches_send(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let task = trial.given(given_argument(args)?, json!({})).await?;
-    let (stored, record) = trial.read_task(text(&task, "id")).await?;
-    let (sent, now) = (state_of(&task), state_of(&stored));
+    reads_as(trial, &trial.given(given_argument(args)?, json!({})).await?).await
+}
+
+async fn read_shows_update(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    reads_as(trial, &updated_task(trial).await?).await
+}
+
+async fn reads_as(trial: &Trial, task: &Value) -> Result<(), Halt> {
+    let (stored, record) = trial.read_task(text(task, "id")).await?;
+    let (sent, now) = (state_of(task), state_of(&stored));
     ensure(
         now == sent,
         &record,
@@ -195,7 +218,7 @@ async fn read_matches_send(trial: &Trial, args: &Value) -> Result<(), Halt> {
         now,
     )?;
     // Artifacts that the send left out fail CORE-EXECUTION-MODE-003.
-    let (promised, kept) = (artifacts(&task), artifacts(&stored));
+    let (promised, kept) = (artifacts(task), artifacts(&stored));
     for (id, content) in promised.as_object().into_iter().flatten() {
         if let Some((_, expected, got)) = difference("", content, &kept[id]) {
             return Err(failure(

@@ -93,6 +93,19 @@ pub async fn join(trial: &Trial, task: &Value, intent: Intent) -> Result<Value, 
     trial.settle(trial.task_in(&record, intent)?).await
 }
 
+/// A task that waited, and was finished a tick later. Made once for each interface.
+pub async fn updated_task(trial: &Trial) -> Result<Value, Halt> {
+    let make = async {
+        let waiting = trial.given(Given::WaitingTask, json!({})).await?;
+        tick(&waiting).await;
+        trial.finish_task(&waiting).await
+    };
+    let made = &trial.interface()?.abilities.updated;
+    made.get_or_init(|| trial.for_all_trials(make))
+        .await
+        .clone()
+}
+
 pub async fn page(trial: &Trial, params: Value) -> Result<Page, Halt> {
     let (body, record) = trial.result_of(Operation::ListTasks, params).await?;
     Ok(Page { body, record })

@@ -1,6 +1,6 @@
 //! Subscriptions: one, two, and one of two leaving (§3.1.6, §3.5.2).
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 
@@ -214,16 +214,21 @@ async fn agree(trial: &Trial, args: &Value) -> Result<(), Halt> {
 }
 
 async fn one_leaves(trial: &Trial, args: &Value) -> Result<(), Halt> {
+    const NOTICING: Duration = Duration::from_millis(200);
     let task = trial.given(given_argument(args)?, json!({})).await?;
     let (first, second) = two_subscribers(trial, &task).await?;
-    let (leaving, staying) = if args["leaving"] == "second" {
+    let (leaving, mut staying) = if args["leaving"] == "second" {
         (second, first)
     } else {
         (first, second)
     };
     leaving.finish()?;
-    // A round trip, so that the agent has noticed the hang-up before anything else happens.
-    let (now, read) = trial.read_task(text(&task, "id")).await?;
+    // A round trip and a moment, so that the agent has noticed the hang-up before anything else happens.
+    let (read, _) = tokio::join!(
+        trial.read_task(text(&task, "id")),
+        staying.next_within(NOTICING)
+    );
+    let (now, read) = read?;
     let aborted = matches!(state_of(&now), state::CANCELED | state::FAILED);
     ensure(
         !aborted,
@@ -233,7 +238,9 @@ async fn one_leaves(trial: &Trial, args: &Value) -> Result<(), Halt> {
         state_of(&now),
     )?;
     let finished = trial.finish_task(&task).await?;
-    let record = heard(staying).await?;
+    // A close at an interrupted state is legal only if it also happens when nobody leaves.
+    staying.catch_up().await?;
+    let record = staying.finish()?;
     if !reaches_terminal(&record.payloads) {
         match all_hear(trial, args).await {
             Err(Halt::Fail(_)) => {

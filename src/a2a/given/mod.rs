@@ -99,6 +99,8 @@ pub struct Abilities {
     behaviors: [Probe<()>; Intent::NAMES.len()],
     /// Several tasks in one context, which the listing checks only read.
     pub shelf: Probe<Vec<Value>>,
+    /// A task that was finished clearly later than it was made, which checks only read.
+    pub updated: Probe<Value>,
     pub webhook: Probe<Reach>,
 }
 

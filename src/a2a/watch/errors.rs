@@ -27,7 +27,9 @@ pub fn check(record: &Record, findings: &mut Findings) {
         Binding::HttpJson => rest_shape(record, body, findings),
     };
     if shaped {
-        findings.check("CORE-ERR-001", !error.message.trim().is_empty(), || {
+        // Where a JSON error has no words, the client's record of it has the whole body.
+        let message = body.map_or(error.message.as_str(), |body| text(body, "message"));
+        findings.check("CORE-ERR-001", !message.trim().is_empty(), || {
             Failure::new(
                 "error.message",
                 "a description of the error",
@@ -43,6 +45,26 @@ pub fn check(record: &Record, findings: &mut Findings) {
     }
     status(record.binding, error, kind, findings);
     error_info(record.binding, error, kind, findings);
+}
+
+/// Reports a REST error that came under a status of success, and tells whether this is one.
+pub fn disguised(record: &Record, findings: &mut Findings) -> bool {
+    let (Binding::HttpJson, [Value::Object(body)], Some(response)) = (
+        record.binding,
+        record.payloads.as_slice(),
+        &record.exchange.response,
+    ) else {
+        return false;
+    };
+    let is_error = body.len() == 1 && body.get("error").is_some_and(Value::is_object);
+    if is_error {
+        let got = format!("{} with {}", response.status, brief(&body["error"]));
+        findings.spoil(
+            "HTTP_JSON-STATUS-001",
+            Failure::new("status", "the status of the error", got),
+        );
+    }
+    is_error
 }
 
 fn json_rpc_shape(error: &AgentError, body: &Value, findings: &mut Findings) -> bool {

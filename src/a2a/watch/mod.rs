@@ -35,6 +35,9 @@ pub fn inspect(record: &mut Record, lingered: bool) -> Findings {
     let Some(operation) = record.operation.filter(|_| !record.refused_credentials()) else {
         return findings;
     };
+    if errors::disguised(record, &mut findings) {
+        return findings;
+    }
     if !matches!(record.ending, Ending::Broken(_)) {
         framing::check(record, &mut findings);
     }

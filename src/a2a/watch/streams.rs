@@ -33,24 +33,8 @@ pub fn check(record: &Record, lingered: bool, findings: &mut Findings) {
     } else {
         opening
     };
-    let Some(first) = events.first() else {
-        if record.error.is_none() && record.ending == Ending::Closed && record.flaws.is_empty() {
-            let requirement = if subscribed {
-                opening
-            } else {
-                "CORE-STREAM-001"
-            };
-            findings.spoil(
-                requirement,
-                Failure::new(
-                    "events",
-                    "at least one event, or an error",
-                    "a stream that closed empty",
-                ),
-            );
-        }
-        return;
-    };
+    // Only the trial knows whether an empty stream stands for lost events or for a lost error.
+    let Some(first) = events.first() else { return };
     match payload(first) {
         None => return,
         Some(("message", _)) if !subscribed => return message_only(events, lingered, findings),

@@ -69,7 +69,10 @@ impl Switch {
         };
         for name in names {
             let mut all = catalog().variants.iter();
-            let variant = all.find(|variant| variant.name == *name).expect(name).clone();
+            let variant = all
+                .find(|variant| variant.name == *name)
+                .expect(name)
+                .clone();
             crowd.departs_from.extend(variant.departs_from);
             crowd.turns_on.extend(variant.turns_on);
             crowd.kit_flags.extend(variant.kit_flags);
@@ -86,8 +89,8 @@ impl Switch {
         }
         if !self.requirement.is_empty() {
             serve.extend(["--fault", &self.name]);
-            // A fault that hangs costs a whole timeout.
-            kit = kit.args(["--timeout", "8"]);
+            // A sixth of the timeout is how long the kit waits for what a fault never sends.
+            kit = kit.args(["--timeout", "12"]);
         }
         let tls = self
             .turns_on

@@ -2,18 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{run_under_named_id, tolerate};
 use crate::a2a::{
     agent::{
-        call::Call,
+        call::{Call, Error},
         catalog::{Fault, fault},
-        json::{items, new_id, set, state_of, take, text},
+        json::{items, new_id, set, take, text},
         setup::{Memory, On, Setup},
         tools::*,
     },
-    model::{ErrorKind::*, Operation::*, state},
+    model::{ErrorKind::*, Operation::*},
 };
 
 const CONTEXT: &str = "/message/contextId";
@@ -52,7 +52,7 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-MULTI-002a", "client-context-swapped", "A contextId that the agent did not make is replaced in silence", |agent| swap_context(agent, SEND)),
     fault("CORE-MULTI-002a", "client-context-swapped-in-stream", "The same, on a streaming send alone", |agent| swap_context(agent, STREAM)),
     fault("CORE-MULTI-003", "task-id-is-constant", "Every new task is reported under the ID of the first", |agent| reuse_task_id(agent, |_| String::new())),
-    fault("CORE-MULTI-003", "task-id-per-context", "The tasks of one context share an ID", |agent| {
+    fault("CORE-MULTI-007", "task-id-per-context", "The tasks of one context share an ID", |agent| {
         reuse_task_id(agent, |task| text(task, "/contextId").to_owned());
     }),
     fault("CORE-MULTI-004", "unknown-task-created", "A message that names an unknown task creates it", |agent| {
@@ -96,13 +96,12 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-MULTI-006", "context-mismatch-accepted-in-stream", "The same, on a streaming send alone", |agent| {
         tolerate(agent, STREAM, "contextId", |params| drop(take(params, CONTEXT)));
     }),
-    fault("CORE-MULTI-007", "context-resumes-last-task", "A message with only a contextId goes to that context's latest task", |agent| {
-        agent.around(SEND, |mut call, next| async move {
+    fault("CORE-MULTI-007", "second-task-in-context-crashes", "A message with only the contextId of an earlier task gives an internal error", |agent| {
+        agent.around(SEND, |call, next| async move {
             if call.task_id().is_empty() && !call.text(CONTEXT).is_empty() {
-                let siblings = call.then(ListTasks, serde_json::json!({"contextId": call.text(CONTEXT)}));
-                let page = next.value(siblings).await?;
-                if let Some(latest) = items(&page, "/tasks").first().filter(|task| state::is_terminal(state_of(task))) {
-                    set(&mut call.params, "/message/taskId", latest["id"].clone());
+                let siblings = next.value(call.then(ListTasks, json!({"contextId": call.text(CONTEXT)}))).await?;
+                if !items(&siblings, "/tasks").is_empty() {
+                    return Err(Error::new(Internal, "duplicate key in the table of contexts"));
                 }
             }
             next.run(call).await

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use super::tolerate;
+use super::{DISTINCT_CODES, answer_with_task, tolerate};
 use crate::a2a::{
     agent::{
         call::{Call, EXTENSIONS_HEADER, VERSION_HEADER, put_header},
@@ -33,7 +33,7 @@ pub const FAULTS: &[Fault] = &[
                 set(params, "/message/role", "ROLE_USER");
             }
         });
-    }),
+    }).on(JSON_BINDINGS),
     fault("CORE-ERR-002", "parts-of-any-type-accepted", "`parts` that is no array is turned into text", |agent| {
         tolerate(agent, SENDS, "parts", |params| {
             if let Some(parts) = params.pointer("/message/parts").filter(|parts| !parts.is_array()).cloned() {
@@ -81,7 +81,7 @@ pub const FAULTS: &[Fault] = &[
     }).needs(&["no-push"]),
     fault("CORE-CAP-002", "streaming-served-not-declared", "Streams are served although the card denies streaming", |agent| deny(agent, "streaming")),
     fault("CORE-CAP-002", "undeclared-subscribe-unchecked", "SubscribeToTask skips the check of the capability", |agent| {
-        agent.instead_of(SUBSCRIBE, UnsupportedOperation, super::answer_with_task);
+        agent.instead_of(SUBSCRIBE, UnsupportedOperation, answer_with_task);
     }).needs(&["no-streaming"]),
     fault("CORE-CAP-003", "extended-card-served-not-declared", "An extended card is served although the card denies it", |agent| {
         deny(agent, "extendedAgentCard");
@@ -97,6 +97,9 @@ pub const FAULTS: &[Fault] = &[
     }).needs(REQUIRED),
     fault("CORE-CAP-004", "required-extension-wrong-error", "A missing extension gives invalid parameters", |agent| {
         agent.recast(EVERY, ExtensionSupportRequired, InvalidParams);
+    }).on(DISTINCT_CODES).needs(REQUIRED),
+    fault("CORE-CAP-004", "required-extension-unsupported", "A missing extension gives UnsupportedOperationError", |agent| {
+        agent.recast(EVERY, ExtensionSupportRequired, UnsupportedOperation);
     }).needs(REQUIRED),
     fault("CORE-CAP-005", "unknown-extension-refused", "An extension that the agent does not know is refused", |agent| {
         agent.refuse(EVERY, UnsupportedOperation, |call| call.extensions().iter().any(|uri| ![REQUIRED_EXTENSION, OPTIONAL_EXTENSION].contains(uri)));
@@ -113,7 +116,7 @@ pub const FAULTS: &[Fault] = &[
     fault("VER-SERVER-001", "declared-version-refused", "The card says 1.0, and a request for 1.0 is not supported", |agent| {
         agent.refuse(EVERY, VersionNotSupported, |_| true);
     }),
-    fault("VER-SERVER-001", "answers-in-0.3", "Tasks are written as in 0.3, with `kind` and states in lower case", |agent| {
+    fault("DM-SERIAL-002", "answers-in-0.3", "Tasks are written as in 0.3, with `kind` and states in lower case", |agent| {
         agent.each(EVERY, "Task", |task| {
             let state = state_of(task).trim_start_matches("TASK_STATE_").to_lowercase().replace('_', "-");
             set(task, "/status/state", state);

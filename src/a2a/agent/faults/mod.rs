@@ -29,7 +29,7 @@ use super::{
     tools::{SENDS, reply},
     wire::Operations,
 };
-use crate::a2a::model::state;
+use crate::a2a::model::{Binding, state};
 
 pub const ALL: &[&[Fault]] = &[
     card::FAULTS,
@@ -49,6 +49,10 @@ pub const ALL: &[&[Fault]] = &[
     grpc::FAULTS,
     rest::FAULTS,
 ];
+
+/// Where invalid parameters can be told from an error of A2A. On REST both are 400, so the kit
+/// takes the one for the other without its ErrorInfo, and fails HTTP_JSON-ERR-002.
+const DISTINCT_CODES: &[Binding] = &[Binding::Grpc, Binding::JsonRpc];
 
 /// Where the agent refuses a call over this field, repairs the call and runs it after all.
 fn tolerate(agent: &mut Setup, on: On, field: &'static str, repair: fn(&mut Value)) {

@@ -14,7 +14,7 @@ use crate::a2a::{
         json::{edit, items_mut, set, take},
         setup::Setup,
         tools::*,
-        wire::{A2A_JSON, Request, Response, grpc, rest},
+        wire::{A2A_JSON, JSON, Request, Response, grpc, rest},
     },
     model::ErrorKind::*,
 };
@@ -117,12 +117,9 @@ pub const FAULTS: &[Fault] = &[
 ];
 
 fn move_route(agent: &mut Setup, right: &'static str, wrong: &'static str) {
-    agent.intercept(move |request| {
-        request
-            .path
-            .contains(right)
-            .then(|| rest::no_route(request))
-    });
+    let routers_own =
+        || Response::json(StatusCode::NOT_FOUND, JSON, json!({"detail": "Not Found"}));
+    agent.intercept(move |request| request.path.contains(right).then(routers_own));
     agent.requests(move |request| request.path = request.path.replace(wrong, right));
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use serde_json::json;
 
-use super::{answer_with_task, run_under_named_id};
+use super::{DISTINCT_CODES, answer_with_task, run_under_named_id};
 use crate::a2a::{
     agent::{
         call::Reply,
@@ -37,6 +37,9 @@ pub const FAULTS: &[Fault] = &[
     }),
     fault("CORE-SEND-002", "finished-task-wrong-error", "A message to a finished task gives invalid parameters", |agent| {
         agent.recast(SEND, UnsupportedOperation, InvalidParams);
+    }).on(DISTINCT_CODES),
+    fault("CORE-SEND-002", "finished-task-not-cancelable", "A message to a finished task gives the error of a late cancel", |agent| {
+        agent.recast(SEND, UnsupportedOperation, TaskNotCancelable);
     }),
     fault("CORE-SEND-002", "canceled-task-takes-message", "The check for a finished task forgets the canceled state", |agent| forget_state(agent, state::CANCELED)),
     fault("CORE-SEND-002", "rejected-task-takes-message", "The check for a finished task forgets the rejected state", |agent| forget_state(agent, state::REJECTED)),

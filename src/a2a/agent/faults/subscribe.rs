@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    answer_with_task,
+    DISTINCT_CODES, answer_with_task,
     stream::{ends_task, hang_after},
 };
 use crate::a2a::{
@@ -54,6 +54,9 @@ pub const FAULTS: &[Fault] = &[
     }),
     fault("STREAM-SUB-003", "subscribe-to-finished-task-wrong-error", "Subscribing to a finished task gives invalid parameters", |agent| {
         agent.recast(SUBSCRIBE, UnsupportedOperation, InvalidParams);
+    }).on(DISTINCT_CODES),
+    fault("STREAM-SUB-003", "subscribe-to-finished-task-not-found", "A finished task has no queue, so subscribing to it gives TaskNotFoundError", |agent| {
+        agent.recast(SUBSCRIBE, UnsupportedOperation, TaskNotFound);
     }),
     fault("STREAM-SUB-004", "subscribe-to-unknown-task", "Subscribing to an unknown task gives an empty stream", |agent| {
         agent.instead_of(SUBSCRIBE, TaskNotFound, |_, _| async { Ok(Reply::Stream(stream::empty().boxed())) });
