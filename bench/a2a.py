@@ -42,7 +42,9 @@ def measure(name: str, command: Callable[[str], Command], repeats: int) -> str:
     samples = []
     for _ in range(repeats):
         with agent(AGENTS[name]()) as url:
-            code, *figures = run([sys.executable, "-S", "-c", MEASURE, *command(url)]).split()
+            code, *figures = run(
+                [sys.executable, "-S", "-c", MEASURE, *command(url)]
+            ).split()
         expect(code in ("0", "1"), f"{command(url)} exited with {code}")
         samples.append([float(figure) for figure in figures])
     wall, cpu, memory = map(statistics.median, zip(*samples, strict=True))
@@ -62,7 +64,9 @@ def speed() -> None:
     for name in AGENTS:
         kit_row("agent-tck", name)
         if peer:
-            figures = measure(name, lambda url: ["sh", "-c", peer.replace("{url}", url)], 1)
+            figures = measure(
+                name, lambda url: ["sh", "-c", peer.replace("{url}", url)], 1
+            )
             print(f"| PEER, one run | {name} | | {figures} |", flush=True)
 
 
@@ -88,7 +92,9 @@ def repeat() -> None:
             verdicts = kit.test("repeat", url, *arguments).verdicts()
             changed = sorted(first.items() ^ verdicts.items())
             expect(not changed, f"run {number} differs from the first: {changed}")
-    print(f"\n{RUNS_IN_A_ROW} runs, and one more at --jobs 1, gave the same {len(first)} verdicts.")
+    print(
+        f"\n{RUNS_IN_A_ROW} runs, and one more at --jobs 1, gave the same {len(first)} verdicts."
+    )
 
 
 PARTS = {"speed": speed, "scale": scale, "repeat": repeat}
@@ -96,7 +102,9 @@ PARTS = {"speed": speed, "scale": scale, "repeat": repeat}
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= PARTS.keys():
         sys.exit(f"usage: bench/a2a [{'] ['.join(PARTS)}]")
-    print("| Kit | Agent | Trials | Wall time | CPU time | Peak memory |\n|---|---|---|---|---|---|")
+    print(
+        "| Kit | Agent | Trials | Wall time | CPU time | Peak memory |\n|---|---|---|---|---|---|"
+    )
     try:
         for part in sys.argv[1:] or PARTS:
             PARTS[part]()

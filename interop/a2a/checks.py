@@ -17,7 +17,9 @@ PYTHON = sdks.SDKS["a2a-python"]
 TOKENS = ("first-secret-3f9a1c7e", "second-secret-8b2d64f0")
 CREDENTIALS = ("--bearer", TOKENS[0], "--second-bearer", TOKENS[1])
 # The first run goes the way that the README tells users to, unless KIT names a binary.
-CARGO_TEST: Command = [kit.BINARY] if "KIT" in os.environ else ["cargo", "test", "-q", "--"]
+CARGO_TEST: Command = (
+    [kit.BINARY] if "KIT" in os.environ else ["cargo", "test", "-q", "--"]
+)
 
 
 def at_least(count: int, wanted: int, what: str) -> str:
@@ -28,14 +30,19 @@ def at_least(count: int, wanted: int, what: str) -> str:
 def official_musts() -> set[str]:
     """By the ledger's levels, which are the specification's."""
     lines = (ROOT / "scenarios/requirements/a2a.yaml").read_text().splitlines()
-    entries = [line for line in lines if "level: MUST" in line and "official: true" in line]
+    entries = [
+        line for line in lines if "level: MUST" in line and "official: true" in line
+    ]
     return {entry.split("id: ")[1].split(",")[0] for entry in entries}
 
 
 def only_known_failures(tested: Run) -> None:
     """An ordinary agent does not show every bug of its SDK, so some known failures pass."""
     new = tested.names(("failed", "warned", "kit_error"))
-    expect(not new, f"failures that are no known bug of the SDK: {sorted(new)}\n{tested.output}")
+    expect(
+        not new,
+        f"failures that are no known bug of the SDK: {sorted(new)}\n{tested.output}",
+    )
 
 
 def descriptor() -> str:
@@ -55,7 +62,9 @@ def generated(target: str) -> Run:
 
 
 def coverage(tested: Run) -> str:
-    passed = min(len(tested.held(level="MUST", transport=binding)) for binding in BINDINGS)
+    passed = min(
+        len(tested.held(level="MUST", transport=binding)) for binding in BINDINGS
+    )
     judged = tested.requirements(TESTED)
     return ", ".join(
         [
@@ -78,7 +87,9 @@ def plain(kind: str, musts: int) -> str:
     with sdks.python_script("plain_agent.py", kind) as url:
         tested = kit.test(kind, url, "--known-failures", PYTHON.known_failures)
         only_known_failures(tested)
-    return at_least(len(tested.requirements(TESTED, level="MUST")), musts, "MUSTs tested")
+    return at_least(
+        len(tested.requirements(TESTED, level="MUST")), musts, "MUSTs tested"
+    )
 
 
 def guarded(name: str, *flags: str) -> Run:
@@ -100,7 +111,9 @@ def bearer() -> str:
     lost = {name for name in unguarded.names(TESTED) if "::CORE-CAP-003::" not in name}
     lost -= tested.names(TESTED)
     expect(not lost, f"tested only without credentials: {sorted(lost)}")
-    changed = (tested.names(FAILING) ^ unguarded.names(FAILING)) & unguarded.names(TESTED)
+    changed = (tested.names(FAILING) ^ unguarded.names(FAILING)) & unguarded.names(
+        TESTED
+    )
     expect(not changed, f"other verdicts than on the open agent: {sorted(changed)}")
     for binding in BINDINGS:
         missing = {"AUTH-SERVER-002", "AUTH-SCOPE-002"} - tested.held(transport=binding)
@@ -111,7 +124,10 @@ def bearer() -> str:
 
 def open_rest() -> str:
     tested = guarded("open-rest", "--open-rest").exits(1)
-    unchecked = {t["transport"] for t in tested.select(("failed",), requirement="AUTH-SERVER-002")}
+    unchecked = {
+        t["transport"]
+        for t in tested.select(("failed",), requirement="AUTH-SERVER-002")
+    }
     expect(unchecked == {"http_json"}, f"AUTH-SERVER-002 failed on {sorted(unchecked)}")
     for binding in "jsonrpc", "grpc":
         blamed = tested.names(("failed",), transport=binding)

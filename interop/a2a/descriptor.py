@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from a2a.types import a2a_pb2
-from google.api import field_behavior_pb2
+from google.api import field_behavior_pb2  # type: ignore[import-untyped]
 from google.protobuf.descriptor_pb2 import (
     DescriptorProto,
     EnumDescriptorProto,
@@ -57,14 +57,22 @@ def facts(file: FileDescriptorProto) -> Iterator[str]:
 
 def our_file() -> FileDescriptorProto:
     with tempfile.NamedTemporaryFile() as out:
-        protoc = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTO}", f"-o{out.name}"]
+        protoc = [
+            sys.executable,
+            "-m",
+            "grpc_tools.protoc",
+            f"-I{PROTO}",
+            f"-o{out.name}",
+        ]
         subprocess.run([*protoc, "a2a.proto"], check=True)
         return FileDescriptorSet.FromString(out.read()).file[0]
 
 
 def main() -> int:
     ours = set(facts(our_file()))
-    theirs = set(facts(FileDescriptorProto.FromString(a2a_pb2.DESCRIPTOR.serialized_pb)))
+    theirs = set(
+        facts(FileDescriptorProto.FromString(a2a_pb2.DESCRIPTOR.serialized_pb))
+    )
     for fact in sorted(ours ^ theirs):
         print("only in", "proto/:" if fact in ours else "the SDK:", fact)
     print(len(ours & theirs), "methods, messages, fields and enum values are equal")

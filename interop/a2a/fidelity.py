@@ -14,7 +14,10 @@ from processes import ROOT, agent, expect, http
 # What every_step.feature says, written out a second time.
 HOSTILE_STATUS = "${a} `b` {c} %d \\n \\u0022 {{mark}} \\"
 HOSTILE_ARTIFACTS = [
-    ("nämé\\", [{"text": '"); drop(); ("\n\ttab, \u2028, \u202e, \x1b, 日本語 and 🙂'}]),
+    (
+        "nämé\\",
+        [{"text": '"); drop(); ("\n\ttab, \u2028, \u202e, \x1b, 日本語 and 🙂'}],
+    ),
     (
         "",
         [
@@ -25,7 +28,16 @@ HOSTILE_ARTIFACTS = [
             }
         ],
     ),
-    ("", [{"url": "https://example.com/?a=<b>&c", "filename": "$(name)", "mediaType": "text/html"}]),
+    (
+        "",
+        [
+            {
+                "url": "https://example.com/?a=<b>&c",
+                "filename": "$(name)",
+                "mediaType": "text/html",
+            }
+        ],
+    ),
     ("", [{"data": {"snake_case": ['"', "\\u0041", 1.5, True, {"é": ""}]}}]),
     ("chunks", [{"text": "one"}, {"text": "two"}]),
     ("", [{"text": "between"}]),
@@ -48,11 +60,17 @@ def call(url: str, method: str, params: Any) -> Any:
 
 
 def send(url: str, words: str, **more: str) -> Any:
-    message = {"messageId": str(uuid.uuid4()), "role": "ROLE_USER", "parts": [{"text": words}]}
+    message = {
+        "messageId": str(uuid.uuid4()),
+        "role": "ROLE_USER",
+        "parts": [{"text": words}],
+    }
     answer = call(url, "SendMessage", {"message": {**message, **more}})
     # Whether a send really blocks is for the kit to judge; here only the outcome counts.
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while (task := answer.get("result", {}).get("task")) and time.monotonic() < deadline:
+    while (
+        task := answer.get("result", {}).get("task")
+    ) and time.monotonic() < deadline:
         if task["status"]["state"] not in RUNNING:
             break
         time.sleep(0.05)
@@ -89,8 +107,12 @@ def conversation(url: str, *turns: str) -> list[Any]:
 
 
 def builtin_answers(url: str) -> dict[str, Any]:
-    features = "".join(path.read_text() for path in ROOT.glob("scenarios/behaviors/*.feature"))
-    prefixes = {rest.split('"')[0] for rest in features.split('with prefix "')[1:]} - ENDLESS
+    features = "".join(
+        path.read_text() for path in ROOT.glob("scenarios/behaviors/*.feature")
+    )
+    prefixes = {
+        rest.split('"')[0] for rest in features.split('with prefix "')[1:]
+    } - ENDLESS
     talks = [(f"{prefix} please",) for prefix in prefixes] + [
         ("tck-multi-turn", "more", "Done now"),
         ("tck-input-required", "again", "tck-message-response"),
@@ -99,7 +121,9 @@ def builtin_answers(url: str) -> dict[str, Any]:
     with ThreadPoolExecutor(len(talks)) as pool:
         said = pool.map(lambda turns: conversation(url, *turns), talks)
     answers: dict[str, Any] = dict(zip(map(str, talks), said, strict=True))
-    answers["by ID"] = gist(send(url, "x", messageId=f"tck-artifact-file-url-{uuid.uuid4()}"))
+    answers["by ID"] = gist(
+        send(url, "x", messageId=f"tck-artifact-file-url-{uuid.uuid4()}")
+    )
     return answers
 
 
@@ -108,7 +132,10 @@ def same(what: str, got: Any, wanted: Any) -> None:
 
 
 def check(url: str) -> None:
-    with agent([kit.BINARY, "serve", "--port", "{port}"]) as reference, ThreadPoolExecutor() as pool:
+    with (
+        agent([kit.BINARY, "serve", "--port", "{port}"]) as reference,
+        ThreadPoolExecutor() as pool,
+    ):
         wanted, got = pool.map(builtin_answers, [reference, url])
     for talk in wanted:
         same(f"unlike the reference agent on {talk}", got[talk], wanted[talk])
@@ -125,7 +152,11 @@ def check(url: str) -> None:
     if said:
         same("a status message", said[0], [{"text": HOSTILE_STATUS}])
 
-    for prefix, code in ("x-internal", -32603), ("x-unsupported", -32004), ("x-not-cancelable", -32002):
+    for prefix, code in (
+        ("x-internal", -32603),
+        ("x-unsupported", -32004),
+        ("x-not-cancelable", -32002),
+    ):
         answer = gist(send(url, prefix))
         # An SDK may turn what its executor raises into a failed task.
         if isinstance(answer, dict):

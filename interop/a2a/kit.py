@@ -46,11 +46,15 @@ class Run:
         return self
 
 
-def test(name: str, url: str, *arguments: str | Path, program: Command = (BINARY,)) -> Run:
+def test(
+    name: str, url: str, *arguments: str | Path, program: Command = (BINARY,)
+) -> Run:
     """Tests the agent at `url`, and keeps the reports in a folder called `name`."""
     folder = WORK / "reports" / name
     report = folder / "compatibility.json"
     report.unlink(missing_ok=True)
-    code, output = attempt([*program, "--sut-host", url, "--report-dir", folder, *arguments])
+    code, output = attempt(
+        [*program, "--sut-host", url, "--report-dir", folder, *arguments]
+    )
     expect(code in (0, 1) and report.exists(), f"the kit gave no verdict:\n{output}")
     return Run(code, output, folder, json.loads(report.read_text())["trials"])

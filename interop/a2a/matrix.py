@@ -21,10 +21,14 @@ def cells(sdk: Sdk) -> list[str]:
     try:
         command = sdk.build()
     except NotInstalled as failure:
-        print(f"{sdk.target}: NOT TESTED, because it could not be installed:\n{failure}")
+        print(
+            f"{sdk.target}: NOT TESTED, because it could not be installed:\n{failure}"
+        )
         return ["not tested: could not be installed", "", "", ""]
     with agent(command) as url:
-        tested = kit.test(sdk.target, url, "--strict", "--known-failures", sdk.known_failures)
+        tested = kit.test(
+            sdk.target, url, "--strict", "--known-failures", sdk.known_failures
+        )
         tested.exits(0)
         fidelity.check(url)
     lesser = tested.requirements(FAILING) - tested.requirements(FAILING, level="MUST")
@@ -33,7 +37,9 @@ def cells(sdk: Sdk) -> list[str]:
 
 def replace_row(sdk: Sdk, row: str) -> None:
     lines = PAGE.read_text().splitlines()
-    place = next(n for n, line in enumerate(lines) if line.startswith(f"| `{sdk.target}` |"))
+    place = next(
+        n for n, line in enumerate(lines) if line.startswith(f"| `{sdk.target}` |")
+    )
     lines[place] = row
     PAGE.write_text("\n".join(lines) + "\n")
 
@@ -50,7 +56,9 @@ def main(targets: list[str]) -> int:
             failed = True
             print(f"{sdk.target}: FAILED\n{failure}", flush=True)
             continue
-        row = " | ".join([f"`{sdk.target}`", f"`{sdk.package}` {sdk.version()}", *results])
+        row = " | ".join(
+            [f"`{sdk.target}`", f"`{sdk.package}` {sdk.version()}", *results]
+        )
         print(row, flush=True)
         replace_row(sdk, f"| {row} |")
     return int(failed)

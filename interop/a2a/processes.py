@@ -31,7 +31,9 @@ def expect(holds: object, message: str) -> None:
         raise Failed(message)
 
 
-def attempt(command: Command, cwd: Path = ROOT, env: Env | None = None) -> tuple[int, str]:
+def attempt(
+    command: Command, cwd: Path = ROOT, env: Env | None = None
+) -> tuple[int, str]:
     """The exit code of a command, and all that it printed."""
     try:
         ended = subprocess.run(

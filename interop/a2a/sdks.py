@@ -10,7 +10,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import kit
-from processes import HERE, ROOT, WORK, Command, Env, Failed, agent, attempt, expect, run
+from processes import (
+    HERE,
+    ROOT,
+    WORK,
+    Command,
+    Env,
+    Failed,
+    agent,
+    attempt,
+    expect,
+    run,
+)
 
 EVERY_STEP = ROOT / "src/a2a/codegen/every_step.feature"
 PYTHON = WORK / "venv/bin/python"
@@ -32,7 +43,18 @@ def install(command: Command, cwd: Path = ROOT) -> None:
 
 def generate(target: str) -> Path:
     folder = WORK / target
-    run([kit.BINARY, "codegen", "--target", target, "--out", folder, "--behaviors", EVERY_STEP])
+    run(
+        [
+            kit.BINARY,
+            "codegen",
+            "--target",
+            target,
+            "--out",
+            folder,
+            "--behaviors",
+            EVERY_STEP,
+        ]
+    )
     return folder
 
 
@@ -69,7 +91,10 @@ def js() -> Command:
 def java() -> Command:
     folder = generate("a2a-java")
     install(["mvn", "-B", "-q", "dependency:resolve"], folder)
-    run(["mvn", "-B", "-Dquarkus.analytics.disabled=true", "package", "pmd:check"], folder)
+    run(
+        ["mvn", "-B", "-Dquarkus.analytics.disabled=true", "package", "pmd:check"],
+        folder,
+    )
     jar = folder / "target/quarkus-app/quarkus-run.jar"
     return ["java", "-Dquarkus.http.port={port}", "-jar", jar]
 
@@ -119,7 +144,13 @@ SDKS = {
         Sdk("a2a-js", "@a2a-js/sdk", js, "package.json", r'sdk": "(.+)"'),
         Sdk("a2a-java", "org.a2aproject.sdk", java, "pom.xml", r"sdk.version>(.+?)<"),
         Sdk("a2a-go", "a2a-go/v2", go, "go.mod", r"a2a-go/v2 v(\S+)"),
-        Sdk("a2a-rust", "a2a-server-lf", rust, "Cargo.toml", r'a2a-server-lf = .*"=(.+?)"'),
+        Sdk(
+            "a2a-rust",
+            "a2a-server-lf",
+            rust,
+            "Cargo.toml",
+            r'a2a-server-lf = .*"=(.+?)"',
+        ),
     ]
 }
 
@@ -147,7 +178,10 @@ def js_release(version: str) -> Agent:
     folder = WORK / "a2a-js/releases" / version
     shutil.copytree(WORK / "a2a-js/dist", folder, dirs_exist_ok=True)
     (folder / "package.json").write_text('{"type": "module"}')
-    install(["npm", "install", "--no-audit", "--ignore-scripts", f"@a2a-js/sdk@{version}"], folder)
+    install(
+        ["npm", "install", "--no-audit", "--ignore-scripts", f"@a2a-js/sdk@{version}"],
+        folder,
+    )
     return agent(["node", folder / "agent.js", *PORT])
 
 

@@ -28,7 +28,13 @@ FIXES = [
         "1.1.0",
         {"CORE-LIST-001": JSON, "CORE-GET-002": JSON, "CORE-CANCEL-002": JSON},
     ),
-    Fix("a2a-python", sdks.python_release, "1.3.0", "1.4.1", {"CORE-MULTI-005": BINDINGS}),
+    Fix(
+        "a2a-python",
+        sdks.python_release,
+        "1.3.0",
+        "1.4.1",
+        {"CORE-MULTI-005": BINDINGS},
+    ),
 ]
 
 
@@ -47,4 +53,6 @@ def check() -> str:
                 expect(caught, f"{where} {fix.bad} did not fail:\n{bad.output}")
                 cleared = requirement in fixed.held(transport=binding)
                 expect(cleared, f"{where} {fix.fixed} did not pass:\n{fixed.output}")
-    return "; ".join(f"{fix.target} {fix.bad} fails and {fix.fixed} passes" for fix in FIXES)
+    return "; ".join(
+        f"{fix.target} {fix.bad} fails and {fix.fixed} passes" for fix in FIXES
+    )
