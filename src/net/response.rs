@@ -9,7 +9,7 @@ use http_body_util::BodyExt;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
-    NetError, NetErrorKind, Recorder, dial, excerpt,
+    NetError, NetErrorKind, Pile, Recorder, dial, excerpt,
     limits::{self, Allowance},
     sse::{Frame, Parser},
     transport::Body,
@@ -19,9 +19,8 @@ use crate::engine::{Exchange, Headers, header};
 /// Compressed input is expanded this much at a time, which bounds what a bomb makes of it.
 const INFLATE_STEP: usize = 128;
 
-const PIECE: usize = 16 * 1024;
-/// More than the log shows of a body.
-const PIECES_AS_EVIDENCE: usize = 10;
+/// What is kept of a body that did not end: more than evidence or the log shows.
+const AS_EVIDENCE: usize = 72 * 1024;
 
 /// When the whole answer is due, and how long that gave it.
 #[derive(Clone, Copy)]
@@ -145,24 +144,18 @@ impl HttpResponse {
 
     /// The whole body, which is due within the request's timeout.
     pub async fn body(&mut self) -> Result<Vec<u8>, NetError> {
-        // Small copies, since one growing buffer leaves holes that the allocator cannot fill again.
-        let mut pieces: Vec<Vec<u8>> = Vec::new();
+        let mut pile = Pile::default();
         let outcome = loop {
-            let chunk = match self.chunk().await {
-                Ok(Some(chunk)) => chunk,
+            match self.chunk().await {
+                Ok(Some(chunk)) => pile.push(&chunk),
                 ended => break ended,
-            };
-            for part in chunk.chunks(PIECE) {
-                match pieces.last_mut() {
-                    Some(last) if last.len() + part.len() <= PIECE => last.extend_from_slice(part),
-                    _ => pieces.push(part.to_vec()),
-                }
             }
         };
-        if outcome.is_err() {
-            pieces.truncate(PIECES_AS_EVIDENCE);
-        }
-        let body = pieces.concat();
+        let body = pile.join(if outcome.is_ok() {
+            usize::MAX
+        } else {
+            AS_EVIDENCE
+        });
         self.recorder.body(&body);
         outcome.map(|_| body)
     }

@@ -59,15 +59,19 @@ impl Authority {
 impl Leaf {
     /// With `clients`, it takes only callers whom that authority vouches for.
     fn server(&self, clients: Option<&Authority>) -> ServerConfig {
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let verifier = clients.map_or_else(WebPkiClientVerifier::no_client_auth, |authority| {
             let mut roots = RootCertStore::empty();
             roots.add(authority.0.der().clone()).unwrap();
-            WebPkiClientVerifier::builder(Arc::new(roots))
+            WebPkiClientVerifier::builder_with_provider(Arc::new(roots), provider.clone())
                 .build()
                 .unwrap()
         });
         let key = PrivateKeyDer::try_from(self.key.serialize_der()).unwrap();
-        let builder = ServerConfig::builder().with_client_cert_verifier(verifier);
+        let builder = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_client_cert_verifier(verifier);
         builder
             .with_single_cert(vec![self.certificate.der().clone()], key)
             .unwrap()

@@ -127,12 +127,6 @@ impl Client {
         .await
     }
 
-    pub async fn raw(&self, call: &RawCall) -> Record {
-        let progress = self.progress(None, false);
-        progress.finish(self.perform_raw(call, &progress).await);
-        progress.record()
-    }
-
     pub async fn open_raw(&self, call: &RawCall) -> OpenCall {
         let (client, call) = (self.clone(), call.clone());
         let progress = self.progress(None, true);

@@ -5,7 +5,7 @@ mod status;
 use std::io::Read;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use bytes::{Buf, Bytes, BytesMut};
+use bytes::Bytes;
 use prost_reflect::MessageDescriptor;
 use tonic::Code;
 
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     a2a::model::{Operation, descriptor::SERVICE},
-    net::{HttpRequest, HttpResponse, NetError, Retries, excerpt, limits},
+    net::{HttpRequest, HttpResponse, NetError, Pile, Retries, excerpt, limits},
 };
 
 const MEDIA_TYPE: &str = "application/grpc";
@@ -97,7 +97,7 @@ async fn exchange(
         if is_grpc {
             let mut reader = Reader {
                 response: &mut response,
-                buffer: BytesMut::new(),
+                unread: Bytes::new(),
                 operation,
                 progress,
             };
@@ -150,7 +150,7 @@ async fn exchange(
 
 struct Reader<'a> {
     response: &'a mut HttpResponse,
-    buffer: BytesMut,
+    unread: Bytes,
     /// None for a method that A2A lacks.
     operation: Option<Operation>,
     progress: &'a Progress,
@@ -205,36 +205,43 @@ impl Reader<'_> {
 
     async fn next_frame(&mut self, event: Option<usize>) -> Result<Option<(u8, Bytes)>, NetError> {
         tokio::task::coop::consume_budget().await;
-        loop {
-            if let Some(&[flag, length @ ..]) = self.buffer.first_chunk::<PREFIX>() {
-                let length = u32::from_be_bytes(length) as usize;
+        let prefix = self.take(PREFIX).await?;
+        let came = match prefix[..] {
+            [] => return Ok(None),
+            [flag, a, b, c, d] => {
+                let length = u32::from_be_bytes([a, b, c, d]) as usize;
                 if flag <= 1 && length > limits::ANSWER_BYTES {
                     return Err(limits::too_large());
                 }
-                if self.buffer.len() - PREFIX >= length {
-                    self.buffer.advance(PREFIX);
-                    return Ok(Some((flag, self.buffer.split_to(length).freeze())));
+                let message = self.take(length).await?;
+                if message.len() == length {
+                    return Ok(Some((flag, message.into())));
                 }
+                PREFIX + message.len()
             }
-            let Some(chunk) = self.response.chunk().await? else {
-                break;
-            };
-            self.buffer.extend_from_slice(&chunk);
-        }
-        if !self.buffer.is_empty() {
-            let got = format!(
-                "{} bytes that make no whole frame, and then the end",
-                self.buffer.len()
-            );
-            self.progress.answer(|answer| {
-                answer.flaw(
-                    place(event),
-                    "a message of the length that its prefix gives",
-                    got,
-                )
-            });
-        }
+            _ => prefix.len(),
+        };
+        let expected = "a message of the length that its prefix gives";
+        let got = format!("{came} bytes that make no whole frame, and then the end");
+        self.progress
+            .answer(|answer| answer.flaw(place(event), expected, got));
         Ok(None)
+    }
+
+    /// This many bytes, or fewer if the answer ends first.
+    async fn take(&mut self, count: usize) -> Result<Vec<u8>, NetError> {
+        let mut pile = Pile::default();
+        while pile.size() < count {
+            if self.unread.is_empty() {
+                let Some(chunk) = self.response.chunk().await? else {
+                    break;
+                };
+                self.unread = chunk;
+            }
+            let wanted = self.unread.len().min(count - pile.size());
+            pile.push(&self.unread.split_to(wanted));
+        }
+        Ok(pile.join(count))
     }
 
     /// The kit offers no compression, but reads gzip so that such an agent is still tested.
