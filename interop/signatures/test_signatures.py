@@ -39,7 +39,14 @@ def python_sdk(card, header):
 
 
 def js_sdk(card, header, typed=False):
-    job = json.dumps({"card": card, "key": private_pem(header["alg"]), "header": header, "typed": typed})
+    job = json.dumps(
+        {
+            "card": card,
+            "key": private_pem(header["alg"]),
+            "header": header,
+            "typed": typed,
+        }
+    )
     script = ROOT / "target/interop/signatures/sign.mjs"
     return json.loads(subprocess.check_output(["node", script], input=job.encode()))
 
@@ -47,7 +54,9 @@ def js_sdk(card, header, typed=False):
 @pytest.fixture(scope="module")
 def interfaces():
     """Those of a reference agent, since the kit tests no card that has no working interface."""
-    with subprocess.Popen([KIT, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as agent:
+    with subprocess.Popen(
+        [KIT, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as agent:
         try:
             words = (word for line in agent.stdout for word in line.split())
             url = next(word for word in words if "://" in word).rstrip(".,")
@@ -60,9 +69,21 @@ def interfaces():
 @pytest.fixture
 def card(interfaces):
     """With what canonical forms differ on: defaults, empty values, numbers and non-ASCII text."""
-    params = {"ratio": 0.1, "big": 1e21, "whole": 3, "off": False, "none": "", "€": [], "😀": 1}
+    params = {
+        "ratio": 0.1,
+        "big": 1e21,
+        "whole": 3,
+        "off": False,
+        "none": "",
+        "€": [],
+        "😀": 1,
+    }
     # An interface for 0.3 makes the Python SDK serve members that it did not sign.
-    older = {"url": interfaces[0]["url"], "protocolBinding": "JSONRPC", "protocolVersion": "0.3"}
+    older = {
+        "url": interfaces[0]["url"],
+        "protocolBinding": "JSONRPC",
+        "protocolVersion": "0.3",
+    }
     return {
         "name": 'Zoë\'s "agent" \u2028 日本語',
         "description": "Signed",
@@ -72,13 +93,17 @@ def card(interfaces):
         "capabilities": {
             "streaming": True,
             "extendedAgentCard": False,
-            "extensions": [{"uri": "urn:example:x", "required": False, "params": params}],
+            "extensions": [
+                {"uri": "urn:example:x", "required": False, "params": params}
+            ],
         },
         "securitySchemes": {"key": {"httpAuthSecurityScheme": {"scheme": "Bearer"}}},
         "securityRequirements": [{"schemes": {"key": {"list": []}}}],
         "defaultInputModes": ["text/plain"],
         "defaultOutputModes": ["text/plain"],
-        "skills": [{"id": "a", "name": "A", "description": "", "tags": ["t"], "examples": []}],
+        "skills": [
+            {"id": "a", "name": "A", "description": "", "tags": ["t"], "examples": []}
+        ],
     }
 
 
@@ -99,7 +124,8 @@ def site():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         jwks = [
-            get_default_algorithms()[alg].to_jwk(key.public_key(), as_dict=True) | {"kid": alg}
+            get_default_algorithms()[alg].to_jwk(key.public_key(), as_dict=True)
+            | {"kid": alg}
             for alg, key in KEYS.items()
         ]
         server.pages, server.seen = {"/jwks": {"keys": jwks}}, {}
@@ -110,9 +136,22 @@ def site():
 
 def statuses(site, card, folder, *flags):
     site.pages[CARD_PATH] = card
-    command = [KIT, "--sut-host", site.url, "--bearer", "hush-hush", "CARD-SIGN", *flags]
-    env = {name: value for name, value in os.environ.items() if not name.startswith("TCK_")}
-    assert subprocess.run(command, cwd=folder, env=env, check=False).returncode in (0, 1)
+    command = [
+        KIT,
+        "--sut-host",
+        site.url,
+        "--bearer",
+        "hush-hush",
+        "CARD-SIGN",
+        *flags,
+    ]
+    env = {
+        name: value for name, value in os.environ.items() if not name.startswith("TCK_")
+    }
+    assert subprocess.run(command, cwd=folder, env=env, check=False).returncode in (
+        0,
+        1,
+    )
     report = json.loads((folder / "reports/compatibility.json").read_text())
     return {n: report["per_requirement"][f"CARD-SIGN-{n}"]["status"] for n in VERIFIED}
 
@@ -120,12 +159,17 @@ def statuses(site, card, folder, *flags):
 @pytest.mark.parametrize("sdk", [python_sdk, js_sdk])
 @pytest.mark.parametrize("alg", KEYS)
 def test_a_signed_card_verifies_until_it_is_changed(sdk, alg, card, site, tmp_path):
-    signed = sdk(card, {"alg": alg, "kid": alg, "typ": "JOSE", "jku": f"{site.url}/jwks"})
+    signed = sdk(
+        card, {"alg": alg, "kid": alg, "typ": "JOSE", "jku": f"{site.url}/jwks"}
+    )
     assert statuses(site, signed, tmp_path) == VERIFIED
     assert "hush-hush" not in site.seen["/jwks"]
 
     signed["skills"][0]["tags"].append("added later")
-    assert statuses(site, signed, tmp_path) == VERIFIED | {"001": "FAIL", "002": "NOT TESTED"}
+    assert statuses(site, signed, tmp_path) == VERIFIED | {
+        "001": "FAIL",
+        "002": "NOT TESTED",
+    }
 
 
 @pytest.mark.parametrize("alg", KEYS)
@@ -136,16 +180,29 @@ def test_without_a_jku_the_key_comes_from_a_file(alg, card, site, tmp_path):
     assert statuses(site, signed, tmp_path, "--card-key", "key.pem") == VERIFIED
 
 
-def test_the_js_sdk_leaves_the_security_schemes_of_a_typed_card_unsigned(card, site, tmp_path):
+def test_the_js_sdk_leaves_the_security_schemes_of_a_typed_card_unsigned(
+    card, site, tmp_path
+):
     """A real breach of §8.4.1: anyone could change those schemes, and the signature would stand."""
     header = {"alg": "ES256", "kid": "ES256", "typ": "JOSE", "jku": f"{site.url}/jwks"}
-    assert statuses(site, js_sdk(card, header, typed=True), tmp_path) == VERIFIED | {"001": "FAIL"}
-    assert "leaves out `securitySchemes`" in (tmp_path / "reports/compatibility.json").read_text()
+    assert statuses(site, js_sdk(card, header, typed=True), tmp_path) == VERIFIED | {
+        "001": "FAIL"
+    }
+    assert (
+        "leaves out `securitySchemes`"
+        in (tmp_path / "reports/compatibility.json").read_text()
+    )
 
     del card["securitySchemes"], card["securityRequirements"]
     assert statuses(site, js_sdk(card, header, typed=True), tmp_path) == VERIFIED
 
 
 def test_without_a_key_nothing_is_blamed(card, site, tmp_path):
-    signed = js_sdk(card, {"alg": "ES256", "kid": "rotated", "typ": "JOSE", "jku": f"{site.url}/jwks"})
-    assert statuses(site, signed, tmp_path) == VERIFIED | {"001": "NOT TESTED", "002": "NOT TESTED"}
+    signed = js_sdk(
+        card,
+        {"alg": "ES256", "kid": "rotated", "typ": "JOSE", "jku": f"{site.url}/jwks"},
+    )
+    assert statuses(site, signed, tmp_path) == VERIFIED | {
+        "001": "NOT TESTED",
+        "002": "NOT TESTED",
+    }

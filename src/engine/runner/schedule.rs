@@ -2,12 +2,16 @@
 
 use std::{
     any::Any,
-    panic::AssertUnwindSafe,
+    panic::{AssertUnwindSafe, resume_unwind},
     sync::{Arc, mpsc},
     time::Instant,
 };
 
-use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream};
+use futures_util::{
+    FutureExt, StreamExt,
+    future::{self, BoxFuture},
+    stream,
+};
 use indicatif::ProgressBar;
 
 use super::{Phase, Planned, RunOptions, blocks, display::Shown};
@@ -54,9 +58,8 @@ impl Schedule {
                 tokio::spawn(async move { Some((place, schedule.job(job).await?)) })
             })
             .buffer_unordered(self.options.jobs.max(1))
-            .filter_map(|ended| async move {
-                ended.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
-            })
+            .map(|ended| ended.unwrap_or_else(|error| resume_unwind(error.into_panic())))
+            .filter_map(future::ready)
             .collect()
             .await;
         results.sort_by_key(|(place, _)| *place);
