@@ -3,6 +3,7 @@
 mod aap;
 mod codegen;
 mod deployed;
+mod manual;
 mod misbehaving;
 mod proof;
 mod readme;

@@ -10,7 +10,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Map, Value};
 
 use crate::{
-    a2a::model::descriptor,
+    a2a::model::{descriptor, view::list},
     engine::{Fatal, files},
     net::jwk::{Algorithm, Key, parse_keys},
 };
@@ -33,6 +33,37 @@ pub fn load_keys(paths: &[PathBuf]) -> Result<Vec<Key>, Fatal> {
 /// What JWS signs: the encoded protected header, a dot, and the encoded payload.
 pub fn signing_input(protected: &str, payload: &[u8]) -> String {
     format!("{protected}.{}", URL_SAFE_NO_PAD.encode(payload))
+}
+
+/// Telling which mistake a signer made takes some twenty more passes over each payload, for each
+/// signature. Past this many bytes in all, a bad signature fails without that explanation.
+const DIAGNOSED_BYTES: usize = 256 * 1024;
+
+/// A card with its legal payloads, worked out once for all its signatures.
+pub struct SignedCard<'a> {
+    signatures: &'a [Value],
+    payloads: Vec<Payload>,
+}
+
+struct Payload {
+    form: Form,
+    reading: Value,
+    /// Under RFC 8785, in base64url.
+    encoded: String,
+}
+
+impl<'a> SignedCard<'a> {
+    pub fn new(card: &'a Value) -> Self {
+        let payload = |(form, reading)| Payload {
+            form,
+            encoded: URL_SAFE_NO_PAD.encode(canonical::jcs(&reading)),
+            reading,
+        };
+        Self {
+            signatures: list(card, "signatures"),
+            payloads: canonical::readings(card).into_iter().map(payload).collect(),
+        }
+    }
 }
 
 /// One entry of a card's `signatures`, with its protected header decoded.
@@ -82,22 +113,34 @@ impl Signature {
     }
 
     /// Tries each legal payload, then the usual mistakes. This is `card.signatures[place]`.
-    pub fn covers(&self, card: &Value, place: usize, algorithm: Algorithm, key: &Key) -> Covers {
+    pub fn covers(
+        &self,
+        card: &SignedCard,
+        place: usize,
+        algorithm: Algorithm,
+        keys: &[Key],
+    ) -> Covers {
         let Some(bytes) = self.bytes() else {
             return Covers::Unknown;
         };
-        let signs = |payload: &[u8]| {
-            let input = signing_input(&self.protected, payload);
-            key.verifies(algorithm, input.as_bytes(), &bytes)
+        let signs_encoded = |payload: &str| {
+            let input = format!("{}.{payload}", self.protected);
+            keys.iter()
+                .any(|key| key.verifies(algorithm, input.as_bytes(), &bytes))
         };
-        let readings = canonical::readings(card);
-        if let Some((form, _)) = readings
-            .iter()
-            .find(|(_, reading)| signs(&canonical::jcs(reading)))
-        {
-            return Covers::Card(*form);
+        if let Some(legal) = card.payloads.iter().find(|it| signs_encoded(&it.encoded)) {
+            return Covers::Card(legal.form);
         }
-        let all = card["signatures"].as_array().map_or(&[][..], Vec::as_slice);
+        let all = card.signatures;
+        let size = card
+            .payloads
+            .iter()
+            .map(|it| it.encoded.len())
+            .sum::<usize>();
+        if size.saturating_mul(all.len()) > DIAGNOSED_BYTES {
+            return Covers::Unknown;
+        }
+        let signs = |payload: &[u8]| signs_encoded(&URL_SAFE_NO_PAD.encode(payload));
         let unfinished = serde_json::json!({"protected": self.protected, "signature": ""});
         let left_in = [
             Value::Array(Vec::new()),
@@ -105,7 +148,8 @@ impl Signature {
             Value::Array(vec![unfinished]),
             Value::Null,
         ];
-        for (_, mut reading) in readings {
+        for legal in &card.payloads {
+            let mut reading = legal.reading.clone();
             if signs(reading.to_string().as_bytes()) {
                 return Covers::PlainJson;
             }

@@ -35,9 +35,9 @@ fn covers(alg: &str, keys: &str, payload: &[u8], sign: impl Fn(&[u8]) -> Vec<u8>
     let mut card = card();
     card["signatures"] = json!([entry]);
     let algorithm = Algorithm::from_name(alg).unwrap();
-    let key = &parse_keys(keys).unwrap()[0];
+    let keys = parse_keys(keys).unwrap();
     let signature = Signature::parse(&entry).unwrap();
-    signature.covers(&card, 0, algorithm, key)
+    signature.covers(&SignedCard::new(&card), 0, algorithm, &keys)
 }
 
 fn ed25519_covers(payload: &[u8]) -> Covers {

@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::{
     a2a::{
-        card::signature::{Covers, Signature, load_keys},
+        card::signature::{Covers, Signature, SignedCard, load_keys},
         model::view::{brief, list},
         trial::Trial,
     },
@@ -97,9 +97,10 @@ async fn attempts(trial: &Trial) -> Result<Vec<Attempt>, Halt> {
     let entries = entries(trial)?;
     let given = load_keys(&trial.campaign().settings.card_keys);
     let given = given.map_err(|fatal| Halt::KitError(fatal.0))?;
+    let card = SignedCard::new(&trial.target().card);
     let (mut attempts, mut obstacles) = (Vec::new(), Vec::new());
     for (place, entry) in entries.iter().enumerate().take(SIGNATURES_VERIFIED) {
-        match attempt(trial, place, entry, &given).await {
+        match attempt(trial, &card, place, entry, &given).await {
             Ok(attempt) => attempts.push(attempt),
             Err(why) => obstacles.push(format!("signatures[{place}] was not verified: {why}")),
         }
@@ -118,6 +119,7 @@ async fn attempts(trial: &Trial) -> Result<Vec<Attempt>, Halt> {
 
 async fn attempt(
     trial: &Trial,
+    card: &SignedCard<'_>,
     place: usize,
     entry: &Value,
     given: &[Key],
@@ -147,10 +149,6 @@ async fn attempt(
             return Err(format!("its `jku` has no key with its `kid`; {help}"));
         }
     }
-    let card = &trial.target().card;
-    let mut tried = keys
-        .iter()
-        .map(|key| signature.covers(card, place, algorithm, key));
     let hint = match signature.bytes().as_deref() {
         None => "; the signature is not unpadded base64url",
         Some([0x30, length, rest @ ..]) if usize::from(*length) == rest.len() => {
@@ -161,9 +159,7 @@ async fn attempt(
     };
     Ok(Attempt {
         place,
-        covers: tried
-            .find(|covers| *covers != Covers::Unknown)
-            .unwrap_or(Covers::Unknown),
+        covers: signature.covers(card, place, algorithm, &keys),
         named_key: kid.is_some() && keys.iter().any(|key| key.id.as_deref() == kid),
         hint,
     })
