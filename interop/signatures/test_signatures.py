@@ -206,3 +206,15 @@ def test_without_a_key_nothing_is_blamed(card, site, tmp_path):
         "001": "NOT TESTED",
         "002": "NOT TESTED",
     }
+
+
+@pytest.mark.parametrize(("kib", "status"), [(400, "PASS"), (600, "NOT TESTED")])
+def test_a_large_card_with_many_signatures_is_verified_up_to_the_limit(
+    kib, status, card, site, tmp_path
+):
+    card["description"] = "x" * kib * 1024
+    signed = python_sdk(
+        card, {"alg": "EdDSA", "kid": "EdDSA", "typ": "JOSE", "jku": f"{site.url}/jwks"}
+    )
+    signed["signatures"] *= 50
+    assert statuses(site, signed, tmp_path) == VERIFIED | {"001": status, "002": status}

@@ -21,6 +21,8 @@ use crate::{
 /// Rotation needs two or three. Each further one costs a fetch and many passes over the card.
 const SIGNATURES_VERIFIED: usize = 8;
 const KEYS_TRIED: usize = 8;
+/// Verifying holds several forms of the card at once.
+const CARD_KIB: usize = 512;
 
 /// The entries of `signatures`, in the card as it was served.
 fn entries(trial: &Trial) -> Result<&[Value], Halt> {
@@ -95,6 +97,10 @@ struct Attempt {
 /// An attempt for each signature that has a key. Halts if none has.
 async fn attempts(trial: &Trial) -> Result<Vec<Attempt>, Halt> {
     let entries = entries(trial)?;
+    if trial.target().card.to_string().len() > CARD_KIB * 1024 {
+        let reason = format!("the kit verifies no card of more than {CARD_KIB} KiB");
+        return Err(Halt::NotTestable(reason));
+    }
     let given = load_keys(&trial.campaign().settings.card_keys);
     let given = given.map_err(|fatal| Halt::KitError(fatal.0))?;
     let card = SignedCard::new(&trial.target().card);
