@@ -36,15 +36,6 @@ def official_musts() -> set[str]:
     return {entry.split("id: ")[1].split(",")[0] for entry in entries}
 
 
-def only_known_failures(tested: Run) -> None:
-    """An ordinary agent does not show every bug of its SDK, so some known failures pass."""
-    new = tested.names(("failed", "warned", "kit_error"))
-    expect(
-        not new,
-        f"failures that are no known bug of the SDK: {sorted(new)}\n{tested.output}",
-    )
-
-
 def descriptor() -> str:
     sdks.python_project()
     return run([sdks.PYTHON, "-B", HERE / "descriptor.py"]).strip()
@@ -56,7 +47,7 @@ def generated(target: str) -> Run:
     program = CARGO_TEST if sdk is PYTHON else [kit.BINARY]
     with agent(sdk.build()) as url:
         known: Command = ["--strict", "--known-failures", sdk.known_failures]
-        tested = kit.test(target, url, *known, program=program).exits(0)
+        tested = kit.test(target, url, *known, program=program).is_as_recorded()
         fidelity.check(url)
     return tested
 
@@ -86,7 +77,8 @@ def js() -> str:
 def plain(kind: str, musts: int) -> str:
     with sdks.python_script("plain_agent.py", kind) as url:
         tested = kit.test(kind, url, "--known-failures", PYTHON.known_failures)
-        only_known_failures(tested)
+        # An ordinary agent does not show every bug of its SDK, so known failures may pass.
+        tested.has_no_new_failure()
     return at_least(
         len(tested.requirements(TESTED, level="MUST")), musts, "MUSTs tested"
     )

@@ -45,6 +45,24 @@ class Run:
         expect(self.code == code, f"exit code {self.code}, not {code}:\n{self.output}")
         return self
 
+    def has_no_new_failure(self) -> "Run":
+        new = sorted(self.names(("failed", "warned", "kit_error")))
+        expect(
+            not new, f"failures that are no known bug of the SDK: {new}\n{self.output}"
+        )
+        return self
+
+    def is_as_recorded(self) -> "Run":
+        """A known failure whose reason starts with "Sometimes" is a race, and may pass."""
+        fixed = self.has_no_new_failure().select(("fixed",))
+        gone = [
+            trial["name"]
+            for trial in fixed
+            if not trial["known"].startswith("Sometimes")
+        ]
+        expect(not gone, f"known failures that now pass: {gone}")
+        return self.exits(1 if fixed else 0)
+
 
 def test(
     name: str, url: str, *arguments: str | Path, program: Command = (BINARY,)

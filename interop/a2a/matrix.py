@@ -29,7 +29,7 @@ def cells(sdk: Sdk) -> list[str]:
         tested = kit.test(
             sdk.target, url, "--strict", "--known-failures", sdk.known_failures
         )
-        tested.exits(0)
+        tested.is_as_recorded()
         fidelity.check(url)
     lesser = tested.requirements(FAILING) - tested.requirements(FAILING, level="MUST")
     return [*(cell(tested, binding) for binding in BINDINGS), str(len(lesser))]

@@ -1,0 +1,70 @@
+# Bugs of a2a-go v2.7.0. Sections are those of A2A v1.0.1.
+# Each replay prints the failing exchange as a curl or grpcurl command; URL is the generated agent.
+version: 1
+failures:
+  - requirement: CARD-CACHE-001
+    reason: >-
+      The SDK's card handler sends no Cache-Control (§8.6.1).
+      Replay: agent-tck --sut-host URL CARD-CACHE-001
+  - requirement: CARD-CACHE-002
+    reason: >-
+      The SDK's card handler sends no ETag (§8.6.1).
+      Replay: agent-tck --sut-host URL CARD-CACHE-002
+  - requirement: VER-CLIENT-002
+    reason: >-
+      A2A-Version 1.0.7 is refused, although a patch number plays no part (§3.6).
+      Replay: agent-tck --sut-host URL VER-CLIENT-002
+  - requirement: CORE-ERR-002
+    reason: >-
+      A negative historyLength is taken; in JSON so is an unknown role (§3.3.2).
+      Replay: agent-tck --sut-host URL CORE-ERR-002
+  - requirement: CORE-LIST-012
+    reason: >-
+      ListTasks takes a negative historyLength (§3.3.2).
+      Replay: agent-tck --sut-host URL CORE-LIST-012
+  - requirement: CORE-LIST-015
+    reason: >-
+      A pageSize of 0 is taken as the default (§6.5).
+      Replay: agent-tck --sut-host URL CORE-LIST-015
+  - requirement: CORE-LIST-018
+    transport: jsonrpc
+    reason: >-
+      An unknown status filter is dropped, and all tasks are listed (§3.3.2).
+      Replay: agent-tck --sut-host URL --transport jsonrpc CORE-LIST-018
+  - requirement: CORE-LIST-018
+    transport: http_json
+    reason: >-
+      An unknown status filter is dropped, and all tasks are listed (§3.3.2).
+      Replay: agent-tck --sut-host URL --transport http_json CORE-LIST-018
+  - requirement: CORE-HIST-003
+    reason: >-
+      A send with historyLength 0 returns the history (§3.2.4).
+      Replay: agent-tck --sut-host URL CORE-HIST-003
+  - requirement: CORE-HIST-007
+    reason: >-
+      A send ignores historyLength (§3.2.2).
+      Replay: agent-tck --sut-host URL CORE-HIST-007
+  - requirement: CORE-HIST-009
+    reason: >-
+      A streaming send ignores historyLength (§3.2.2).
+      Replay: agent-tck --sut-host URL CORE-HIST-009
+  - requirement: CORE-STREAM-011
+    reason: >-
+      The stream of a follow-up message opens with a status update, not with the task (§3.1.2).
+      Replay: agent-tck --sut-host URL CORE-STREAM-011
+  - requirement: PUSH-GET-002
+    reason: >-
+      An unknown webhook gives an internal error, not TaskNotFoundError (§3.1.8).
+      Replay: agent-tck --sut-host URL PUSH-GET-002
+  - requirement: AUTH-INTASK-006
+    reason: >-
+      A message to a task that waits for authorisation gives an internal error: "task execution is already in progress" (§7.6.1).
+      Replay: agent-tck --sut-host URL AUTH-INTASK-006
+  - requirement: JSONRPC-FMT-001
+    reason: >-
+      The answer to deleting a webhook has neither result nor error (§9.1).
+      Replay: agent-tck --sut-host URL JSONRPC-FMT-001
+  - requirement: JSONRPC-ERR-005
+    reason: >-
+      A body that is no object gives -32602, not -32600 (§9.5).
+      Replay: agent-tck --sut-host URL JSONRPC-ERR-005

@@ -1,0 +1,34 @@
+# Bugs of @a2a-js/sdk 1.3.0. Sections are those of A2A v1.0.1.
+# Each replay prints the failing exchange as a curl or grpcurl command; URL is the generated agent.
+version: 1
+failures:
+  - requirement: VER-CLIENT-002
+    reason: >-
+      A2A-Version 1.0.7 is refused, although a patch number plays no part (§3.6).
+      Replay: agent-tck --sut-host URL VER-CLIENT-002
+  - requirement: CORE-ERR-002
+    reason: >-
+      A negative historyLength is taken; in JSON so are an unknown role, parts that are no list and a part with two contents (§3.3.2).
+      Replay: agent-tck --sut-host URL CORE-ERR-002
+  - requirement: CORE-ERR-003
+    reason: >-
+      A message without parts or role, and a webhook without a URL or IDs, are taken (§5.7).
+      Replay: agent-tck --sut-host URL CORE-ERR-003
+  - requirement: CORE-LIST-008
+    reason: >-
+      statusTimestampAfter leaves out a task updated at exactly that time (§3.1.4).
+      Replay: agent-tck --sut-host URL CORE-LIST-008
+  - requirement: CORE-LIST-012
+    transport: jsonrpc
+    reason: >-
+      ListTasks takes a negative historyLength (§3.3.2).
+      Replay: agent-tck --sut-host URL --transport jsonrpc CORE-LIST-012
+  - requirement: CORE-LIST-012
+    transport: grpc
+    reason: >-
+      ListTasks takes a negative historyLength (§3.3.2).
+      Replay: agent-tck --sut-host URL --transport grpc CORE-LIST-012
+  - requirement: JSONRPC-ERR-005
+    reason: >-
+      A bad envelope gives -32602 or -32700, not -32600 (§9.5).
+      Replay: agent-tck --sut-host URL JSONRPC-ERR-005
