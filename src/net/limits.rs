@@ -103,9 +103,9 @@ pub fn too_deep() -> NetError {
     ))
 }
 
-pub fn too_many_events(limit: usize) -> NetError {
+pub fn too_many_events() -> NetError {
     NetError::limit(format!(
-        "the stream did not end within the kit's limit of {limit} events"
+        "the stream did not end within the kit's limit of {STREAM_EVENTS} events"
     ))
 }
 

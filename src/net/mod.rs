@@ -31,7 +31,7 @@ pub use pile::Pile;
 pub use recorder::{Recorder, excerpt};
 pub use redact::Redactor;
 pub use request::HttpRequest;
-pub use response::{Events, HttpResponse};
+pub use response::HttpResponse;
 pub use settings::{Credentials, OAuthClient, Settings};
 pub use trust::is_loopback;
 

@@ -160,19 +160,12 @@ impl HttpResponse {
         outcome.map(|_| body)
     }
 
-    /// The body as server-sent events. A stream may rest, so from here the caller times each wait.
-    pub fn events(mut self) -> Events {
-        self.deadline = None;
-        self.events_by_deadline()
-    }
-
-    /// The body as server-sent events, all of them due within the request's timeout.
-    pub fn events_by_deadline(self) -> Events {
+    /// The body as server-sent events, all of them due within the timeout if the request has one.
+    pub fn events(self) -> Events {
         Events {
             response: self,
             parser: Parser::default(),
             count: 0,
-            most_frames: limits::STREAM_EVENTS,
             ended: false,
         }
     }
@@ -258,7 +251,6 @@ impl HttpResponse {
 
 pub struct Events {
     pub response: HttpResponse,
-    pub most_frames: usize,
     parser: Parser,
     count: usize,
     ended: bool,
@@ -285,14 +277,10 @@ impl Events {
         }
     }
 
-    pub fn exchange(&self) -> Exchange {
-        self.response.exchange()
-    }
-
     fn admit(&mut self, frame: Frame) -> Result<Frame, NetError> {
         self.count += 1;
-        if self.count > self.most_frames {
-            let error = limits::too_many_events(self.most_frames);
+        if self.count > limits::STREAM_EVENTS {
+            let error = limits::too_many_events();
             self.response.recorder.note(&error.message);
             return Err(error);
         }

@@ -172,7 +172,7 @@ impl Reader<'_> {
             };
             count += 1;
             if count > limits::STREAM_EVENTS {
-                return Err(limits::too_many_events(limits::STREAM_EVENTS));
+                return Err(limits::too_many_events());
             }
             let decoded = match self.expand(flag, &bytes)? {
                 Ok(message) => self.decode(descriptor.as_ref(), &message)?,

@@ -175,7 +175,7 @@ async fn read_events(
 ) -> Result<(), NetError> {
     progress.answer(|answer| answer.streamed = true);
     let status = response.status;
-    let mut events = response.events_by_deadline();
+    let mut events = response.events();
     let mut index = 0;
     while let Some(frame) = events.next().await? {
         let event = Some(index);
