@@ -22,9 +22,16 @@ use crate::{
 };
 
 const SESSION_LOG: &str = "session.jsonl";
+const MOST_THREADS: usize = 4;
 
 pub fn runtime() -> Result<Runtime, Fatal> {
-    Runtime::new().map_err(|error| Fatal(format!("cannot start the runtime: {error}")))
+    // Trials mostly wait. More threads gain nothing, and the allocator keeps memory for each.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(MOST_THREADS.min(cores))
+        .enable_all()
+        .build()
+        .map_err(|error| Fatal(format!("cannot start the runtime: {error}")))
 }
 
 /// The first Ctrl-C or SIGTERM stops the run, which still writes its reports. A second ends the
