@@ -88,7 +88,11 @@ def guarded(name: str, *flags: str) -> Run:
     with sdks.python_script("bearer_agent.py", *TOKENS, *flags) as url:
         known: Command = ["--known-failures", PYTHON.known_failures]
         tested = kit.test(name, url, *CREDENTIALS, *known, "--verbose-log")
-    reports = [path.read_text() for path in tested.folder.rglob("*") if path.is_file()]
+    reports = [
+        path.read_text(errors="replace")
+        for path in tested.folder.rglob("*")
+        if path.is_file()
+    ]
     for token in TOKENS:
         shown = any(token in text for text in [tested.output, *reports])
         expect(not shown, f"a token is in the output, or in {tested.folder}")
