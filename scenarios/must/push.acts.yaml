@@ -140,6 +140,10 @@ suites:
             operation: get_push_config
             params: {taskId: "{{task.id}}", id: "{{$uuid}}"}
             expect_error: {error_type: TaskNotFoundError}
+          - id: under-another-task
+            operation: get_push_config
+            params: {taskId: "{{$uuid}}", id: "{{hook.id}}"}
+            expect_error: {error_type: TaskNotFoundError}
 
       - id: config-of-unknown-task
         x-requirement: PUSH-GET-002

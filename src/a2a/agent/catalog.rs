@@ -46,6 +46,19 @@ impl Fault {
     }
 }
 
+/// A table of faults that all apply to the same bindings.
+pub const fn all_on<const N: usize>(
+    bindings: &'static [Binding],
+    mut faults: [Fault; N],
+) -> [Fault; N] {
+    let mut index = 0;
+    while index < N {
+        faults[index].bindings = bindings;
+        index += 1;
+    }
+    faults
+}
+
 /// An unusual but legal agent.
 pub struct Variant {
     pub name: &'static str,

@@ -3,7 +3,7 @@
 //! An agent may decline to call a private address (§13.2), so silence is a failure only beside
 //! a call that did come.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -49,15 +49,26 @@ fn tells_the_end(deliveries: &[Delivery]) -> bool {
 }
 
 impl Registered {
-    /// The calls, once one has told of the task's end or that is overdue.
+    /// The calls, once one has told of the task's end or they have stopped coming.
     async fn calls(&self, trial: &Trial) -> Result<Vec<Delivery>, Halt> {
-        let grace = trial.campaign().grace();
-        if !self.webhook.wait(grace, tells_the_end).await {
-            self.webhook
-                .wait(trial.last_look().await?, tells_the_end)
-                .await;
+        let deadline = Instant::now() + trial.timeout();
+        loop {
+            let so_far = self.webhook.deliveries();
+            if tells_the_end(&so_far) {
+                return Ok(so_far);
+            }
+            if Instant::now() > deadline {
+                return untestable(
+                    "webhook calls were still coming at the timeout; raise --timeout",
+                );
+            }
+            let another = |calls: &[Delivery]| calls.len() > so_far.len();
+            if !self.webhook.wait(trial.campaign().grace(), another).await
+                && !self.webhook.wait(trial.last_look().await?, another).await
+            {
+                return Ok(so_far);
+            }
         }
-        Ok(self.webhook.deliveries())
     }
 
     fn failure(&self, expected: impl Into<String>, got: impl Into<String>) -> Halt {

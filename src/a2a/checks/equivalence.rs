@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 
 use super::{
@@ -54,10 +53,13 @@ async fn everywhere(
         }
         call
     };
-    tokio::try_join!(
-        trial.call(fresh()),
-        try_join_all(others.iter().map(|other| other.call(fresh())))
-    )
+    // One after another: calls that race for one task can differ without the bindings differing.
+    let own = trial.call(fresh()).await?;
+    let mut elsewhere = Vec::new();
+    for other in others {
+        elsewhere.push(other.call(fresh()).await?);
+    }
+    Ok((own, elsewhere))
 }
 
 async fn same_operations(trial: &Trial, _: &Value) -> Result<(), Halt> {

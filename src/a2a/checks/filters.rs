@@ -141,6 +141,16 @@ async fn by_status(trial: &Trial, _: &Value) -> Result<(), Halt> {
             )
             .await?;
     }
+    // This state has had two spellings.
+    if let Ok(canceled) = trial.given(Given::CanceledTask, json!({})).await {
+        let query = json!({ "contextId": text(&canceled, "contextId"), "status": state::CANCELED, "historyLength": 0 });
+        let pages = walk(trial, query, |pages| listed(pages).count() > 0).await?;
+        if let Some(failure) =
+            shelf::missing(trial, &pages, &[&canceled], "that is canceled").await?
+        {
+            return Err(failure.into());
+        }
+    }
     let alone = page(
         trial,
         json!({ "status": state::FAILED, "pageSize": 5, "historyLength": 0 }),
@@ -201,10 +211,12 @@ async fn by_time(trial: &Trial, args: &Value) -> Result<(), Halt> {
     let hour = TimeDelta::hours(1);
     // The shelf has a pause after its first task.
     let between = oldest + (times[1] - oldest) / 2;
+    let past_newest = newest + TimeDelta::milliseconds(2);
     let bounds = if args["exact"] == true {
         vec![newest]
     } else {
-        vec![oldest - hour, between, newest + hour]
+        // Just after the newest, since an agent may refuse a time in the future.
+        vec![oldest - hour, between, past_newest]
     };
     for from in bounds {
         let form = if from == newest {

@@ -104,13 +104,14 @@ async fn limited(trial: &Trial, args: &Value, length: u64) -> Result<Limited, Ha
 }
 
 /// A limit is only put to the test by a task that has more.
-async fn require_more_than(trial: &Trial, task: &Value, length: u64) -> Result<(), Halt> {
-    match list(&trial.read_task(text(task, "id")).await?.0, "history").len() as u64 {
+async fn require_more_than(trial: &Trial, task: &Value, length: u64) -> Result<Value, Halt> {
+    let (stored, _) = trial.read_task(text(task, "id")).await?;
+    match list(&stored, "history").len() as u64 {
         0 => inapplicable(KEEPS_NONE),
         kept if kept <= length => untestable(format!(
             "it needs a task with more than {length} messages; --prompt input-required=TEXT can name words that give one"
         )),
-        _ => Ok(()),
+        _ => Ok(stored),
     }
 }
 
@@ -127,7 +128,23 @@ async fn is_capped(trial: &Trial, args: &Value) -> Result<(), Halt> {
         format!("at most {length} messages"),
         format!("{count}"),
     )?;
-    require_more_than(trial, &task, length).await
+    let stored = require_more_than(trial, &task, length).await?;
+    // A blocking follow-up returns after its own message was taken, so the opening one is stale.
+    let own: Vec<_> = turns(&stored)
+        .into_iter()
+        .map(|(_, message)| &message["messageId"])
+        .collect();
+    let sent = &record.params["message"]["messageId"];
+    let stale = record.operation == Some(Operation::SendMessage)
+        && own.contains(&sent)
+        && matches!(list(&task, "history"), [only] if only["messageId"] != *sent && own.contains(&&only["messageId"]));
+    ensure(
+        !stale,
+        &record,
+        format!("{at}history[0]"),
+        "the most recent message",
+        "the client's first message",
+    )
 }
 
 async fn is_omitted(trial: &Trial, args: &Value) -> Result<(), Halt> {
@@ -140,7 +157,7 @@ async fn is_omitted(trial: &Trial, args: &Value) -> Result<(), Halt> {
         "no such field",
         brief(history),
     )?;
-    require_more_than(trial, &task, 0).await
+    require_more_than(trial, &task, 0).await.map(drop)
 }
 
 async fn whole(trial: &Trial) -> Result<(Value, Arc<Record>), Halt> {

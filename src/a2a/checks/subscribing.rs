@@ -167,9 +167,26 @@ async fn all_hear(trial: &Trial, args: &Value) -> Result<(), Halt> {
     if !reaches_terminal(&first.payloads) && !reaches_terminal(&second.payloads) {
         require_lone_subscriber(trial, args).await?;
     }
-    [first, second]
-        .iter()
-        .try_for_each(|record| hears_the_end(record, &task, "on every open stream"))
+    for record in [&first, &second] {
+        hears_the_end(record, &task, "on every open stream")?;
+    }
+    // Streaming an artifact is optional (§3.1.2), but a test agent's script does it. One stream
+    // without it beside one with it fails STREAM-ORDER-003.
+    let has_artifact = |record: &Record| {
+        let mut events = record.payloads.iter();
+        events.any(|event| {
+            event["artifactUpdate"].is_object() || !list(&event["task"], "artifacts").is_empty()
+        })
+    };
+    let lost =
+        !list(&task, "artifacts").is_empty() && !has_artifact(&first) && !has_artifact(&second);
+    ensure(
+        !(lost && trial.is_scripted().await),
+        &first,
+        "events",
+        "an update for the artifact that the task made while the stream was open",
+        updates(&first).join(", "),
+    )
 }
 
 /// The updates of a stream, each in a few words.

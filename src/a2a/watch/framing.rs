@@ -91,9 +91,10 @@ fn content_type(record: &Record, findings: &mut Findings) {
             Failure::new("status", "200", response.status.to_string())
         });
     }
-    // An error may come as a stream's first event, and a deletion may have no body.
-    if (record.streamed && record.error.is_some()) || (media.is_empty() && response.body.is_empty())
-    {
+    // An error may come as a stream's first event, an empty stream is its trial's to report, and a
+    // deletion may have no body.
+    let may_stream = record.error.is_some() || record.operation.is_some_and(Operation::streams);
+    if (record.streamed && may_stream) || (media.is_empty() && response.body.is_empty()) {
         return;
     }
     if record.binding == Binding::JsonRpc {

@@ -55,6 +55,9 @@ pub const FAULTS: &[Fault] = &[
     fault("CARD-STRUCT-001", "interface-without-version", "One interface has no `protocolVersion`", |agent| {
         leave_out(agent, "/supportedInterfaces/1/protocolVersion");
     }).on_card(),
+    fault("CARD-STRUCT-001", "extended-card-only-extras", "The extended card has only the skills that the public one lacks", |agent| {
+        agent.payloads(EXTENDED_CARD, |_, card| *card = json!({"name": card["name"], "skills": card["skills"]}));
+    }).needs(&["secured"]),
     fault("CARD-STRUCT-002", "card-without-skills", "The card's `skills` is empty", |agent| agent.card(|card| card["skills"] = json!([]))).on_card(),
     fault("CARD-STRUCT-003", "scheme-in-openapi-form", "A security scheme has `type`, as in OpenAPI, and none of the five kinds", |agent| {
         add_scheme(agent, json!({"type": "http", "scheme": "bearer"}));

@@ -51,6 +51,9 @@ pub const FAULTS: &[Fault] = &[
     }),
     fault("CORE-MULTI-002a", "client-context-swapped", "A contextId that the agent did not make is replaced in silence", |agent| swap_context(agent, SEND)),
     fault("CORE-MULTI-002a", "client-context-swapped-in-stream", "The same, on a streaming send alone", |agent| swap_context(agent, STREAM)),
+    fault("CORE-MULTI-002a", "reply-in-new-context", "A direct reply always has a new contextId", |agent| {
+        agent.payloads(SENDS, |_, answer| set(answer, CONTEXT, new_id()));
+    }),
     fault("CORE-MULTI-003", "task-id-is-constant", "Every new task is reported under the ID of the first", |agent| reuse_task_id(agent, |_| String::new())),
     fault("CORE-MULTI-007", "task-id-per-context", "The tasks of one context share an ID", |agent| {
         reuse_task_id(agent, |task| text(task, "/contextId").to_owned());

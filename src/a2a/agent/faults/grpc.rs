@@ -12,7 +12,7 @@ use super::{never_split_extensions, read_old_extensions_header};
 use crate::a2a::{
     agent::{
         call::put_header,
-        catalog::{Fault, fault},
+        catalog::{Fault, all_on, fault},
         setup::Setup,
         tools::*,
         wire::{Body, grpc},
@@ -20,42 +20,33 @@ use crate::a2a::{
     model::ErrorKind::{self, *},
 };
 
-const fn rpc(
-    requirement: &'static str,
-    name: &'static str,
-    summary: &'static str,
-    install: fn(&mut Setup),
-) -> Fault {
-    fault(requirement, name, summary, install).on(GRPC)
-}
-
 #[rustfmt::skip]
-pub const FAULTS: &[Fault] = &[
-    rpc("GRPC-SVC-001", "grpc-list-unimplemented", "ListTasks is left as the generated stub", |agent| leave_stub(agent, "/ListTasks")),
-    rpc("GRPC-SVC-001", "grpc-subscribe-by-old-name", "SubscribeToTask is unknown, as in the proto of 0.3", |agent| leave_stub(agent, "/SubscribeToTask")),
-    rpc("GRPC-SVC-002", "grpc-task-as-json", "GetTask answers with JSON in the gRPC frame", |agent| {
+pub const FAULTS: &[Fault] = &all_on(GRPC, [
+    fault("GRPC-SVC-001", "grpc-list-unimplemented", "ListTasks is left as the generated stub", |agent| leave_stub(agent, "/ListTasks")),
+    fault("GRPC-SVC-001", "grpc-subscribe-by-old-name", "SubscribeToTask is unknown, as in the proto of 0.3", |agent| leave_stub(agent, "/SubscribeToTask")),
+    fault("GRPC-SVC-002", "grpc-task-as-json", "GetTask answers with JSON in the gRPC frame", |agent| {
         reframe(agent, "/GetTask", |frame| match frame.into_data() {
             Ok(_) => Frame::data(framed(br#"{"id":"task","status":{"state":"TASK_STATE_COMPLETED"}}"#)),
             Err(trailers) => trailers,
         });
     }),
-    rpc("GRPC-META-001", "grpc-extensions-not-split", "a2a-extensions is not split at its commas", never_split_extensions).needs(&["required-extension"]),
-    rpc("GRPC-META-001", "grpc-old-extensions-key", "Extensions are read from x-a2a-extensions", read_old_extensions_header).needs(&["required-extension"]),
-    rpc("GRPC-ERR-001", "grpc-without-error-info", "Errors have no details", |agent| {
+    fault("GRPC-META-001", "grpc-extensions-not-split", "a2a-extensions is not split at its commas", never_split_extensions).needs(&["required-extension"]),
+    fault("GRPC-META-001", "grpc-old-extensions-key", "Extensions are read from x-a2a-extensions", read_old_extensions_header).needs(&["required-extension"]),
+    fault("GRPC-ERR-001", "grpc-without-error-info", "Errors have no details", |agent| {
         agent.responses(|_, response| drop(response.headers.remove("grpc-status-details-bin")));
     }),
-    rpc("GRPC-ERR-001", "grpc-wrong-domain", "ErrorInfo has another domain", |agent| error_info(agent, |info| info.domain = "agent-tck.invalid".into())),
-    rpc("GRPC-ERR-001", "grpc-reason-in-lower-case", "The reason is in lower case", |agent| error_info(agent, |info| info.reason.make_ascii_lowercase())),
-    rpc("GRPC-ERR-002", "grpc-not-found-is-unknown", "TaskNotFoundError has the status UNKNOWN", |agent| recode(agent, TaskNotFound, Code::Unknown)),
-    rpc("GRPC-ERR-002", "grpc-not-cancelable-is-unimplemented", "TaskNotCancelableError has the status UNIMPLEMENTED", |agent| {
+    fault("GRPC-ERR-001", "grpc-wrong-domain", "ErrorInfo has another domain", |agent| error_info(agent, |info| info.domain = "agent-tck.invalid".into())),
+    fault("GRPC-ERR-001", "grpc-reason-in-lower-case", "The reason is in lower case", |agent| error_info(agent, |info| info.reason.make_ascii_lowercase())),
+    fault("GRPC-ERR-002", "grpc-not-found-is-unknown", "TaskNotFoundError has the status UNKNOWN", |agent| recode(agent, TaskNotFound, Code::Unknown)),
+    fault("GRPC-ERR-002", "grpc-not-cancelable-is-unimplemented", "TaskNotCancelableError has the status UNIMPLEMENTED", |agent| {
         recode(agent, TaskNotCancelable, Code::Unimplemented);
     }),
-    rpc("GRPC-ERR-003", "grpc-stream-with-empty-message", "A stream has a message with no payload, as a keep-alive", |agent| {
+    fault("GRPC-ERR-003", "grpc-stream-with-empty-message", "A stream has a message with no payload, as a keep-alive", |agent| {
         agent.streams(STREAMS, |events| {
             events.flat_map(|event| stream::iter(if event.get("task").is_some() { vec![event, json!({})] } else { vec![event] })).boxed()
         });
     }),
-    rpc("GRPC-ERR-003", "grpc-stream-ends-cancelled", "A finished stream ends with the status CANCELLED", |agent| {
+    fault("GRPC-ERR-003", "grpc-stream-ends-cancelled", "A finished stream ends with the status CANCELLED", |agent| {
         reframe(agent, "/SendStreamingMessage", |mut frame| {
             if let Some(trailers) = frame.trailers_mut() {
                 put_header(trailers, "grpc-status", &(Code::Cancelled as i32).to_string());
@@ -64,7 +55,7 @@ pub const FAULTS: &[Fault] = &[
             frame
         });
     }),
-];
+]);
 
 fn leave_stub(agent: &mut Setup, method: &'static str) {
     agent.intercept(move |request| {

@@ -84,6 +84,9 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-LIST-007", "list-by-status-empty", "The `status` filter compares names with numbers, and matches nothing", |agent| {
         find_nothing(agent, |call| call.has("/status"));
     }),
+    fault("CORE-LIST-007", "list-by-canceled-empty", "The `status` filter looks for the canceled state under another spelling", |agent| {
+        find_nothing(agent, |call| call.text("/status") == state::CANCELED);
+    }),
     fault("CORE-LIST-007", "list-context-overrides-status", "With a `contextId` filter, the `status` filter is ignored", |agent| {
         ignore_beside(agent, "/status", "/contextId");
     }),

@@ -105,6 +105,9 @@ pub const FAULTS: &[Fault] = &[
     fault("DM-SERIAL-003", "timestamp-with-offset", "Timestamps end in +00:00", |agent| timestamps(agent, |time| time.replace('Z', "+00:00"))).on(JSON_BINDINGS),
     fault("DM-SERIAL-003", "timestamp-without-zone", "Timestamps have no zone", |agent| timestamps(agent, |time| time.replace('Z', ""))).on(JSON_BINDINGS),
     fault("DM-SERIAL-003", "timestamp-with-space", "Timestamps have a space in place of the T", |agent| timestamps(agent, |time| time.replace('T', " "))).on(JSON_BINDINGS),
+    fault("DM-SERIAL-003", "webhook-timestamp-with-offset", "Timestamps end in +00:00, in webhook calls alone", |agent| {
+        agent.deliveries(|delivery| edit(&mut delivery.payload, "/statusUpdate/status/timestamp", |time| *time = text(time, "").replace('Z', "+00:00").into()));
+    }),
     fault("DM-SERIAL-004", "status-update-without-context", "Status updates have no `contextId`", |agent| agent.omit(STREAMS, "TaskStatusUpdateEvent", "/contextId")),
     fault("DM-SERIAL-004", "artifact-update-without-task", "Artifact updates have no `taskId`", |agent| agent.omit(STREAMS, "TaskArtifactUpdateEvent", "/taskId")),
     fault("DM-SERIAL-004", "listed-config-without-url", "Listed configs have no `url`", |agent| agent.omit(LIST_CONFIGS, "TaskPushNotificationConfig", "/url")),

@@ -59,6 +59,18 @@ pub const FAULTS: &[Fault] = &[
             first_config(call, next).await
         });
     }),
+    fault("PUSH-GET-001", "config-url-loses-path", "A stored config keeps only the origin of its URL", |agent| {
+        agent.payloads(GET_CONFIG, |_, config| config["url"] = text(config, "/url").splitn(4, '/').take(3).collect::<Vec<_>>().join("/").into());
+    }),
+    fault("PUSH-GET-002", "get-config-ignores-task", "A config is found by its ID under any task", |agent| {
+        let created = remember_configs(agent);
+        agent.instead_of(GET_CONFIG, TaskNotFound, move |mut call, next| {
+            if let Some(owner) = created.with(|all| all.iter().find(|each| each["id"] == call.params["id"]).cloned()) {
+                call.params["taskId"] = owner["taskId"].clone();
+            }
+            next.run(call)
+        });
+    }),
     fault("PUSH-GET-002", "unknown-config-falls-back", "Reading an unknown config gives the task's first, or an empty one", |agent| {
         agent.instead_of(GET_CONFIG, TaskNotFound, first_config);
     }),
@@ -127,6 +139,12 @@ pub const FAULTS: &[Fault] = &[
             let is_chosen = chosen.with(|chosen| *chosen.entry(text(config, "/taskId").to_owned()).or_insert(config["id"].clone()) == config["id"]);
             async move { !is_chosen || next.run(delivery).await }
         });
+    }),
+    fault("PUSH-DELIVER-002", "webhook-misses-the-end", "Configs are dropped before the terminal update is sent", |agent| {
+        agent.courier(|delivery, next| async move { state::is_terminal(state_of(&delivery.payload)) || next.run(delivery).await });
+    }),
+    fault("PUSH-DELIVER-002", "webhook-misses-cancel", "A cancel is not sent to webhooks", |agent| {
+        agent.courier(|delivery, next| async move { state_of(&delivery.payload) == state::CANCELED || next.run(delivery).await });
     }),
     fault("PUSH-DELIVER-003", "webhook-bare-payload", "A webhook gets the update without its StreamResponse", |agent| {
         agent.deliveries(|delivery| delivery.payload = unwrapped(&delivery.payload));

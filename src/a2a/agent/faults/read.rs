@@ -99,6 +99,7 @@ pub const FAULTS: &[Fault] = &[
     }),
     fault("CORE-HIST-007", "send-ignores-history-length", "A send ignores a positive `historyLength`", |agent| ignore_length(agent, SEND)),
     fault("CORE-HIST-007", "send-history-one-too-many", "A send returns one message more than asked", |agent| one_too_many(agent, SEND)),
+    fault("CORE-HIST-007", "send-history-oldest", "A send keeps the oldest messages, not the latest", |agent| keep_oldest(agent, SEND)),
     fault("CORE-HIST-008", "list-ignores-history-length", "ListTasks ignores a positive `historyLength`", |agent| ignore_length(agent, LIST)),
     fault("CORE-HIST-008", "list-history-oldest", "ListTasks keeps the oldest messages, not the latest", |agent| keep_oldest(agent, LIST)),
     fault("CORE-HIST-009", "stream-ignores-history-length", "A streaming send ignores `historyLength`", |agent| agent.ignore(STREAM, SEND_LENGTH)),
@@ -153,6 +154,7 @@ fn keep_oldest(agent: &mut Setup, on: On) {
             let oldest =
                 |history: &[Value]| history.iter().take(length as usize).cloned().collect();
             keep_history(answer, oldest);
+            edit(answer, "/task", |task| keep_history(task, oldest));
             items_mut(answer, "/tasks")
                 .iter_mut()
                 .for_each(|task| keep_history(task, oldest));

@@ -14,7 +14,7 @@ use crate::a2a::{
         wire::{Operations, rest},
     },
     behavior::Step,
-    model::{ErrorKind::*, Operation::*, state},
+    model::{ErrorKind::*, state},
 };
 
 const SECURED: &[&str] = &["secured"];
@@ -43,7 +43,7 @@ pub const FAULTS: &[Fault] = &[
         });
     }).needs(&["bearer-only"]),
     fault("AUTH-SERVER-002", "missing-token-accepted", "Credentials are checked only when they are sent", |agent| {
-        agent.calls(ORDINARY, |call| {
+        agent.calls(EVERY, |call| {
             if !call.headers.contains_key("authorization") {
                 sign_in(call, &ACCOUNTS[0]);
             }
@@ -130,20 +130,6 @@ pub const FAULTS: &[Fault] = &[
 ];
 
 const FORBIDDEN: &str = "access denied";
-
-/// All but the extended card, which has a requirement of its own.
-const ORDINARY: On = &[
-    SendMessage,
-    SendStreamingMessage,
-    GetTask,
-    ListTasks,
-    CancelTask,
-    SubscribeToTask,
-    CreatePushConfig,
-    GetPushConfig,
-    ListPushConfigs,
-    DeletePushConfig,
-];
 
 /// The interface is of 0.3 and its name can never resolve, so that nothing ever calls it.
 fn declare_plain_text(agent: &mut Setup, binding: &'static str) {

@@ -70,6 +70,9 @@ pub const FAULTS: &[Fault] = &[
     fault("STREAM-ORDER-002", "only-latest-stream-fed", "A new stream takes a task's events from the earlier ones", |agent| {
         share(agent, |seat, _| seat.place + 1 == seat.streams);
     }),
+    fault("STREAM-ORDER-002", "subscriptions-miss-artifacts", "Subscriptions get status updates alone", |agent| {
+        agent.streams(SUBSCRIBE, |events| filtered(events, |event| event.get("artifactUpdate").is_none()));
+    }),
     fault("STREAM-ORDER-003", "later-streams-miss-artifacts", "A task's later streams get no artifact updates", |agent| {
         share(agent, |seat, event| seat.place == 0 || event.get("artifactUpdate").is_none());
     }),
