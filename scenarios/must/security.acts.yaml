@@ -154,6 +154,7 @@ suites:
         name: The declared extended card is served
         level: must
         x-requirement: CARD-EXT-001
+        tags: [tour]
         steps:
           - {id: check, x-check: extended-card-served}
 

@@ -31,7 +31,7 @@ pub const FAULTS: &[Fault] = &[
             next.run(call).await
         });
     }),
-    fault("PUSH-CREATE-002", "second-config-replaces-first", "A task holds one config, so a second replaces the first", |agent| {
+    fault("PUSH-CREATE-005", "second-config-replaces-first", "A task holds one config, so a second replaces the first", |agent| {
         agent.around(CREATE_CONFIG, |call, next| async move {
             delete_all(&call, &next).await;
             next.run(call).await
