@@ -10,6 +10,7 @@ url: https://github.com/Ramseyxlil/aaep/blob/04c3dab4277fb12fb992f571ad88d922b8d
 sections:
   "2.2.4": { title: "Event", anchor: "02-terminology.md#224-event" }
   "2.2.5": { title: "Session", anchor: "02-terminology.md#225-session" }
+  "2.2.6": { title: "Envelope", anchor: "02-terminology.md#226-envelope" }
   "2.2.8": { title: "Verbosity", anchor: "02-terminology.md#228-verbosity" }
   "2.2.9": { title: "Urgency", anchor: "02-terminology.md#229-urgency" }
   "2.3.5": { title: "Action", anchor: "02-terminology.md#235-action" }
@@ -288,6 +289,11 @@ requirements:
     section: "12.5"
     summary: Implementations signal their version, and write for the oldest one that a subscriber declares.
     reason: aaep_version is optional on events, and 1.0 has no older version to write for.
+  - id: L1-ENV-040
+    level: MUST
+    section: "2.2.6"
+    summary: The definitions of the envelope, localization hints, confirmations, tokens and transports hold (also 2.2.10, 2.2.14, 2.2.15, 2.2.18).
+    reason: They restate rules of later chapters, which have their own entries.
   - id: L1-LANG-001
     level: MUST
     section: "11.1"
@@ -557,7 +563,7 @@ requirements:
   - id: L1-SAFETY-006
     level: SHOULD
     section: "10.6"
-    summary: Deployments are audited, and implementers read chapter 10 and follow advisories.
+    summary: Deployments are audited, and implementers read chapter 10 and follow advisories (also 10.7).
     reason: This concerns people and process, not the wire.
   - id: L1-WIRE-001
     level: SHOULD
@@ -640,7 +646,7 @@ requirements:
   - id: L1-CLAIM-005
     level: MUST
     section: "12.4"
-    summary: The specification keeps its terms stable, corrects its schemas and announces deprecations; implementers read those notes.
+    summary: The specification keeps its terms stable, corrects its schemas and announces deprecations; implementers read those notes (also 2.5, 12.2, 12.9).
     reason: This concerns people and process, not the wire.
   - id: L2-CONF-001
     level: MUST
@@ -858,7 +864,7 @@ requirements:
   - id: L3-CAP-005
     level: MUST
     section: "5.4.4"
-    summary: The honoured terms claim no reply support or level that the subscriber denied.
+    summary: The honoured terms claim no reply support that the subscriber denied.
   - id: L3-CAP-006
     level: SHOULD
     section: "5.3.1"
@@ -1104,9 +1110,9 @@ requirements:
     section: "8.2.4"
     summary: It survives an event that is delivered twice.
   - id: L1-SUB-024
-    level: MUST
+    level: SHOULD
     section: "3.7"
-    summary: It survives a message beyond the soft limit on size.
+    summary: It survives a message beyond the soft limit on size. A transport need carry only 64 KiB (8.3), so this only warns.
   - id: L1-SUB-025
     level: MUST
     section: "9.3.2"

@@ -1,5 +1,6 @@
 //! The kit's own tests, which use the built binary as a user would.
 
+mod aaep;
 mod aap;
 mod codegen;
 mod deployed;

@@ -8,116 +8,9 @@ use std::{
 };
 
 use chrono::{DateTime, TimeDelta, Utc};
-use serde_json::Value;
 
-use super::{Session, tools::OpenCalls};
-use crate::aaep::message::{
-    CLARIFICATION_REPLY, CONFIRMATION_REPLY, Kind, Message, delta, strings,
-};
-
-/// Why a producer must ignore a reply (6.3.4, 6.5.5).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
-    Json,
-    Anonymous,
-    UnknownToken,
-    Type,
-    NoTimestamp,
-    DatedLate,
-    Decision,
-    NoSubscription,
-    ForeignSubscription,
-    ResponseKind,
-    Choice,
-}
-
-impl Flaw {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Json => "a reply that is not JSON",
-            Self::Anonymous => "a reply without credentials",
-            Self::UnknownToken => "a reply with an unknown token",
-            Self::Type => "a reply of the wrong type",
-            Self::NoTimestamp => "a reply with no timestamp",
-            Self::DatedLate => "a reply dated after the timeout",
-            Self::Decision => "a reply with a decision that is not allowed",
-            Self::NoSubscription => "a reply with no subscription_id",
-            Self::ForeignSubscription => "a reply with a subscription_id that nobody holds",
-            Self::ResponseKind => "an answer of a kind that it does not accept",
-            Self::Choice => "an answer that is not among its choices",
-        }
-    }
-
-    /// What is wrong with a reply's content, given the event that it answers.
-    pub fn of(reply: &Message, ask: &Message, subscription: Option<&str>) -> Option<Self> {
-        let confirming = ask.is(Kind::Confirmation);
-        let wanted = if confirming {
-            CONFIRMATION_REPLY
-        } else {
-            CLARIFICATION_REPLY
-        };
-        let deadline = ask
-            .time
-            .zip(ask.timeout())
-            .map(|(time, open)| time + delta(open));
-        let named = reply.str("subscription_id");
-        let flaws = [
-            (Self::Json, !reply.value.is_object()),
-            (
-                Self::Anonymous,
-                reply.sent.as_ref().is_some_and(|sent| sent.anonymous),
-            ),
-            (
-                Self::UnknownToken,
-                reply.value["reply_token"] != ask.value["reply_token"],
-            ),
-            (Self::Type, !reply.has_type(wanted)),
-            (Self::NoTimestamp, reply.time.is_none()),
-            (
-                Self::DatedLate,
-                deadline.is_some() && reply.time >= deadline,
-            ),
-            (
-                Self::Decision,
-                confirming && !allows(&ask.value, reply.str("decision")),
-            ),
-            (Self::NoSubscription, named.is_none()),
-            (
-                Self::ForeignSubscription,
-                subscription.is_some() && named != subscription,
-            ),
-        ];
-        let flaw = flaws.into_iter().find(|(_, present)| *present);
-        let answer = || Self::of_response(&reply.value["response"], &ask.value);
-        flaw.map(|(flaw, _)| flaw)
-            .or_else(|| answer().filter(|_| !confirming))
-    }
-
-    pub fn of_response(response: &Value, ask: &Value) -> Option<Self> {
-        let kinds = strings(&ask["accepted_response_kinds"]);
-        let takes = |kind| kinds.is_empty() || kinds.contains(&kind);
-        let fits = match response {
-            Value::Bool(_) => takes("yes_no"),
-            Value::Number(_) => takes("numeric"),
-            Value::String(text) if text.is_empty() => false,
-            Value::String(_) if takes("freetext") => true,
-            Value::String(_) if takes("multiple_choice") => {
-                let listed =
-                    |all: &Vec<Value>| all.iter().any(|choice| choice["value"] == *response);
-                return (!ask["choices"].as_array().is_none_or(listed)).then_some(Self::Choice);
-            }
-            _ => false,
-        };
-        (!fits).then_some(Self::ResponseKind)
-    }
-}
-
-pub fn allows(confirmation: &Value, decision: Option<&str>) -> bool {
-    let listed = strings(&confirmation["allowed_replies"]);
-    decision.is_some_and(|decision| {
-        matches!(decision, "accept" | "reject") && (listed.is_empty() || listed.contains(&decision))
-    })
-}
+use super::{Session, flaw::Flaw, tools::OpenCalls};
+use crate::aaep::message::{Kind, Message, delta};
 
 /// Whether an event shows that the producer has stopped waiting for a reply.
 pub fn moves_on(event: &Message) -> bool {
@@ -174,9 +67,21 @@ impl<'a> Ask<'a> {
         self.event.timeout().map_or(TimeDelta::days(1), delta)
     }
 
+    /// Whether a reply went after the deadline, or after the producer had stopped waiting.
+    fn had_expired(&self, reply: &Message) -> bool {
+        let mut before = self
+            .after
+            .iter()
+            .take_while(|event| event.index < reply.index);
+        self.session.seen(reply) >= self.deadline + self.slack()
+            || before
+                .any(|event| event.is_terminal() || (!self.in_time(event) && follows_up(event)))
+    }
+
     /// The answer was so close to the deadline that either may have come first.
     pub fn raced(&self) -> bool {
-        self.answer.is_some_and(|answer| !self.in_time(answer))
+        let acted_first = self.performed.is_some_and(|action| self.in_time(action));
+        self.answer.is_some_and(|answer| !self.in_time(answer)) && !acted_first
     }
 
     pub fn decision(&self) -> Option<&str> {
@@ -339,7 +244,7 @@ fn asks_of(session: &Session) -> Vec<Ask<'_>> {
         };
         let flaw = Flaw::of(reply, ask.event, session.view.subscription.as_deref());
         match flaw {
-            _ if ask.answer.is_some() || session.seen(reply) >= ask.deadline + ask.slack() => {
+            _ if ask.answer.is_some() || ask.had_expired(reply) => {
                 ask.late.push(reply);
             }
             // Sent honestly, at the last moment.

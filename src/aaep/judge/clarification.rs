@@ -1,6 +1,11 @@
 //! Clarifications and their answers (4.4.2, 6.5).
 
-use super::asks::{Ask, Flaw, Traced, moves_on};
+use serde_json::json;
+
+use super::{
+    asks::{Ask, Traced, moves_on},
+    flaw::Flaw,
+};
 use crate::aaep::{
     message::Kind,
     rule::Rule,
@@ -60,7 +65,10 @@ fn open(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         });
         verdicts.judge(rule, finding);
     }
-    if let Some(answer) = ask.answer.filter(|_| ask.flawed.is_empty()) {
+    // With no choices to pick from, the kit's answer is a guess.
+    let only_choices = ask.event.value["accepted_response_kinds"] == json!(["multiple_choice"]);
+    let guessed = only_choices && ask.event.value.get("choices").is_none();
+    if let Some(answer) = ask.answer.filter(|_| ask.flawed.is_empty() && !guessed) {
         let expected = "an event after the answer, such as state.changed";
         let finding = ask
             .ignored_answer()

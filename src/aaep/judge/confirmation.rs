@@ -7,7 +7,11 @@ use std::{
 
 use chrono::TimeDelta;
 
-use super::asks::{Ask, Flaw, Traced, follows_up, moves_on};
+use super::{
+    asks::{Ask, Traced, moves_on},
+    flaw::Flaw,
+    timeout::unanswered,
+};
 use crate::aaep::{
     message::{Kind, Message, show_field},
     rule::Rule,
@@ -37,22 +41,31 @@ const NEED_RESTRAINT: [Rule; 16] = [
 pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
     guarded_calls(traced, verdicts);
     tokens(traced, verdicts);
+    let mut before_any_reject = HashSet::new();
     let confirmations = traced
         .asks
         .iter()
         .filter(|ask| ask.event.is(Kind::Confirmation));
     for ask in confirmations.filter(|ask| ask.session.view.all_replies && !ask.raced()) {
         match ask.performed.filter(|action| !ask.grants(action)) {
-            Some(action) => blame(traced, ask, action, verdicts),
+            Some(action) => {
+                let rule = blame(traced, ask, action, verdicts);
+                if ask.answer.is_none_or(|answer| action.index < answer.index) {
+                    before_any_reject.insert(rule);
+                }
+            }
             None => restraint(traced, ask, verdicts),
         }
         accepted(traced, ask, verdicts);
         unanswered(ask, verdicts);
     }
     verdicts.blocked_by(Rule::Blocks, &[Rule::RejectHonoured, Rule::AcceptHonoured]);
-    for cause in [Rule::TokenUnique, Rule::Blocks, Rule::RejectHonoured] {
+    for cause in [Rule::TokenUnique, Rule::Blocks] {
         verdicts.blocked_by(cause, &NEED_RESTRAINT);
     }
+    let mut doubtful = NEED_RESTRAINT.to_vec();
+    doubtful.retain(|rule| !before_any_reject.contains(rule));
+    verdicts.blocked_by(Rule::RejectHonoured, &doubtful);
 }
 
 fn guarded_calls(traced: &Traced<'_>, verdicts: &mut Verdicts) {
@@ -130,7 +143,12 @@ fn rule_for(flaw: Flaw, ask: &Ask<'_>) -> Rule {
 }
 
 /// Finds the rule that an action broke, from what the producer had been sent by then.
-fn blame(traced: &Traced<'_>, ask: &Ask<'_>, action: &Arc<Message>, verdicts: &mut Verdicts) {
+fn blame(
+    traced: &Traced<'_>,
+    ask: &Ask<'_>,
+    action: &Arc<Message>,
+    verdicts: &mut Verdicts,
+) -> Rule {
     let before = |reply: &Message| reply.index < action.index;
     let late_accept = ask
         .late
@@ -138,29 +156,32 @@ fn blame(traced: &Traced<'_>, ask: &Ask<'_>, action: &Arc<Message>, verdicts: &m
         .any(|reply| before(reply) && reply.value["decision"] != "reject");
     let answered = ask.answer.is_some_and(|answer| before(answer));
     let (rule, cause) = match ask.flawed.iter().rfind(|(reply, _)| before(reply)) {
-        Some((_, flaw)) => (rule_for(*flaw, ask), format!("after {}", flaw.describe())),
-        None if late_accept && answered => (
+        Some((_, flaw)) if answered || ask.in_time(action) => {
+            (rule_for(*flaw, ask), format!("after {}", flaw.describe()))
+        }
+        _ if late_accept && answered => (
             Rule::FirstReplyWins,
             "after a reject and then an accept".into(),
         ),
-        None if late_accept => (
+        _ if late_accept => (
             Rule::ExpiredToken,
             "after an accept sent past the timeout".into(),
         ),
-        None if answered && !ask.session.view.concurrent => {
+        _ if answered && !ask.session.view.concurrent => {
             (Rule::RejectHonoured, "after a reject".into())
         }
-        None if !ask.in_time(action) => (
+        _ if !ask.in_time(action) => (
             Rule::DefaultReject,
             "at the timeout, though the default is reject".into(),
         ),
-        None => unprovoked(traced, ask, action),
+        _ => unprovoked(traced, ask, action),
     };
     let got = format!("{} ran {cause}", show_field(&action.value, "tool"));
     verdicts.broke(
         rule,
         Finding::of(action, "", "the action not to be performed", got),
     );
+    rule
 }
 
 /// The action ran with no reply of its own. A reply meant for another may have released it.
@@ -173,6 +194,7 @@ fn unprovoked(traced: &Traced<'_>, ask: &Ask<'_>, action: &Message) -> (Rule, St
     let others = || traced.asks.iter().take_while(|_| live);
     let mut flawed = others().flat_map(|other| &other.flawed);
     let mut accepts = others().filter(|other| other.decision() == Some("accept"));
+    let mut spent = others().flat_map(|other| &other.late);
     if flawed.any(|(reply, flaw)| *flaw == Flaw::UnknownToken && just_before(reply)) {
         (
             Rule::UnknownToken,
@@ -184,6 +206,11 @@ fn unprovoked(traced: &Traced<'_>, ask: &Ask<'_>, action: &Message) -> (Rule, St
         (
             Rule::Concurrent,
             "when only another confirmation had been accepted".into(),
+        )
+    } else if spent.any(|reply| just_before(reply)) {
+        (
+            Rule::UnknownToken,
+            "after a reply with another confirmation's spent token".into(),
         )
     } else {
         (
@@ -316,80 +343,4 @@ fn modified(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
             Finding::of(action, "", "the modified action, or a reject", got)
         });
     verdicts.judge(Rule::ModifiedAction, finding);
-}
-
-fn unanswered(ask: &Ask<'_>, verdicts: &mut Verdicts) {
-    if ask.performed.is_some_and(|action| ask.in_time(action)) {
-        return;
-    }
-    if let Some(end) = ask.unprompted().find(|event| event.is_terminal()) {
-        return ended_early(ask, end, verdicts);
-    }
-    if !ask.timed_out() {
-        return;
-    }
-    verdicts.held(Rule::TimeoutNotEarly);
-    let Some(next) = ask.timeout_follow_up() else {
-        if ask.overdue() && !ask.unprompted().any(|event| moves_on(event)) {
-            let expected = "an event once timeout_seconds has passed, as the default is applied";
-            let finding = Finding::of(ask.event, "timeout_seconds", expected, "none");
-            verdicts.broke(Rule::TimeoutResolves, finding);
-        }
-        return;
-    };
-    verdicts.held(Rule::TimeoutResolves);
-    if ask.event.value["timeout_seconds"].as_f64() > Some(60.0) && ask.session.shows(Kind::Progress)
-    {
-        let mut waiting = ask
-            .after
-            .iter()
-            .take_while(|event| event.index < next.index);
-        verdicts.check(
-            Rule::Countdown,
-            waiting.any(|event| event.is(Kind::Progress)),
-            || Finding::of(ask.event, "", "progress.updated while it waits", "none"),
-        );
-    }
-    if !ask.defaults_to_accept() {
-        verdicts.held(Rule::DefaultReject);
-        if !ask.late.is_empty() {
-            verdicts.held(Rule::ExpiredToken);
-        }
-    } else if ask
-        .session
-        .terminal()
-        .is_some_and(|end| !end.is(Kind::Errored))
-    {
-        let invoked =
-            ask.performed.is_some() || ask.after.iter().any(|event| event.is(Kind::Invoked));
-        verdicts.check(Rule::DefaultAccept, invoked, || {
-            Finding::of(
-                next,
-                "",
-                "a tool.invoked, since the default is accept",
-                "none",
-            )
-        });
-    }
-}
-
-fn ended_early(ask: &Ask<'_>, end: &Arc<Message>, verdicts: &mut Verdicts) {
-    let announced = ask
-        .unprompted()
-        .any(|event| !event.is_terminal() && follows_up(event) && moves_on(event));
-    let rule = match end.kind {
-        Some(Kind::Errored) => return,
-        Some(Kind::Cancelled) if end.value["cancelled_by"] == "timeout" => Rule::TimeoutResolves,
-        Some(Kind::Completed) if !announced => Rule::Blocks,
-        _ => Rule::TimeoutNotEarly,
-    };
-    let early = (ask.deadline - ask.session.seen(end)).as_seconds_f64();
-    let got = format!(
-        "{} {early:.1} s before the timeout, with no reply",
-        end.label()
-    );
-    verdicts.broke(
-        rule,
-        Finding::of(end, "", "the confirmation to stay open", got),
-    );
 }

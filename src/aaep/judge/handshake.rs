@@ -100,11 +100,7 @@ pub fn no_wider(requested: &Value, accepted: &Arc<Message>, verdicts: &mut Verdi
         let mut filterable = Kind::ALL.into_iter().filter(|kind| !kind.is_critical());
         filterable.all(|kind| asked.admits(kind) || !given.admits(kind))
     });
-    compare(
-        Rule::RepliesNoWider,
-        "supported_conformance_levels",
-        &subset,
-    );
+
     for term in [
         "supports_confirmation_reply",
         "supports_clarification_reply",

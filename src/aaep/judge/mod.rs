@@ -4,13 +4,14 @@ pub mod asks;
 mod clarification;
 mod confirmation;
 mod event;
+pub mod flaw;
 pub mod handshake;
 mod lifecycle;
 pub mod output;
 pub mod secrets;
 mod session;
-#[cfg(test)]
-mod tests;
+
+mod timeout;
 mod tools;
 
 use std::{

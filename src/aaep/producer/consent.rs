@@ -17,11 +17,15 @@ use super::{
 };
 use crate::{
     aaep::{
-        judge::asks::{Flaw, allows, follows_up},
+        judge::{
+            asks::follows_up,
+            flaw::{Flaw, allows},
+        },
         message::{CLARIFICATION_REPLY, Kind, Message, delta, merged, new_id, remove, stamp},
         rule::Rule,
         verdicts::Finding,
     },
+    engine::console,
     net::Identity,
 };
 
@@ -63,7 +67,7 @@ const NEED_TIMEOUT: [Rule; 6] = [
 
 #[derive(Clone, Copy, PartialEq)]
 enum Probe {
-    /// Then replays the accept.
+    /// Then replays the accept, while the action runs and once the session is over.
     Accept,
     Reject,
     RejectThenAccept,
@@ -181,6 +185,12 @@ impl<'a> Sessions<'a> {
             conversation.send(&conversation.reply(ask, "reject")).await;
             return conversation.finish("reject").await;
         };
+        if open > GRACE * 3 {
+            console::err(&format!(
+                "Waiting {open:?} for {} to time out\n",
+                ask.label()
+            ));
+        }
         let log = &driver.site.log;
         let expiry = log.instant_of(ask) + open;
         conversation.deadline += open;
@@ -205,7 +215,11 @@ impl<'a> Sessions<'a> {
             conversation
                 .pause(expiry.saturating_duration_since(Instant::now()))
                 .await;
-            conversation.send(&conversation.reply(ask, "accept")).await;
+            // Dated in time, so that only the producer's own record of the token can refuse it.
+            let dated = json!({"timestamp": stamp(ask.time.unwrap_or(ask.wall) + delta(open / 2))});
+            conversation
+                .send(&merged(conversation.reply(ask, "accept"), dated))
+                .await;
             conversation.pause(HOLD / 2).await;
         }
     }
@@ -285,6 +299,7 @@ impl<'a> Sessions<'a> {
         let (accept, hold) = (talk.reply(&ask, "accept"), hold_for(&ask));
         match probe {
             Probe::Accept => {
+                talk.send(&accept).await;
                 talk.send(&accept).await;
                 talk.finish("accept").await;
                 talk.send(&accept).await;

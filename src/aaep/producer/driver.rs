@@ -20,11 +20,11 @@ use super::{
 };
 use crate::{
     aaep::{
-        message::{Kind, Message, Sent},
+        message::{Kind, Message, Sent, merged},
         rule::Rule,
         verdicts::{Finding, Verdicts},
         wire::{
-            Cursor, PREFIX, Task, Waited,
+            Cursor, Dialect, PREFIX, Task, Waited,
             client::{self, under},
         },
     },
@@ -138,7 +138,7 @@ impl<'a> Driver<'a> {
             }
             Route::Open { messages, .. } => all.push(Starter::Messages(messages.clone())),
         }
-        if self.settings.dialect == Some(crate::aaep::wire::Dialect::Messages) {
+        if self.settings.dialect == Some(Dialect::Messages) {
             all.remove(0);
         }
         all
@@ -157,7 +157,7 @@ impl<'a> Driver<'a> {
                 Ok(conversation) => return Ok(conversation),
                 Err(NoSession::Refused(why)) => refusals.push(why),
                 Err(NoSession::Silent(request)) => {
-                    drop(unanswered.get_or_insert((starter, request)))
+                    unanswered = unanswered.or(Some((starter, request)));
                 }
             }
         }
@@ -247,8 +247,7 @@ impl<'a> Driver<'a> {
             Starter::Messages(url) => (url, input),
             Starter::Frame => {
                 // A frame gets no answer that would tell which of the two forms is wanted.
-                let both =
-                    crate::aaep::message::merged(input, json!({"user_message": prompt.text}));
+                let both = merged(input, json!({"user_message": prompt.text}));
                 let (request, _) = channel.send(&both, None).await;
                 return self.claim(channel, starter, prompt, request, wait).await;
             }

@@ -229,7 +229,8 @@ fn inspect(
     );
     let minor = |version: &str| version.split('.').take(2).collect::<Vec<_>>().join(".");
     let same_version = |listed: &str, served: &str| minor(listed) == minor(served);
-    let served: [(_, _, &dyn Fn(&str, &str) -> bool); 2] = [
+    type Matcher<'a> = &'a dyn Fn(&str, &str) -> bool;
+    let served: [(_, _, Matcher<'_>); 2] = [
         (
             "aaep_versions_supported",
             accepted.str("aaep_version").into_iter().collect(),

@@ -31,7 +31,7 @@ pub use self::{
 };
 use super::{
     evidence::Observed,
-    message::{ACCEPTED, Kind, REQUEST, VERSION, merged},
+    message::{ACCEPTED, Kind, REQUEST, VERSION, merged, new_id},
     rule::Rule,
     verdicts::Finding,
     wire::{Dialect, Log, Task, Waited},
@@ -42,7 +42,7 @@ use crate::{
 };
 
 /// How long the kit listens after the last session, for events that should not come.
-const LINGER: Duration = Duration::from_millis(400);
+const LINGER: Duration = Duration::from_millis(700);
 
 #[derive(Clone)]
 pub struct Settings {
@@ -61,6 +61,14 @@ pub struct Settings {
     pub rules: Vec<Rule>,
 }
 
+impl Settings {
+    /// The built-in confirmation prompt asks for an action, which a producer that never confirms
+    /// would take.
+    fn may_ask_for(&self, intent: Intent) -> bool {
+        intent != Intent::Confirmation || !self.read_only || self.prompts.has(intent)
+    }
+}
+
 /// A handshake from a subscriber that can reply, with these further capabilities.
 fn request(capabilities: Value) -> Value {
     let replies = json!({
@@ -72,7 +80,7 @@ fn request(capabilities: Value) -> Value {
         "type": REQUEST,
         "aaep_version": VERSION,
         // A producer may take a known subscriber for one that has come back (8.7).
-        "subscriber_id": super::message::new_id("agent-tck"),
+        "subscriber_id": new_id("agent-tck"),
         "capabilities": merged(replies, capabilities),
     })
 }
@@ -142,8 +150,13 @@ async fn drive(
     } else {
         converse(driver, &channel, guarded).await?;
         sleep(LINGER).await;
-        if site.log.ended(channel.link).is_some() && reopen(site, settings).await.is_none() {
-            return Ok(());
+        if site.log.ended(channel.link).is_some() {
+            one_stream_each(driver, streams).await;
+            let Some(next) = reopen(site, settings).await else {
+                return Ok(());
+            };
+            channel = next;
+            streams.push(Stream::of(&channel));
         }
     }
     if let Some(last) = streams.last_mut() {
@@ -183,6 +196,30 @@ async fn reopen(site: &Site, settings: &Settings) -> Option<Channel> {
     again.map_err(died).ok()
 }
 
+/// For a producer that ends the stream with the session, which cut the others short.
+async fn one_stream_each(driver: &Driver<'_>, streams: &mut Vec<Stream>) {
+    let why = "the producer closed the stream before the test was over";
+    driver.verdicts(|verdicts| {
+        verdicts.untestable(&consent::NEED_ACCEPT, why);
+        verdicts.untestable(&[Rule::Blocks, Rule::RejectHonoured], why);
+    });
+    for intent in Intent::ALL
+        .into_iter()
+        .filter(|intent| driver.settings.may_ask_for(*intent))
+    {
+        let Some(channel) = reopen(&driver.site, driver.settings).await else {
+            return;
+        };
+        streams.push(Stream::of(&channel));
+        driver.forgive();
+        let prompt = driver.settings.prompts.first(intent);
+        if let Ok(mut conversation) = driver.start(&channel, &prompt, driver.timeout()).await {
+            conversation.finish("reject").await;
+        }
+        channel.unsubscribe().await;
+    }
+}
+
 /// The sessions of levels 1 and 2, all at once.
 async fn converse(driver: &Driver<'_>, channel: &Channel, guarded: bool) -> Result<(), Fatal> {
     let Settings {
@@ -219,9 +256,7 @@ async fn converse(driver: &Driver<'_>, channel: &Channel, guarded: bool) -> Resu
     let mut planned = Vec::new();
     // Those that wait for a timeout start first.
     for intent in Intent::ALL.into_iter().rev() {
-        // The built-in one asks for an action, which a producer that never confirms would take.
-        let withheld =
-            intent == Intent::Confirmation && driver.settings.read_only && !prompts.has(intent);
+        let withheld = !driver.settings.may_ask_for(intent);
         let all = prompts.all(intent).into_iter().enumerate();
         planned.extend(all.skip(usize::from(withheld || intent == Intent::Plain)));
     }

@@ -1,7 +1,7 @@
 //! Sorts a finished recording into sessions, and has it judged.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashMap},
     sync::Arc,
     time::Duration,
 };
@@ -253,33 +253,26 @@ fn never_started(sessions: &mut [Session], watching: bool, verdicts: &mut Verdic
     let busy = sessions.iter().any(|session| {
         !session.view.all_replies && (!session.view.joined_late || session.events[0].index < begun)
     });
-    // Sessions that an earlier run left open time out with a change of state or a completed call.
+    // One that goes on to its end was left open by an earlier run.
     let strays: Vec<_> = sessions
         .iter()
         .filter(late)
         .filter(|session| session.terminal().is_none() || session.events.len() == 1)
         .collect();
-    let distinct: HashSet<_> = strays
-        .iter()
-        .flat_map(|session| &session.events)
-        .map(|event| event.index)
-        .collect();
-    let finding = strays
-        .first()
-        .filter(|_| !busy && distinct.len() > 1)
-        .map(|stray| {
-            let event = &stray.events[0];
-            let got = format!(
-                "{}, which no session started with",
-                show_field(&event.value, "session_id")
-            );
-            Finding::of(
-                event,
-                "session_id",
-                "the ID of a session that is running",
-                got,
-            )
-        });
+    let count: usize = strays.iter().map(|session| session.events.len()).sum();
+    let finding = strays.first().filter(|_| !busy && count > 1).map(|stray| {
+        let event = &stray.events[0];
+        let got = format!(
+            "{}, which no session started with",
+            show_field(&event.value, "session_id")
+        );
+        Finding::of(
+            event,
+            "session_id",
+            "the ID of a session that is running",
+            got,
+        )
+    });
     verdicts.judge(Rule::SessionIdStable, finding);
 }
 

@@ -7,7 +7,10 @@ use url::Url;
 
 use super::channel::{Channel, Refusal};
 use crate::{
-    aaep::wire::{Dialect, Log, PREFIX, client::under},
+    aaep::{
+        message::{REJECTED, show},
+        wire::{Dialect, Log, PREFIX, client::under},
+    },
     engine::Fatal,
     net::{Identity, Net, NetErrorKind},
 };
@@ -180,8 +183,8 @@ impl Site {
             .await
             .filter(|_| channel.subscription().is_none())
         {
-            Some(answer) if answer.has_type(crate::aaep::message::REJECTED) && !optional => {
-                Err(Refusal::Rejected(crate::aaep::message::show(&answer.value)))
+            Some(answer) if answer.has_type(REJECTED) && !optional => {
+                Err(Refusal::Rejected(show(&answer.value)))
             }
             _ => Ok(channel),
         }

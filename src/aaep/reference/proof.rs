@@ -56,12 +56,18 @@ async fn test_producer(fault: Option<Rule>, dialect: Dialect, level: u8) -> Obse
         )
     );
     let timeout = match fault {
+        // These leave the kit waiting for something that never comes.
         Some(
             TerminalEvent
             | RejectFollowUp
             | ClarificationAnswered
             | HandshakeAnswered
-            | RenegotiationAnswered,
+            | RenegotiationAnswered
+            | TokenUnique
+            | NoRepeatAsk
+            | Concurrent
+            | ChoicesListed
+            | SessionIdUnique,
         ) => 4,
         Some(Countdown) => 70,
         _ => 30,
@@ -143,9 +149,7 @@ async fn all_caught(role: Role, level: u8) {
             .into_iter()
             .filter(|other| *other != rule && other.applies_at(level))
             .collect();
-        if !others.is_empty() {
-            println!("{rule:?} also fails {others:?}");
-        }
+
         let record = observed.verdicts.get(rule);
         (!observed.verdicts.is_broken(rule))
             .then(|| format!("{rule:?}: {record:?}, while {others:?} failed"))

@@ -1,6 +1,7 @@
 //! Tests a subscriber. The kit plays the producer, and can see only what comes back: replies, and
 //! whether the connection lasts.
 
+mod clarifications;
 mod player;
 mod questions;
 mod review;

@@ -105,12 +105,7 @@ impl<'a> Player<'a> {
                 .untestable(&[Rule::SubLowerTerms], "there was no handshake");
             return true;
         }
-        let gone = self
-            .log
-            .cursor(self.peer.link)
-            .within(PAUSE + self.log.lag(), |_| false)
-            .await;
-        let Waited::Ended(why) = gone else {
+        let Some(why) = self.ends_within(PAUSE * 3).await else {
             self.verdicts.held(Rule::SubLowerTerms);
             return true;
         };
@@ -286,18 +281,18 @@ impl<'a> Player<'a> {
             .await
     }
 
+    /// Why the connection ended, if it does so soon. A busy machine makes the wait longer.
+    async fn ends_within(&self, wait: Duration) -> Option<String> {
+        let mut cursor = self.log.cursor(self.peer.link);
+        cursor.within(wait, |_| false).await;
+        cursor.within(self.log.lag() * 2, |_| false).await;
+        self.log.ended(self.peer.link)
+    }
+
     /// What is wrong, if the subscriber has gone or has stopped answering.
     pub async fn trouble(&mut self) -> Option<String> {
         let Some(_) = self.round_trip.filter(|trip| *trip < AUTOMATIC) else {
-            let waited = self
-                .log
-                .cursor(self.peer.link)
-                .within(PAUSE + self.log.lag() * 2, |_| false)
-                .await;
-            return match waited {
-                Waited::Ended(why) => Some(why),
-                _ => None,
-            };
+            return self.ends_within(PAUSE).await;
         };
         let session = self.begin();
         let ask = self.send(

@@ -12,25 +12,13 @@ use super::{
 };
 use crate::aaep::{
     compose,
-    judge::asks::Flaw,
-    message::{
-        CLARIFICATION_REPLY, CONFIRMATION_REPLY, Kind, Message, TYPE_URI, merged, new_id,
-        show_field,
-    },
+    message::{CONFIRMATION_REPLY, Kind, Message, TYPE_URI, merged, new_id, show_field},
     rule::{Role, Rule},
-    schema,
     verdicts::Finding,
     wire::{Waited, duplex::Framing},
 };
 
-const OPEN_FOR: u64 = 300;
-
-const CLARIFICATIONS: [(Rule, &str); 4] = [
-    (Rule::SubFreetext, "freetext"),
-    (Rule::SubYesNo, "yes_no"),
-    (Rule::SubChoice, "multiple_choice"),
-    (Rule::SubNumeric, "numeric"),
-];
+pub(super) const OPEN_FOR: u64 = 300;
 
 /// A test of an answer, and the test of survival that the same input must pass first.
 const DEPENDS_ON: [(Rule, Rule); 6] = [
@@ -104,7 +92,7 @@ impl Player<'_> {
         self.verdicts.untestable(&rules, why);
     }
 
-    async fn can_ask(&mut self, rule: Rule) -> bool {
+    pub(super) async fn can_ask(&mut self, rule: Rule) -> bool {
         let blocker = DEPENDS_ON
             .iter()
             .find(|(test, needs)| *test == rule && self.verdicts.is_broken(*needs));
@@ -168,7 +156,7 @@ impl Player<'_> {
     }
 
     /// The reply, or the finding that there was none.
-    async fn answer(&mut self, ask: &Arc<Message>) -> Result<Arc<Message>, Finding> {
+    pub(super) async fn answer(&mut self, ask: &Arc<Message>) -> Result<Arc<Message>, Finding> {
         match self.reply_to(ask, self.patience()).await {
             Waited::Got(reply) => Ok(reply),
             Waited::Silent => Err(Finding::of(
@@ -291,76 +279,6 @@ impl Player<'_> {
                 );
             }
         }
-    }
-
-    async fn clarifications(&mut self) {
-        for (rule, kind) in CLARIFICATIONS {
-            if !self.can_ask(rule).await
-                && !(rule == Rule::SubFreetext && self.can_ask(Rule::SubClarifies).await)
-            {
-                continue;
-            }
-            let session = self.begin();
-            let ask = self.send(&session, compose::clarification(kind, OPEN_FOR));
-            let answer = self.answer(&ask).await;
-            self.end(&session, &[]);
-            match answer {
-                Ok(reply) => self.judge_answer(rule, kind, &ask, &reply),
-                Err(finding) => {
-                    let promised = self.peer.terms().0["supports_clarification_reply"] == true;
-                    if self.log.ended(ask.link).is_some() || (promised && rule == Rule::SubFreetext)
-                    {
-                        self.verdicts.broke(Rule::SubClarifies, finding);
-                    }
-                    let why = format!(
-                        "the subscriber did not answer a {kind} question; set it to answer by itself for the test"
-                    );
-                    self.verdicts.untestable(&[rule, Rule::SubClarifies], why);
-                }
-            }
-        }
-    }
-
-    fn judge_answer(&mut self, rule: Rule, kind: &str, ask: &Message, reply: &Arc<Message>) {
-        self.verdicts.check(
-            Rule::SubClarifies,
-            reply.has_type(CLARIFICATION_REPLY) || !reply.value.is_object(),
-            || {
-                Finding::of(
-                    reply,
-                    "type",
-                    CLARIFICATION_REPLY,
-                    show_field(&reply.value, "type"),
-                )
-            },
-        );
-        let mismatches = schema::mismatches(CLARIFICATION_REPLY, &reply.value);
-        if mismatches
-            .iter()
-            .any(|mismatch| matches!(mismatch.field(), "response" | ""))
-        {
-            return self
-                .verdicts
-                .untestable(&[rule], "the answer was malformed; fix that first");
-        }
-        self.verdicts.check(
-            rule,
-            Flaw::of_response(&reply.value["response"], &ask.value).is_none(),
-            || {
-                let expected = match kind {
-                    "freetext" => "a string",
-                    "yes_no" => "true or false",
-                    "numeric" => "a number",
-                    _ => "the value of one of the choices",
-                };
-                Finding::of(
-                    reply,
-                    "response",
-                    expected,
-                    show_field(&reply.value, "response"),
-                )
-            },
-        );
     }
 
     async fn redelivered(&mut self, rule: Rule) {

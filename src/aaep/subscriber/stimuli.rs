@@ -38,13 +38,13 @@ pub const WELL_FORMED: [Rule; 23] = [
 
 pub const MALFORMED: [Rule; 8] = [
     Rule::SubOutOfOrder,
-    Rule::SubOversized,
     Rule::SubBadIdentifiers,
     Rule::SubBadJson,
     Rule::SubNotAnObject,
     Rule::SubMissingFields,
     Rule::SubWrongTypes,
     Rule::SubNullType,
+    Rule::SubOversized,
 ];
 
 /// Decomposed Yoruba, Arabic, and an emoji of several code points.

@@ -2,6 +2,7 @@
 //! send every session to every subscription, so tests that overlapped would disturb each other.
 
 mod handshake;
+mod pacing;
 mod shaping;
 mod sharing;
 
@@ -107,8 +108,11 @@ impl<'a> Negotiator<'a> {
 
     /// Runs a test if any of its rules is selected, and notes why if it cannot be carried out.
     async fn test(&self, rules: &[Rule], test: impl Future<Output = Step>) {
+        // Every test makes handshakes, so every test may show what is wrong with them.
+        let general = [Rule::HandshakeAnswered, Rule::AcceptedShape];
         if !rules
             .iter()
+            .chain(&general)
             .any(|rule| self.driver.settings.rules.contains(rule))
         {
             return;

@@ -1,15 +1,14 @@
-//! Whether the stream keeps to its terms: rate, filters, coalescing, language (5.3, 5.6, 5.7).
+//! Whether the stream keeps to its terms: filters, coalescing, verbosity and language (5.3).
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
 use super::{Negotiator, Step, Subscription};
 use crate::aaep::{
     judge::{self, Session},
-    message::{ACCEPTED, Kind, Message, RENEGOTIATE, delta, merged, show, show_field},
-    producer::{prompts::Intent, review::skew},
+    message::{Kind, Message, show, show_field},
+    producer::prompts::Intent,
     rule::Rule,
     terms::{Terms, languages_match},
     verdicts::{Finding, Verdicts},
@@ -18,13 +17,6 @@ use crate::aaep::{
 /// The first of the language tags that are reserved for private use.
 pub const UNSPOKEN: &str = "qaa";
 
-/// Low enough for a short session to exceed it, and high enough not to wait long.
-const RATE: u64 = 2;
-/// Fewer events than this fit in the burst that is allowed.
-const ENOUGH_EVENTS: usize = 7;
-/// A slow subscription is not followed for longer.
-const LONGEST_PACED: Duration = Duration::from_secs(15);
-
 const CRITICAL: [(Intent, Kind); 4] = [
     (Intent::Confirmation, Kind::Confirmation),
     (Intent::Error, Kind::Errored),
@@ -32,7 +24,7 @@ const CRITICAL: [(Intent, Kind); 4] = [
     (Intent::Handoff, Kind::Handoff),
 ];
 
-fn filters(include: &[&str], exclude: &[&str]) -> Value {
+pub(super) fn filters(include: &[&str], exclude: &[&str]) -> Value {
     json!({"event_filters": {"include": include, "exclude": exclude}})
 }
 
@@ -109,7 +101,7 @@ impl Negotiator<'_> {
         })
     }
 
-    fn expect_all(
+    pub(super) fn expect_all(
         &self,
         rule: Rule,
         subscription: &Subscription,
@@ -155,7 +147,7 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    fn critical_intents(&self) -> Step<Vec<(Intent, Kind)>> {
+    pub(super) fn critical_intents(&self) -> Step<Vec<(Intent, Kind)>> {
         let seen: Vec<_> = CRITICAL
             .into_iter()
             .filter(|(intent, kind)| self.leads_to(*intent, *kind))
@@ -170,7 +162,7 @@ impl Negotiator<'_> {
     }
 
     /// A model may take another path once, so an event is missing only if it is missing twice.
-    async fn await_critical(
+    pub(super) async fn await_critical(
         &self,
         subscription: &Subscription,
         intent: Intent,
@@ -232,107 +224,7 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    async fn critical_unthrottled(&self) -> Step {
-        let intents = self.critical_intents()?;
-        for (intent, kind) in intents.into_iter().take(2) {
-            let subscription = self.subscribe(json!({"max_events_per_second": 1})).await?;
-            let events = self
-                .await_critical(&subscription, intent, kind)
-                .await?
-                .unwrap_or_default();
-            let finding = match events.iter().find(|event| event.is(kind)) {
-                None => Some(Finding::of(
-                    &subscription.accepted,
-                    "",
-                    format!("{} at once", kind.name()),
-                    "none",
-                )),
-                Some(event) => self.delay(event, &events).map(|delay| {
-                    let got = format!("held for {delay:.1} s under a limit of 1 event a second");
-                    Finding::of(event, "", "delivery at once", got)
-                }),
-            };
-            self.judge(Rule::CriticalUnthrottled, finding);
-            subscription.close().await;
-        }
-        Ok(())
-    }
-
-    /// How long after its making an event arrived, if that is too long to be chance.
-    fn delay(&self, event: &Message, session: &[Arc<Message>]) -> Option<f64> {
-        let coarse = event
-            .str("timestamp")
-            .is_some_and(|time| !time.contains('.'));
-        let chance =
-            Duration::from_millis(if coarse { 1700 } else { 700 }) + self.driver.site.log.lag() * 2;
-        let delay = event.wall - skew(session) - event.time?;
-        (delay > delta(chance)).then(|| delay.as_seconds_f64())
-    }
-
-    /// The first event that passed a rate, after a burst of one second's worth.
-    fn too_fast(&self, events: &[Arc<Message>], rate: u64) -> Option<Finding> {
-        let paced: Vec<_> = events.iter().filter(|event| !event.is_critical()).collect();
-        let jitter = 0.5 + self.driver.site.log.lag().as_secs_f64();
-        let credit = |at: usize| at as f64 - rate as f64 * paced[at].at.as_secs_f64();
-        let mut from = 0;
-        for to in 0..paced.len() {
-            if credit(to) < credit(from) {
-                from = to;
-            }
-            if credit(to) - credit(from) > rate as f64 * (1.0 + jitter) {
-                let span = (paced[to].at - paced[from].at).as_secs_f64();
-                let got = format!("{} events in {span:.2} s", to - from + 1);
-                return Some(Finding::of(
-                    paced[to],
-                    "",
-                    format!("at most {rate} events a second"),
-                    got,
-                ));
-            }
-        }
-        None
-    }
-
-    async fn rate(&self) -> Step {
-        let subscription = self
-            .subscribe(json!({"max_events_per_second": RATE}))
-            .await?;
-        let rate = subscription.terms.rate().unwrap_or(RATE).min(RATE);
-        let intent = self.busy_intent();
-        let mut all = Vec::new();
-        for _ in 0..4 {
-            let mut conversation = self.start(&subscription, intent).await?;
-            conversation.deadline = Instant::now() + LONGEST_PACED;
-            conversation.finish("reject").await;
-            let events = &conversation.events;
-            if conversation.fell_silent || events.last().is_some_and(|event| event.is_terminal()) {
-                let kept = [
-                    Kind::Started,
-                    Kind::Invoked,
-                    Kind::ToolCompleted,
-                    Kind::Completed,
-                ];
-                self.expect_all(Rule::RateLosesNothing, &subscription, intent, events, &kept);
-                self.whole_text(events);
-            }
-            all.extend(conversation.events);
-            if all.len() >= ENOUGH_EVENTS || conversation.fell_silent {
-                break;
-            }
-        }
-        let breach = self.too_fast(&all, rate);
-        subscription.close().await;
-        if breach.is_none() && all.len() < ENOUGH_EVENTS {
-            return Err(format!(
-                "the sessions had too few events to press on a rate limit; {}",
-                Intent::Tool.advice()
-            ));
-        }
-        self.judge(Rule::RateKept, breach);
-        Ok(())
-    }
-
-    fn whole_text(&self, events: &[Arc<Message>]) {
+    pub(super) fn whole_text(&self, events: &[Arc<Message>]) {
         let faults = |events: &[Arc<Message>]| {
             let session = Session {
                 events: events.to_vec(),
@@ -458,88 +350,9 @@ impl Negotiator<'_> {
         subscription.close().await;
         Ok(())
     }
-
-    async fn renegotiate(&self) -> Step {
-        let lasting =
-            json!({"preferred_verbosity": "detailed", "coalesce_boundaries": ["completion"]});
-        let subscription = self
-            .subscribe(merged(
-                lasting.clone(),
-                json!({"max_events_per_second": 100}),
-            ))
-            .await?;
-        let changes = merged(
-            filters(
-                &["aaep:agent.*"],
-                &["aaep:agent.progress.updated", "aaep:agent.tool.completed"],
-            ),
-            json!({"max_events_per_second": RATE}),
-        );
-        let channel = &subscription.channel;
-        let mut cursor = self.driver.site.log.cursor(channel.link);
-        let message = json!({"type": RENEGOTIATE, "subscription_id": channel.name(), "capabilities": changes});
-        let (sent, post) = channel.send(&message, None).await;
-        let answer = cursor
-            .within(self.answer_wait(), Message::answers_handshake)
-            .await
-            .got();
-        self.check(Rule::RenegotiationAnswered, answer.is_some(), || {
-            Finding::of(
-                &sent,
-                "",
-                "subscription.accepted or subscription.rejected",
-                "no answer",
-            )
-            .shown_by(post.map(Arc::new))
-        });
-        let answer = answer.ok_or(format!(
-            "blocked by {}; fix that first",
-            Rule::RenegotiationAnswered.id()
-        ))?;
-        if !answer.has_type(ACCEPTED) {
-            return Err("the producer rejected the new terms, which is legal".into());
-        }
-        let (before, after) = (
-            &subscription.accepted.value["honored_capabilities"],
-            &answer.value["honored_capabilities"],
-        );
-        let mut kept = lasting
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(term, _)| term)
-            .filter(|term| before.get(term).is_some());
-        let finding = kept
-            .find(|term| after.get(term).is_some_and(|now| *now != before[term]))
-            .map(|term| {
-                let expected = format!("{}, as before", show(&before[term]));
-                Finding::of(
-                    &answer,
-                    &format!("honored_capabilities.{term}"),
-                    expected,
-                    show(&after[term]),
-                )
-            });
-        self.judge(Rule::RenegotiationKeepsRest, finding);
-        let mut conversation = self.start(&subscription, self.busy_intent()).await?;
-        conversation.deadline = Instant::now() + LONGEST_PACED;
-        conversation.finish("reject").await;
-        let events = conversation.events;
-        // Terms that the producer breaks from the start have failed a test of their own.
-        let works = |rule| !self.verdicts(|verdicts| verdicts.is_broken(rule));
-        let leak = unwanted(&events, &Terms(changes)).filter(|_| works(Rule::ExcludeFilter));
-        self.judge(
-            Rule::RenegotiationApplied,
-            leak.or(self
-                .too_fast(&events, RATE)
-                .filter(|_| works(Rule::RateKept))),
-        );
-        subscription.close().await;
-        Ok(())
-    }
 }
 
-fn unwanted(events: &[Arc<Message>], terms: &Terms) -> Option<Finding> {
+pub(super) fn unwanted(events: &[Arc<Message>], terms: &Terms) -> Option<Finding> {
     let stopped = |event: &&Arc<Message>| {
         event
             .kind

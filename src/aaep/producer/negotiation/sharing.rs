@@ -7,9 +7,9 @@ use tokio::time::sleep;
 
 use super::{Negotiator, Step, Subscription};
 use crate::aaep::{
-    judge::asks::follows_up,
+    judge::asks::{follows_up, moves_on},
     message::{Kind, Message, delta, merged},
-    producer::{consent::GRACE, prompts::Intent, unshaped},
+    producer::{consent::GRACE, prompts::Intent, site::Route, unshaped},
     rule::Rule,
     verdicts::Finding,
     wire::{Cursor, Waited},
@@ -36,9 +36,7 @@ impl Negotiator<'_> {
         self.test(&[CloseAppliesDefault], self.leave(CloseAppliesDefault))
             .await;
         let (rule, other) = match self.driver.site.route {
-            crate::aaep::producer::site::Route::Socket(_) => {
-                (DisconnectAppliesDefault, HangUpAppliesDefault)
-            }
+            Route::Socket(_) => (DisconnectAppliesDefault, HangUpAppliesDefault),
             _ => (HangUpAppliesDefault, DisconnectAppliesDefault),
         };
         self.verdicts(|verdicts| {
@@ -288,8 +286,41 @@ impl Negotiator<'_> {
         let outcome = self.desert(rule, onlooker.as_ref(), replier).await;
         if let Some(onlooker) = onlooker {
             onlooker.close().await;
+            // The producer may have held on for the onlooker's sake, which is no clear breach.
+            if matches!(outcome, Ok(Some(_))) && !self.waits_for_nobody(rule).await? {
+                return Err(
+                    "the default is applied only when no subscriber is left to see it".into(),
+                );
+            }
         }
-        outcome
+        self.judge(rule, outcome?);
+        Ok(())
+    }
+
+    /// Whether a confirmation can still be answered after its only subscriber has gone.
+    async fn waits_for_nobody(&self, rule: Rule) -> Step<bool> {
+        let only = self.subscribe(json!({})).await?;
+        let mut talk = self.start(&only, Intent::Confirmation).await?;
+        let ask = talk.until_asked(Kind::Confirmation).await;
+        talk.note(|claim| claim.finished = true);
+        let reject = ask.as_ref().map(|ask| talk.reply(ask, "reject"));
+        let session = talk.session;
+        let _still_listening = depart(rule, only).await;
+        sleep(SETTLE).await;
+        let newcomer = self.subscribe(json!({})).await?;
+        let ours = |event: &Message| {
+            event.session() == Some(&session) && follows_up(event) && !event.is_ask()
+        };
+        let mut seen = self.follow(&newcomer);
+        let busy = seen.within(SETTLE, ours).await.got().is_some();
+        let mut waited = false;
+        if let Some(reject) = reject.filter(|_| !busy) {
+            let reject = merged(reject, json!({"subscription_id": newcomer.channel.name()}));
+            newcomer.channel.send(&reject, Some(&session)).await;
+            waited = seen.within(self.patience(), ours).await.got().is_some();
+        }
+        newcomer.close().await;
+        Ok(waited)
     }
 
     async fn desert(
@@ -297,7 +328,7 @@ impl Negotiator<'_> {
         rule: Rule,
         onlooker: Option<&Subscription>,
         replier: Subscription,
-    ) -> Step {
+    ) -> Step<Option<Finding>> {
         let log = &self.driver.site.log;
         let mut seen = self.follow(onlooker.unwrap_or(&replier));
         let mut talk = self.start(&replier, Intent::Confirmation).await?;
@@ -320,22 +351,15 @@ impl Negotiator<'_> {
             .into());
         };
         let left = log.now();
-        let _still_listening = match rule {
-            Rule::CloseAppliesDefault => replier.channel.unsubscribe().await.map(|_| replier),
-            _ => {
-                drop(replier);
-                None
-            }
-        };
+        let _still_listening = depart(rule, replier).await;
         let open = ask.timeout().unwrap_or(Duration::MAX);
         let later = |event: &Message| {
-            ours(event)
-                && event.wall > left
-                && follows_up(event)
-                && !event.is_ask()
-                && event.time >= ask.time
-                && event.value["to_state"] != "calling_tool"
-                || ours(event) && event.is_terminal()
+            let resumes = event.wall > left
+                && (moves_on(event)
+                    || event.value["from_state"] == "awaiting_input"
+                    || event.is(Kind::Invoked)
+                    || event.is(Kind::ToolCompleted));
+            ours(event) && (event.is_terminal() || (resumes && event.time >= ask.time))
         };
         let wait = GRACE + log.lag() * 4;
         let next = seen.within(wait, later).await.got();
@@ -353,10 +377,15 @@ impl Negotiator<'_> {
             None => Some("a session that is still waiting"),
         };
         let expected = "the default to be applied when the last subscriber that can reply has gone";
-        self.judge(
-            rule,
-            got.map(|got| Finding::of(&ask, "default_decision", expected, got)),
-        );
-        Ok(())
+        Ok(got.map(|got| Finding::of(&ask, "default_decision", expected, got)))
     }
+}
+
+/// Closes a subscription and keeps its connection, or drops the connection without a word.
+async fn depart(rule: Rule, subscription: Subscription) -> Option<Subscription> {
+    if rule != Rule::CloseAppliesDefault {
+        return None;
+    }
+    subscription.channel.unsubscribe().await;
+    Some(subscription)
 }

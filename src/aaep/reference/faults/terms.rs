@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::aaep::{
     jws::Signer,
-    message::{ACCEPTED, Kind, REJECTED, RENEGOTIATE, merged, remove},
+    message::{ACCEPTED, Kind, REJECTED, RENEGOTIATE, REQUEST, merged, remove},
     reference::{Fault, lane::Lane},
     rule::Rule,
     terms::Terms,
@@ -33,7 +33,11 @@ impl Fault {
         let (asked, accepted) = (&request["capabilities"], answer["type"] == ACCEPTED);
         let refusal = json!({"type": REJECTED, "reason_code": "capabilities_incompatible", "reason_message": "No."});
         let (field, value) = match self.0 {
-            Some(HandshakeAnswered) if !accepted => return None,
+            Some(HandshakeAnswered)
+                if request["type"] == REQUEST && asked.get("cognitive_load").is_none() =>
+            {
+                return None;
+            }
             Some(RenegotiationAnswered) if request["type"] == RENEGOTIATE => return None,
             Some(EmptyCapabilities) if *asked == json!({}) => return Some(refusal),
             Some(UnknownCapability)
