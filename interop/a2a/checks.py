@@ -101,15 +101,13 @@ def guarded(name: str, *flags: str) -> Run:
 
 def bearer() -> str:
     tested, unguarded = guarded("bearer"), generated("a2a-python")
-    new = tested.names(("failed", "warned", "kit_error"))
-    expect(not new, f"failures that the open agent does not have: {sorted(new)}")
-    # Only the guarded agent has an extended card, so only the open one can refuse it.
-    lost = {name for name in unguarded.names(TESTED) if "::CORE-CAP-003::" not in name}
-    lost -= tested.names(TESTED)
+    tested.has_no_new_failure()
+    # By requirement, since load can make a single trial that races the agent not testable.
+    # Only the open agent lacks an extended card, and so can show how it refuses one.
+    lost = unguarded.requirements(TESTED) - tested.requirements(TESTED) - {"CORE-CAP-003"}
     expect(not lost, f"tested only without credentials: {sorted(lost)}")
-    changed = (tested.names(FAILING) ^ unguarded.names(FAILING)) & unguarded.names(
-        TESTED
-    )
+    both = tested.names(TESTED) & unguarded.names(TESTED)
+    changed = (tested.names(FAILING) ^ unguarded.names(FAILING)) & both
     expect(not changed, f"other verdicts than on the open agent: {sorted(changed)}")
     for binding in BINDINGS:
         missing = {"AUTH-SERVER-002", "AUTH-SCOPE-002"} - tested.held(transport=binding)
