@@ -104,7 +104,9 @@ def bearer() -> str:
     tested.has_no_new_failure()
     # By requirement, since load can make a single trial that races the agent not testable.
     # Only the open agent lacks an extended card, and so can show how it refuses one.
-    lost = unguarded.requirements(TESTED) - tested.requirements(TESTED) - {"CORE-CAP-003"}
+    lost = (
+        unguarded.requirements(TESTED) - tested.requirements(TESTED) - {"CORE-CAP-003"}
+    )
     expect(not lost, f"tested only without credentials: {sorted(lost)}")
     both = tested.names(TESTED) & unguarded.names(TESTED)
     changed = (tested.names(FAILING) ^ unguarded.names(FAILING)) & both
