@@ -223,14 +223,11 @@ fn end(record: &Record, requirement: &'static str, findings: &mut Findings) {
         }
         return;
     }
+    let sent = record.operation == Some(Operation::SendStreamingMessage);
     match last_state(events) {
         _ if finished => findings.saw(requirement),
         // §11.7 closes streams at interrupted states too.
-        Some(last) if state::is_interrupted(last) => {
-            if record.operation == Some(Operation::SendStreamingMessage) {
-                findings.saw(requirement);
-            }
-        }
+        Some(last) if state::is_interrupted(last) && sent => findings.saw(requirement),
         Some(last @ (state::SUBMITTED | state::WORKING)) if record.flaws.is_empty() => findings
             .breach(
                 requirement,
