@@ -188,7 +188,7 @@ fn blame(
 fn unprovoked(traced: &Traced<'_>, ask: &Ask<'_>, action: &Message) -> (Rule, String) {
     let just_before = |reply: &Message| {
         let recent = action.wall - reply.wall < TimeDelta::milliseconds(500);
-        reply.sent.is_some() && recent && (ask.event.index..action.index).contains(&reply.index)
+        reply.sent.is_some() && recent && reply.index < action.index
     };
     let live = ask.session.view.until.is_some();
     let others = || traced.asks.iter().take_while(|_| live);

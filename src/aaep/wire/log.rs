@@ -37,7 +37,8 @@ struct State {
     messages: Vec<Arc<Message>>,
     links: Vec<Link>,
     weight: usize,
-    lag: Duration,
+    /// When each stall ended and how long it was, without those that a later one outdid.
+    stalls: Vec<(Duration, Duration)>,
 }
 
 #[derive(Default)]
@@ -171,7 +172,14 @@ impl Log {
 
     /// The longest that the kit has been kept from running. Judgements of time allow for it.
     pub fn lag(&self) -> Duration {
-        lock(&self.state).lag
+        self.lag_since(Duration::ZERO)
+    }
+
+    /// The same, from a moment in the run.
+    pub fn lag_since(&self, at: Duration) -> Duration {
+        let state = lock(&self.state);
+        let longest = state.stalls.iter().find(|(ended, _)| *ended >= at);
+        longest.map_or(Duration::ZERO, |(_, length)| *length)
     }
 
     pub async fn measure_lag(self: Arc<Self>) {
@@ -179,8 +187,10 @@ impl Log {
         loop {
             let before = Instant::now();
             sleep(TICK).await;
+            let length = before.elapsed().saturating_sub(TICK);
             let mut state = lock(&self.state);
-            state.lag = state.lag.max(before.elapsed().saturating_sub(TICK));
+            state.stalls.retain(|(_, earlier)| *earlier > length);
+            state.stalls.push((self.began.elapsed(), length));
         }
     }
 }

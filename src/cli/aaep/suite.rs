@@ -263,6 +263,7 @@ impl Common {
         run.scope.some_trials = narrowed;
         options.known.apply(&mut run);
         let report = Report::new(run, subject);
+        console::out(&runner::total(&report.run, &options));
 
         let (json, html) = (report::json(&report), report::html(&report));
         let (log, head) = aap::evidence::session_log(&report.run, json.as_bytes());

@@ -35,7 +35,7 @@ impl Negotiator<'_> {
         let rate = subscription.terms.rate().unwrap_or(RATE).min(RATE);
         let intent = self.busy_intent();
         let mut all = Vec::new();
-        for _ in 0..4 {
+        for _ in 0..6 {
             let mut conversation = self.start(&subscription, intent).await?;
             conversation.deadline = Instant::now() + LONGEST_PACED;
             conversation.finish("reject").await;
@@ -51,13 +51,13 @@ impl Negotiator<'_> {
                 self.whole_text(events);
             }
             all.extend(conversation.events);
-            if all.len() >= ENOUGH_EVENTS || conversation.fell_silent {
+            if self.enough(&all) || conversation.fell_silent {
                 break;
             }
         }
         let breach = self.too_fast(&all, rate);
         subscription.close().await;
-        if breach.is_none() && all.len() < ENOUGH_EVENTS {
+        if breach.is_none() && !self.enough(&all) {
             return Err(format!(
                 "the sessions had too few events to press on a rate limit; {}",
                 Intent::Tool.advice()
@@ -67,10 +67,25 @@ impl Negotiator<'_> {
         Ok(())
     }
 
+    /// A stall of the kit makes events seem to come together, or late.
+    fn lag_during(&self, events: &[Arc<Message>]) -> Duration {
+        let first = events.first().map_or(Duration::ZERO, |event| event.at);
+        self.driver
+            .site
+            .log
+            .lag_since(first.saturating_sub(Duration::from_millis(100)))
+    }
+
+    /// Whether there are more events than the allowances for bursts and stalls could hide.
+    fn enough(&self, events: &[Arc<Message>]) -> bool {
+        let hidden = 2.0 * RATE as f64 * self.lag_during(events).as_secs_f64();
+        events.len() >= ENOUGH_EVENTS + hidden as usize
+    }
+
     /// The first event that passed a rate, after a burst of one second's worth.
     fn too_fast(&self, events: &[Arc<Message>], rate: u64) -> Option<Finding> {
         let paced: Vec<_> = events.iter().filter(|event| !event.is_critical()).collect();
-        let jitter = 0.5 + self.driver.site.log.lag().as_secs_f64();
+        let jitter = 0.5 + self.lag_during(events).as_secs_f64();
         let credit = |at: usize| at as f64 - rate as f64 * paced[at].at.as_secs_f64();
         let mut from = 0;
         for to in 0..paced.len() {
@@ -123,7 +138,7 @@ impl Negotiator<'_> {
             .str("timestamp")
             .is_some_and(|time| !time.contains('.'));
         let chance =
-            Duration::from_millis(if coarse { 1700 } else { 700 }) + self.driver.site.log.lag() * 2;
+            Duration::from_millis(if coarse { 1700 } else { 700 }) + self.lag_during(session) * 2;
         let delay = event.wall - skew(session) - event.time?;
         (delay > delta(chance)).then(|| delay.as_seconds_f64())
     }
