@@ -213,8 +213,9 @@ impl Host for Stage {
     }
 
     fn detach(&self, link: usize, ending: Ending) {
-        self.log.end_link(link, ending);
+        // Whoever wakes at the end of the link must not still find it open here.
         let mut state = lock(&self.state);
+        self.log.end_link(link, ending);
         state
             .peers
             .iter_mut()
