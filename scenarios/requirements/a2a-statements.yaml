@@ -351,11 +351,11 @@ statements:
   - {section: "SendMessageConfiguration", fingerprint: "b358c0115532", must: 1, may: 1, says: "A send returns no more history than asked", requirements: [CORE-HIST-007, CORE-HIST-009]}
   - {section: "SendMessageConfiguration", fingerprint: "b3a748ac59d7", must: 1, says: "A send blocks by default until its task rests", requirements: [CORE-EXECUTION-MODE-001]}
   - {section: "AgentInterface", fingerprint: "34898bf47788", must: 1, says: "A client sends the interface's tenant", reason: client}
-  - {section: "ImplicitOAuthFlow", fingerprint: "e60ce38daed0", must: 1, says: "The implicit flow's authorisation address is a URL", gap: "The form of OAuth addresses is not checked."}
-  - {section: "ImplicitOAuthFlow", fingerprint: "e60ce38daed0", must: 1, says: "The implicit flow's refresh address is a URL", gap: "The form of OAuth addresses is not checked."}
+  - {section: "ImplicitOAuthFlow", fingerprint: "e60ce38daed0", must: 1, says: "The implicit flow's authorisation address is a URL", requirements: [CARD-STRUCT-003]}
+  - {section: "ImplicitOAuthFlow", fingerprint: "e60ce38daed0", must: 1, says: "The implicit flow's refresh address is a URL", requirements: [CARD-STRUCT-003]}
   - {section: "ImplicitOAuthFlow", fingerprint: "022d255cd337", may: 1, says: "The implicit flow can have no scopes", reason: freedom}
-  - {section: "PasswordOAuthFlow", fingerprint: "e60ce38daed0", must: 1, says: "The password flow's token address is a URL", gap: "The form of OAuth addresses is not checked."}
-  - {section: "PasswordOAuthFlow", fingerprint: "e60ce38daed0", must: 1, says: "The password flow's refresh address is a URL", gap: "The form of OAuth addresses is not checked."}
+  - {section: "PasswordOAuthFlow", fingerprint: "e60ce38daed0", must: 1, says: "The password flow's token address is a URL", requirements: [CARD-STRUCT-003]}
+  - {section: "PasswordOAuthFlow", fingerprint: "e60ce38daed0", must: 1, says: "The password flow's refresh address is a URL", requirements: [CARD-STRUCT-003]}
   - {section: "PasswordOAuthFlow", fingerprint: "022d255cd337", may: 1, says: "The password flow can have no scopes", reason: freedom}
   - {section: "GetTaskRequest", fingerprint: "b358c0115532", must: 1, may: 1, says: "Reading returns no more history than asked", requirements: [CORE-HIST-002]}
 

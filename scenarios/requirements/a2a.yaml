@@ -21,7 +21,7 @@ requirements:
   - {id: CARD-STRUCT-002, level: SHOULD, section: "5.7",
      summary: "The card lists at least one skill"}
   - {id: CARD-STRUCT-003, level: MUST, section: "4.5.1",
-     summary: "Each security scheme is of exactly one kind, and an API key's location is query, header or cookie"}
+     summary: "Each security scheme is of exactly one kind, an API key's location is query, header or cookie, and OAuth addresses are URLs"}
   - {id: CARD-EXT-001, level: MUST, section: "3.1.11", official: true,
      summary: "A caller with credentials gets the declared extended card"}
   - {id: CARD-EXT-002, level: MUST, section: "3.1.11", official: true,

@@ -257,7 +257,8 @@ async fn in_send(trial: &Trial, args: &Value) -> Result<(), Halt> {
             Ok(())
         };
     }
-    let is_listed = async |url: String| {
+    let task = &task;
+    let is_listed = |url: String| async move {
         let (page, _) = trial
             .prepare(Operation::ListPushConfigs, json!({ "taskId": task["id"] }))
             .await?;

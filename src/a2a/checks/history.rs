@@ -109,7 +109,7 @@ async fn require_more_than(trial: &Trial, task: &Value, length: u64) -> Result<V
     match list(&stored, "history").len() as u64 {
         0 => inapplicable(KEEPS_NONE),
         kept if kept <= length => untestable(format!(
-            "it needs a task with more than {length} messages; --prompt input-required=TEXT can name words that give one"
+            "it needs a task with a longer history; --prompt input-required=TEXT can name words that give one"
         )),
         _ => Ok(stored),
     }

@@ -102,7 +102,8 @@ async fn query_names(trial: &Trial, _: &Value) -> Result<(), Halt> {
     let Shelf(tasks) = Shelf::stock(trial).await?;
     let context: String =
         url::form_urlencoded::byte_serialize(text(&tasks[0], "contextId").as_bytes()).collect();
-    let honoured = async |context_name: &str, size_name: &str| {
+    let (tasks, context) = (&tasks, &context);
+    let honoured = |context_name: &'static str, size_name: &'static str| async move {
         let path = format!("/tasks?{context_name}={context}&{size_name}=1");
         let record = trial
             .raw(RawCall {

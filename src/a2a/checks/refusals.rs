@@ -229,7 +229,7 @@ async fn required_extension_is_demanded(trial: &Trial, args: &Value) -> Result<(
 /// Sends the required extensions in a list among unknown ones, which `alone` sends singly.
 async fn extensions_are_read(trial: &Trial, args: &Value) -> Result<(), Halt> {
     let unknown = |name: &str| format!("https://extensions.invalid/{name}/v1");
-    let with = async |extra: Vec<String>, fresh: bool| {
+    let with = |extra: Vec<String>, fresh: bool| async move {
         let mut extensions = extra;
         extensions.splice(
             extensions.len().min(1)..extensions.len().min(1),

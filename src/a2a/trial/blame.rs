@@ -67,7 +67,8 @@ impl Trial {
                 )
             });
             let expected = if kinds.is_empty() {
-                "an error".into()
+                // No name says what was wrong with the request, so the trial's title has to.
+                format!("an error ({})", self.spec.title)
             } else {
                 names.collect::<Vec<_>>().join(" or ")
             };

@@ -7,6 +7,7 @@ use base64::{
 };
 use chrono::{DateTime, SecondsFormat};
 use serde_json::Value;
+use url::Url;
 
 use super::findings::Findings;
 use crate::{
@@ -41,6 +42,18 @@ pub fn check(findings: &mut Findings, json: bool, field: &Field, value: &mut Val
         findings.check("CARD-STRUCT-003", known, || {
             Failure::new(at, "query, header or cookie", brief(value))
         });
+    } else if matches!(
+        field.json_name.as_str(),
+        "authorizationUrl" | "tokenUrl" | "refreshUrl"
+    ) {
+        // OpenAPI, which these objects follow, allows a path on the agent's own host.
+        let is_url =
+            |text: &str| text.is_empty() || text.starts_with('/') || Url::parse(text).is_ok();
+        findings.check(
+            "CARD-STRUCT-003",
+            value.as_str().is_some_and(is_url),
+            || Failure::new(at, "a URL", brief(value)),
+        );
     }
 }
 

@@ -68,6 +68,9 @@ pub const FAULTS: &[Fault] = &[
     fault("CARD-STRUCT-003", "api-key-in-body", "An API key's location is `body`", |agent| {
         add_scheme(agent, json!({"apiKeySecurityScheme": {"location": "body", "name": "key"}}));
     }).on_card(),
+    fault("CARD-STRUCT-003", "token-address-no-url", "An OAuth flow's token address is no URL", |agent| {
+        add_scheme(agent, json!({"oauth2SecurityScheme": {"flows": {"password": {"tokenUrl": "ask your administrator"}}}}));
+    }).on_card(),
     fault("CARD-EXT-001", "extended-card-crashes", "A caller with credentials gets an internal error for the extended card", |agent| {
         agent.refuse(EXTENDED_CARD, Internal, super::security::is_signed_in);
     }).needs(&["secured"]),
