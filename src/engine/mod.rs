@@ -19,5 +19,5 @@ pub mod verdict;
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome};
-pub use requirement::{Ledger, Level, Requirement, Section};
-pub use result::{ReplaySetup, RunResult, Scope, TrialOutput, TrialResult, TrialSpec};
+pub use requirement::{Ledger, Level, Requirement};
+pub use result::{ReplaySetup, RunResult, TrialOutput, TrialResult, TrialSpec};

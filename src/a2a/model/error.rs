@@ -112,10 +112,6 @@ impl ErrorKind {
         }
     }
 
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name() == name)
-    }
-
     pub fn from_jsonrpc_code(code: i64) -> Option<Self> {
         Self::ALL
             .into_iter()

@@ -66,10 +66,6 @@ impl Trial {
         &self.spec
     }
 
-    pub fn binding(&self) -> Option<Binding> {
-        Some(self.interface.as_ref()?.client.binding())
-    }
-
     pub fn target(&self) -> &Target {
         &self.campaign.target
     }

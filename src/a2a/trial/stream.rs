@@ -144,9 +144,7 @@ impl<'a> Stream<'a> {
 
     /// Reads what is due now that the task is known to be finished. False if it never comes.
     pub async fn catch_up(&mut self) -> Result<bool, Halt> {
-        let arrived = self
-            .read_while_due(|events| reaches_terminal(events))
-            .await?;
+        let arrived = self.read_while_due(reaches_terminal).await?;
         if reaches_terminal(&self.events) {
             self.await_close().await?;
         }
