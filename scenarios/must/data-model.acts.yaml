@@ -16,8 +16,8 @@ suites:
             x-ask: artifact-text
             x-excuse:
               - {error_type: any, reason: the agent gave an error for this behaviour}
-              - body: {any_of: [{task: {absent: true}}, {task: {artifacts: {count: 0}}}]}
-                reason: it needs an artifact; --prompt artifact-text=TEXT can name words that give one
+              - body: {any_of: [{task: {absent: true}}, {task: {artifacts: {items: {parts: {items: {text: {absent: true}}}}}}}]}
+                reason: it needs an artifact with such a part; --prompt artifact-text=TEXT can name words that give one
 
       - id: artifact-with-file
         x-requirement: DM-PART-001
@@ -30,8 +30,8 @@ suites:
             x-ask: artifact-file
             x-excuse:
               - {error_type: any, reason: the agent gave an error for this behaviour}
-              - body: {any_of: [{task: {absent: true}}, {task: {artifacts: {count: 0}}}]}
-                reason: it needs an artifact; --prompt artifact-file=TEXT can name words that give one
+              - body: {any_of: [{task: {absent: true}}, {task: {artifacts: {items: {parts: {items: {raw: {absent: true}}}}}}}]}
+                reason: it needs an artifact with such a part; --prompt artifact-file=TEXT can name words that give one
 
       - id: artifact-with-file-url
         x-requirement: DM-PART-001
@@ -44,8 +44,8 @@ suites:
             x-ask: artifact-file-url
             x-excuse:
               - {error_type: any, reason: the agent gave an error for this behaviour}
-              - body: {any_of: [{task: {absent: true}}, {task: {artifacts: {count: 0}}}]}
-                reason: it needs an artifact; --prompt artifact-file-url=TEXT can name words that give one
+              - body: {any_of: [{task: {absent: true}}, {task: {artifacts: {items: {parts: {items: {url: {absent: true}}}}}}}]}
+                reason: it needs an artifact with such a part; --prompt artifact-file-url=TEXT can name words that give one
 
       - id: artifact-with-data
         x-requirement: DM-PART-001
@@ -58,8 +58,8 @@ suites:
             x-ask: artifact-data
             x-excuse:
               - {error_type: any, reason: the agent gave an error for this behaviour}
-              - body: {any_of: [{task: {absent: true}}, {task: {artifacts: {count: 0}}}]}
-                reason: it needs an artifact; --prompt artifact-data=TEXT can name words that give one
+              - body: {any_of: [{task: {absent: true}}, {task: {artifacts: {items: {parts: {items: {data: {absent: true}}}}}}}]}
+                reason: it needs an artifact with such a part; --prompt artifact-data=TEXT can name words that give one
 
       - id: time-forms
         x-requirement: DM-SERIAL-007
@@ -74,3 +74,10 @@ suites:
         name: Text outside ASCII is accepted and comes back unharmed
         steps:
           - {id: check, x-check: text-survives}
+
+      - id: messages-name-own-context
+        x-requirement: DM-MSG-004
+        level: must
+        name: The status message of a task names its context, or none
+        steps:
+          - {id: check, x-check: messages-are-in-context}

@@ -163,7 +163,7 @@ suites:
           - {id: task, x-given: shared-task}
           - id: check
             x-check: send-with
-            params: {request: {message: {referenceTaskIds: ["{{task.id}}"]}}}
+            params: {optional: true, request: {message: {referenceTaskIds: ["{{task.id}}"]}}}
 
       - id: with-empty-ids
         x-requirement: CORE-SEND-006

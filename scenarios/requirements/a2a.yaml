@@ -346,7 +346,7 @@ requirements:
   - {id: DM-MSG-003, level: MUST, section: "4.1.5",
      summary: "A message that answers a send has ROLE_AGENT"}
   - {id: DM-MSG-004, level: MUST, section: "4.1.4",
-     summary: "A status message that names a task names its own"}
+     summary: "A task's status message that names a task or a context names its own"}
   - {id: DM-PART-001, level: MUST, section: "4.1.6", official: true,
      summary: "A part has exactly one of `text`, `raw`, `url` and `data`"}
   - {id: DM-PART-002, level: MUST, section: "4.1.6",

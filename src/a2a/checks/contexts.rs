@@ -23,6 +23,7 @@ pub const CHECKS: &[(&str, Check)] = checks![
     "client-context-is-stored" => client_context_is_stored,
     "client-context-is-not-swapped" => client_context_is_not_swapped,
     "context-is-inferred" => context_is_inferred,
+    "messages-are-in-context" => messages_are_in_context,
     "context-starts-new-task" => context_starts_new_task,
     "follow-up-continues" => follow_up_continues,
 ];
@@ -184,6 +185,26 @@ async fn context_is_inferred(trial: &Trial, _: &Value) -> Result<(), Halt> {
         }
     }
     Ok(())
+}
+
+/// On a task of one turn, since a context that is not inferred fails CORE-MULTI-005.
+async fn messages_are_in_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
+    let task = trial.given(Given::SharedTask, json!({})).await?;
+    let (stored, read) = trial.read_task(text(&task, "id")).await?;
+    let (context, named) = (
+        text(&stored, "contextId"),
+        text(&stored["status"]["message"], "contextId"),
+    );
+    if context.is_empty() || named.is_empty() {
+        return inapplicable("the task has no status message that names a context");
+    }
+    ensure(
+        named == context,
+        &read,
+        "status.message.contextId",
+        format!("{context:?}, the task's own"),
+        format!("{named:?}"),
+    )
 }
 
 /// Taking messages on a live task is optional (§3.3.3).

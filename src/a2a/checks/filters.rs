@@ -210,8 +210,15 @@ async fn by_time(trial: &Trial, args: &Value) -> Result<(), Halt> {
     let (oldest, newest) = (times[0], times[times.len() - 1]);
     let hour = TimeDelta::hours(1);
     // The shelf has a pause after its first task.
-    let between = oldest + (times[1] - oldest) / 2;
-    let past_newest = newest + TimeDelta::milliseconds(2);
+    // An agent that writes whole seconds may still store, and filter by, finer times.
+    let (between, past_newest) = if times.iter().all(|time| time.timestamp_subsec_nanos() == 0) {
+        (times[1], newest + TimeDelta::seconds(1))
+    } else {
+        (
+            oldest + (times[1] - oldest) / 2,
+            newest + TimeDelta::milliseconds(2),
+        )
+    };
     let bounds = if args["exact"] == true {
         vec![newest]
     } else {
@@ -264,7 +271,13 @@ async fn time_forms(trial: &Trial, _: &Value) -> Result<(), Halt> {
     ] {
         results.push(since(trial, &shelf, &pages, before, form).await);
     }
-    if results.iter().all(Result::is_err) {
+    // A filter that is never read lets every task through, in any form.
+    let newest = times(&pages)?.pop().unwrap_or(before);
+    let query = shelf.query(json!({ "statusTimestampAfter": (newest + TimeDelta::seconds(1)).to_rfc3339_opts(SecondsFormat::Millis, true) }));
+    let ignored = page(trial, query)
+        .await
+        .is_ok_and(|page| !page.tasks().is_empty());
+    if ignored || results.iter().all(Result::is_err) {
         return untestable("the filter works with no form of time; see CORE-LIST-008");
     }
     results.into_iter().collect()

@@ -66,6 +66,15 @@ async fn send_with(trial: &Trial, args: &Value) -> Result<(), Halt> {
             ErrorKind::InvalidParams,
             ErrorKind::UnsupportedOperation,
         ];
+        let declined = record
+            .error
+            .as_ref()
+            .is_some_and(|error| error.kind == Some(ErrorKind::UnsupportedOperation));
+        if args["optional"] == true && declined {
+            return inapplicable(
+                "the agent does not support this part of a send, as §3.3.2 allows",
+            );
+        }
         if args["may_refuse"] == true && refusals.into_iter().any(|kind| record.is_error(kind)) {
             return Ok(());
         }
@@ -144,6 +153,7 @@ async fn blocking_send_is_complete(trial: &Trial, args: &Value) -> Result<(), Ha
 async fn returns_immediately(trial: &Trial, _: &Value) -> Result<(), Halt> {
     /// Most of the shortest scripted pause, which is a second.
     const A_PAUSE: Duration = Duration::from_millis(800);
+    let mut waited = false;
     // Short work can be over before even a prompt agent answers, so longer work gets its turn.
     for intent in [Intent::LONG_RUNNING, Intent::LONG_STREAM] {
         let began = Instant::now();
@@ -159,6 +169,7 @@ async fn returns_immediately(trial: &Trial, _: &Value) -> Result<(), Halt> {
             trial.holds_running(text(&task, "id"));
             return Ok(());
         }
+        waited |= took >= A_PAUSE;
         if took >= A_PAUSE && is_seen_working(trial, intent, took / 2).await? {
             let got = format!(
                 "{} after {:.1} s, when the work was done",
@@ -173,6 +184,11 @@ async fn returns_immediately(trial: &Trial, _: &Value) -> Result<(), Halt> {
             )
             .into());
         }
+    }
+    if waited {
+        return untestable(
+            "the send was slow and its task finished, but only a stream could show that the task existed sooner",
+        );
     }
     untestable(
         "it needs work that takes a while; --prompt long-running=TEXT can name words that give some",

@@ -102,6 +102,8 @@ pub struct Abilities {
     /// A task that was finished clearly later than it was made, which checks only read.
     pub updated: Probe<Value>,
     pub webhook: Probe<Reach>,
+    /// Whether the agent takes a message of plain text at all.
+    pub text_taken: Probe<()>,
 }
 
 impl Trial {

@@ -14,7 +14,11 @@ use crate::{
 
 impl Trial {
     /// The agent gave two different states on request, which an ordinary one does not.
+    /// Its owner's words can bring any agent to those states, so they prove no script.
     pub async fn is_scripted(&self) -> bool {
+        if !self.campaign().settings.prompts.is_empty() {
+            return false;
+        }
         let (completes, waits) = tokio::join!(
             self.require(Given::CompletedTask),
             self.require(Given::WaitingTask)

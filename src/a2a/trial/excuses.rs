@@ -1,6 +1,9 @@
 //! Answers, and silences, that say nothing for or against the requirement under test.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::Ordering,
+    time::{Duration, Instant},
+};
 
 use serde_json::json;
 
@@ -9,6 +12,7 @@ use crate::net::lock;
 use crate::{
     a2a::{
         binding::{Call, Ending, Record},
+        given::Intent,
         interface::unknown_task,
         model::{
             ErrorKind, Operation, state,
@@ -21,8 +25,14 @@ use crate::{
 
 impl Trial {
     pub(super) fn lacks_credentials(&self) -> Halt {
+        let given = self.target().has_identity(Identity::Primary);
         Halt::NotTestable(format!(
-            "the agent refused the call for its credentials. {}",
+            "the agent refused the call for {}. {}",
+            if given {
+                "the credentials given, or their scope"
+            } else {
+                "its credentials"
+            },
             self.target().credentials_help()
         ))
     }
@@ -38,6 +48,11 @@ impl Trial {
                 if error.kind == NetErrorKind::Broken && reaches_terminal(&record.payloads) =>
             {
                 None
+            }
+            Ending::Broken(error) if error.kind == NetErrorKind::Connect => {
+                Some(Halt::NotTestable(format!(
+                    "{error}; an agent that serves one call at a time needs a lower --jobs"
+                )))
             }
             Ending::Broken(error) => Some(Halt::NotTestable(error.to_string())),
             _ if identity == Identity::Primary && self.wants_credentials(record) => {
@@ -63,8 +78,9 @@ impl Trial {
         let interface = self.interface()?;
         let sends = record.operation.is_some_and(Operation::sends_message);
         let Some(halt) = self.inconclusive(record, identity) else {
-            if sends {
+            if sends && identity == Identity::Primary {
                 interface.send_answered.get_or_init(|| ());
+                self.require_text_taken(record).await?;
             }
             return match identity {
                 Identity::Primary if record.error.is_some() => {
@@ -76,7 +92,18 @@ impl Trial {
         let kind = match &record.ending {
             Ending::Broken(error) => error.kind,
             _ if record.is_unavailable() => NetErrorKind::Connect,
-            _ => return Err(halt),
+            _ => {
+                if sends {
+                    interface.send_lost.get_or_init(|| {
+                        format!(
+                            "{}. {}",
+                            record.describe(),
+                            self.target().credentials_help()
+                        )
+                    });
+                }
+                return Err(halt);
+            }
         };
         if matches!(
             kind,
@@ -97,6 +124,30 @@ impl Trial {
             interface.send_lost.get_or_init(|| record.describe_end());
         }
         Err(halt)
+    }
+
+    /// An agent that refuses even the plainest message refuses every other for the same reason,
+    /// which says nothing of what the trial put into it.
+    async fn require_text_taken(&self, record: &Record) -> Result<(), Halt> {
+        let interface = self.interface()?;
+        let verdict = &interface.abilities.text_taken;
+        if record.error.is_none() {
+            verdict.set(Ok(())).ok();
+        }
+        if self.require_words_taken(record).is_ok() {
+            return Ok(());
+        }
+        let try_plainest = || async {
+            self.campaign.messages_sent.fetch_add(1, Ordering::Relaxed);
+            let call = self.message(Operation::SendMessage, Intent::COMPLETE, json!({}));
+            let plain = interface.client.call(&call).await;
+            plain
+                .payloads
+                .iter()
+                .for_each(|reply| lock(&interface.tasks).adopt(reply, Identity::Primary));
+            self.require_words_taken(&plain)
+        };
+        verdict.get_or_init(try_plainest).await.clone()
     }
 
     pub(super) async fn timed_out(&self, operation: Option<Operation>, events: usize) -> Halt {

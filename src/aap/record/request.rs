@@ -1,5 +1,7 @@
 //! A line of `aap record`'s input: a decision with its data still raw.
 
+use serde_json::Value;
+
 use super::AgentAction;
 use crate::aap::{
     Digest, Error,
@@ -155,8 +157,33 @@ impl Request {
         // Canonical text parses again unless a number in it overflowed to Infinity.
         let object = Document::of(&text)
             .map_err(|_| refuse(format!("{name}: a number is too large to store")))?;
-        redact_document(&object, keys)
-            .map(Some)
-            .map_err(|error| refuse(format!("{name}: {error}")))
+        let redacted =
+            redact_document(&object, keys).map_err(|error| refuse(format!("{name}: {error}")))?;
+        match left_in_clear(&serde_json::from_slice(&redacted).unwrap_or_default(), keys) {
+            Some(key) => Err(refuse(format!(
+                "{name}: {key:?} would be stored in clear; redact the top-level key that holds it, by its whole name"
+            ))),
+            None => Ok(Some(redacted)),
+        }
+    }
+}
+
+/// A listed key that redaction does not reach: one further down, or behind a namespace.
+fn left_in_clear(value: &Value, keys: &[&str]) -> Option<String> {
+    match value {
+        Value::Array(items) => items.iter().find_map(|item| left_in_clear(item, keys)),
+        Value::Object(members) => members.iter().find_map(|(key, member)| {
+            let listed = keys.contains(&key.rsplit('.').next().unwrap_or(key))
+                || keys.contains(&key.as_str());
+            let hidden = member
+                .as_str()
+                .is_some_and(|text| text.starts_with("[REDACTED:"));
+            if listed && !hidden {
+                Some(key.clone())
+            } else {
+                left_in_clear(member, keys)
+            }
+        }),
+        _ => None,
     }
 }

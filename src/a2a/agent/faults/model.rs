@@ -44,6 +44,9 @@ pub const FAULTS: &[Fault] = &[
     fault("DM-MSG-004", "status-message-of-other-task", "A status message has a new `taskId`", |agent| {
         agent.each(EVERY, "TaskStatus", |status| set(status, "/message/taskId", new_id()));
     }),
+    fault("DM-MSG-004", "status-message-of-other-context", "A status message has a new `contextId`", |agent| {
+        agent.each(EVERY, "TaskStatus", |status| set(status, "/message/contextId", new_id()));
+    }),
     fault("DM-PART-001", "part-without-content", "A file part has its name and type, and no content", |agent| agent.omit(EVERY, "Part", "/raw")),
     fault("DM-PART-001", "part-with-two-contents", "A data part also has its JSON as text", |agent| {
         agent.each(EVERY, "Part", |part| {

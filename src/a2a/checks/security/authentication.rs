@@ -98,17 +98,42 @@ async fn operations_need_credentials(trial: &Trial, writes: bool) -> Result<(), 
             // It has a requirement of its own.
             && *operation != Operation::GetExtendedAgentCard
     });
+    let mut doubt = None;
     for operation in operations {
         for (identity, presented) in OUTSIDERS {
             let call = by(identity, harmless(trial, operation));
-            if let Some(record) = outsider_call(trial, call).await?
-                && was_served(&record)
-            {
+            let Some(record) = outsider_call(trial, call).await? else {
+                continue;
+            };
+            if was_served(&record) {
                 return Err(served_outsider(&record, presented).into());
             }
+            doubt = doubt.or(same_for_insider(trial, operation, &record).await?);
         }
     }
-    Ok(())
+    doubt.map_or(Ok(()), Err)
+}
+
+/// An error that a caller with credentials gets too does not show that any were checked.
+async fn same_for_insider(
+    trial: &Trial,
+    operation: Operation,
+    refusal: &Record,
+) -> Result<Option<Halt>, Halt> {
+    let kind = refusal.error.as_ref().and_then(|error| error.kind);
+    let Some(kind) = kind.filter(|_| !refusal.refused_credentials()) else {
+        return Ok(None);
+    };
+    let reason = format!(
+        "{} gives {} with or without credentials",
+        operation.method(),
+        kind.name()
+    );
+    match trial.call(harmless(trial, operation)).await {
+        Ok(own) if !own.is_error(kind) => Ok(None),
+        Err(Halt::KitError(error)) => Err(Halt::KitError(error)),
+        _ => Ok(Some(Halt::NotTestable(reason))),
+    }
 }
 
 pub async fn reads_need_credentials(trial: &Trial, _: &Value) -> Result<(), Halt> {
