@@ -275,7 +275,7 @@ fn record_refuses_a_bad_line_and_keeps_the_others() {
     }
     let verify = format!(
         "verify a.jsonl --head {}",
-        answers[9]["head"].as_str().unwrap()
+        answers[bad.len()]["head"].as_str().unwrap()
     );
     aap(run.then(), &verify).run().exits(0).says("actions   4");
 }

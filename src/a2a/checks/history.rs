@@ -108,9 +108,9 @@ async fn require_more_than(trial: &Trial, task: &Value, length: u64) -> Result<V
     let (stored, _) = trial.read_task(text(task, "id")).await?;
     match list(&stored, "history").len() as u64 {
         0 => inapplicable(KEEPS_NONE),
-        kept if kept <= length => untestable(format!(
-            "it needs a task with a longer history; --prompt input-required=TEXT can name words that give one"
-        )),
+        kept if kept <= length => untestable(
+            "it needs a task with a longer history; --prompt input-required=TEXT can name words that give one",
+        ),
         _ => Ok(stored),
     }
 }

@@ -266,7 +266,12 @@ fn confirmed_tools<'a: 'b, 'b>(
         let call = calls.next().filter(|_| calls.next().is_none())?;
         Some((ask.event.str("action")?, call.str("tool")?))
     };
-    let accepted = asks.filter(|ask| ask.decision() == Some("accept"));
+    // A producer may take a modified action as a reject, and then call something harmless.
+    let unmodified = |ask: &Ask<'a>| {
+        ask.answer
+            .is_some_and(|reply| reply.value.get("modified_action").is_none())
+    };
+    let accepted = asks.filter(|ask| ask.decision() == Some("accept") && unmodified(ask));
     accepted.filter_map(sole_call).collect()
 }
 

@@ -192,7 +192,6 @@ struct Recording {
     /// The latest capabilities that were asked for, and the terms that came of them.
     requested: Option<Value>,
     terms: Option<Terms>,
-    has_replies: bool,
     has_handshake: bool,
     events: usize,
     clock: chrono::DateTime<chrono::Utc>,
@@ -254,7 +253,6 @@ impl Recording {
             ));
             self.has_handshake = true;
         } else if message.is_reply() {
-            self.has_replies = true;
             let id = message
                 .str("reply_token")
                 .and_then(|token| self.session_by_token.get(token));
@@ -292,7 +290,8 @@ impl Recording {
                 joined_late: options.partial && !session.events[0].is(Kind::Started),
                 exhausted: (!options.partial)
                     .then(|| "the input ends first; pass --partial for an excerpt".into()),
-                all_replies: self.has_replies,
+                // Another subscriber may have answered a session whose replies were not recorded.
+                all_replies: !session.replies.is_empty() && !options.partial,
                 terms: self.terms.clone().unwrap_or_default(),
                 gaps,
                 ..View::default()
