@@ -170,6 +170,19 @@ impl Report {
         [self.run.started, ended].map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true))
     }
 
+    /// A pass does not rest on the timeout, which is often minutes, but must not hide that gap.
+    pub fn caveat(&self) -> &'static str {
+        let unseen = self.run.trials.iter().any(|trial| {
+            trial.spec.requirement == Rule::DefaultReject.id()
+                && matches!(trial.outcome, Outcome::NotTestable(_))
+        });
+        if unseen && self.verdict == Verdict::Pass {
+            "; what an unanswered confirmation does was not tested"
+        } else {
+            ""
+        }
+    }
+
     /// The claim that the run supports, in the form of 9.8, or why it supports none.
     pub fn statement(&self) -> String {
         let Subject {
@@ -185,10 +198,11 @@ impl Report {
         let kit = format!("agent-tck version {version}, an independent conformance kit, on {date}");
         match &self.reason {
             None => format!(
-                "{name} is AAEP Level {level} conformant as a {} against AAEP v{}, verified by {kit}: {}.",
+                "{name} is AAEP Level {level} conformant as a {} against AAEP v{}, verified by {kit}: {}{}.",
                 role.name(),
                 self.run.ledger.version,
-                self.counts.sentence()
+                self.counts.sentence(),
+                self.caveat()
             ),
             Some(reason) => format!(
                 "This run does not show that {name} conforms to AAEP Level {level}: {reason}. Tested by {kit}."

@@ -64,7 +64,11 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
         .reason
         .as_deref()
         .map_or(String::new(), |reason| format!(": {}", brief(reason)));
-    lines.push(format!("\n{}: {heading}{reason}", report.verdict.word()));
+    lines.push(format!(
+        "\n{}: {heading}{reason}{}",
+        report.verdict.word(),
+        report.caveat()
+    ));
     let rate = match counts.checked() {
         0 => "n/a".into(),
         _ => format!("{:.1}%", counts.pass_rate() * 100.0),
