@@ -363,3 +363,61 @@ fn validate_names_the_line_the_path_and_the_rule() {
         .says("cannot check absent.json")
         .says("bad.json:4");
 }
+
+#[test]
+fn a_session_answered_elsewhere_is_valid_beside_one_with_its_reply() {
+    let session = |id: &str, replied: bool| {
+        let event = |number: u8, kind: &str, mut fields: serde_json::Value| {
+            let envelope = json!({
+                "@context": "https://aaep-protocol.org/context/v1",
+                "type": format!("aaep:agent.{kind}"),
+                "event_id": format!("evt_{id}{number}"),
+                "session_id": format!("sess_{id}"),
+                "timestamp": format!("2026-05-24T14:22:1{number}.000Z"),
+                "producer": {"agent_id": "a"},
+                "summary_normal": "Working.",
+            });
+            fields
+                .as_object_mut()
+                .unwrap()
+                .extend(envelope.as_object().unwrap().clone());
+            format!("{fields}\n")
+        };
+        let token = format!("rpl_{id}d914acc9ecdf4707a91af69f83b07396");
+        let reply = json!({
+            "type": "confirmation.reply", "reply_token": token, "decision": "accept",
+            "subscription_id": "sub_1", "timestamp": "2026-05-24T14:22:12.500Z",
+        });
+        let ask = json!({
+            "urgency": "critical", "action": "Send it", "consequence": "It is sent",
+            "reply_token": token, "timeout_seconds": 60, "default_decision": "reject",
+        });
+        [
+            event(1, "session.started", json!({})),
+            event(2, "awaiting.confirmation", ask),
+            if replied {
+                format!("{reply}\n")
+            } else {
+                String::new()
+            },
+            event(
+                3,
+                "tool.invoked",
+                json!({"tool": "send", "irreversible": true}),
+            ),
+            event(
+                4,
+                "tool.completed",
+                json!({"tool": "send", "status": "success"}),
+            ),
+            event(5, "session.completed", json!({})),
+        ]
+        .concat()
+    };
+    let both = session("a", false) + &session("b", true);
+    let run = Kit::new()
+        .file("both.jsonl", both)
+        .args(["aaep", "validate", "both.jsonl"])
+        .run();
+    run.exits(0).says("valid: 11 messages");
+}

@@ -6,6 +6,7 @@ mod codegen;
 mod deployed;
 mod manual;
 mod misbehaving;
+mod ordinary;
 mod proof;
 mod readme;
 mod reports;

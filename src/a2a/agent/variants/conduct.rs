@@ -12,7 +12,7 @@ use crate::a2a::{
         tools::*,
     },
     behavior::{self, Part, Step},
-    model::{Operation, state},
+    model::{ErrorKind, Operation, state},
 };
 
 /// Far beyond any wait that the kit could mistake for silence on loopback.
@@ -49,6 +49,12 @@ pub const VARIANTS: &[Variant] = &[
     }),
     variant("always-needs-authorization", "Brings every task to auth-required", |agent| {
         agent.script(|_, _| plan([status(state::AUTH_REQUIRED, Some("Sign in to the calendar first."))]));
+    }),
+    variant("takes-no-text", "Refuses every message that starts with text, before it looks at the rest", |agent| {
+        agent.refuse(SENDS, ErrorKind::ContentTypeNotSupported, |call| call.has("/message/parts/0/text"));
+    }),
+    variant("takes-no-references", "Does not support `referenceTaskIds`", |agent| {
+        agent.refuse(SENDS, ErrorKind::UnsupportedOperation, |call| call.has("/message/referenceTaskIds"));
     }),
     variant("slow", "Has no behaviours, and works for two seconds on each echo", |agent| {
         agent.script(|prompt, inner| {
