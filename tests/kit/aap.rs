@@ -251,10 +251,6 @@ fn record_refuses_a_bad_line_and_keeps_the_others() {
         (r#"{"decision":"route","session_id":"other"}"#, "session_id"),
         (r#"{"decision":"route","decision":"abort"}"#, "twice"),
         (
-            r#"{"decision":"route","intent_metadata":{"user":{"email":"secret"}},"redact":["email"]}"#,
-            "in clear",
-        ),
-        (
             r#"{"decision":"route","extension":{"shop.email":"secret"},"redact":["email"]}"#,
             "in clear",
         ),

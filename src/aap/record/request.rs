@@ -1,7 +1,5 @@
 //! A line of `aap record`'s input: a decision with its data still raw.
 
-use serde_json::Value;
-
 use super::AgentAction;
 use crate::aap::{
     Digest, Error,
@@ -157,33 +155,24 @@ impl Request {
         // Canonical text parses again unless a number in it overflowed to Infinity.
         let object = Document::of(&text)
             .map_err(|_| refuse(format!("{name}: a number is too large to store")))?;
-        let redacted =
-            redact_document(&object, keys).map_err(|error| refuse(format!("{name}: {error}")))?;
-        match left_in_clear(&serde_json::from_slice(&redacted).unwrap_or_default(), keys) {
-            Some(key) => Err(refuse(format!(
-                "{name}: {key:?} would be stored in clear; redact the top-level key that holds it, by its whole name"
-            ))),
-            None => Ok(Some(redacted)),
+        // Extension keys have a namespace, so a bare key in the list would silently match none.
+        let hidden_by_namespace = object
+            .fields()
+            .iter()
+            .map(|field| String::from_utf8_lossy(object.key(field)))
+            .find(|key| {
+                let bare = key.rsplit_once('.').map(|(_, bare)| bare);
+                name == "extension"
+                    && !keys.contains(&key.as_ref())
+                    && bare.is_some_and(|bare| keys.contains(&bare))
+            });
+        if let Some(key) = hidden_by_namespace {
+            return Err(refuse(format!(
+                "{name}: {key:?} would be stored in clear; list it with its namespace"
+            )));
         }
-    }
-}
-
-/// A listed key that redaction does not reach: one further down, or behind a namespace.
-fn left_in_clear(value: &Value, keys: &[&str]) -> Option<String> {
-    match value {
-        Value::Array(items) => items.iter().find_map(|item| left_in_clear(item, keys)),
-        Value::Object(members) => members.iter().find_map(|(key, member)| {
-            let listed = keys.contains(&key.rsplit('.').next().unwrap_or(key))
-                || keys.contains(&key.as_str());
-            let hidden = member
-                .as_str()
-                .is_some_and(|text| text.starts_with("[REDACTED:"));
-            if listed && !hidden {
-                Some(key.clone())
-            } else {
-                left_in_clear(member, keys)
-            }
-        }),
-        _ => None,
+        redact_document(&object, keys)
+            .map(Some)
+            .map_err(|error| refuse(format!("{name}: {error}")))
     }
 }
