@@ -8,12 +8,11 @@ use std::{
 use super::{
     message::Message,
     rule::Rule,
-    verdicts::{Finding, Record, Verdicts},
+    verdicts::{Finding, Verdicts},
     wire::Log,
 };
-use crate::{
-    engine::{Event, Exchange, Failure, Level, Outcome, TrialOutput},
-    net::excerpt,
+use crate::engine::{
+    Event, Exchange, Failure, Level, Outcome, TrialOutput, rules::RuleRecord, text::excerpt,
 };
 
 /// Distinct failures that one trial reports.
@@ -84,9 +83,9 @@ impl Observed {
         }
     }
 
-    fn failures(&self, record: &Record, log: &Log) -> Vec<Failure> {
+    fn failures(&self, record: &RuleRecord<Finding>, log: &Log) -> Vec<Failure> {
         let mut seen = HashSet::new();
-        let distinct = record.findings.iter().filter(|finding| {
+        let distinct = record.examples.iter().filter(|finding| {
             let label = finding.message.as_ref().map(|message| message.label());
             // Values that differ only in their numbers or IDs are the same fault.
             let got: String = finding

@@ -106,7 +106,7 @@ mod tests {
             let found = verify(log.as_bytes(), &expectations);
             assert_eq!((found.actions, found.findings.warnings().count()), (3, 0));
             assert_eq!(found.findings.count(), u64::from(!intact));
-            assert_eq!(found.findings.tally(Rule::Report).is_none(), intact);
+            assert_eq!(found.findings.first(Rule::Report).is_none(), intact);
         }
     }
 }

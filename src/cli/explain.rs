@@ -5,8 +5,10 @@ use crate::{
         self, scenario,
         spec::{self, Accounts},
     },
-    engine::{Exit, Fatal, Ledger, console},
-    report::text::{printable, some_of},
+    engine::{
+        Exit, Fatal, Ledger, console,
+        text::{printable, some_of},
+    },
 };
 
 /// How many IDs a hint names.

@@ -27,10 +27,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use self::layers::Given;
 use self::layers::Refusal;
-use crate::{
-    engine::{Exit, Fatal, console},
-    report::text::printable_lines,
-};
+use crate::engine::{Exit, Fatal, console, text::printable_lines};
 
 const NAME: &str = "agent-tck";
 

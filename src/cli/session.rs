@@ -16,9 +16,10 @@ use crate::{
         known_failures::KnownFailures,
         runner::{self, Format, RunOptions},
         stop::Stop,
+        text::printable,
         verdict,
     },
-    report::{self, ReportDir, terminal, text::printable},
+    report::{self, ReportDir, terminal},
 };
 
 const SESSION_LOG: &str = "session.jsonl";

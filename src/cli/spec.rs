@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use crate::{
     a2a::spec::{self, Accounts},
-    engine::{Exit, Fatal, console},
-    report::text::{count, printable_lines},
+    engine::{
+        Exit, Fatal, console,
+        text::{count, printable_lines},
+    },
 };
 
 #[derive(clap::Args)]

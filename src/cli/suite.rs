@@ -19,8 +19,8 @@ use crate::{
         Exit, Fatal, RunResult, console,
         runner::{self, RunOptions},
         stop::Stop,
+        text::printable,
     },
-    report::text::printable,
 };
 
 const REFERENCE_NOTICE: &str =

@@ -8,12 +8,14 @@ pub mod known_failures;
 mod outcome;
 mod requirement;
 mod result;
+pub mod rules;
 pub mod runner;
 #[cfg(test)]
 pub mod sample;
 pub mod selection;
 pub mod stop;
 pub mod tally;
+pub mod text;
 pub mod verdict;
 
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};

@@ -14,7 +14,7 @@ use super::{
     HttpRequest, HttpResponse, Identity, NetError, Recorder, Redactor, Schemes, Settings,
     credentials::{Caller, Proof},
     dial::Route,
-    excerpt, json,
+    json,
     limits::{self, Allowance, Budget},
     lock,
     oauth::Post,
@@ -24,7 +24,7 @@ use super::{
     transport::Transport,
     trust::Trust,
 };
-use crate::engine::{Exchange, Fatal, Headers, Wire};
+use crate::engine::{Exchange, Fatal, Headers, Wire, text::excerpt};
 
 /// Keeps arithmetic on instants in range, whatever `--timeout` says.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);

@@ -28,12 +28,14 @@ pub use credentials::{KeyPlace, Schemes};
 pub use error::{NetError, NetErrorKind};
 pub use identity::Identity;
 pub use pile::Pile;
-pub use recorder::{Recorder, excerpt};
+pub use recorder::Recorder;
 pub use redact::Redactor;
 pub use request::HttpRequest;
 pub use response::HttpResponse;
 pub use settings::{Credentials, OAuthClient, Settings};
 pub use trust::is_loopback;
+
+pub use crate::engine::text::excerpt;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 use tokio::{sync::Mutex, time::Instant};
 use url::{Url, form_urlencoded};
 
-use super::{NetError, OAuthClient, Redactor, Schemes, credentials::sendable, excerpt};
-use crate::engine::{Fatal, Headers};
+use super::{NetError, OAuthClient, Redactor, Schemes, credentials::sendable};
+use crate::engine::{Fatal, Headers, text::excerpt};
 
 /// A token is renewed a quarter of its life early, but no earlier than this.
 const LONGEST_MARGIN: Duration = Duration::from_secs(30);

@@ -11,7 +11,7 @@ use std::{
 use tokio::time::Instant;
 
 use super::{Redactor, lock};
-use crate::engine::{Event, Exchange, Headers, Request, Response, Wire};
+use crate::engine::{Event, Exchange, Headers, Request, Response, Wire, text::excerpt};
 
 /// Thousands of exchanges are kept until the reports are written, so each must stay small.
 const KEPT_BODY: usize = 8 * 1024;
@@ -25,14 +25,6 @@ const LOGGED_BODY: usize = 64 * 1024;
 
 /// Numbers the exchanges in the log, where those in flight together are interleaved.
 static SEQUENCE: AtomicUsize = AtomicUsize::new(1);
-
-/// The text, or its beginning and an ellipsis if it has more than `most` bytes.
-pub fn excerpt(text: &str, most: usize) -> String {
-    if text.len() <= most {
-        return text.to_owned();
-    }
-    format!("{}…", &text[..text.floor_char_boundary(most)])
-}
 
 /// Clones write to the same exchange, so a caller can hang up and still have what came so far.
 #[derive(Clone)]

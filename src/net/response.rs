@@ -9,12 +9,12 @@ use http_body_util::BodyExt;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
-    NetError, NetErrorKind, Pile, Recorder, dial, excerpt,
+    NetError, NetErrorKind, Pile, Recorder, dial,
     limits::{self, Allowance},
     sse::{Frame, Parser},
     transport::Body,
 };
-use crate::engine::{Exchange, Headers, header};
+use crate::engine::{Exchange, Headers, header, text::excerpt};
 
 /// Compressed input is expanded this much at a time, which bounds what a bomb makes of it.
 const INFLATE_STEP: usize = 128;

@@ -3,7 +3,7 @@
 
 use std::{borrow::Cow, collections::VecDeque, mem};
 
-use super::excerpt;
+use crate::engine::text::excerpt;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 

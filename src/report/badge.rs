@@ -2,8 +2,7 @@
 
 use askama::Template;
 
-use super::text::printable;
-use crate::engine::{Exit, Level, RunResult, tally::Tally, verdict};
+use crate::engine::{Exit, Level, RunResult, tally::Tally, text::printable, verdict};
 
 const GREEN: &str = "#1a7f37";
 const AMBER: &str = "#9a6700";

@@ -7,13 +7,11 @@ use std::{
 
 use serde::Deserialize;
 
-use super::{
-    json::FORMAT_VERSION,
-    text::{brief, count},
-};
+use super::json::FORMAT_VERSION;
 use crate::engine::{
     Exit, Fatal, Level, files,
     tally::{Counts, Status},
+    text::{brief, count},
     verdict::Standing,
 };
 

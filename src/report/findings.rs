@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{shell, text};
+use super::shell;
 use crate::engine::{
     Failure, Level, Outcome, RunResult, TrialResult, TrialSpec, Wire,
     tally::{Row, Tally},
+    text,
     verdict::Standing,
 };
 

@@ -2,10 +2,10 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use super::text;
 use crate::engine::{
     Outcome, RunResult, TrialResult,
     tally::{Row, Status, Tally},
+    text,
     verdict::Standing,
 };
 

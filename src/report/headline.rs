@@ -1,9 +1,9 @@
 //! The verdict in words, shared by every report that people read.
 
-use super::text::{brief, count};
 use crate::engine::{
     Exit, Level, RunResult,
     tally::Tally,
+    text::{brief, count},
     verdict::{self, Standing},
 };
 

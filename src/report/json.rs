@@ -13,11 +13,12 @@ use serde_json::Value;
 
 use super::{
     evidence::{self, Evidence},
-    findings, gaps, headline, replay, text,
+    findings, gaps, headline, replay,
 };
 use crate::engine::{
     Exit, Failure, Level, RunResult, TrialResult,
     tally::{Counts, Row, Status, Tally},
+    text,
     verdict::{self, Standing},
 };
 

@@ -4,13 +4,11 @@ use std::collections::BTreeMap;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{
-    findings, gaps, terminal,
-    text::{brief, printable, sentence},
-};
+use super::{findings, gaps, terminal};
 use crate::engine::{
     RunResult, TrialResult,
     tally::{Row, Tally},
+    text::{brief, printable, sentence},
     verdict::{self, Standing},
 };
 

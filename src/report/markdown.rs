@@ -1,12 +1,12 @@
 //! `summary.md`, for a CI job's summary or a comment on a pull request.
 
-use super::{
-    findings, gaps,
-    headline::Headline,
-    table, terminal,
+use super::{findings, gaps, headline::Headline, table, terminal};
+use crate::engine::{
+    Exit, RunResult,
+    tally::Tally,
     text::{brief, count},
+    verdict::Standing,
 };
-use crate::engine::{Exit, RunResult, tally::Tally, verdict::Standing};
 
 /// GitHub refuses a comment of more than 65,536 characters, and the other parts need some.
 const ROOM_FOR_FAILURES: usize = 45_000;

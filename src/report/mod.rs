@@ -17,7 +17,6 @@ mod table;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
-pub mod text;
 
 use std::path::PathBuf;
 

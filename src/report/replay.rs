@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::{
-    shell::{printf, quote},
-    text::first_unprintable,
+use super::shell::{printf, quote};
+use crate::engine::{
+    Exchange, ReplaySetup, Request, RunResult, Wire, header, text::first_unprintable,
 };
-use crate::engine::{Exchange, ReplaySetup, Request, RunResult, Wire, header};
 
 /// How a redacted secret starts. It goes on as `]`, or as `:TCK_NAME]` to name its variable.
 const REDACTED: &str = "[redacted";

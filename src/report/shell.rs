@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use super::text::first_unprintable;
-use crate::engine::files::is_unprintable;
+use crate::engine::{files::is_unprintable, text::first_unprintable};
 
 /// A word that the shell reads as exactly this text. No argument can hold a NUL, and one loses its
 /// line breaks here; text that may have either goes through [`printf`].

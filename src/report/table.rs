@@ -1,9 +1,9 @@
 //! The table of levels and transports that the terminal, Markdown and HTML all show.
 
-use super::text::printable;
 use crate::engine::{
     Level,
     tally::{Counts, Tally},
+    text::printable,
 };
 
 pub struct Cell {

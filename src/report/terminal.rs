@@ -7,9 +7,13 @@ use super::{
     gaps,
     headline::Headline,
     replay, table,
-    text::{brief, count, printable},
 };
-use crate::engine::{Exit, RunResult, TrialResult, tally::Tally, verdict::Standing};
+use crate::engine::{
+    Exit, RunResult, TrialResult,
+    tally::Tally,
+    text::{brief, count, printable},
+    verdict::Standing,
+};
 
 /// More distinct failures of one requirement than this would bury the next requirement.
 const FINDINGS_SHOWN: usize = 3;

@@ -121,7 +121,7 @@ async fn test_subscriber(fault: Option<Rule>, framing: Framing, level: u8) -> Ob
 }
 
 fn broken(observed: &Observed) -> Vec<Rule> {
-    observed.verdicts.breaches().map(|(rule, _)| rule).collect()
+    observed.verdicts.broken().map(|(rule, _)| rule).collect()
 }
 
 /// Faults take turns at the dialects, where their rule can be tested in any.
@@ -212,8 +212,8 @@ async fn without_a_fault_every_test_passes_and_none_fails() {
     for run in &runs {
         let breaches: Vec<_> = run
             .verdicts
-            .breaches()
-            .map(|(rule, record)| (rule, &record.findings[0]))
+            .broken()
+            .map(|(rule, record)| (rule, &record.examples[0]))
             .collect();
         assert!(breaches.is_empty(), "{}: {breaches:#?}", run.transport);
     }

@@ -5,8 +5,8 @@ use askama::Template;
 use super::{Counts, Report, remark, severity_of};
 use crate::{
     aaep::rule::{Role, area_of, conformance_level_of},
-    engine::{Failure, Outcome, Requirement, TrialResult},
-    report::{replay, text::printable},
+    engine::{Failure, Outcome, Requirement, TrialResult, text::printable},
+    report::replay,
 };
 
 #[derive(Template)]

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::{Report, Verdict, remark, severity_of};
 use crate::{
     aaep::rule::{Role, area_of, conformance_level_of},
-    engine::{Exchange, Failure, Outcome, TrialResult},
-    report::{replay, text::sentence},
+    engine::{Exchange, Failure, Outcome, TrialResult, text::sentence},
+    report::replay,
 };
 
 const FORMAT_VERSION: u32 = 1;

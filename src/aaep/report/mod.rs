@@ -92,7 +92,7 @@ impl Counts {
     }
 
     pub fn sentence(self) -> String {
-        let count = crate::report::text::count;
+        let count = crate::engine::text::count;
         let (errors, warnings) = (count(self.errors, "error"), count(self.warnings, "warning"));
         format!(
             "{} passed, {errors}, {warnings}, {} not tested, {} not applicable",
@@ -190,7 +190,7 @@ impl Report {
         } = &self.subject;
         let name = name
             .as_deref()
-            .map_or(self.run.target.clone(), crate::report::text::brief);
+            .map_or(self.run.target.clone(), crate::engine::text::brief);
         let (version, date) = (
             env!("CARGO_PKG_VERSION"),
             self.run.started.format("%Y-%m-%d"),

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use super::{Report, remark};
 use crate::{
-    engine::{Exit, verdict::Standing},
-    report::{
-        terminal::failure,
+    engine::{
+        Exit,
         text::{brief, printable, some_of},
+        verdict::Standing,
     },
+    report::terminal::failure,
 };
 
 pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {

@@ -150,12 +150,12 @@ pub fn validate(bytes: &[u8], options: Options) -> Result<Judged, String> {
         ..Judged::default()
     };
     let in_scope = |rule: Rule| rule.applies_at(options.level) || area_is_message(rule);
-    for (rule, record) in verdicts.breaches().filter(|(rule, _)| in_scope(*rule)) {
+    for (rule, record) in verdicts.broken().filter(|(rule, _)| in_scope(*rule)) {
         let requirement = rule.requirement();
         if requirement.level != crate::engine::Level::May {
-            judged.unlisted += record.broken - record.findings.len();
+            judged.unlisted += record.broken - record.examples.len();
         }
-        for finding in &record.findings {
+        for finding in &record.examples {
             let piece = &pieces[finding.message.as_ref().map_or(0, |message| message.index)];
             let offset = piece.flaw.as_ref().map(|(offset, _)| *offset);
             judged.problems.push(Problem {

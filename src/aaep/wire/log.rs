@@ -14,9 +14,12 @@ use tokio::{
 use super::duplex::{Ending, MAX_MESSAGE};
 use crate::{
     aaep::message::{Message, Sent, delta},
-    engine::{Exchange, console, stop::Stop},
+    engine::{
+        Exchange, console,
+        stop::Stop,
+        text::{clip, printable},
+    },
     net::{Redactor, lock},
-    report::text::{clip, printable},
 };
 
 /// The memory that the messages of one run may take: some 25,000 events of the usual size.

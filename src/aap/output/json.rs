@@ -34,8 +34,8 @@ fn file(audit: &Audit, file: &Checked) -> Value {
         let breaches = Value::from_iter(finding.breaches.iter().map(breach));
         json!({"line": line, "breaches": breaches, "notes": finding.notes()})
     });
-    let warnings = found.findings.warnings().map(|warning| {
-        json!({"line": warning.line, "count": warning.count, "breach": breach(&warning.first)})
+    let warnings = found.findings.warnings().map(|(first, count)| {
+        json!({"line": first.line, "count": count, "breach": breach(&first.breach)})
     });
     let unreadable = found.unreadable.as_ref();
     let session = found.session.as_ref().and_then(|id| content(id.as_bytes()));

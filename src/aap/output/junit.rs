@@ -15,7 +15,7 @@ pub(crate) fn render(audit: &Audit) -> String {
     let trials = |file| Rule::ALL.iter().map(move |rule| trial(audit, file, *rule));
     report::junit::render(&RunResult {
         ledger: ledger().clone(),
-        target: report::text::some_of(&names, 3),
+        target: crate::engine::text::some_of(&names, 3),
         started: audit.started,
         duration: audit.duration,
         strict: audit.strict,

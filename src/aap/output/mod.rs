@@ -100,7 +100,7 @@ impl Audit {
 impl Checked {
     /// The state of the hashes and links alone.
     fn is_linked(&self) -> bool {
-        let broken = |rule| self.found.findings.tally(rule).is_some();
+        let broken = |rule| self.found.findings.first(rule).is_some();
         let rules = [
             Rule::DuplicateKey,
             Rule::OwnHash,
@@ -112,7 +112,7 @@ impl Checked {
     }
 
     fn failures(&self, rule: Rule) -> Vec<Failure> {
-        let Some(tally) = self.found.findings.tally(rule) else {
+        let Some(first) = self.found.findings.first(rule) else {
             return Vec::new();
         };
         let failure = |line: u64, breach: &Breach| {
@@ -122,10 +122,10 @@ impl Checked {
                 &breach.actual,
             )
         };
-        let mut failures = vec![failure(tally.line, &tally.first)];
+        let mut failures = vec![failure(first.line, &first.breach)];
         for (line, finding) in self.found.findings.listed() {
             let own = |breach: &&Breach| {
-                breach.rule == rule && (line, *breach) != (tally.line, &tally.first)
+                breach.rule == rule && (line, *breach) != (first.line, &first.breach)
             };
             failures.extend(
                 finding

@@ -6,7 +6,7 @@ use crate::{
         json,
         rules::{Breach, Rule, excerpt, ledger},
     },
-    report::text::printable,
+    engine::text::printable,
 };
 
 pub(crate) fn render(audit: &Audit, file: &Checked) -> String {
@@ -29,14 +29,14 @@ pub(crate) fn render(audit: &Audit, file: &Checked) -> String {
         }
         lines.extend(finding.notes().iter().map(|note| detail("note", note)));
     }
-    for warning in found.findings.warnings() {
+    for (first, count) in found.findings.warnings() {
         describe(
-            &format!("line {}: warning", warning.line),
-            &warning.first,
+            &format!("line {}: warning", first.line),
+            &first.breach,
             &mut lines,
         );
-        if warning.count > 1 {
-            lines.push(detail("note", &format!("the first of {}", warning.count)));
+        if count > 1 {
+            lines.push(detail("note", &format!("the first of {count}")));
         }
     }
     if verdict != Verdict::Unreadable {
@@ -90,7 +90,7 @@ fn summarise(audit: &Audit, file: &Checked, lines: &mut Vec<String>) {
         field("head", &head.to_string());
     }
     if audit.expectations.report.is_some() {
-        let matches = found.findings.tally(Rule::Report).is_none();
+        let matches = found.findings.first(Rule::Report).is_none();
         let state = match (matches, file.is_linked(), anchored) {
             (false, ..) => "does not match the chain",
             (true, false, _) => "unproven, since the chain is broken",

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::aap::rules::{Breach, Rule};
+use crate::{
+    aap::rules::{Breach, Rule},
+    engine::rules::{Example, RuleTally},
+};
 
 /// A broken writer spoils every line in the same way, and a hundred show that as well as a million.
 const LISTED: usize = 100;
@@ -33,12 +36,15 @@ impl Finding {
     }
 }
 
-/// How often a rule is broken, and where first.
+/// Where a rule is first broken.
 #[derive(Clone, Debug)]
-pub(crate) struct Tally {
-    pub count: u64,
+pub(crate) struct First {
     pub line: u64,
-    pub first: Breach,
+    pub breach: Breach,
+}
+
+impl Example for First {
+    const KEPT: usize = 1;
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,7 +52,7 @@ pub(crate) struct Findings {
     listed: BTreeMap<u64, Finding>,
     count: u64,
     latest: u64,
-    rules: BTreeMap<Rule, Tally>,
+    rules: RuleTally<Rule, First>,
 }
 
 impl Findings {
@@ -60,26 +66,25 @@ impl Findings {
         self.listed.iter().map(|(line, finding)| (*line, finding))
     }
 
-    /// One for each SHOULD rule that is broken.
-    pub fn warnings(&self) -> impl Iterator<Item = &Tally> {
-        self.rules
-            .values()
-            .filter(|tally| !tally.first.rule.is_must())
+    /// Each SHOULD rule that is broken: where first, and how often.
+    pub fn warnings(&self) -> impl Iterator<Item = (&First, usize)> {
+        let advice = self.rules.broken().filter(|(rule, _)| !rule.is_must());
+        advice.filter_map(|(_, record)| Some((record.examples.first()?, record.broken)))
     }
 
-    pub fn tally(&self, rule: Rule) -> Option<&Tally> {
-        self.rules.get(&rule)
+    /// None if the rule is not broken.
+    pub fn first(&self, rule: Rule) -> Option<&First> {
+        self.rules.get(rule)?.examples.first()
     }
 
     pub(super) fn add(&mut self, line: u64, mut breaches: Vec<Breach>) {
-        let known = self.rules.len();
+        let mut new_rule = false;
         for breach in &breaches {
-            let first = || Tally {
-                count: 0,
-                line,
-                first: breach.clone(),
-            };
-            self.rules.entry(breach.rule).or_insert_with(first).count += 1;
+            self.rules.check(breach.rule, false, || {
+                new_rule = true;
+                let breach = breach.clone();
+                First { line, breach }
+            });
         }
         breaches.retain(|breach| breach.rule.is_must());
         if breaches.is_empty() {
@@ -88,7 +93,7 @@ impl Findings {
         let is_listed = self.listed.contains_key(&line);
         self.count += u64::from(!is_listed && line != self.latest);
         self.latest = line;
-        if is_listed || self.listed.len() < LISTED || self.rules.len() > known {
+        if is_listed || self.listed.len() < LISTED || new_rule {
             breaches.sort_by_key(|breach| breach.rule);
             self.listed
                 .entry(line)
@@ -106,9 +111,7 @@ impl Findings {
         }
         self.listed.remove(&line);
         self.count -= 1;
-        self.rules
-            .entry(Rule::Link)
-            .and_modify(|tally| tally.count -= 1);
+        self.rules.withdraw(Rule::Link);
         true
     }
 

@@ -68,7 +68,7 @@ fn broken_with(field: &str, value: &Value) -> Vec<(u64, Rule)> {
         }
     }));
     assert_eq!(found.unreadable, None);
-    let broken = |rule: &Rule| Some((found.findings.tally(*rule)?.line, *rule));
+    let broken = |rule: &Rule| Some((found.findings.first(*rule)?.line, *rule));
     Rule::ALL.iter().filter_map(broken).collect()
 }
 
@@ -178,7 +178,9 @@ fn a_session_id_that_is_no_uuid_draws_one_warning() {
         action["session_id"] = json!("sess_1")
     }));
     assert_eq!(findings(&found), []);
-    assert_eq!(found.findings.tally(Rule::SessionId).unwrap().count, 1);
+    let warnings = found.findings.warnings();
+    let counts = warnings.map(|(first, count)| (first.breach.rule, count));
+    assert_eq!(Vec::from_iter(counts), [(Rule::SessionId, 1)]);
 }
 
 #[test]

@@ -13,8 +13,10 @@ use crate::{
         message::merged,
         validate::{Judged, MAX_FILE, Options, Problem, validate},
     },
-    engine::{Exit, Fatal, console},
-    report::text::{count, printable},
+    engine::{
+        Exit, Fatal, console,
+        text::{count, printable},
+    },
 };
 
 #[derive(clap::Args)]

@@ -13,8 +13,7 @@ use crate::{
         record::request::{self, Defaults},
         verify::{BOM, MAX_LINE, is_blank, too_long},
     },
-    engine::{Exit, Fatal, console},
-    report::text::printable,
+    engine::{Exit, Fatal, console, text::printable},
 };
 
 pub const HELP: &str = r#"Example:

@@ -16,8 +16,8 @@ use crate::{
         output::{self, Audit, Checked},
         verify::{Expectations, ReportHashes, Verification, verify_on_all_cores},
     },
-    engine::{Exit, Fatal, console},
-    report::{ReportDir, text::printable},
+    engine::{Exit, Fatal, console, text::printable},
+    report::ReportDir,
 };
 
 const STDIN: &str = "-";

@@ -9,14 +9,11 @@ use aws_lc_rs::digest::{SHA256, digest};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
-use super::{
-    headline::Headline,
-    replay,
-    text::{brief, clip, printable},
-};
+use super::{headline::Headline, replay};
 use crate::engine::{
     Exit, Failure, RunResult,
     tally::{Status, Tally},
+    text::{brief, clip, printable},
     verdict::Standing,
 };
 

@@ -13,13 +13,13 @@ use crate::{
     engine::{
         Level, RunResult,
         tally::{Counts, Row, Status, Tally},
+        text::{brief, clip, count, printable, printable_lines},
         verdict::Standing,
     },
     report::{
         findings::{self, Broken},
         gaps,
         table::{self, Cell},
-        text::{brief, clip, count, printable, printable_lines},
     },
 };
 

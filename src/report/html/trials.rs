@@ -18,12 +18,12 @@ use crate::{
     engine::{
         Exchange, Level, RunResult, TrialResult,
         tally::{Row, Tally},
+        text::printable,
         verdict::Standing,
     },
     report::{
         evidence::{self, Evidence},
         findings, gaps, headline, replay,
-        text::printable,
     },
 };
 

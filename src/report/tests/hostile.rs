@@ -97,7 +97,10 @@ fn json_and_junit_give_the_text_back() {
     );
     let junit = written.junit();
     let case = &junit.test_suites[0].test_cases[0];
-    assert!(case.name.ends_with(&text::printable(HOSTILE)));
+    assert!(
+        case.name
+            .ends_with(&crate::engine::text::printable(HOSTILE))
+    );
 }
 
 #[test]

@@ -233,8 +233,8 @@ impl Negotiator<'_> {
             let mut found = Verdicts::default();
             judge::output::judge(&session, &mut found);
             found
-                .breaches()
-                .find_map(|(_, record)| record.findings.first().cloned())
+                .broken()
+                .find_map(|(_, record)| record.examples.first().cloned())
         };
         // Output that is wrong without any terms has failed at level 1, and an error may overtake it.
         let sound = self

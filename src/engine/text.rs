@@ -1,8 +1,8 @@
-//! Text from an agent or a user, made fit to show.
+//! Cuts and escapes text from an agent or a user. Used by every report and failure message.
 
 use std::{borrow::Cow, fmt::Write};
 
-use crate::engine::{Failure, files::is_unprintable};
+use super::{Failure, files::is_unprintable};
 
 /// One line in which nothing acts on a terminal: control characters are spelled out as escapes.
 pub fn printable(text: &str) -> String {
@@ -27,7 +27,7 @@ pub fn printable_lines(text: &str) -> String {
     lines.join("\n")
 }
 
-pub(super) fn first_unprintable(text: &str) -> Option<(usize, char)> {
+pub fn first_unprintable(text: &str) -> Option<(usize, char)> {
     // Nearly all text is plain ASCII, and without optimisation only a bare loop skips it quickly.
     let (mut bytes, mut plain) = (text.as_bytes(), 0);
     while let [b' '..=b'~', rest @ ..] = bytes {
@@ -47,6 +47,14 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
         Some((end, _)) => format!("{}… ({} more bytes)", &text[..end], text.len() - end).into(),
         None => Cow::Borrowed(text),
     }
+}
+
+/// The text, or its beginning and an ellipsis if it has more than `most` bytes.
+pub fn excerpt(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(most)])
 }
 
 /// Printable, and short enough to read where a report has room for a few lines.
@@ -77,7 +85,7 @@ pub fn some_of<T: AsRef<str>>(items: &[T], limit: usize) -> String {
 
 /// What is left of a message without the parts that differ each time it occurs: IDs, times,
 /// positions in lists and the transport's name. Messages of one shape have one cause.
-pub(super) fn shape(text: &str, transport: &str) -> String {
+pub fn shape(text: &str, transport: &str) -> String {
     /// No status or error code is this long, and no generated ID or timestamp is shorter.
     const GENERATED: usize = 8;
     let text = clip(text, 500).replace(transport, "*");
