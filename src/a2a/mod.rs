@@ -1,36 +1,22 @@
-//! The A2A protocol.
+//! The A2A protocol. `server` runs the suite against an agent, and is what the CLI calls.
+//!
+//! Each of these folders uses only those after it: `server`, `scenario`, `checks`, `fixtures`,
+//! `session`, `judge`, `card`, `binding`, `model`.
 
 pub mod agent;
 pub mod behavior;
 pub mod binding;
-mod campaign;
 pub mod card;
 pub mod checks;
-mod cleanup;
 pub mod codegen;
-pub mod given;
-mod interface;
+mod fixtures;
+mod judge;
 pub mod model;
-mod plan;
-mod run;
 pub mod scenario;
+mod server;
+mod session;
 mod settings;
 pub mod spec;
-pub mod trial;
-mod watch;
-pub mod webhook;
 
-use std::sync::LazyLock;
-
-pub use run::{list, run};
+pub use server::{list, run};
 pub use settings::Settings;
-
-use crate::engine::Ledger;
-
-pub fn ledger() -> &'static Ledger {
-    static LEDGER: LazyLock<Ledger> = LazyLock::new(|| {
-        Ledger::parse(include_str!("../../scenarios/requirements/a2a.yaml"))
-            .expect("the embedded ledger is valid")
-    });
-    &LEDGER
-}

@@ -1,5 +1,6 @@
 //! `explain`: a requirement, its section and its tests.
 
+use crate::a2a::model::V1_0;
 use crate::{
     a2a::{
         self, scenario,
@@ -25,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Fatal> {
-    let (ledger, accounts) = (a2a::ledger(), Accounts::builtin()?);
+    let (ledger, accounts) = (V1_0.ledger(), Accounts::builtin()?);
     let Some(typed) = &args.id else {
         console::out(&spec::page(ledger, &accounts));
         return Ok(Exit::Passed);

@@ -4,7 +4,7 @@ use futures_util::stream::BoxStream;
 use http::{HeaderMap, HeaderValue};
 use serde_json::{Value, json};
 
-use crate::a2a::model::{Binding, ERROR_DOMAIN, ERROR_INFO_TYPE, ErrorKind, Operation};
+use crate::a2a::model::{Binding, ERROR_DOMAIN, ERROR_INFO_TYPE, ErrorKind, Operation, V1_0};
 
 pub const VERSION_HEADER: &str = "a2a-version";
 pub const EXTENSIONS_HEADER: &str = "a2a-extensions";
@@ -113,7 +113,7 @@ impl Error {
     }
 
     pub fn reason(&self) -> Option<&'static str> {
-        self.kind()?.reason()
+        V1_0.error(self.kind()?).reason
     }
 
     /// The typed details of the two JSON bindings (§3.3.2).

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     a2a::{
         card::signature::{Form, payload, signing_input},
-        model::{Binding, VERSION},
+        model::{Binding, V1_0},
     },
     engine::Fatal,
 };
@@ -79,7 +79,7 @@ fn describe(profile: &Profile, origin: &str) -> Value {
         let mut interface = json!({
             "url": format!("{origin}{path}"),
             "protocolBinding": binding.card_name(),
-            "protocolVersion": VERSION,
+            "protocolVersion": V1_0.version,
         });
         if let Some(tenant) = profile.tenant {
             interface["tenant"] = tenant.into();

@@ -17,7 +17,7 @@ use super::{
     service::webhook::{Courier, Delivery},
     wire::{Body, Operations, Request, Response, Target},
 };
-use crate::a2a::model::{Binding, ErrorKind, Operation};
+use crate::a2a::model::{Binding, ErrorKind, Operation, V1_0};
 
 /// The operations that a layer wraps.
 pub type On = &'static [Operation];
@@ -131,7 +131,7 @@ impl Setup {
         change: impl Fn(&MessageDescriptor, &mut Value) + Shareable,
     ) {
         self.payloads(on, move |call, payload| {
-            walk(payload, &call.operation.descriptor().output(), &change);
+            walk(payload, &V1_0.rpc(call.operation).output(), &change);
         });
     }
 

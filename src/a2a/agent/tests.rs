@@ -9,7 +9,7 @@ use proptest::{
 use serde_json::{Value, json};
 
 use super::*;
-use crate::a2a::model::Operation;
+use crate::a2a::model::{Operation, V1_0};
 
 struct Client {
     http: reqwest::Client,
@@ -174,8 +174,7 @@ async fn any_parameters_get_an_answer_and_never_an_internal_error() {
     let client = Client::of(Options::default()).await;
     for operation in Operation::ALL.into_iter().cycle().take(330) {
         let params = params.new_tree(&mut runner).unwrap().current();
-        let request =
-            json!({"jsonrpc": "2.0", "id": 1, "method": operation.method(), "params": params});
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": V1_0.route(operation).method, "params": params});
         let response = client
             .post("/rpc", request.to_string())
             .send()

@@ -1,4 +1,5 @@
-//! A client of one interface.
+//! A client of one interface: it turns a call into a request of that binding and dialect.
+//! Used by sessions, and by discovery to see whether an address answers.
 
 use std::sync::{Arc, atomic::AtomicBool};
 
@@ -10,14 +11,15 @@ use super::{
     Address, Call, OpenCall, RawCall, Record, Version, grpc, jsonrpc, open::Progress, rest,
 };
 use crate::{
-    a2a::model::{Binding, Operation, VERSION},
+    a2a::model::{Binding, Dialect, Operation},
     engine::{Headers, Wire},
     net::{HttpRequest, Identity, Net, NetError, NetErrorKind},
 };
 
-/// One way to reach the agent.
+/// Where an interface is, and what it speaks.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Interface {
+pub struct Endpoint {
+    pub dialect: &'static Dialect,
     pub binding: Binding,
     /// The binding's name, with a number if the card has an earlier interface of that binding.
     pub label: String,
@@ -30,7 +32,7 @@ pub struct Interface {
 #[derive(Clone)]
 pub struct Client {
     pub(super) net: Net,
-    interface: Arc<Interface>,
+    endpoint: Arc<Endpoint>,
     required_extensions: Arc<[String]>,
     pub(super) learned: Arc<Learned>,
 }
@@ -44,46 +46,51 @@ pub(super) struct Learned {
 }
 
 impl Client {
-    pub fn new(net: &Net, interface: Interface, required_extensions: &[String]) -> Self {
+    pub fn new(net: &Net, endpoint: Endpoint, required_extensions: &[String]) -> Self {
         Self {
             net: net.clone(),
-            interface: Arc::new(interface),
+            endpoint: Arc::new(endpoint),
             required_extensions: required_extensions.into(),
             learned: Arc::default(),
         }
     }
 
+    pub fn dialect(&self) -> &'static Dialect {
+        self.endpoint.dialect
+    }
+
     pub fn binding(&self) -> Binding {
-        self.interface.binding
+        self.endpoint.binding
     }
 
     pub fn label(&self) -> &str {
-        &self.interface.label
+        &self.endpoint.label
     }
 
     pub fn url(&self) -> &str {
-        &self.interface.url
+        &self.endpoint.url
     }
 
     pub fn tenant(&self) -> Option<&str> {
-        self.interface.tenant.as_deref()
+        self.endpoint.tenant.as_deref()
     }
 
     /// The same settings, for another address or binding.
     pub fn at(&self, binding: Binding, url: &str) -> Option<Self> {
-        let interface = Interface {
+        let endpoint = Endpoint {
+            dialect: self.dialect(),
             binding,
             label: binding.name().to_owned(),
             url: url.to_owned(),
-            address: Address::parse(binding, url, &self.interface.address.url)?,
-            tenant: self.interface.tenant.clone(),
+            address: Address::parse(binding, url, &self.endpoint.address.url)?,
+            tenant: self.endpoint.tenant.clone(),
         };
-        Some(Self::new(&self.net, interface, &self.required_extensions))
+        Some(Self::new(&self.net, endpoint, &self.required_extensions))
     }
 
     /// The URL that requests go to. For a gRPC address with no scheme, a handshake decides.
     pub async fn address(&self) -> Url {
-        let address = &self.interface.address;
+        let address = &self.endpoint.address;
         if !address.tls_unknown {
             return address.url.clone();
         }
@@ -137,19 +144,25 @@ impl Client {
     }
 
     fn progress(&self, call: Option<&Call>, untimed: bool) -> Progress {
-        let progress = Progress::new(self.binding(), call, untimed, self.net.recorder());
+        let progress = Progress::new(
+            self.dialect(),
+            self.binding(),
+            call,
+            untimed,
+            self.net.recorder(),
+        );
         let intent = crate::engine::Request {
             url: self.url().to_owned(),
             ..Default::default()
         };
-        let label = call.map_or(RAW_LABEL, |call| call.operation.method());
+        let label = call.map_or(RAW_LABEL, |call| call.operation.name());
         progress.recorder.intend(self.wire(), label, &intent);
         progress
     }
 
     async fn perform(&self, call: &Call, progress: &Progress) -> Result<(), NetError> {
         let mut request = self.request(call.identity, progress).await;
-        request.label = call.operation.method().to_owned();
+        request.label = call.operation.name().to_owned();
         self.add_service_parameters(&mut request, &call.version, call.extensions.as_deref());
         match self.binding() {
             Binding::Grpc => Box::pin(grpc::call(self, call, request, progress)).await,
@@ -199,7 +212,7 @@ impl Client {
         extensions: Option<&[String]>,
     ) {
         match version {
-            Version::Current => request.set_header("A2A-Version", VERSION),
+            Version::Current => request.set_header("A2A-Version", self.dialect().version),
             Version::Exactly(version) => request.set_header("A2A-Version", version),
             Version::Absent => {}
         }

@@ -16,7 +16,7 @@ use super::{
     protobuf,
 };
 use crate::{
-    a2a::model::{Operation, descriptor::SERVICE},
+    a2a::model::{Dialect, Operation},
     net::{HttpRequest, HttpResponse, NetError, Pile, Retries, excerpt, limits},
 };
 
@@ -32,8 +32,9 @@ pub async fn call(
     progress: &Progress,
 ) -> Result<(), NetError> {
     let params = client.with_tenant(&call.params);
-    let message = protobuf::encode(&call.operation.descriptor().input(), &params)?;
-    prepare(&mut request, call.operation.method(), &message)?;
+    let rpc = client.dialect().rpc(call.operation);
+    let message = protobuf::encode(&rpc.input(), &params)?;
+    prepare(client.dialect(), &mut request, rpc.name(), &message)?;
     request.shown_body = Some(params.to_string());
     override_headers(&mut request, &call.headers);
     exchange(client, request, Some(call.operation), progress).await
@@ -47,14 +48,15 @@ pub async fn raw(
     progress: &Progress,
 ) -> Result<(), NetError> {
     let method = call.path.trim_start_matches('/');
-    let operation = Operation::from_method(method.rsplit('/').next().unwrap_or_default());
-    let field = operation.and_then(|known| known.descriptor().input().get_field_by_name("tenant"));
+    let dialect = client.dialect();
+    let operation = dialect.operation(method.rsplit('/').next().unwrap_or_default());
+    let field = operation.and_then(|known| dialect.rpc(known).input().get_field_by_name("tenant"));
     // It goes first, where it cannot repair a message that was cut short on purpose.
     let tenant = field
         .zip(tenant)
         .map(|(field, name)| protobuf::string_field(field.number(), name));
     let message = [tenant.as_deref().unwrap_or_default(), &call.body].concat();
-    prepare(&mut request, method, &message)?;
+    prepare(dialect, &mut request, method, &message)?;
     request.shown_body = Some(format!(
         "(protobuf, in base64) {}",
         BASE64_STANDARD.encode(&message)
@@ -63,11 +65,18 @@ pub async fn raw(
     exchange(client, request, operation, progress).await
 }
 
-fn prepare(request: &mut HttpRequest, method: &str, message: &[u8]) -> Result<(), NetError> {
+fn prepare(
+    dialect: &Dialect,
+    request: &mut HttpRequest,
+    method: &str,
+    message: &[u8],
+) -> Result<(), NetError> {
     if method.contains('/') {
         request.url.set_path(method);
     } else {
-        request.url.set_path(&format!("{SERVICE}/{method}"));
+        request
+            .url
+            .set_path(&format!("{}/{method}", dialect.service));
     }
     let length = u32::try_from(message.len())
         .map_err(|_| NetError::local("the request is too large for gRPC"))?;
@@ -162,7 +171,7 @@ impl Reader<'_> {
         let streams = self.operation.is_some_and(Operation::streams);
         let descriptor = self
             .operation
-            .map(|operation| operation.descriptor().output());
+            .map(|operation| self.progress.dialect.rpc(operation).output());
         self.progress.answer(|answer| answer.streamed = streams);
         let mut count = 0;
         loop {

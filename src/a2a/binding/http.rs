@@ -10,7 +10,7 @@ use super::{
     open::{Answer, Progress, place},
 };
 use crate::{
-    a2a::model::ErrorKind,
+    a2a::model::{Dialect, ErrorKind},
     net::{
         HttpRequest, HttpResponse, NetError, excerpt, json,
         limits::Allowance,
@@ -27,6 +27,7 @@ const QUOTED: usize = 200;
 
 /// One JSON body or event.
 pub struct Document {
+    pub dialect: &'static Dialect,
     pub json: Value,
     pub status: u16,
     /// Its place in the stream, if it was an event.
@@ -43,7 +44,7 @@ impl Document {
 
 /// How a binding reads answers.
 #[derive(Clone, Copy)]
-pub struct Dialect {
+pub struct Decoder {
     pub interpret: fn(Document, &mut Answer),
     /// An empty body with a 2xx status is an empty message, and an HTTP status is an error code.
     pub rest: bool,
@@ -51,7 +52,7 @@ pub struct Dialect {
     pub raw: bool,
 }
 
-impl Dialect {
+impl Decoder {
     fn take(self, document: Document, answer: &mut Answer) {
         if !self.raw {
             return (self.interpret)(document, answer);
@@ -67,7 +68,7 @@ impl Dialect {
 pub async fn exchange(
     client: &Client,
     request: HttpRequest,
-    dialect: Dialect,
+    decoder: Decoder,
     progress: &Progress,
 ) -> Result<u16, NetError> {
     let mut response = client
@@ -76,9 +77,9 @@ pub async fn exchange(
         .await?;
     let status = response.status;
     if is_stream(&mut response).await? {
-        read_events(response, dialect, progress).await?;
+        read_events(response, decoder, progress).await?;
     } else {
-        read_body(response, dialect, progress).await?;
+        read_body(response, decoder, progress).await?;
     }
     if !(200..300).contains(&status) {
         let said = progress
@@ -88,10 +89,10 @@ pub async fn exchange(
             .unwrap_or_default()
             .body;
         progress.answer(|answer| {
-            let has_result = !dialect.raw && !answer.payloads.is_empty();
+            let has_result = !decoder.raw && !answer.payloads.is_empty();
             if answer.error.is_none() && !has_result {
                 answer.error = Some(AgentError {
-                    code: dialect.rest.then_some(status.into()),
+                    code: decoder.rest.then_some(status.into()),
                     message: format!("HTTP {status} {}", excerpt(said.trim(), QUOTED))
                         .trim()
                         .into(),
@@ -115,19 +116,19 @@ async fn is_stream(response: &mut HttpResponse) -> Result<bool, NetError> {
 
 async fn read_body(
     mut response: HttpResponse,
-    dialect: Dialect,
+    decoder: Decoder,
     progress: &Progress,
 ) -> Result<(), NetError> {
     let body = response.body().await?;
     let (status, succeeded) = (response.status, response.is_success());
-    if body.is_empty() && succeeded && dialect.rest {
-        if !dialect.raw {
+    if body.is_empty() && succeeded && decoder.rest {
+        if !decoder.raw {
             progress.answer(|answer| answer.payloads.push(Value::Object(Default::default())));
         }
         return Ok(());
     }
     // A raw request may be a notification or a HEAD, to which no answer is due.
-    if body.is_empty() && dialect.raw {
+    if body.is_empty() && decoder.raw {
         return Ok(());
     }
     let text = String::from_utf8_lossy(&body);
@@ -153,8 +154,9 @@ async fn read_body(
             );
         }
         match parsed {
-            Ok(json) => dialect.take(
+            Ok(json) => decoder.take(
                 Document {
+                    dialect: progress.dialect,
                     json,
                     status,
                     event: None,
@@ -170,7 +172,7 @@ async fn read_body(
 
 async fn read_events(
     response: HttpResponse,
-    dialect: Dialect,
+    decoder: Decoder,
     progress: &Progress,
 ) -> Result<(), NetError> {
     progress.answer(|answer| answer.streamed = true);
@@ -190,8 +192,9 @@ async fn read_events(
                 let named_error = name.as_deref() == Some("error");
                 let parsed = parse(&data, events.response.allowance())?;
                 progress.answer(|answer| match parsed {
-                    Ok(json) => dialect.take(
+                    Ok(json) => decoder.take(
                         Document {
+                            dialect: progress.dialect,
                             json,
                             status,
                             event,
@@ -230,7 +233,7 @@ fn parse(text: &str, allowance: &mut Allowance) -> Result<Result<Value, String>,
 }
 
 /// The parts of an error that both bindings have, from an object however badly formed.
-pub fn agent_error(error: &Value, details_key: &str) -> AgentError {
+pub fn agent_error(dialect: &Dialect, error: &Value, details_key: &str) -> AgentError {
     let details = match &error[details_key] {
         Value::Array(items) => items.clone(),
         lone @ Value::Object(_) => vec![lone.clone()],
@@ -241,7 +244,7 @@ pub fn agent_error(error: &Value, details_key: &str) -> AgentError {
         None => String::new(),
     };
     AgentError {
-        kind: kind_by_reason(&details),
+        kind: kind_by_reason(dialect, &details),
         code: error["code"].as_i64(),
         message,
         details,
@@ -249,10 +252,10 @@ pub fn agent_error(error: &Value, details_key: &str) -> AgentError {
 }
 
 /// Lenient about `@type` and `domain`, so that a fault in one of them fails only its own rule.
-pub fn kind_by_reason(details: &[Value]) -> Option<ErrorKind> {
+pub fn kind_by_reason(dialect: &Dialect, details: &[Value]) -> Option<ErrorKind> {
     details
         .iter()
-        .find_map(|detail| ErrorKind::from_reason(detail["reason"].as_str()?))
+        .find_map(|detail| dialect.error_with_reason(detail["reason"].as_str()?))
 }
 
 /// A path, with any query, below an interface's URL. The URL's own query stays.

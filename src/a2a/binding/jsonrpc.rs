@@ -7,18 +7,15 @@ use serde_json::{Value, json};
 use super::{
     Call, Client, Envelope, RawCall,
     client::{accept, override_headers},
-    http::{self, Dialect, Document, JSON},
+    http::{self, Decoder, Document, JSON},
     open::{Answer, Progress},
 };
-use crate::{
-    a2a::model::ErrorKind,
-    net::{HttpRequest, NetError},
-};
+use crate::net::{HttpRequest, NetError};
 
 /// No two requests share an id, so an answer that carries another's is noticed.
 static NEXT_ID: AtomicU64 = AtomicU64::new(1);
 
-const DIALECT: Dialect = Dialect {
+const DECODER: Decoder = Decoder {
     interpret,
     rest: false,
     raw: false,
@@ -33,13 +30,12 @@ pub async fn call(
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
     progress.set_request_id(Some(id.into()));
     let params = client.with_tenant(&call.params);
-    let body =
-        json!({"jsonrpc": "2.0", "id": id, "method": call.operation.method(), "params": params});
+    let body = json!({"jsonrpc": "2.0", "id": id, "method": client.dialect().route(call.operation).method, "params": params});
     request.body = body.to_string().into();
     request.set_header("Content-Type", JSON);
     request.set_header("Accept", &accept(call.operation, JSON));
     override_headers(&mut request, &call.headers);
-    http::exchange(client, request, DIALECT, progress)
+    http::exchange(client, request, DECODER, progress)
         .await
         .map(drop)
 }
@@ -63,11 +59,11 @@ pub async fn raw(
         }
     }
     override_headers(&mut request, &call.headers);
-    let dialect = Dialect {
+    let decoder = Decoder {
         raw: true,
-        ..DIALECT
+        ..DECODER
     };
-    http::exchange(client, request, dialect, progress)
+    http::exchange(client, request, decoder, progress)
         .await
         .map(drop)
 }
@@ -78,13 +74,16 @@ fn interpret(document: Document, answer: &mut Answer) {
         return;
     }
     let Document {
-        mut json, event, ..
+        mut json,
+        event,
+        dialect,
+        ..
     } = document;
     let result = json.get_mut("result").map(Value::take);
     let error = json.get("error").filter(|error| !error.is_null());
     if let Some(error) = error {
-        let mut error = http::agent_error(error, "data");
-        error.kind = error.code.and_then(ErrorKind::from_jsonrpc_code);
+        let mut error = http::agent_error(dialect, error, "data");
+        error.kind = error.code.and_then(|code| dialect.error_with_code(code));
         answer.error.get_or_insert(error);
     }
     answer

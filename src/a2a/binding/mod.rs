@@ -1,4 +1,4 @@
-//! The three clients behind one interface: JSON in, JSON out.
+//! The three transports behind one client: JSON in, JSON out. Sessions make their calls through it.
 //!
 //! A client adds the envelope, the tenant and the service parameters, and judges nothing.
 
@@ -16,6 +16,6 @@ mod rest;
 
 pub use address::Address;
 pub use call::{Call, RawCall, Version};
-pub use client::{Client, Interface};
+pub use client::{Client, Endpoint};
 pub use open::OpenCall;
 pub use record::{AgentError, Ending, Envelope, Next, Record};

@@ -17,7 +17,7 @@ use tokio::{
 
 use super::{AgentError, Call, Ending, Envelope, Next, Record};
 use crate::{
-    a2a::model::{Binding, Operation},
+    a2a::model::{Binding, Dialect, Operation},
     engine::Failure,
     net::{NetError, NetErrorKind, Recorder, lock},
 };
@@ -69,6 +69,7 @@ struct State {
 /// Shared by the task that reads an answer and the caller that waits for it.
 #[derive(Clone)]
 pub(super) struct Progress {
+    pub dialect: &'static Dialect,
     pub recorder: Recorder,
     pub untimed: bool,
     state: Arc<Mutex<State>>,
@@ -76,7 +77,13 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn new(binding: Binding, call: Option<&Call>, untimed: bool, recorder: Recorder) -> Self {
+    pub fn new(
+        dialect: &'static Dialect,
+        binding: Binding,
+        call: Option<&Call>,
+        untimed: bool,
+        recorder: Recorder,
+    ) -> Self {
         let state = State {
             binding,
             operation: call.map(|call| call.operation),
@@ -86,6 +93,7 @@ impl Progress {
             ending: None,
         };
         Self {
+            dialect,
             recorder,
             untimed,
             state: Arc::new(Mutex::new(state)),
@@ -134,6 +142,7 @@ impl Progress {
         let exchange = Arc::new(self.recorder.exchange());
         let answer = mem::take(&mut state.answer);
         Record {
+            dialect: self.dialect,
             binding: state.binding,
             operation: state.operation,
             params: state.params.take(),

@@ -205,10 +205,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::{a2a::model::descriptor::message, net::limits::Budget};
+    use crate::{a2a::model::V1_0, net::limits::Budget};
 
     fn read(name: &'static str, bytes: &[u8]) -> Result<Result<Value, String>, NetError> {
-        decode(&message(name), bytes, &mut Budget::default().allowance())
+        decode(
+            &V1_0.message(name),
+            bytes,
+            &mut Budget::default().allowance(),
+        )
     }
 
     #[test]
@@ -216,18 +220,18 @@ mod tests {
         let sent = json!({"messageId": "m", "role": 99, "parts": [
             {"text": ""}, {"data": null}, {"data": {"any_key": [3, 0.5]}}, {"raw": "AAE="},
         ]});
-        let bytes = encode(&message("Message"), &sent).unwrap();
+        let bytes = encode(&V1_0.message("Message"), &sent).unwrap();
         assert_eq!(read("Message", &bytes), Ok(Ok(sent)));
     }
 
     #[test]
     fn an_unknown_key_travels_in_the_message_that_had_it() {
         let bytes = encode(
-            &message("Message"),
+            &V1_0.message("Message"),
             &json!({"parts": [{"text": "a", "x": 1}]}),
         )
         .unwrap();
-        let outer = DynamicMessage::decode(message("Message"), &*bytes).unwrap();
+        let outer = DynamicMessage::decode(V1_0.message("Message"), &*bytes).unwrap();
         let parts = outer.get_field_by_name("parts").unwrap();
         let part = parts.as_list().unwrap()[0].as_message().unwrap();
         assert_eq!(
@@ -242,7 +246,7 @@ mod tests {
     #[test]
     fn what_protobuf_cannot_say_is_not_sent_as_something_else() {
         for json in [json!({"role": "ROLE_NOBODY"}), json!({"parts": "text"})] {
-            assert!(encode(&message("Message"), &json).is_err(), "{json}");
+            assert!(encode(&V1_0.message("Message"), &json).is_err(), "{json}");
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::{
-    a2a::model::{Binding, ErrorKind, Operation},
+    a2a::model::{Binding, Dialect, ErrorKind, Operation, spelling},
     engine::{Exchange, Failure},
     net::NetError,
 };
@@ -29,6 +29,9 @@ pub enum Ending {
     Closed,
     /// The kit hung up first.
     HungUp,
+    /// The kit hung up on a stream that had nothing more to say, and whose close it had waited for
+    /// while the agent answered other calls.
+    LeftOpen,
     Broken(NetError),
 }
 
@@ -53,6 +56,7 @@ pub struct Envelope {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
+    pub dialect: &'static Dialect,
     pub binding: Binding,
     /// None for a raw call.
     pub operation: Option<Operation>,
@@ -71,4 +75,17 @@ pub struct Record {
     pub streamed: bool,
     pub ending: Ending,
     pub exchange: Arc<Exchange>,
+}
+
+impl Record {
+    /// Brings the payloads into the form that checks read. Call it once the wire has been judged.
+    pub fn normalize(&mut self) {
+        let Some(operation) = self.operation else {
+            return;
+        };
+        let output = self.dialect.rpc(operation).output();
+        for payload in &mut self.payloads {
+            spelling::normalize(self.dialect, output.name(), payload);
+        }
+    }
 }

@@ -30,10 +30,10 @@ impl Record {
         };
         let code_fits = error
             .code
-            .is_some_and(|code| kind.codes(self.binding).contains(&code));
+            .is_some_and(|code| self.dialect.codes(kind, self.binding).contains(&code));
         match error.named_kind() {
             _ if self.binding == Binding::JsonRpc => code_fits,
-            Some(named) if named.reason().is_some() || kind.reason().is_some() => named == kind,
+            Some(named) if !(named.is_generic() && kind.is_generic()) => named == kind,
             _ => code_fits,
         }
     }
@@ -44,7 +44,9 @@ impl Record {
             return false;
         };
         match (self.binding, error.code) {
-            (Binding::JsonRpc, Some(code)) => code == ErrorKind::Internal.jsonrpc_code(),
+            (Binding::JsonRpc, Some(code)) => {
+                code == self.dialect.error(ErrorKind::Internal).jsonrpc
+            }
             (Binding::Grpc, Some(code)) => [Code::Internal, Code::Unknown]
                 .iter()
                 .any(|bad| *bad as i64 == code),

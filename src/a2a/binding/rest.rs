@@ -8,11 +8,11 @@ use serde_json::{Map, Value};
 use super::{
     Call, Client, Envelope, RawCall,
     client::{accept, override_headers},
-    http::{self, Dialect, Document, JSON},
+    http::{self, Decoder, Document, JSON},
     open::{Answer, Progress},
 };
 use crate::{
-    a2a::model::Operation,
+    a2a::model::{Dialect, Operation},
     engine::header,
     net::{HttpRequest, NetError},
 };
@@ -25,7 +25,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-const DIALECT: Dialect = Dialect {
+const DECODER: Decoder = Decoder {
     interpret,
     rest: true,
     raw: false,
@@ -54,7 +54,7 @@ pub async fn call(
     match call.operation {
         Operation::SubscribeToTask => attempts.by_either_verb().await,
         operation => attempts
-            .in_either_media_type(operation.route().0)
+            .in_either_media_type(client.dialect().route(operation).verb)
             .await
             .map(drop),
     }
@@ -133,7 +133,7 @@ impl Attempts<'_> {
         };
         let mut request = self.base.clone();
         request.method = verb.to_owned();
-        let mut target = path(call.operation, &mut fields)?;
+        let mut target = path(self.client.dialect(), call.operation, &mut fields)?;
         if verb == "POST" {
             request.body = Value::Object(fields).to_string().into();
             request.set_header(
@@ -149,7 +149,7 @@ impl Attempts<'_> {
             &accept(call.operation, &format!("{A2A_JSON}, {JSON}")),
         );
         override_headers(&mut request, &call.headers);
-        http::exchange(client, request, DIALECT, self.progress).await
+        http::exchange(client, request, DECODER, self.progress).await
     }
 }
 
@@ -167,20 +167,24 @@ pub async fn raw(
     request.url = http::below(&request.url, &call.path);
     request.body = call.body.clone().into();
     override_headers(&mut request, &call.headers);
-    let dialect = Dialect {
+    let decoder = Decoder {
         raw: true,
-        ..DIALECT
+        ..DECODER
     };
-    http::exchange(client, request, dialect, progress)
+    http::exchange(client, request, decoder, progress)
         .await
         .map(drop)
 }
 
 /// The operation's path, filled in with fields that are then taken out of the request.
-fn path(operation: Operation, fields: &mut Map<String, Value>) -> Result<String, NetError> {
+fn path(
+    dialect: &Dialect,
+    operation: Operation,
+    fields: &mut Map<String, Value>,
+) -> Result<String, NetError> {
     let tenant = fields.shift_remove("tenant").map(|tenant| escaped(&tenant));
     let mut path = tenant.unwrap_or_default();
-    let mut template = operation.route().1;
+    let mut template = dialect.route(operation).path;
     while let Some((literal, rest)) = template.split_once('{')
         && let Some((name, rest)) = rest.split_once('}')
     {
@@ -192,7 +196,7 @@ fn path(operation: Operation, fields: &mut Map<String, Value>) -> Result<String,
         if matches!(&*segment, "" | "." | "..") {
             return Err(NetError::local(format!(
                 "HTTP+JSON cannot carry {} with `{name}` as {segment:?}, since that field is part of the path",
-                operation.method()
+                operation.name()
             )));
         }
         path = path + literal + &segment;
@@ -229,6 +233,7 @@ fn escaped(value: &Value) -> String {
 fn interpret(document: Document, answer: &mut Answer) {
     let succeeded = document.succeeded();
     let Document {
+        dialect,
         json,
         status,
         event,
@@ -240,7 +245,7 @@ fn interpret(document: Document, answer: &mut Answer) {
         return answer.payloads.push(json);
     }
     let wrapped = json.get("error").filter(|error| error.is_object());
-    let mut error = http::agent_error(wrapped.unwrap_or(&json), "details");
+    let mut error = http::agent_error(dialect, wrapped.unwrap_or(&json), "details");
     if !succeeded {
         error.code = Some(status.into());
     }
@@ -259,7 +264,7 @@ mod tests {
 
     fn target(operation: Operation, base: &str, params: Value) -> Result<String, NetError> {
         let mut fields = params.as_object().unwrap().clone();
-        let path = path(operation, &mut fields)?;
+        let path = path(&crate::a2a::model::V1_0, operation, &mut fields)?;
         Ok(http::below(
             &base.parse().unwrap(),
             &format!("{path}?{}", query(&fields)),

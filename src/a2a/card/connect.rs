@@ -18,7 +18,7 @@ use crate::{
     a2a::{
         Settings,
         binding::{Address, Client},
-        model::{Binding, VERSION},
+        model::{Binding, V1_0},
     },
     engine::Fatal,
     net::{HttpRequest, Identity, Net, NetError, NetErrorKind, is_loopback, json},
@@ -61,11 +61,12 @@ fn choose(settings: &Settings, found: &Found<'_>) -> Result<Choice, Fatal> {
             )));
         }
     }
+    let version = V1_0.version;
     let (declared, url) = (interfaces::declared(&found.card), &found.url);
     if declared.is_empty() {
         return Err(Fatal::new(format!(
             "the card at {url} declares no interface. It needs `supportedInterfaces`, as in \
-             [{{\"url\":\"{}\",\"protocolBinding\":\"JSONRPC\",\"protocolVersion\":\"{VERSION}\"}}] (A2A {VERSION} §8.3.1)",
+             [{{\"url\":\"{}\",\"protocolBinding\":\"JSONRPC\",\"protocolVersion\":\"{version}\"}}] (A2A {version} §8.3.1)",
             found.home.url.origin().ascii_serialization()
         )));
     }
@@ -78,7 +79,7 @@ fn choose(settings: &Settings, found: &Found<'_>) -> Result<Choice, Fatal> {
     }
     if found.at_legacy_path {
         return Err(Fatal::new(format!(
-            "the card is at {url}, where clients of A2A {VERSION} do not look. Serve it at \
+            "the card is at {url}, where clients of A2A {version} do not look. Serve it at \
              /.well-known/agent-card.json (§8.2); to test the agent as it is, pass that URL as --sut-host."
         )));
     }

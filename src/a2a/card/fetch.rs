@@ -9,7 +9,7 @@ use super::{
     lenient::{member, quoted},
 };
 use crate::{
-    a2a::{Settings, model::VERSION},
+    a2a::{Settings, model::V1_0},
     engine::{Exchange, Fatal},
     net::{self, HttpRequest, Net, NetErrorKind, is_loopback, json},
 };
@@ -206,7 +206,7 @@ pub fn request(url: &Url) -> HttpRequest {
     request.label = "GetAgentCard".into();
     request.set_header("Accept", "application/json, application/a2a+json");
     // An agent that also speaks 0.3 may serve its old card to a client that names no version.
-    request.set_header("A2A-Version", VERSION);
+    request.set_header("A2A-Version", V1_0.version);
     request
 }
 
@@ -265,7 +265,7 @@ fn setback(misses: &[(Url, Miss)]) -> Setback {
         )),
         Some(Net(_)) => Setback::Final(Fatal::new(message)),
         _ => Setback::NotYet(format!(
-            "{message}\nAn agent serves its card at {WELL_KNOWN} (A2A {VERSION} §8.2). \
+            "{message}\nAn agent serves its card at {WELL_KNOWN} (A2A 1.0 §8.2). \
              If this one's is elsewhere, pass the card's own URL as --sut-host."
         )),
     }

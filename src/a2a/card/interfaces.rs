@@ -6,8 +6,8 @@ use url::Url;
 use super::lenient::{is_true, items, member, quoted, text};
 use crate::a2a::{
     Settings,
-    binding::{Address, Interface},
-    model::{Binding, VERSION},
+    binding::{Address, Endpoint},
+    model::{Binding, Dialect, V1_0},
 };
 
 /// Every interface multiplies the trials, and no real agent has this many.
@@ -32,6 +32,11 @@ impl Declared {
             .trim_start_matches(['v', 'V']);
         let mut numbers = version.split(['.', '-', '+']).map(str::parse);
         Some((numbers.next()?.ok()?, numbers.next().unwrap_or(Ok(0)).ok()?))
+    }
+
+    /// None for a version that the kit does not test. One that cannot be read is taken for 1.0.
+    fn dialect(&self) -> Option<&'static Dialect> {
+        matches!(self.version_number(), None | Some((1, 0))).then_some(&V1_0)
     }
 
     pub fn is_before_1_0(&self) -> bool {
@@ -81,7 +86,7 @@ pub fn declared(card: &Value) -> Vec<Declared> {
 
 #[derive(Debug, Default)]
 pub struct Choice {
-    pub interfaces: Vec<Interface>,
+    pub interfaces: Vec<Endpoint>,
     pub left_out: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -91,7 +96,7 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
     let selected =
         |binding| settings.transports.is_empty() || settings.transports.contains(&binding);
     let any_names_a_binding = declared.iter().any(|entry| entry.binding.is_some());
-    let mut usable: Vec<Interface> = Vec::new();
+    let mut usable: Vec<Endpoint> = Vec::new();
     for entry in declared.iter().take(MOST_INTERFACES) {
         let name = entry.describe();
         let mut interface = match usable_as(entry, any_names_a_binding, card_url, settings) {
@@ -145,7 +150,8 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
         if wanted && !usable.iter().any(|it| it.binding == binding) {
             let (name, card_name) = (binding.name(), binding.card_name());
             choice.left_out.push(format!(
-                "{name}: the card has no usable {card_name} interface of version {VERSION}"
+                "{name}: the card has no usable {card_name} interface of version {}",
+                V1_0.version
             ));
         }
     }
@@ -157,17 +163,14 @@ fn usable_as(
     others_name_a_binding: bool,
     card_url: &Url,
     settings: &Settings,
-) -> Result<Interface, String> {
-    if let Some(version) = &entry.version
-        && entry
-            .version_number()
-            .is_some_and(|number| number != (1, 0))
-    {
-        return Err(format!(
-            "it is of version {}, and the kit tests {VERSION}",
-            quoted(version)
-        ));
-    }
+) -> Result<Endpoint, String> {
+    let dialect = entry.dialect().ok_or_else(|| {
+        let version = quoted(entry.version.as_deref().unwrap_or_default());
+        format!(
+            "it is of version {version}, and the kit tests {}",
+            V1_0.version
+        )
+    })?;
     let binding = match &entry.binding {
         Some(name) => Binding::from_name(name)
             .ok_or("the kit tests the bindings JSONRPC, GRPC and HTTP+JSON")?,
@@ -180,7 +183,8 @@ fn usable_as(
     let url = url.ok_or_else(|| format!("it has no url; {remedy}"))?;
     let address = Address::parse(binding, url, card_url)
         .ok_or_else(|| format!("its url is not an HTTP address; {remedy}"))?;
-    Ok(Interface {
+    Ok(Endpoint {
+        dialect,
         binding,
         label: binding.name().to_owned(),
         url: url.clone(),

@@ -6,9 +6,10 @@ use super::{
     interfaces::Declared,
     lenient::{items, member, quoted},
 };
-use crate::a2a::model::{Binding, VERSION};
+use crate::a2a::model::{Binding, V1_0};
 
 pub fn explain(card: &Value, declared: &[Declared], at_legacy_path: bool) -> String {
+    let current = V1_0.version;
     let has = |object: &Value, name: &str| !member(object, name).is_null();
     let mut changes = Vec::new();
     if at_legacy_path {
@@ -23,11 +24,11 @@ pub fn explain(card: &Value, declared: &[Declared], at_legacy_path: bool) -> Str
             .and_then(Binding::from_name)
             .unwrap_or(Binding::JsonRpc);
         let url = quoted(entry.url.as_deref().unwrap_or("https://…"));
-        json!({"url": url, "protocolBinding": binding.card_name(), "protocolVersion": VERSION})
+        json!({"url": url, "protocolBinding": binding.card_name(), "protocolVersion": current})
     });
     let example = example.unwrap_or_default();
     changes.push(if has(card, "supportedInterfaces") {
-        format!("add an entry of version {VERSION} to `supportedInterfaces`, such as {example}")
+        format!("add an entry of version {current} to `supportedInterfaces`, such as {example}")
     } else {
         format!("list each endpoint in `supportedInterfaces`, as in [{example}]")
     });
@@ -79,9 +80,9 @@ pub fn explain(card: &Value, declared: &[Declared], at_legacy_path: bool) -> Str
         .and_then(|entry| entry.version.as_deref())
         .unwrap_or("0.3");
     format!(
-        "this agent speaks only A2A {}, and the kit tests {VERSION}. In its card:\n  - {}\n\
-         The agent must then serve {VERSION} there: method names, parts, enums and errors changed \
-         too (A2A {VERSION}, Appendix A). An SDK release for {VERSION} does most of this.",
+        "this agent speaks only A2A {}, and the kit tests {current}. In its card:\n  - {}\n\
+         The agent must then serve {current} there: method names, parts, enums and errors changed \
+         too (A2A {current}, Appendix A). An SDK release for {current} does most of this.",
         quoted(version),
         changes.join("\n  - ")
     )

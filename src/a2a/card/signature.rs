@@ -10,7 +10,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Map, Value};
 
 use crate::{
-    a2a::model::{descriptor, view::list},
+    a2a::model::view::list,
     engine::{Fatal, files},
     net::jwk::{Algorithm, Key, parse_keys},
 };
@@ -153,7 +153,7 @@ impl Signature {
             if signs(reading.to_string().as_bytes()) {
                 return Covers::PlainJson;
             }
-            for field in descriptor::message("AgentCard").fields() {
+            for field in crate::a2a::model::V1_0.message("AgentCard").fields() {
                 let mut members = reading.as_object().cloned().unwrap_or_default();
                 if members.shift_remove(field.json_name()).is_some()
                     && signs(&canonical::jcs(&members.into()))

@@ -6,12 +6,12 @@ use super::{Check, ensure, given_argument, shelf, untestable};
 use crate::{
     a2a::{
         binding::Call,
-        given::{Given, Intent},
+        fixtures::{self, Given},
         model::{
             ErrorKind, Operation, state,
             view::{state_of, text},
         },
-        trial::Trial,
+        session::{Intent, Session},
     },
     engine::Halt,
 };
@@ -24,9 +24,9 @@ pub const CHECKS: &[(&str, Check)] = checks![
 
 const DECLINED: &str = "the agent did not cancel the task, as §3.1.5 allows";
 
-async fn is_stored(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let task = trial.given(given_argument(args)?, json!({})).await?;
-    let record = trial
+async fn is_stored(session: &Session, args: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, given_argument(args)?, json!({})).await?;
+    let record = session
         .call(Call::new(
             Operation::CancelTask,
             json!({ "id": task["id"] }),
@@ -37,7 +37,7 @@ async fn is_stored(trial: &Trial, args: &Value) -> Result<(), Halt> {
     {
         return untestable(DECLINED);
     }
-    let reply = trial.expect_ok(&record)?;
+    let reply = session.expect_ok(&record)?;
     ensure(
         reply["id"] == task["id"],
         &record,
@@ -46,7 +46,7 @@ async fn is_stored(trial: &Trial, args: &Value) -> Result<(), Halt> {
         reply["id"].to_string(),
     )?;
     if state_of(&reply) == state::CANCELED {
-        let (stored, read) = trial.read_task(text(&task, "id")).await?;
+        let (stored, read) = session.read_task(text(&task, "id")).await?;
         return ensure(
             state_of(&stored) == state::CANCELED,
             &read,
@@ -56,9 +56,7 @@ async fn is_stored(trial: &Trial, args: &Value) -> Result<(), Halt> {
         );
     }
     // Cancelling may take a while.
-    let stored = trial
-        .poll(reply, trial.campaign().grace(), state::is_terminal)
-        .await?;
+    let stored = fixtures::poll(session, reply, session.grace(), state::is_terminal).await?;
     if state_of(&stored) == state::CANCELED {
         Ok(())
     } else {
@@ -66,26 +64,26 @@ async fn is_stored(trial: &Trial, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn outlasts_work(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn outlasts_work(session: &Session, _: &Value) -> Result<(), Halt> {
     /// On a busy agent the work can end before the cancel arrives.
     const ATTEMPTS: usize = 3;
     for _ in 0..ATTEMPTS {
-        let task = trial.given(Given::SlowTask, json!({})).await?;
+        let task = fixtures::given(session, Given::SlowTask, json!({})).await?;
         // The same work, begun later, ends after this one would have.
-        let cancel = trial.call(Call::new(
+        let cancel = session.call(Call::new(
             Operation::CancelTask,
             json!({ "id": task["id"] }),
         ));
         let (record, _) = tokio::try_join!(
             cancel,
-            trial.send_and_settle(Intent::LONG_RUNNING, json!({}))
+            fixtures::send_and_settle(session, Intent::LONG_RUNNING, json!({}))
         )?;
         if record
             .payloads
             .first()
             .is_some_and(|reply| state_of(reply) == state::CANCELED)
         {
-            let (stored, read) = trial.read_task(text(&task, "id")).await?;
+            let (stored, read) = session.read_task(text(&task, "id")).await?;
             return ensure(
                 state_of(&stored) == state::CANCELED,
                 &read,
@@ -98,11 +96,11 @@ async fn outlasts_work(trial: &Trial, _: &Value) -> Result<(), Halt> {
     untestable(DECLINED)
 }
 
-async fn spares_siblings(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let doomed = shelf::open_context(trial, Given::WaitingTask).await?;
-    let sibling = shelf::join(trial, &doomed, Intent::INPUT_REQUIRED).await?;
-    trial.cancel(&doomed).await?;
-    let (stored, read) = trial.read_task(text(&sibling, "id")).await?;
+async fn spares_siblings(session: &Session, _: &Value) -> Result<(), Halt> {
+    let doomed = shelf::open_context(session, Given::WaitingTask).await?;
+    let sibling = shelf::join(session, &doomed, Intent::INPUT_REQUIRED).await?;
+    fixtures::cancel(session, &doomed).await?;
+    let (stored, read) = session.read_task(text(&sibling, "id")).await?;
     let (before, now) = (state_of(&sibling), state_of(&stored));
     ensure(
         now != state::CANCELED,

@@ -9,12 +9,12 @@ use url::Url;
 use super::{Check, inapplicable, untestable};
 use crate::{
     a2a::{
+        judge,
         model::{
-            Binding,
+            Binding, COMMON,
             view::{brief, list, text},
         },
-        trial::Trial,
-        watch,
+        session::Session,
     },
     engine::{Exchange, Failure, Halt, header},
 };
@@ -31,19 +31,21 @@ pub const CHECKS: &[(&str, Check)] = checks![
 ];
 
 fn fail(
-    trial: &Trial,
+    session: &Session,
     at: impl Into<String>,
     expected: impl Into<String>,
     got: impl Into<String>,
 ) -> Result<(), Halt> {
     Err(Failure::new(at, expected, got)
-        .shown_by(&trial.card_record().exchange)
+        .shown_by(&session.card_record().exchange)
         .into())
 }
 
-fn interfaces(trial: &Trial) -> impl Iterator<Item = (String, &Value)> {
-    trial.card_record();
-    let all = list(trial.card(), "supportedInterfaces").iter().enumerate();
+fn interfaces(session: &Session) -> impl Iterator<Item = (String, &Value)> {
+    session.card_record();
+    let all = list(session.card(), "supportedInterfaces")
+        .iter()
+        .enumerate();
     all.map(|(index, interface)| (format!("supportedInterfaces[{index}]"), interface))
 }
 
@@ -52,17 +54,17 @@ fn response_header<'a>(exchange: &'a Exchange, name: &str) -> Option<&'a str> {
 }
 
 /// Whatever the strict schema finds under the trial's own requirement.
-async fn schema(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    trial.card_record();
-    let findings = watch::inspect_card(&mut trial.target().card.clone());
-    let requirement = trial.spec().requirement.as_str();
+async fn schema(session: &Session, _: &Value) -> Result<(), Halt> {
+    session.card_record();
+    let findings = judge::card(COMMON, &session.target().card);
+    let requirement = session.spec().requirement.as_str();
     match findings
-        .breaches
+        .violations
         .into_iter()
         .find(|breach| breach.requirement == requirement)
     {
         Some(breach) => fail(
-            trial,
+            session,
             breach.failure.at,
             breach.failure.expected,
             breach.failure.got,
@@ -72,26 +74,26 @@ async fn schema(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn fetch_again(trial: &Trial) -> Result<(Value, Arc<Exchange>), Halt> {
-    let (card, exchange) = trial
+async fn fetch_again(session: &Session) -> Result<(Value, Arc<Exchange>), Halt> {
+    let (card, exchange) = session
         .target()
         .fetch_card_again()
         .await
         .map_err(|error| Halt::NotTestable(error.to_string()))?;
-    trial.keep(&exchange);
+    session.keep(&exchange);
     Ok((card, exchange))
 }
 
-async fn served_again(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    trial.card_record();
-    let (card, exchange) = fetch_again(trial).await?;
+async fn served_again(session: &Session, _: &Value) -> Result<(), Halt> {
+    session.card_record();
+    let (card, exchange) = fetch_again(session).await?;
     let status = exchange
         .response
         .as_ref()
         .map_or(0, |response| response.status);
     let failure = match status {
         502..=504 => return untestable(format!("the agent was unavailable: HTTP {status}")),
-        200 if card["name"] == trial.target().card["name"] && card.is_object() => return Ok(()),
+        200 if card["name"] == session.target().card["name"] && card.is_object() => return Ok(()),
         200 => Failure::new("body", "the same agent's card as before", brief(&card)),
         _ => Failure::new(
             "status",
@@ -102,20 +104,20 @@ async fn served_again(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Err(failure.shown_by(&exchange).into())
 }
 
-async fn binding_names(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    if interfaces(trial).count() == 0 {
+async fn binding_names(session: &Session, _: &Value) -> Result<(), Halt> {
+    if interfaces(session).count() == 0 {
         return fail(
-            trial,
+            session,
             "supportedInterfaces",
             "at least one interface",
-            brief(&trial.card()["supportedInterfaces"]),
+            brief(&session.card()["supportedInterfaces"]),
         );
     }
-    for (at, interface) in interfaces(trial) {
+    for (at, interface) in interfaces(session) {
         let name = text(interface, "protocolBinding");
         if let Some(meant) = Binding::from_name(name).filter(|meant| meant.card_name() != name) {
             return fail(
-                trial,
+                session,
                 format!("{at}.protocolBinding"),
                 format!("{:?}", meant.card_name()),
                 format!("{name:?}"),
@@ -125,14 +127,14 @@ async fn binding_names(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn custom_bindings(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let named = interfaces(trial).map(|(at, interface)| (at, text(interface, "protocolBinding")));
+async fn custom_bindings(session: &Session, _: &Value) -> Result<(), Halt> {
+    let named = interfaces(session).map(|(at, interface)| (at, text(interface, "protocolBinding")));
     let custom: Vec<_> = named
         .filter(|(_, name)| !name.is_empty() && Binding::from_name(name).is_none())
         .collect();
     match custom.iter().find(|(_, name)| Url::parse(name).is_err()) {
         Some((at, name)) => fail(
-            trial,
+            session,
             format!("{at}.protocolBinding"),
             "a URI",
             format!("{name:?}"),
@@ -142,13 +144,13 @@ async fn custom_bindings(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn version_form(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    for (at, interface) in interfaces(trial) {
+async fn version_form(session: &Session, _: &Value) -> Result<(), Halt> {
+    for (at, interface) in interfaces(session) {
         let version = text(interface, "protocolVersion");
         let numbers: Vec<_> = version.split('.').map(str::parse::<u32>).collect();
         if !version.is_empty() && !matches!(numbers.as_slice(), [Ok(_), Ok(_)]) {
             return fail(
-                trial,
+                session,
                 format!("{at}.protocolVersion"),
                 "Major.Minor, as in \"1.0\"",
                 format!("{version:?}"),
@@ -158,8 +160,8 @@ async fn version_form(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn max_age(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let record = trial.card_record();
+async fn max_age(session: &Session, _: &Value) -> Result<(), Halt> {
+    let record = session.card_record();
     let headers = record
         .exchange
         .response
@@ -181,7 +183,7 @@ async fn max_age(trial: &Trial, _: &Value) -> Result<(), Halt> {
         return Ok(());
     }
     fail(
-        trial,
+        session,
         "header Cache-Control",
         "a max-age, as in \"max-age=300\"",
         if all.is_empty() {
@@ -192,20 +194,20 @@ async fn max_age(trial: &Trial, _: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn etag(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let record = trial.card_record();
+async fn etag(session: &Session, _: &Value) -> Result<(), Halt> {
+    let record = session.card_record();
     let Some(first) = response_header(&record.exchange, "etag").filter(|tag| !tag.is_empty())
     else {
         return fail(
-            trial,
+            session,
             "header ETag",
             "a tag made from the card's version or a hash of it",
             "no such header",
         );
     };
-    let (card, again) = fetch_again(trial).await?;
+    let (card, again) = fetch_again(session).await?;
     match response_header(&again, "etag") {
-        second if card == trial.target().card && second != Some(first) => {
+        second if card == session.target().card && second != Some(first) => {
             let failure = Failure::new(
                 "header ETag",
                 format!("{first}, since the card is unchanged"),
@@ -217,12 +219,12 @@ async fn etag(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn last_modified(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    match response_header(&trial.card_record().exchange, "last-modified") {
+async fn last_modified(session: &Session, _: &Value) -> Result<(), Halt> {
+    match response_header(&session.card_record().exchange, "last-modified") {
         None => inapplicable("the card comes without Last-Modified"),
         Some(date) if DateTime::parse_from_rfc2822(date).is_ok() => Ok(()),
         Some(other) => fail(
-            trial,
+            session,
             "header Last-Modified",
             "an HTTP date, as in \"Sun, 01 Mar 2026 10:00:00 GMT\"",
             other,

@@ -7,12 +7,12 @@ use super::{Check, ensure, inapplicable, intent_argument, untestable};
 use crate::{
     a2a::{
         binding::Record,
-        given::{Given, Intent, to_task},
+        fixtures::{self, Given, to_task},
         model::{
             ErrorKind, Operation, state,
             view::{event_task_id, list, payload, text},
         },
-        trial::Trial,
+        session::{Intent, Session, require_words_taken},
     },
     engine::Halt,
 };
@@ -31,9 +31,9 @@ pub const CHECKS: &[(&str, Check)] = checks![
 const NO_CONTEXT: &str = "the agent gives its tasks no contextId";
 
 /// The kind and content of a send's reply, or of its stream's first event.
-fn reply<'a>(trial: &Trial, record: &'a Record) -> Result<(&'static str, &'a Value), Halt> {
-    trial.require_words_taken(record)?;
-    trial.set_up(record, trial.expect_ok(record))?;
+fn reply<'a>(session: &Session, record: &'a Record) -> Result<(&'static str, &'a Value), Halt> {
+    require_words_taken(record)?;
+    session.set_up(record, session.expect_ok(record))?;
     record.payloads.first().and_then(payload).map_or_else(
         || untestable("the reply is neither a task nor a message; see CORE-SEND-001"),
         Ok,
@@ -44,14 +44,14 @@ fn in_context(context: &str) -> Value {
     json!({ "message": { "contextId": context } })
 }
 
-async fn new_contexts_differ(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn new_contexts_differ(session: &Session, _: &Value) -> Result<(), Halt> {
     let (one, other) = tokio::try_join!(
-        trial.send(Intent::COMPLETE, json!({})),
-        trial.send(Intent::COMPLETE, json!({}))
+        session.send(Intent::COMPLETE, json!({})),
+        session.send(Intent::COMPLETE, json!({}))
     )?;
     let (first, (kind, second)) = (
-        text(reply(trial, &one)?.1, "contextId"),
-        reply(trial, &other)?,
+        text(reply(session, &one)?.1, "contextId"),
+        reply(session, &other)?,
     );
     if first.is_empty() {
         return inapplicable("the agent makes up no contextId");
@@ -66,15 +66,15 @@ async fn new_contexts_differ(trial: &Trial, _: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn context_is_in_reply(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let record = trial.send(Intent::COMPLETE, json!({})).await?;
-    let (kind, content) = reply(trial, &record)?;
+async fn context_is_in_reply(session: &Session, _: &Value) -> Result<(), Halt> {
+    let record = session.send(Intent::COMPLETE, json!({})).await?;
+    let (kind, content) = reply(session, &record)?;
     if !text(content, "contextId").is_empty() {
         return Ok(());
     }
     let id = text(content, "id");
     if kind == "task" && !id.is_empty() {
-        let (stored, _) = trial.read_task(id).await?;
+        let (stored, _) = session.read_task(id).await?;
         let context = text(&stored, "contextId");
         ensure(
             context.is_empty(),
@@ -87,16 +87,16 @@ async fn context_is_in_reply(trial: &Trial, _: &Value) -> Result<(), Halt> {
     inapplicable("the agent makes up no contextId")
 }
 
-async fn client_context_is_stored(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn client_context_is_stored(session: &Session, _: &Value) -> Result<(), Halt> {
     let context = Uuid::new_v4().to_string();
-    let record = trial.send(Intent::COMPLETE, in_context(&context)).await?;
-    if record.error.is_some() || reply(trial, &record)?.1["contextId"] != context {
+    let record = session.send(Intent::COMPLETE, in_context(&context)).await?;
+    if record.error.is_some() || reply(session, &record)?.1["contextId"] != context {
         return inapplicable("the agent does not take a client's contextId");
     }
     let Some(id) = record.payloads[0]["task"]["id"].as_str() else {
         return Ok(());
     };
-    let (stored, read) = trial.read_task(id).await?;
+    let (stored, read) = session.read_task(id).await?;
     let kept = text(&stored, "contextId");
     ensure(
         kept == context,
@@ -107,21 +107,21 @@ async fn client_context_is_stored(trial: &Trial, _: &Value) -> Result<(), Halt> 
     )
 }
 
-async fn client_context_is_not_swapped(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn client_context_is_not_swapped(session: &Session, args: &Value) -> Result<(), Halt> {
     let context = Uuid::new_v4().to_string();
     let operation = if args["stream"] == true {
         Operation::SendStreamingMessage
     } else {
         Operation::SendMessage
     };
-    let record = trial
-        .call(trial.message(operation, intent_argument(args)?, in_context(&context)))
+    let record = session
+        .call(session.message(operation, intent_argument(args)?, in_context(&context)))
         .await?;
     if record.payloads.is_empty() {
         // A refusal is legal, provided that it is the context that is refused.
-        return reply(trial, &*trial.send(Intent::COMPLETE, json!({})).await?).map(drop);
+        return reply(session, &*session.send(Intent::COMPLETE, json!({})).await?).map(drop);
     }
-    let (kind, content) = reply(trial, &record)?;
+    let (kind, content) = reply(session, &record)?;
     let got = text(content, "contextId");
     let at = format!(
         "{}{kind}.contextId",
@@ -141,23 +141,23 @@ async fn client_context_is_not_swapped(trial: &Trial, args: &Value) -> Result<()
     )
 }
 
-async fn context_is_inferred(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let task = trial.given(Given::WaitingTask, json!({})).await?;
+async fn context_is_inferred(session: &Session, _: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::WaitingTask, json!({})).await?;
     let context = text(&task, "contextId");
     if context.is_empty() {
         return inapplicable(NO_CONTEXT);
     }
-    let record = trial
+    let record = session
         .send(
             Intent::INPUT_REQUIRED,
             json!({ "message": { "taskId": task["id"] } }),
         )
         .await?;
     if record.error.is_some() {
-        require_follow_ups(trial).await?;
+        require_follow_ups(session).await?;
     }
-    let answer = trial.expect_ok(&record)?;
-    let (stored, read) = trial.read_task(text(&task, "id")).await?;
+    let answer = session.expect_ok(&record)?;
+    let (stored, read) = session.read_task(text(&task, "id")).await?;
     let (kind, content) = payload(&answer).unwrap_or(("task", &Value::Null));
     for (prefix, holder, record) in [
         (format!("{kind}."), content, &record),
@@ -188,9 +188,9 @@ async fn context_is_inferred(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 /// On a task of one turn, since a context that is not inferred fails CORE-MULTI-005.
-async fn messages_are_in_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let task = trial.given(Given::SharedTask, json!({})).await?;
-    let (stored, read) = trial.read_task(text(&task, "id")).await?;
+async fn messages_are_in_context(session: &Session, _: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::SharedTask, json!({})).await?;
+    let (stored, read) = session.read_task(text(&task, "id")).await?;
     let (context, named) = (
         text(&stored, "contextId"),
         text(&stored["status"]["message"], "contextId"),
@@ -208,9 +208,9 @@ async fn messages_are_in_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 /// Taking messages on a live task is optional (§3.3.3).
-async fn require_follow_ups(trial: &Trial) -> Result<(), Halt> {
-    let task = trial.given(Given::WaitingTask, json!({})).await?;
-    match trial
+async fn require_follow_ups(session: &Session) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::WaitingTask, json!({})).await?;
+    match session
         .send(Intent::INPUT_REQUIRED, to_task(&task))
         .await?
         .error
@@ -220,19 +220,19 @@ async fn require_follow_ups(trial: &Trial) -> Result<(), Halt> {
     }
 }
 
-async fn context_starts_new_task(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let first = trial.given(Given::FinishedTask, json!({})).await?;
+async fn context_starts_new_task(session: &Session, _: &Value) -> Result<(), Halt> {
+    let first = fixtures::given(session, Given::FinishedTask, json!({})).await?;
     let context = text(&first, "contextId");
     if context.is_empty() {
         return inapplicable(NO_CONTEXT);
     }
-    let record = trial.send(Intent::COMPLETE, in_context(context)).await?;
+    let record = session.send(Intent::COMPLETE, in_context(context)).await?;
     if record.error.is_some() && !record.is_system_error() {
         return inapplicable(
             "the agent takes no further message in the context of a finished task (§3.4.1)",
         );
     }
-    let answer = trial.expect_ok(&record)?;
+    let answer = session.expect_ok(&record)?;
     let id = &answer["task"]["id"];
     ensure(
         *id != first["id"],
@@ -243,21 +243,21 @@ async fn context_starts_new_task(trial: &Trial, _: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn follow_up_continues(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let task = trial.given(Given::WaitingTask, json!({})).await?;
+async fn follow_up_continues(session: &Session, args: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::WaitingTask, json!({})).await?;
     let operation = if args["stream"] == true {
         Operation::SendStreamingMessage
     } else {
         Operation::SendMessage
     };
-    let record = trial
-        .call(trial.message(operation, Intent::COMPLETE, to_task(&task)))
+    let record = session
+        .call(session.message(operation, Intent::COMPLETE, to_task(&task)))
         .await?;
-    trial.require_words_taken(&record)?;
-    if record.is_error(ErrorKind::UnsupportedOperation) && !trial.is_scripted().await {
+    require_words_taken(&record)?;
+    if record.is_error(ErrorKind::UnsupportedOperation) && !fixtures::is_scripted(session).await {
         return inapplicable("the agent takes no further message on a task, as §3.3.3 allows");
     }
-    let answer = trial.expect_ok(&record)?;
+    let answer = session.expect_ok(&record)?;
     let (id, got) = (text(&task, "id"), event_task_id(&answer));
     let at = if operation.streams() {
         "events[0].task.id"
@@ -274,11 +274,14 @@ async fn follow_up_continues(trial: &Trial, args: &Value) -> Result<(), Halt> {
     // A script always moves on, where another agent may have nothing new to say.
     let is_unchanged =
         |now: &Value| now["status"] == task["status"] && now["history"] == task["history"];
-    if operation.streams() || !is_unchanged(&answer["task"]) || !trial.is_scripted().await {
+    if operation.streams()
+        || !is_unchanged(&answer["task"])
+        || !fixtures::is_scripted(session).await
+    {
         return Ok(());
     }
-    let grace = trial.campaign().grace();
-    let stored = trial.poll(task.clone(), grace, state::is_terminal).await?;
+    let grace = session.grace();
+    let stored = fixtures::poll(session, task.clone(), grace, state::is_terminal).await?;
     ensure(
         !is_unchanged(&stored),
         &record,

@@ -11,13 +11,12 @@ use uuid::Uuid;
 use super::{Check, untestable};
 use crate::{
     a2a::{
-        given::{Given, Intent},
+        fixtures::{self, Delivery, Given, REFUSED, Webhook, refuses_address},
         model::{
             Operation, state,
             view::{clip, event_state, event_task_id, list, state_of, text},
         },
-        trial::Trial,
-        webhook::{Delivery, REFUSED, Webhook, refuses_address},
+        session::{Intent, Session},
     },
     engine::{Exchange, Failure, Halt, header},
 };
@@ -50,8 +49,8 @@ fn tells_the_end(deliveries: &[Delivery]) -> bool {
 
 impl Registered {
     /// The calls, once one has told of the task's end or they have stopped coming.
-    async fn calls(&self, trial: &Trial) -> Result<Vec<Delivery>, Halt> {
-        let deadline = Instant::now() + trial.timeout();
+    async fn calls(&self, session: &Session) -> Result<Vec<Delivery>, Halt> {
+        let deadline = Instant::now() + session.timeout();
         loop {
             let so_far = self.webhook.deliveries();
             if tells_the_end(&so_far) {
@@ -63,8 +62,8 @@ impl Registered {
                 );
             }
             let another = |calls: &[Delivery]| calls.len() > so_far.len();
-            if !self.webhook.wait(trial.campaign().grace(), another).await
-                && !self.webhook.wait(trial.last_look().await?, another).await
+            if !self.webhook.wait(session.grace(), another).await
+                && !self.webhook.wait(session.last_look().await?, another).await
             {
                 return Ok(so_far);
             }
@@ -78,14 +77,14 @@ impl Registered {
     }
 }
 
-async fn register(trial: &Trial, task: &Value, mut config: Value) -> Result<Registered, Halt> {
-    let webhook = trial.webhook().await?;
+async fn register(session: &Session, task: &Value, mut config: Value) -> Result<Registered, Halt> {
+    let webhook = fixtures::webhook(session).await?;
     webhook.require_reachable()?;
     config["taskId"] = task["id"].clone();
     config["url"] = webhook.url().into();
     // With IDs of our own, an agent that mishandles a missing one fails only PUSH-CREATE-002.
     config["id"] = Uuid::new_v4().to_string().into();
-    let (config, record) = trial.prepare(Operation::CreatePushConfig, config).await?;
+    let (config, record) = session.prepare(Operation::CreatePushConfig, config).await?;
     Ok(Registered {
         webhook,
         config,
@@ -94,19 +93,21 @@ async fn register(trial: &Trial, task: &Value, mut config: Value) -> Result<Regi
 }
 
 async fn register_in_send(
-    trial: &Trial,
+    session: &Session,
     operation: Operation,
     intent: Intent,
     mut config: Value,
 ) -> Result<(Value, Registered), Halt> {
-    let webhook = trial.webhook().await?;
+    let webhook = fixtures::webhook(session).await?;
     config["url"] = webhook.url().into();
     let params = json!({ "configuration": { "taskPushNotificationConfig": config } });
-    let record = trial.call(trial.message(operation, intent, params)).await?;
+    let record = session
+        .call(session.message(operation, intent, params))
+        .await?;
     if refuses_address(&record) {
         return untestable(REFUSED);
     }
-    let task = trial.settle(trial.task_in(&record, intent)?).await?;
+    let task = fixtures::settle(session, fixtures::task_in(session, &record, intent)?).await?;
     Ok((
         task,
         Registered {
@@ -118,16 +119,16 @@ async fn register_in_send(
 }
 
 /// A task that has run with a webhook on it, registered in whichever way the agent allows.
-async fn watched_task(trial: &Trial, config: Value) -> Result<(Value, Vec<Delivery>), Halt> {
-    let (task, hook) = match trial.given(Given::LiveTask, json!({})).await {
+async fn watched_task(session: &Session, config: Value) -> Result<(Value, Vec<Delivery>), Halt> {
+    let (task, hook) = match fixtures::given(session, Given::LiveTask, json!({})).await {
         Ok(task) => {
-            let hook = register(trial, &task, config).await?;
-            (trial.finish_task(&task).await?, hook)
+            let hook = register(session, &task, config).await?;
+            (fixtures::finish_task(session, &task).await?, hook)
         }
-        Err(_) => register_in_send(trial, Operation::SendMessage, Intent::CHUNKS, config).await?,
+        Err(_) => register_in_send(session, Operation::SendMessage, Intent::CHUNKS, config).await?,
     };
     hook.webhook.require_reachable()?;
-    let calls = hook.calls(trial).await?;
+    let calls = hook.calls(session).await?;
     if calls.is_empty() {
         untestable(NEVER_CALLED)
     } else {
@@ -136,14 +137,14 @@ async fn watched_task(trial: &Trial, config: Value) -> Result<(Value, Vec<Delive
 }
 
 /// The watchers judge each call; this makes sure that there are some.
-async fn is_called(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    watched_task(trial, json!({})).await.map(drop)
+async fn is_called(session: &Session, _: &Value) -> Result<(), Halt> {
+    watched_task(session, json!({})).await.map(drop)
 }
 
-async fn gets_credentials(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn gets_credentials(session: &Session, args: &Value) -> Result<(), Halt> {
     let (scheme, credentials) = (text(args, "scheme"), text(args, "credentials"));
     let (_, calls) = watched_task(
-        trial,
+        session,
         json!({ "authentication": { "scheme": scheme, "credentials": credentials } }),
     )
     .await?;
@@ -166,21 +167,21 @@ async fn gets_credentials(trial: &Trial, args: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn are_all_called(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let Ok(task) = trial.given(Given::LiveTask, json!({})).await else {
+async fn are_all_called(session: &Session, _: &Value) -> Result<(), Halt> {
+    let Ok(task) = fixtures::given(session, Given::LiveTask, json!({})).await else {
         // Only one webhook fits in a send.
-        return is_called(trial, &Value::Null).await;
+        return is_called(session, &Value::Null).await;
     };
     let hooks = [
-        register(trial, &task, json!({})).await?,
-        register(trial, &task, json!({})).await?,
+        register(session, &task, json!({})).await?,
+        register(session, &task, json!({})).await?,
     ];
-    let task = trial.finish_task(&task).await?;
-    let (first, second) = tokio::try_join!(hooks[0].calls(trial), hooks[1].calls(trial))?;
+    let task = fixtures::finish_task(session, &task).await?;
+    let (first, second) = tokio::try_join!(hooks[0].calls(session), hooks[1].calls(session))?;
     if first.is_empty() && second.is_empty() {
         let (_, control) =
-            register_in_send(trial, Operation::SendMessage, Intent::CHUNKS, json!({})).await?;
-        if control.calls(trial).await?.is_empty() {
+            register_in_send(session, Operation::SendMessage, Intent::CHUNKS, json!({})).await?;
+        if control.calls(session).await?.is_empty() {
             return untestable(NEVER_CALLED);
         }
     }
@@ -203,14 +204,14 @@ async fn are_all_called(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn hears_cancel(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let task = trial.given(Given::LiveTask, json!({})).await?;
-    let hook = register(trial, &task, json!({})).await?;
-    let task = trial.cancel(&task).await?;
-    if !hook.calls(trial).await?.is_empty() {
+async fn hears_cancel(session: &Session, _: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::LiveTask, json!({})).await?;
+    let hook = register(session, &task, json!({})).await?;
+    let task = fixtures::cancel(session, &task).await?;
+    if !hook.calls(session).await?.is_empty() {
         return Ok(());
     }
-    watched_task(trial, json!({})).await?;
+    watched_task(session, json!({})).await?;
     Err(hook.failure(
         format!(
             "a call for the update to {}, as for other updates",
@@ -220,11 +221,11 @@ async fn hears_cancel(trial: &Trial, _: &Value) -> Result<(), Halt> {
     ))
 }
 
-async fn hears_own_task(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn hears_own_task(session: &Session, _: &Value) -> Result<(), Halt> {
     // Two at once, so that there is another task to be confused with.
     let (one, other) = tokio::try_join!(
-        watched_task(trial, json!({})),
-        watched_task(trial, json!({}))
+        watched_task(session, json!({})),
+        watched_task(session, json!({}))
     )?;
     for (task, calls) in [one, other] {
         for Delivery { payload, exchange } in calls {
@@ -241,17 +242,17 @@ async fn hears_own_task(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn in_send(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn in_send(session: &Session, args: &Value) -> Result<(), Halt> {
     let operation = if args["stream"] == true {
         Operation::SendStreamingMessage
     } else {
         Operation::SendMessage
     };
     let (task, hook) =
-        register_in_send(trial, operation, Intent::INPUT_REQUIRED, json!({})).await?;
+        register_in_send(session, operation, Intent::INPUT_REQUIRED, json!({})).await?;
     if state::is_terminal(state_of(&task)) {
         hook.webhook.require_reachable()?;
-        return if hook.calls(trial).await?.is_empty() {
+        return if hook.calls(session).await?.is_empty() {
             untestable(NEVER_CALLED)
         } else {
             Ok(())
@@ -259,7 +260,7 @@ async fn in_send(trial: &Trial, args: &Value) -> Result<(), Halt> {
     }
     let task = &task;
     let is_listed = |url: String| async move {
-        let (page, _) = trial
+        let (page, _) = session
             .prepare(Operation::ListPushConfigs, json!({ "taskId": task["id"] }))
             .await?;
         Ok::<_, Halt>(
@@ -271,8 +272,8 @@ async fn in_send(trial: &Trial, args: &Value) -> Result<(), Halt> {
     if !hook.webhook.deliveries().is_empty() || is_listed(hook.webhook.url()).await? {
         return Ok(());
     }
-    let control = trial.webhook().await?.url();
-    trial
+    let control = fixtures::webhook(session).await?.url();
+    session
         .prepare(
             Operation::CreatePushConfig,
             json!({ "taskId": task["id"], "url": control }),
@@ -287,25 +288,25 @@ async fn in_send(trial: &Trial, args: &Value) -> Result<(), Halt> {
     ))
 }
 
-async fn is_silent_after_delete(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn is_silent_after_delete(session: &Session, _: &Value) -> Result<(), Halt> {
     /// Calls to two webhooks leave together, but need not arrive together.
     const STRAGGLERS: Duration = Duration::from_millis(300);
-    let task = trial.given(Given::LiveTask, json!({})).await?;
+    let task = fixtures::given(session, Given::LiveTask, json!({})).await?;
     let (deleted, kept) = (
-        register(trial, &task, json!({})).await?,
-        register(trial, &task, json!({})).await?,
+        register(session, &task, json!({})).await?,
+        register(session, &task, json!({})).await?,
     );
     if text(&deleted.config, "id").is_empty() {
         return untestable("it needs a configuration with an ID; see PUSH-CREATE-001");
     }
-    trial
+    session
         .prepare(
             Operation::DeletePushConfig,
             json!({ "taskId": task["id"], "id": deleted.config["id"] }),
         )
         .await?;
-    trial.finish_task(&task).await?;
-    let proven = tells_the_end(&kept.calls(trial).await?);
+    fixtures::finish_task(session, &task).await?;
+    let proven = tells_the_end(&kept.calls(session).await?);
     // Calls about updates from before the deletion may still come; one about the end cannot be such.
     deleted.webhook.wait(STRAGGLERS, tells_the_end).await;
     match deleted

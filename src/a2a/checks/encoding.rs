@@ -6,12 +6,11 @@ use super::{Check, ensure, inapplicable, untestable};
 use crate::{
     a2a::{
         binding::{Call, RawCall},
-        given::Intent,
         model::{
             ErrorKind, Operation,
             view::{clip, joined_text, list, text},
         },
-        trial::Trial,
+        session::{Intent, Session, require_words_taken},
     },
     engine::Halt,
 };
@@ -22,34 +21,34 @@ pub const CHECKS: &[(&str, Check)] = checks![
     "params-are-optional" => params_are_optional,
 ];
 
-async fn text_survives(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn text_survives(session: &Session, _: &Value) -> Result<(), Halt> {
     /// Two, three and four bytes a character, and a line separator that SSE must not split at.
     const WORDS: &str = "Grüße 你好 🚀\u{2028}end";
-    let operation = if trial.target().declares("streaming") {
+    let operation = if session.target().declares("streaming") {
         Operation::SendStreamingMessage
     } else {
         Operation::SendMessage
     };
-    let call = trial.message(
+    let call = session.message(
         operation,
         Intent::COMPLETE,
         json!({ "message": { "parts": [{ "text": WORDS }] } }),
     );
     let id = call.params["message"]["messageId"].clone();
-    let record = trial.call(call).await?;
-    trial.require_words_taken(&record)?;
+    let record = session.call(call).await?;
+    require_words_taken(&record)?;
     if record.error.is_some() {
-        let control = trial
-            .call(trial.message(operation, Intent::COMPLETE, json!({})))
+        let control = session
+            .call(session.message(operation, Intent::COMPLETE, json!({})))
             .await?;
-        trial.set_up(&control, trial.expect_ok(&control))?;
+        session.set_up(&control, session.expect_ok(&control))?;
     }
-    let reply = trial.expect_ok(&record)?;
+    let reply = session.expect_ok(&record)?;
     let task_id = text(&reply["task"], "id");
     if task_id.is_empty() {
         return untestable("it needs a task whose history shows the text");
     }
-    let (task, read) = trial.read_task(task_id).await?;
+    let (task, read) = session.read_task(task_id).await?;
     let Some(index) = list(&task, "history")
         .iter()
         .position(|message| message["messageId"] == id)
@@ -66,12 +65,12 @@ async fn text_survives(trial: &Trial, _: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn takes_a2a_json(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn takes_a2a_json(session: &Session, _: &Value) -> Result<(), Halt> {
     let headers = vec![("Content-Type".into(), "application/a2a+json".into())];
-    let record = trial
+    let record = session
         .call(Call {
             headers,
-            ..trial.message(Operation::SendMessage, Intent::COMPLETE, json!({}))
+            ..session.message(Operation::SendMessage, Intent::COMPLETE, json!({}))
         })
         .await?;
     if record
@@ -82,19 +81,19 @@ async fn takes_a2a_json(trial: &Trial, _: &Value) -> Result<(), Halt> {
         return inapplicable("the agent takes only application/json, as v1.0.0 has it");
     }
     if record.error.is_some() {
-        let control = trial.send(Intent::COMPLETE, json!({})).await?;
-        trial.require_words_taken(&control)?;
-        trial.set_up(&control, trial.expect_ok(&control))?;
+        let control = session.send(Intent::COMPLETE, json!({})).await?;
+        require_words_taken(&control)?;
+        session.set_up(&control, session.expect_ok(&control))?;
     }
-    trial.expect_ok(&record).map(drop)
+    session.expect_ok(&record).map(drop)
 }
 
-async fn params_are_optional(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    if trial.client()?.tenant().is_some() {
+async fn params_are_optional(session: &Session, _: &Value) -> Result<(), Halt> {
+    if session.client()?.tenant().is_some() {
         return inapplicable("an interface with a tenant needs params to carry it");
     }
     let body =
-        json!({ "jsonrpc": "2.0", "id": 1, "method": Operation::GetExtendedAgentCard.method() });
+        json!({ "jsonrpc": "2.0", "id": 1, "method": Operation::GetExtendedAgentCard.name() });
     let call = RawCall {
         method: "POST".into(),
         path: "/".into(),
@@ -103,7 +102,7 @@ async fn params_are_optional(trial: &Trial, _: &Value) -> Result<(), Halt> {
         service_headers: true,
         ..RawCall::default()
     };
-    let record = trial.raw(call).await?;
+    let record = session.raw(call).await?;
     let faulted = [
         ErrorKind::InvalidParams,
         ErrorKind::InvalidRequest,
@@ -112,7 +111,7 @@ async fn params_are_optional(trial: &Trial, _: &Value) -> Result<(), Halt> {
     .into_iter()
     .find(|kind| record.is_error(*kind));
     let Some(kind) = faulted else { return Ok(()) };
-    let control = trial
+    let control = session
         .call(Call::new(Operation::GetExtendedAgentCard, json!({})))
         .await?;
     if control.is_error(kind) {

@@ -13,10 +13,10 @@ use super::{
 use crate::{
     a2a::{
         binding::{Call, Record},
-        given::Given,
+        fixtures::{self, Given},
+        judge::errors::unrouted,
         model::{ErrorKind, Operation, view::list},
-        trial::Trial,
-        watch::errors::unrouted,
+        session::Session,
     },
     engine::Halt,
 };
@@ -27,8 +27,8 @@ pub const CHECKS: &[(&str, Check)] = checks![
     "same-errors" => same_errors,
 ];
 
-fn others(trial: &Trial) -> Result<Vec<Trial>, Halt> {
-    let others = trial.elsewhere()?;
+fn others(session: &Session) -> Result<Vec<Session>, Halt> {
+    let others = session.elsewhere()?;
     if others.is_empty() {
         inapplicable("the run has no other binding to compare with")
     } else {
@@ -38,8 +38,8 @@ fn others(trial: &Trial) -> Result<Vec<Trial>, Halt> {
 
 /// The answer here, and those on the other bindings.
 async fn everywhere(
-    trial: &Trial,
-    others: &[Trial],
+    session: &Session,
+    others: &[Session],
     call: &Call,
 ) -> Result<(Arc<Record>, Vec<Arc<Record>>), Halt> {
     let fresh = || {
@@ -54,7 +54,7 @@ async fn everywhere(
         call
     };
     // One after another: calls that race for one task can differ without the bindings differing.
-    let own = trial.call(fresh()).await?;
+    let own = session.call(fresh()).await?;
     let mut elsewhere = Vec::new();
     for other in others {
         elsewhere.push(other.call(fresh()).await?);
@@ -62,8 +62,8 @@ async fn everywhere(
     Ok((own, elsewhere))
 }
 
-async fn same_operations(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let others = others(trial)?;
+async fn same_operations(session: &Session, _: &Value) -> Result<(), Halt> {
+    let others = others(session)?;
     let is_served = |record: &Record| {
         let declined = [
             ErrorKind::UnsupportedOperation,
@@ -72,19 +72,19 @@ async fn same_operations(trial: &Trial, _: &Value) -> Result<(), Halt> {
         let named = record.error.as_ref().and_then(|error| error.kind);
         unrouted(record).is_none() && !named.is_some_and(|kind| declined.contains(&kind))
     };
-    for call in harmless_calls(trial) {
-        let own = trial.call(call.clone()).await?;
+    for call in harmless_calls(session) {
+        let own = session.call(call.clone()).await?;
         // Without a reason, a bare 404 for an unknown task looks like a missing route.
         if is_served(&own)
             || (own.is_error(ErrorKind::TaskNotFound) && call.operation != Operation::ListTasks)
         {
             continue;
         }
-        let (own, elsewhere) = everywhere(trial, &others, &call).await?;
+        let (own, elsewhere) = everywhere(session, &others, &call).await?;
         if let Some(other) = elsewhere.iter().find(|other| is_served(other)) {
             let expected = format!(
                 "{} to be served, as on {}",
-                call.operation.method(),
+                call.operation.name(),
                 other.binding.name()
             );
             return Err(failure(&own, "operation", expected, own.describe()).into());
@@ -134,16 +134,14 @@ fn essence(record: &Record) -> Value {
     plain(&essence)
 }
 
-async fn same_task(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let others = others(trial)?;
-    let task = others[0]
-        .send_and_settle(intent_argument(args)?, json!({}))
-        .await?;
+async fn same_task(session: &Session, args: &Value) -> Result<(), Halt> {
+    let others = others(session)?;
+    let task = fixtures::send_and_settle(&others[0], intent_argument(args)?, json!({})).await?;
     let read = Call::new(
         Operation::GetTask,
         json!({ "id": task["id"], "historyLength": 20 }),
     );
-    let (own, elsewhere) = everywhere(trial, &others, &read).await?;
+    let (own, elsewhere) = everywhere(session, &others, &read).await?;
     let here = essence(&own);
     let differences: Option<Vec<_>> = elsewhere
         .iter()
@@ -164,16 +162,16 @@ async fn same_task(trial: &Trial, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn same_errors(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let others = others(trial)?;
-    let mut calls = harmless_calls(trial);
+async fn same_errors(session: &Session, _: &Value) -> Result<(), Halt> {
+    let others = others(session)?;
+    let mut calls = harmless_calls(session);
     calls.retain(|call| {
         matches!(
             call.operation,
             Operation::GetTask | Operation::CancelTask | Operation::SendMessage
         )
     });
-    if let Ok(finished) = trial.given(Given::CompletedTask, json!({})).await {
+    if let Ok(finished) = fixtures::given(session, Given::CompletedTask, json!({})).await {
         calls.push(Call::new(
             Operation::CancelTask,
             json!({ "id": finished["id"] }),
@@ -192,7 +190,7 @@ async fn same_errors(trial: &Trial, _: &Value) -> Result<(), Halt> {
             || (one.error.is_some() == other.error.is_some() && unknown(one) && unknown(other))
     };
     for call in calls {
-        let (own, elsewhere) = everywhere(trial, &others, &call).await?;
+        let (own, elsewhere) = everywhere(session, &others, &call).await?;
         let expected = format!(
             "the same as on {}: {}",
             elsewhere[0].binding.name(),

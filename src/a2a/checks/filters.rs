@@ -14,12 +14,12 @@ use super::{
 use crate::{
     a2a::{
         binding::Call,
-        given::{Given, Intent},
+        fixtures::{self, Given},
         model::{
             Operation, state,
             view::{brief, list, state_of, text, updated_at},
         },
-        trial::Trial,
+        session::{Intent, Session},
     },
     engine::Halt,
 };
@@ -40,41 +40,41 @@ pub const CHECKS: &[(&str, Check)] = checks![
 ];
 
 /// With the filters of `request`, none of which may rule a new task out.
-async fn has_own_task(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn has_own_task(session: &Session, args: &Value) -> Result<(), Halt> {
     let request = if args["request"].is_object() {
         args["request"].clone()
     } else {
         json!({})
     };
     let given = given_argument(args).unwrap_or(Given::Task);
-    let task = match trial.given(given, json!({})).await {
+    let task = match fixtures::given(session, given, json!({})).await {
         Ok(task) => task,
         // The operation must work even where there is nothing to list.
-        Err(halt) => return page(trial, request).await.and(Err(halt)),
+        Err(halt) => return page(session, request).await.and(Err(halt)),
     };
     let found = |pages: &[Page]| listed(pages).any(|(each, ..)| each["id"] == task["id"]);
-    let pages = walk(trial, request, found).await?;
+    let pages = walk(session, request, found).await?;
     if !found(&pages) && pages.last().is_some_and(|last| !last.token().is_empty()) {
         return untestable(
             "a new task is not among the first pages; see CORE-LIST-002 and CORE-LIST-003",
         );
     }
-    shelf::missing(trial, &pages, &[&task], "of the caller")
+    shelf::missing(session, &pages, &[&task], "of the caller")
         .await?
         .map_or(Ok(()), |failure| Err(failure.into()))
 }
 
-async fn by_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn by_context(session: &Session, _: &Value) -> Result<(), Halt> {
     // A task of another context, for the filter to leave out.
     let (shelf, foreign) = tokio::try_join!(
-        Shelf::stock(trial),
-        trial.given(Given::SharedTask, json!({}))
+        Shelf::stock(session),
+        fixtures::given(session, Given::SharedTask, json!({}))
     )?;
-    shelf.list_whole(trial).await?;
+    shelf.list_whole(session).await?;
     // Beside a second filter, which that task passes. Whether that one works is not asked here.
     let both =
         shelf.query(json!({ "status": state_of(&foreign), "pageSize": 10, "historyLength": 0 }));
-    let record = trial
+    let record = session
         .call(Call::new(Operation::ListTasks, both.clone()))
         .await?;
     let tasks = record.payloads.iter().flat_map(|page| list(page, "tasks"));
@@ -91,13 +91,13 @@ async fn by_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn by_encoded_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = Shelf::sound(trial).await?;
+async fn by_encoded_context(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = Shelf::sound(session).await?;
     let context = json!({ "contextId": format!("a b&c=d/é+{}", Uuid::new_v4()) });
-    match join(trial, &context, Intent::COMPLETE).await {
+    match join(session, &context, Intent::COMPLETE).await {
         Ok(task) => shelf
             .list_exactly(
-                trial,
+                session,
                 context,
                 &[&task],
                 "of the context that the query encodes",
@@ -107,7 +107,7 @@ async fn by_encoded_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
         // A time has colons, which are encoded too.
         Err(_) => {
             since(
-                trial,
+                session,
                 &shelf,
                 &pages,
                 DateTime::UNIX_EPOCH,
@@ -118,8 +118,8 @@ async fn by_encoded_context(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn by_status(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = Shelf::sound(trial).await?;
+async fn by_status(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = Shelf::sound(session).await?;
     let tasks: Vec<_> = listed(&pages).map(|(task, ..)| task).collect();
     for wanted in [
         state::COMPLETED,
@@ -134,7 +134,7 @@ async fn by_status(trial: &Trial, _: &Value) -> Result<(), Halt> {
             .collect();
         shelf
             .list_exactly(
-                trial,
+                session,
                 shelf.query(json!({ "status": wanted })),
                 &matching,
                 &format!("of this context in {wanted}"),
@@ -142,17 +142,17 @@ async fn by_status(trial: &Trial, _: &Value) -> Result<(), Halt> {
             .await?;
     }
     // This state has had two spellings.
-    if let Ok(canceled) = trial.given(Given::CanceledTask, json!({})).await {
+    if let Ok(canceled) = fixtures::given(session, Given::CanceledTask, json!({})).await {
         let query = json!({ "contextId": text(&canceled, "contextId"), "status": state::CANCELED, "historyLength": 0 });
-        let pages = walk(trial, query, |pages| listed(pages).count() > 0).await?;
+        let pages = walk(session, query, |pages| listed(pages).count() > 0).await?;
         if let Some(failure) =
-            shelf::missing(trial, &pages, &[&canceled], "that is canceled").await?
+            shelf::missing(session, &pages, &[&canceled], "that is canceled").await?
         {
             return Err(failure.into());
         }
     }
     let alone = page(
-        trial,
+        session,
         json!({ "status": state::FAILED, "pageSize": 5, "historyLength": 0 }),
     )
     .await?;
@@ -179,7 +179,7 @@ fn times(pages: &[Page]) -> Result<Vec<DateTime<Utc>>, Halt> {
 }
 
 async fn since(
-    trial: &Trial,
+    session: &Session,
     shelf: &Shelf,
     pages: &[Page],
     from: DateTime<Utc>,
@@ -194,7 +194,7 @@ async fn since(
     let query = shelf.query(json!({ "statusTimestampAfter": written }));
     shelf
         .list_exactly(
-            trial,
+            session,
             query,
             &wanted,
             &format!("of this context updated at or after {written}"),
@@ -204,8 +204,8 @@ async fn since(
 }
 
 /// `exact` asks for a task's own timestamp, which the filter includes.
-async fn by_time(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = Shelf::sound(trial).await?;
+async fn by_time(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = Shelf::sound(session).await?;
     let times = times(&pages)?;
     let (oldest, newest) = (times[0], times[times.len() - 1]);
     let hour = TimeDelta::hours(1);
@@ -231,25 +231,25 @@ async fn by_time(trial: &Trial, args: &Value) -> Result<(), Halt> {
         } else {
             SecondsFormat::Millis
         };
-        since(trial, &shelf, &pages, from, form).await?;
+        since(session, &shelf, &pages, from, form).await?;
     }
     Ok(())
 }
 
 /// A task that was made before the bound and updated after it.
-async fn by_time_of_update(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let task = updated_task(trial).await?;
+async fn by_time_of_update(session: &Session, _: &Value) -> Result<(), Halt> {
+    let task = updated_task(session).await?;
     let (Some(updated), Some(_)) = (updated_at(&task), task["contextId"].as_str()) else {
         return untestable("it needs a task with a context and a readable status timestamp");
     };
-    Shelf::sound(trial).await?;
+    Shelf::sound(session).await?;
     // Less than the tick between its making and its update.
     let from = (updated - TimeDelta::milliseconds(10)).to_rfc3339_opts(SecondsFormat::Millis, true);
     let query =
         json!({ "contextId": task["contextId"], "statusTimestampAfter": from, "historyLength": 0 });
-    let pages = walk(trial, query, |pages| listed(pages).count() > 0).await?;
+    let pages = walk(session, query, |pages| listed(pages).count() > 0).await?;
     shelf::missing(
-        trial,
+        session,
         &pages,
         &[&task],
         &format!("updated at or after {from}, whenever it was made"),
@@ -258,8 +258,8 @@ async fn by_time_of_update(trial: &Trial, _: &Value) -> Result<(), Halt> {
     .map_or(Ok(()), |failure| Err(failure.into()))
 }
 
-async fn time_forms(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = Shelf::sound(trial).await?;
+async fn time_forms(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = Shelf::sound(session).await?;
     let before = times(&pages)?[0] - TimeDelta::hours(1);
     // If the form of §5.6.1 does not work either, the filter is broken, not the reading of times.
     let mut results = Vec::new();
@@ -269,12 +269,12 @@ async fn time_forms(trial: &Trial, _: &Value) -> Result<(), Halt> {
         SecondsFormat::Micros,
         SecondsFormat::Nanos,
     ] {
-        results.push(since(trial, &shelf, &pages, before, form).await);
+        results.push(since(session, &shelf, &pages, before, form).await);
     }
     // A filter that is never read lets every task through, in any form.
     let newest = times(&pages)?.pop().unwrap_or(before);
     let query = shelf.query(json!({ "statusTimestampAfter": (newest + TimeDelta::seconds(1)).to_rfc3339_opts(SecondsFormat::Millis, true) }));
-    let ignored = page(trial, query)
+    let ignored = page(session, query)
         .await
         .is_ok_and(|page| !page.tasks().is_empty());
     if ignored || results.iter().all(Result::is_err) {
@@ -319,8 +319,8 @@ fn comes_before(pages: &[Page], newer: &Value, older: &Value) -> Result<(), Halt
     }
 }
 
-async fn newest_first(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (shelf, whole) = Shelf::sound(trial).await?;
+async fn newest_first(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (shelf, whole) = Shelf::sound(session).await?;
     let tasks = &shelf.0;
     let in_order = |pages: &[Page]| {
         descending(pages)?;
@@ -329,7 +329,11 @@ async fn newest_first(trial: &Trial, _: &Value) -> Result<(), Halt> {
     in_order(&whole)?;
     // Sorting each page is not enough. Pages that lose or repeat a task fail CORE-LIST-002.
     let halves = shelf.query(json!({ "pageSize": tasks.len().div_ceil(2), "historyLength": 0 }));
-    let Ok(pages) = walk(trial, halves, |pages| listed(pages).count() >= tasks.len()).await else {
+    let Ok(pages) = walk(session, halves, |pages| {
+        listed(pages).count() >= tasks.len()
+    })
+    .await
+    else {
         return Ok(());
     };
     let is_there_once = |task: &Value| {
@@ -346,14 +350,16 @@ async fn newest_first(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 /// The order of creation and the order of update differ only once an older task is updated.
-async fn by_last_update(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let older = open_context(trial, Given::WaitingTask).await?;
-    let other = join(trial, &older, Intent::COMPLETE).await?;
+async fn by_last_update(session: &Session, _: &Value) -> Result<(), Halt> {
+    let older = open_context(session, Given::WaitingTask).await?;
+    let other = join(session, &older, Intent::COMPLETE).await?;
     tick(&other).await;
-    trial.finish_task(&older).await?;
-    let pages = walk(trial, json!({ "contextId": older["contextId"] }), |pages| {
-        listed(pages).count() >= 2
-    })
+    fixtures::finish_task(session, &older).await?;
+    let pages = walk(
+        session,
+        json!({ "contextId": older["contextId"] }),
+        |pages| listed(pages).count() >= 2,
+    )
     .await?;
     if listed(&pages)
         .filter(|(task, ..)| task["id"] == older["id"] || task["id"] == other["id"])
@@ -366,14 +372,14 @@ async fn by_last_update(trial: &Trial, _: &Value) -> Result<(), Halt> {
     comes_before(&pages, &older, &other)
 }
 
-async fn without_artifacts(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (shelf, _) = Shelf::sound(trial).await?;
+async fn without_artifacts(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (shelf, _) = Shelf::sound(session).await?;
     let request = if args["request"].is_object() {
         args["request"].clone()
     } else {
         json!({})
     };
-    for (task, page, at) in listed(&[page(trial, shelf.query(request)).await?]) {
+    for (task, page, at) in listed(&[page(session, shelf.query(request)).await?]) {
         let got = task.get("artifacts");
         ensure(
             got.is_none(),
@@ -394,11 +400,11 @@ fn require_artifact(shelf: &Shelf) -> Result<&Value, Halt> {
     found.map_or_else(|| untestable("it needs a task with an artifact; --prompt artifact-text=TEXT can name words that give one"), Ok)
 }
 
-async fn with_artifacts(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (shelf, _) = Shelf::sound(trial).await?;
+async fn with_artifacts(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (shelf, _) = Shelf::sound(session).await?;
     let made = require_artifact(&shelf)?;
     let pages = walk(
-        trial,
+        session,
         shelf.query(json!({ "includeArtifacts": true })),
         |pages| listed(pages).count() >= shelf.0.len(),
     )
@@ -418,13 +424,13 @@ async fn with_artifacts(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn shows_current_state(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (Shelf(mut tasks), mut pages) = Shelf::sound(trial).await?;
+async fn shows_current_state(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (Shelf(mut tasks), mut pages) = Shelf::sound(session).await?;
     // A list can go stale only on a task whose state changed after it was first reported.
-    if let Ok(updated) = updated_task(trial).await {
+    if let Ok(updated) = updated_task(session).await {
         let query =
             json!({ "contextId": text(&updated, "contextId"), "pageSize": 10, "historyLength": 0 });
-        pages.push(page(trial, query).await?);
+        pages.push(page(session, query).await?);
         tasks.push(updated);
     }
     for (task, page, at) in listed(&pages) {
@@ -432,7 +438,7 @@ async fn shows_current_state(trial: &Trial, _: &Value) -> Result<(), Halt> {
             continue;
         };
         if state_of(task) != state_of(known) {
-            let (stored, _) = trial.read_task(text(task, "id")).await?;
+            let (stored, _) = session.read_task(text(task, "id")).await?;
             let expected = format!("{}, as GetTask has", state_of(&stored));
             ensure(
                 state_of(task) == state_of(&stored),

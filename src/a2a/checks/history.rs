@@ -14,12 +14,12 @@ use super::{
 use crate::{
     a2a::{
         binding::Record,
-        given::{Given, Intent, to_task},
+        fixtures::{self, Given, to_task},
         model::{
             Operation,
             view::{brief, joined_text, list, text},
         },
-        trial::Trial,
+        session::{Intent, Session},
     },
     engine::Halt,
 };
@@ -42,23 +42,25 @@ struct Limited {
     record: Arc<Record>,
 }
 
-async fn limited(trial: &Trial, args: &Value, length: u64) -> Result<Limited, Halt> {
+async fn limited(session: &Session, args: &Value, length: u64) -> Result<Limited, Halt> {
     let operation = operation_argument(args)?;
     if operation.sends_message() {
         // A first turn has one message to cut; a higher limit needs a second turn.
         let waiting = match length {
             0 => None,
-            _ => trial.given(Given::WaitingTask, json!({})).await.ok(),
+            _ => fixtures::given(session, Given::WaitingTask, json!({}))
+                .await
+                .ok(),
         };
         let mut params = waiting.as_ref().map_or_else(|| json!({}), to_task);
         params["configuration"]["historyLength"] = length.into();
-        let record = trial
-            .call(trial.message(operation, Intent::COMPLETE, params))
+        let record = session
+            .call(session.message(operation, Intent::COMPLETE, params))
             .await?;
         if record.error.is_some() && waiting.is_some() {
             return untestable("the agent refused the follow-up; see CORE-SEND-005");
         }
-        let task = trial.task_in(&record, Intent::COMPLETE)?;
+        let task = fixtures::task_in(session, &record, Intent::COMPLETE)?;
         return Ok(Limited {
             task,
             at: if operation.streams() {
@@ -70,9 +72,9 @@ async fn limited(trial: &Trial, args: &Value, length: u64) -> Result<Limited, Ha
             record,
         });
     }
-    let known = trial.given(Given::TaskWithHistory, json!({})).await?;
+    let known = fixtures::given(session, Given::TaskWithHistory, json!({})).await?;
     if operation == Operation::GetTask {
-        let (task, record) = trial
+        let (task, record) = session
             .prepare(
                 operation,
                 json!({ "id": known["id"], "historyLength": length }),
@@ -84,7 +86,7 @@ async fn limited(trial: &Trial, args: &Value, length: u64) -> Result<Limited, Ha
             record,
         });
     }
-    let (page, record) = trial
+    let (page, record) = session
         .prepare(
             operation,
             json!({ "contextId": text(&known, "contextId"), "historyLength": length }),
@@ -104,8 +106,8 @@ async fn limited(trial: &Trial, args: &Value, length: u64) -> Result<Limited, Ha
 }
 
 /// A limit is only put to the test by a task that has more.
-async fn require_more_than(trial: &Trial, task: &Value, length: u64) -> Result<Value, Halt> {
-    let (stored, _) = trial.read_task(text(task, "id")).await?;
+async fn require_more_than(session: &Session, task: &Value, length: u64) -> Result<Value, Halt> {
+    let (stored, _) = session.read_task(text(task, "id")).await?;
     match list(&stored, "history").len() as u64 {
         0 => inapplicable(KEEPS_NONE),
         kept if kept <= length => untestable(
@@ -115,11 +117,11 @@ async fn require_more_than(trial: &Trial, task: &Value, length: u64) -> Result<V
     }
 }
 
-async fn is_capped(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn is_capped(session: &Session, args: &Value) -> Result<(), Halt> {
     let length = args["length"]
         .as_u64()
         .ok_or_else(|| bad_argument("length", args))?;
-    let Limited { task, at, record } = limited(trial, args, length).await?;
+    let Limited { task, at, record } = limited(session, args, length).await?;
     let count = list(&task, "history").len() as u64;
     ensure(
         count <= length,
@@ -128,7 +130,7 @@ async fn is_capped(trial: &Trial, args: &Value) -> Result<(), Halt> {
         format!("at most {length} messages"),
         format!("{count}"),
     )?;
-    let stored = require_more_than(trial, &task, length).await?;
+    let stored = require_more_than(session, &task, length).await?;
     // A blocking follow-up returns after its own message was taken, so the opening one is stale.
     let own: Vec<_> = turns(&stored)
         .into_iter()
@@ -147,8 +149,8 @@ async fn is_capped(trial: &Trial, args: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn is_omitted(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let Limited { task, at, record } = limited(trial, args, 0).await?;
+async fn is_omitted(session: &Session, args: &Value) -> Result<(), Halt> {
+    let Limited { task, at, record } = limited(session, args, 0).await?;
     let history = &task["history"];
     ensure(
         history.is_null(),
@@ -157,12 +159,12 @@ async fn is_omitted(trial: &Trial, args: &Value) -> Result<(), Halt> {
         "no such field",
         brief(history),
     )?;
-    require_more_than(trial, &task, 0).await.map(drop)
+    require_more_than(session, &task, 0).await.map(drop)
 }
 
-async fn whole(trial: &Trial) -> Result<(Value, Arc<Record>), Halt> {
-    let known = trial.given(Given::TaskWithHistory, json!({})).await?;
-    let (task, record) = trial.read_task(text(&known, "id")).await?;
+async fn whole(session: &Session) -> Result<(Value, Arc<Record>), Halt> {
+    let known = fixtures::given(session, Given::TaskWithHistory, json!({})).await?;
+    let (task, record) = session.read_task(text(&known, "id")).await?;
     if list(&task, "history").is_empty() {
         inapplicable(KEEPS_NONE)
     } else {
@@ -188,8 +190,8 @@ fn turns(task: &Value) -> Vec<(usize, &Value)> {
     .collect()
 }
 
-async fn is_recent(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (all, _) = whole(trial).await?;
+async fn is_recent(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (all, _) = whole(session).await?;
     let known = turns(&all);
     let (Some(oldest), Some(newest)) = (
         known.iter().min_by_key(|(turn, _)| *turn),
@@ -202,7 +204,7 @@ async fn is_recent(trial: &Trial, args: &Value) -> Result<(), Halt> {
             "it needs a task of several turns; --prompt input-required=TEXT can name words that give one",
         );
     }
-    let Limited { task, at, record } = limited(trial, args, 1).await?;
+    let Limited { task, at, record } = limited(session, args, 1).await?;
     let stale =
         matches!(list(&task, "history"), [only] if only["messageId"] == oldest.1["messageId"]);
     ensure(
@@ -214,8 +216,8 @@ async fn is_recent(trial: &Trial, args: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn is_own(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (task, record) = whole(trial).await?;
+async fn is_own(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (task, record) = whole(session).await?;
     for (index, message) in list(&task, "history").iter().enumerate() {
         let (id, named) = (text(&task, "id"), text(message, "taskId"));
         ensure(
@@ -227,11 +229,11 @@ async fn is_own(trial: &Trial, _: &Value) -> Result<(), Halt> {
         )?;
     }
     // Tasks that share a context are the likeliest to share messages.
-    let Ok(Shelf(tasks)) = Shelf::stock(trial).await else {
+    let Ok(Shelf(tasks)) = Shelf::stock(session).await else {
         return Ok(());
     };
     let (first, last) = (&tasks[0], &tasks[tasks.len() - 1]);
-    let (task, record) = trial.read_task(text(last, "id")).await?;
+    let (task, record) = session.read_task(text(last, "id")).await?;
     for (index, message) in list(&task, "history").iter().enumerate() {
         let id = text(message, "messageId");
         let mut foreign = list(first, "history").iter();
@@ -246,8 +248,8 @@ async fn is_own(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn is_in_order(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (task, record) = whole(trial).await?;
+async fn is_in_order(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (task, record) = whole(session).await?;
     let order: Vec<_> = turns(&task).iter().map(|(turn, _)| turn + 1).collect();
     if order.iter().all(|turn| *turn == order[0]) {
         return untestable(
@@ -264,19 +266,22 @@ async fn is_in_order(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 /// Sends the extra `parts` and `metadata`, and compares the message as it was kept.
-async fn is_faithful(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let call = trial.message(
+async fn is_faithful(session: &Session, args: &Value) -> Result<(), Halt> {
+    let call = session.message(
         Operation::SendMessage,
         Intent::COMPLETE,
         json!({ "message": args["message"] }),
     );
     let sent = call.params["message"].clone();
-    let answer = trial.call(call).await?;
+    let answer = session.call(call).await?;
     if answer.error.is_some() {
         return untestable("the agent refused the message");
     }
-    let (task, record) = trial
-        .read_task(text(&trial.task_in(&answer, Intent::COMPLETE)?, "id"))
+    let (task, record) = session
+        .read_task(text(
+            &fixtures::task_in(session, &answer, Intent::COMPLETE)?,
+            "id",
+        ))
         .await?;
     let Some(index) = list(&task, "history")
         .iter()

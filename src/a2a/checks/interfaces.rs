@@ -6,12 +6,11 @@ use super::{Check, ensure, failure, shelf::Shelf, untestable};
 use crate::{
     a2a::{
         binding::RawCall,
-        interface::{Trouble, unknown_task},
         model::{
             Binding, ErrorKind,
             view::{list, text},
         },
-        trial::Trial,
+        session::{Session, Trouble, unknown_task},
     },
     engine::Halt,
 };
@@ -22,35 +21,35 @@ pub const CHECKS: &[(&str, Check)] = checks![
     "query-names" => query_names,
 ];
 
-async fn answers(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let interface = trial.declared_interface()?;
+async fn answers(session: &Session, _: &Value) -> Result<(), Halt> {
+    let interface = session.declared_interface()?;
     interface
         .first_contact
         .iter()
-        .for_each(|record| trial.keep(&record.exchange));
+        .for_each(|record| session.keep(&record.exchange));
     match &interface.trouble {
         Some(Trouble::Misdeclared(failure)) => Err(Halt::Fail(failure.clone())),
-        _ => trial.interface().map(drop),
+        _ => session.interface().map(drop),
     }
 }
 
 /// Tries each binding that the card lacks at the addresses that it does give, and nowhere else.
-async fn no_undeclared_binding(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    trial.card_record();
-    let declared = list(trial.card(), "supportedInterfaces");
+async fn no_undeclared_binding(session: &Session, _: &Value) -> Result<(), Halt> {
+    session.card_record();
+    let declared = list(session.card(), "supportedInterfaces");
     let is_declared = |binding: &Binding| {
         declared
             .iter()
             .any(|each| Binding::from_name(text(each, "protocolBinding")) == Some(*binding))
     };
-    let clients: Vec<_> = trial
-        .campaign()
+    let clients: Vec<_> = session
+        .context()
         .interfaces
         .iter()
         .filter(|each| each.trouble.is_none())
         .map(|each| &each.client)
         .collect();
-    let origin = trial.target().card_url.origin().ascii_serialization();
+    let origin = session.target().card_url.origin().ascii_serialization();
     let mut addresses: Vec<_> = clients
         .iter()
         .filter(|client| client.binding() != Binding::Grpc)
@@ -72,13 +71,12 @@ async fn no_undeclared_binding(trial: &Trial, _: &Value) -> Result<(), Halt> {
     let answers =
         futures_util::future::join_all(probes.map(|(binding, address, client)| async move {
             // What is not served there may well never answer.
-            let record =
-                tokio::time::timeout(trial.campaign().grace(), client.call(&unknown_task())).await;
+            let record = tokio::time::timeout(session.grace(), client.call(&unknown_task())).await;
             (binding, address, record)
         }));
     for (binding, address, record) in answers.await {
         let Ok(record) = record else { continue };
-        trial.keep(&record.exchange);
+        session.keep(&record.exchange);
         if record
             .error
             .as_ref()
@@ -98,14 +96,14 @@ async fn no_undeclared_binding(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 /// A parameter that is ignored under both names fails its own requirement, not this one.
-async fn query_names(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let Shelf(tasks) = Shelf::stock(trial).await?;
+async fn query_names(session: &Session, _: &Value) -> Result<(), Halt> {
+    let Shelf(tasks) = Shelf::stock(session).await?;
     let context: String =
         url::form_urlencoded::byte_serialize(text(&tasks[0], "contextId").as_bytes()).collect();
     let (tasks, context) = (&tasks, &context);
     let honoured = |context_name: &'static str, size_name: &'static str| async move {
         let path = format!("/tasks?{context_name}={context}&{size_name}=1");
-        let record = trial
+        let record = session
             .raw(RawCall {
                 method: "GET".into(),
                 path,

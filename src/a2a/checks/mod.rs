@@ -5,18 +5,19 @@ use serde_json::Value;
 
 use super::{
     binding::Record,
-    given::{Given, Intent},
+    fixtures::Given,
     model::{Operation, view::text},
-    trial::Trial,
+    session::{Intent, Session},
 };
+use crate::a2a::model::COMMON;
 use crate::engine::{Failure, Halt};
 
-type Check = for<'a> fn(&'a Trial, &'a Value) -> BoxFuture<'a, Result<(), Halt>>;
+type Check = for<'a> fn(&'a Session, &'a Value) -> BoxFuture<'a, Result<(), Halt>>;
 
 /// A table of names and `async fn(&Trial, &Value) -> Result<(), Halt>`.
 macro_rules! checks {
     ($($name:literal => $check:path),* $(,)?) => {
-        &[$(($name, |trial, args| Box::pin($check(trial, args)))),*]
+        &[$(($name, |session, args| Box::pin($check(session, args)))),*]
     };
 }
 
@@ -65,14 +66,14 @@ pub fn names() -> Vec<&'static str> {
         .collect()
 }
 
-pub async fn run(name: &str, trial: &Trial, args: &Value) -> Result<(), Halt> {
+pub async fn run(name: &str, session: &Session, args: &Value) -> Result<(), Halt> {
     let found = TABLES
         .iter()
         .copied()
         .flatten()
         .find(|(known, _)| *known == name);
     match found {
-        Some((_, check)) => check(trial, args).await,
+        Some((_, check)) => check(session, args).await,
         None => Err(Halt::KitError(format!("there is no check named {name:?}"))),
     }
 }
@@ -122,7 +123,9 @@ fn intent_argument(args: &Value) -> Result<Intent, Halt> {
 
 /// The parameter `operation`, by its method name.
 fn operation_argument(args: &Value) -> Result<Operation, Halt> {
-    Operation::from_method(text(args, "operation")).ok_or_else(|| bad_argument("operation", args))
+    COMMON
+        .operation(text(args, "operation"))
+        .ok_or_else(|| bad_argument("operation", args))
 }
 
 /// The parameter `given`: the state of the task to work on.

@@ -12,12 +12,12 @@ use super::{
 use crate::{
     a2a::{
         binding::Call,
-        given::{Given, Intent},
+        fixtures::{self, Given},
         model::{
             Operation,
             view::{brief, integer, list, state_of, text},
         },
-        trial::Trial,
+        session::{Intent, Session},
     },
     engine::Halt,
 };
@@ -44,10 +44,10 @@ fn repeats(pages: &[Page]) -> bool {
 }
 
 /// The shelf in pages of `size`, up to the one that completes it or repeats a task.
-async fn paged(trial: &Trial, size: u64) -> Result<(Shelf, Vec<Page>), Halt> {
-    let (shelf, _) = Shelf::sound(trial).await?;
+async fn paged(session: &Session, size: u64) -> Result<(Shelf, Vec<Page>), Halt> {
+    let (shelf, _) = Shelf::sound(session).await?;
     let query = shelf.query(json!({ "pageSize": size, "historyLength": 0 }));
-    let pages = walk(trial, query, |pages| {
+    let pages = walk(session, query, |pages| {
         distinct(pages) >= shelf.0.len() || repeats(pages)
     })
     .await?;
@@ -74,8 +74,8 @@ fn no_repeat(pages: &[Page], expected: &str) -> Result<(), Halt> {
     }
 }
 
-async fn cover_all(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = paged(trial, size_argument(args)?).await?;
+async fn cover_all(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = paged(session, size_argument(args)?).await?;
     no_repeat(&pages, "a task that no earlier page had")?;
     if let Some((task, page, at)) =
         listed(&pages).find(|(task, ..)| shelf.0.iter().all(|own| own["id"] != task["id"]))
@@ -90,7 +90,7 @@ async fn cover_all(trial: &Trial, args: &Value) -> Result<(), Halt> {
     }
     let all: Vec<_> = shelf.0.iter().collect();
     if let Some(failure) = shelf::missing(
-        trial,
+        session,
         &pages,
         &all,
         "of this context, on one page or another",
@@ -106,8 +106,8 @@ async fn cover_all(trial: &Trial, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn end(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = paged(trial, size_argument(args)?).await?;
+async fn end(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = paged(session, size_argument(args)?).await?;
     match pages.last() {
         Some(last) if distinct(&pages) == shelf.0.len() => ensure(
             last.token().is_empty(),
@@ -120,9 +120,9 @@ async fn end(trial: &Trial, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn are_bounded(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn are_bounded(session: &Session, args: &Value) -> Result<(), Halt> {
     let size = size_argument(args)?;
-    let (_, pages) = paged(trial, size).await?;
+    let (_, pages) = paged(session, size).await?;
     pages.iter().try_for_each(|page| {
         let count = page.tasks().len() as u64;
         ensure(
@@ -147,14 +147,14 @@ fn total_is(page: &Page, count: usize) -> Result<(), Halt> {
     )
 }
 
-async fn count_all(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = paged(trial, 2).await?;
+async fn count_all(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (shelf, pages) = paged(session, 2).await?;
     pages
         .iter()
         .try_for_each(|page| total_is(page, shelf.0.len()))?;
     let wanted = state_of(&shelf.0[0]);
     let filtered = page(
-        trial,
+        session,
         shelf.query(json!({ "status": wanted, "historyLength": 0 })),
     )
     .await?;
@@ -166,11 +166,11 @@ async fn count_all(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn state_size(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn state_size(session: &Session, _: &Value) -> Result<(), Halt> {
     const ASKED: i64 = 2;
-    let (shelf, _) = Shelf::sound(trial).await?;
+    let (shelf, _) = Shelf::sound(session).await?;
     let page = page(
-        trial,
+        session,
         shelf.query(json!({ "pageSize": ASKED, "historyLength": 0 })),
     )
     .await?;
@@ -190,26 +190,26 @@ async fn state_size(trial: &Trial, _: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn hold_their_place(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let first = open_context(trial, Given::Task).await?;
-    let second = join(trial, &first, Intent::COMPLETE).await?;
+async fn hold_their_place(session: &Session, _: &Value) -> Result<(), Halt> {
+    let first = open_context(session, Given::Task).await?;
+    let second = join(session, &first, Intent::COMPLETE).await?;
     let mut query = json!({ "contextId": first["contextId"], "pageSize": 1, "historyLength": 0 });
-    let calm = walk(trial, query.clone(), |pages| pages.len() >= 2).await?;
+    let calm = walk(session, query.clone(), |pages| pages.len() >= 2).await?;
     let is_ours = |task: &Value| task["id"] == first["id"] || task["id"] == second["id"];
     if calm.len() != 2 || distinct(&calm) != 2 || !listed(&calm).all(|(task, ..)| is_ours(task)) {
         return untestable("it needs a list that pages when nothing changes; see CORE-LIST-002");
     }
     tick(&second).await;
-    join(trial, &first, Intent::COMPLETE).await?;
+    join(session, &first, Intent::COMPLETE).await?;
     query["pageToken"] = calm[0].token().into();
     let mut pages: Vec<_> = calm.into_iter().take(1).collect();
-    pages.extend(walk(trial, query, |pages| pages.len() >= 3).await?);
+    pages.extend(walk(session, query, |pages| pages.len() >= 3).await?);
     no_repeat(
         &pages,
         "the page after the token, whatever was added since; an offset moves, a cursor does not",
     )?;
     shelf::missing(
-        trial,
+        session,
         &pages,
         &[&first, &second],
         "that existed at the first page",
@@ -219,19 +219,19 @@ async fn hold_their_place(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 /// No page of `request` holds more than `most`. The agent may refuse the request instead.
-async fn limit(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn limit(session: &Session, args: &Value) -> Result<(), Halt> {
     let most = args["most"]
         .as_i64()
         .ok_or_else(|| super::bad_argument("most", args))?;
     for filled in [false, true] {
-        let record = trial
+        let record = session
             .call(Call::new(Operation::ListTasks, args["request"].clone()))
             .await?;
         if record.error.is_some()
             && args["request"]["pageSize"].is_number()
             && !record.is_system_error()
         {
-            return trial
+            return session
                 .prepare(
                     Operation::ListTasks,
                     json!({ "pageSize": 1, "historyLength": 0 }),
@@ -239,7 +239,7 @@ async fn limit(trial: &Trial, args: &Value) -> Result<(), Halt> {
                 .await
                 .map(drop);
         }
-        let body = trial.set_up(&record, trial.expect_ok(&record))?;
+        let body = session.set_up(&record, session.expect_ok(&record))?;
         let count = list(&body, "tasks").len() as i64;
         ensure(
             count <= most,
@@ -253,10 +253,10 @@ async fn limit(trial: &Trial, args: &Value) -> Result<(), Halt> {
             return Ok(());
         }
         // So many messages are free only on a test agent.
-        if filled || !trial.is_scripted().await {
+        if filled || !fixtures::is_scripted(session).await {
             break;
         }
-        let fillers = (total..=most).map(|_| trial.send(Intent::COMPLETE, json!({})));
+        let fillers = (total..=most).map(|_| session.send(Intent::COMPLETE, json!({})));
         futures_util::future::try_join_all(fillers).await?;
     }
     untestable(format!(

@@ -9,13 +9,12 @@ use super::{Check, bad_argument, ensure, inapplicable, operation_argument, untes
 use crate::{
     a2a::{
         binding::{Call, Record, Version},
-        given::{Given, Intent},
-        interface::one_task_page,
+        fixtures::{self, Given},
         model::{
-            ErrorKind, Operation, VERSION,
+            COMMON, ErrorKind, Operation,
             view::{letters, list, text},
         },
-        trial::Trial,
+        session::{Intent, Session, one_task_page, require_words_taken},
     },
     engine::Halt,
 };
@@ -33,26 +32,26 @@ pub const CHECKS: &[(&str, Check)] = checks![
 ];
 
 /// A call of each operation that the card declares and the run may make. None makes a task.
-pub fn harmless_calls(trial: &Trial) -> Vec<Call> {
+pub fn harmless_calls(session: &Session) -> Vec<Call> {
     let id = Uuid::new_v4().to_string();
     let allowed = Operation::ALL.into_iter().filter(|operation| {
         let declared = operation
             .capability()
-            .is_none_or(|capability| trial.target().declares(capability));
+            .is_none_or(|capability| session.target().declares(capability));
         let needs_credentials = *operation == Operation::GetExtendedAgentCard;
         declared
             && !needs_credentials
-            && !(operation.writes() && trial.campaign().settings.read_only)
+            && !(operation.writes() && session.context().settings.read_only)
     });
     allowed
-        .map(|operation| call_on(trial, operation, &id))
+        .map(|operation| call_on(session, operation, &id))
         .collect()
 }
 
 /// A well-formed call of an operation on the task with this ID.
-pub fn call_on(trial: &Trial, operation: Operation, id: &str) -> Call {
+pub fn call_on(session: &Session, operation: Operation, id: &str) -> Call {
     match operation {
-        Operation::SendMessage | Operation::SendStreamingMessage => trial.message(
+        Operation::SendMessage | Operation::SendStreamingMessage => session.message(
             operation,
             Intent::COMPLETE,
             json!({ "message": { "taskId": id } }),
@@ -75,23 +74,23 @@ pub fn call_on(trial: &Trial, operation: Operation, id: &str) -> Call {
 }
 
 /// On a real task where there is one, since the order of an agent's checks is its own.
-async fn undeclared_is_refused(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn undeclared_is_refused(session: &Session, args: &Value) -> Result<(), Halt> {
     let operation = operation_argument(args)?;
-    let task = trial
-        .given(
-            if operation.streams() {
-                Given::LiveTask
-            } else {
-                Given::SharedTask
-            },
-            json!({}),
-        )
-        .await;
+    let task = fixtures::given(
+        session,
+        if operation.streams() {
+            Given::LiveTask
+        } else {
+            Given::SharedTask
+        },
+        json!({}),
+    )
+    .await;
     let id = task.as_ref().map_or_else(
         |_| Uuid::new_v4().to_string(),
         |task| text(task, "id").to_owned(),
     );
-    let record = trial.call(call_on(trial, operation, &id)).await?;
+    let record = session.call(call_on(session, operation, &id)).await?;
     if task.is_err() && record.is_error(ErrorKind::TaskNotFound) {
         return task.map(drop);
     }
@@ -100,18 +99,18 @@ async fn undeclared_is_refused(trial: &Trial, args: &Value) -> Result<(), Halt> 
     } else {
         ErrorKind::PushNotificationNotSupported
     };
-    trial.expect_error(&record, &[refusal])
+    session.expect_error(&record, &[refusal])
 }
 
 /// For a `request` that breaks the proto, which a plain step would not load.
-async fn request_is_refused(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let record = trial
+async fn request_is_refused(session: &Session, args: &Value) -> Result<(), Halt> {
+    let record = session
         .call(Call::new(
             operation_argument(args)?,
             args["request"].clone(),
         ))
         .await?;
-    trial.expect_error(&record, &[])
+    session.expect_error(&record, &[])
 }
 
 fn version_argument(args: &Value) -> Result<Version, Halt> {
@@ -122,59 +121,59 @@ fn version_argument(args: &Value) -> Result<Version, Halt> {
 }
 
 /// With `everywhere`, on each operation; agents have checked the version on some routes only.
-async fn version_is_refused(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn version_is_refused(session: &Session, args: &Value) -> Result<(), Halt> {
     let version = version_argument(args)?;
-    let declared = list(trial.card(), "supportedInterfaces")
+    let declared = list(session.card(), "supportedInterfaces")
         .iter()
         .map(|interface| text(interface, "protocolVersion"));
     if declared
         .into_iter()
-        .any(|declared| declared > VERSION && args["version"] == declared)
+        .any(|declared| declared > COMMON.version && args["version"] == declared)
     {
         return inapplicable("the card declares this version");
     }
     let mut calls = if args["everywhere"] == true {
-        harmless_calls(trial)
+        harmless_calls(session)
     } else {
         vec![one_task_page()]
     };
     // A success is the plainest evidence, so the call that can succeed goes first.
     calls.sort_by_key(|call| call.operation != Operation::ListTasks);
     for call in calls {
-        let record = trial
+        let record = session
             .call(Call {
                 version: version.clone(),
                 ..call
             })
             .await?;
-        trial.expect_error(&record, &[ErrorKind::VersionNotSupported])?;
+        session.expect_error(&record, &[ErrorKind::VersionNotSupported])?;
     }
     Ok(())
 }
 
-async fn version_is_served(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let record = trial
+async fn version_is_served(session: &Session, args: &Value) -> Result<(), Halt> {
+    let record = session
         .call(Call {
             version: version_argument(args)?,
             ..one_task_page()
         })
         .await?;
     // Every other call names the current version too, so only its refusal is this trial's to report.
-    let current = args["version"] == VERSION;
+    let current = args["version"] == COMMON.version;
     if record.error.is_some() && !(current && record.is_error(ErrorKind::VersionNotSupported)) {
-        trial
+        session
             .prepare(Operation::ListTasks, one_task_page().params)
             .await?;
     }
-    trial.expect_ok(&record).map(drop)
+    session.expect_ok(&record).map(drop)
 }
 
 /// Any refusal will do: an interface that does serve 0.3 need not know the 1.0 name of the operation.
-async fn no_version_is_not_current(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    trial
+async fn no_version_is_not_current(session: &Session, _: &Value) -> Result<(), Halt> {
+    session
         .prepare(Operation::ListTasks, one_task_page().params)
         .await?;
-    let record = trial
+    let record = session
         .call(Call {
             version: Version::Absent,
             ..one_task_page()
@@ -191,8 +190,8 @@ async fn no_version_is_not_current(trial: &Trial, _: &Value) -> Result<(), Halt>
 }
 
 /// Leaves the last required extension out or, with `other_version`, names a neighbour of it.
-async fn required_extension_is_demanded(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let mut extensions = trial.target().required_extensions();
+async fn required_extension_is_demanded(session: &Session, args: &Value) -> Result<(), Halt> {
+    let mut extensions = session.target().required_extensions();
     let Some(required) = extensions.pop() else {
         return inapplicable("the card requires no extension");
     };
@@ -209,14 +208,14 @@ async fn required_extension_is_demanded(trial: &Trial, args: &Value) -> Result<(
     } else {
         Operation::SendMessage
     };
-    let record = trial
+    let record = session
         .call(Call {
             extensions: Some(extensions),
-            ..trial.message(operation, Intent::COMPLETE, json!({}))
+            ..session.message(operation, Intent::COMPLETE, json!({}))
         })
         .await?;
     // §4.6.3 names no error for a wrong version.
-    trial.expect_error(
+    session.expect_error(
         &record,
         if args["other_version"] == true {
             &[]
@@ -227,27 +226,27 @@ async fn required_extension_is_demanded(trial: &Trial, args: &Value) -> Result<(
 }
 
 /// Sends the required extensions in a list among unknown ones, which `alone` sends singly.
-async fn extensions_are_read(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn extensions_are_read(session: &Session, args: &Value) -> Result<(), Halt> {
     let unknown = |name: &str| format!("https://extensions.invalid/{name}/v1");
     let with = |extra: Vec<String>, fresh: bool| async move {
         let mut extensions = extra;
         extensions.splice(
             extensions.len().min(1)..extensions.len().min(1),
-            trial.target().required_extensions(),
+            session.target().required_extensions(),
         );
         let call = if fresh {
-            trial.message(Operation::SendMessage, Intent::COMPLETE, json!({}))
+            session.message(Operation::SendMessage, Intent::COMPLETE, json!({}))
         } else {
             one_task_page()
         };
-        trial
+        session
             .call(Call {
                 extensions: Some(extensions),
                 ..call
             })
             .await
     };
-    let sends = !trial.campaign().settings.read_only;
+    let sends = !session.context().settings.read_only;
     let alone = args["alone"] == true;
     let record = with(
         if alone {
@@ -259,19 +258,19 @@ async fn extensions_are_read(trial: &Trial, args: &Value) -> Result<(), Halt> {
     )
     .await?;
     if record.error.is_none() {
-        return trial.expect_ok(&record).map(drop);
+        return session.expect_ok(&record).map(drop);
     }
     if record.is_error(ErrorKind::VersionNotSupported) && !alone {
-        return trial.expect_ok(&record).map(drop);
+        return session.expect_ok(&record).map(drop);
     }
     let plain = with(Vec::new(), sends).await?;
     if plain.is_error(ErrorKind::ExtensionSupportRequired) && !alone {
-        return trial.expect_ok(&plain).map(drop);
+        return session.expect_ok(&plain).map(drop);
     }
-    trial.require_words_taken(&plain)?;
-    trial.set_up(&plain, trial.expect_ok(&plain))?;
+    require_words_taken(&plain)?;
+    session.set_up(&plain, session.expect_ok(&plain))?;
     let unread_list = record.is_error(ErrorKind::ExtensionSupportRequired)
-        && !trial.target().required_extensions().is_empty();
+        && !session.target().required_extensions().is_empty();
     match (alone, unread_list) {
         (true, true) => untestable(
             "the agent does not read a list of extensions; see the binding's rule on service parameters",
@@ -279,13 +278,13 @@ async fn extensions_are_read(trial: &Trial, args: &Value) -> Result<(), Halt> {
         (false, false) if with(vec![unknown("first")], sends).await?.error.is_some() => {
             untestable("the agent refuses unknown extensions; see CORE-CAP-005")
         }
-        _ => trial.expect_ok(&record).map(drop),
+        _ => session.expect_ok(&record).map(drop),
     }
 }
 
 /// The answer to `request` on `operation`, if it is a refusal.
-async fn refusal(trial: &Trial, args: &Value) -> Result<Arc<Record>, Halt> {
-    let record = trial
+async fn refusal(session: &Session, args: &Value) -> Result<Arc<Record>, Halt> {
+    let record = session
         .call(Call::new(
             operation_argument(args)?,
             args["request"].clone(),
@@ -296,17 +295,19 @@ async fn refusal(trial: &Trial, args: &Value) -> Result<Arc<Record>, Halt> {
             "the agent takes the bad input; see CORE-ERR-002, CORE-ERR-003 and CORE-LIST-012",
         );
     }
-    if crate::a2a::watch::errors::unrouted(&record).is_some() {
-        trial.set_up(&record, trial.expect_ok(&record))?;
+    if crate::a2a::judge::errors::unrouted(&record).is_some() {
+        session.set_up(&record, session.expect_ok(&record))?;
     }
     Ok(record)
 }
 
-async fn bad_input_is_clients_error(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let record = refusal(trial, args).await?;
-    let code = record
-        .binding
-        .show_code(ErrorKind::InvalidParams.codes(record.binding)[0]);
+async fn bad_input_is_clients_error(session: &Session, args: &Value) -> Result<(), Halt> {
+    let record = refusal(session, args).await?;
+    let code = record.binding.show_code(
+        record
+            .dialect
+            .codes(ErrorKind::InvalidParams, record.binding)[0],
+    );
     ensure(
         !record.is_system_error(),
         &record,
@@ -316,8 +317,8 @@ async fn bad_input_is_clients_error(trial: &Trial, args: &Value) -> Result<(), H
     )
 }
 
-async fn bad_input_is_named(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let record = refusal(trial, args).await?;
+async fn bad_input_is_named(session: &Session, args: &Value) -> Result<(), Halt> {
+    let record = refusal(session, args).await?;
     let name = text(args, "parameter");
     let body = record
         .exchange

@@ -13,12 +13,12 @@ use super::{
 };
 use crate::{
     a2a::{
-        given::{Given, Intent},
+        fixtures::{self, Given},
         model::{
             ErrorKind, Operation, state,
             view::{list, state_of, text},
         },
-        trial::Trial,
+        session::{Intent, Session, require_words_taken},
     },
     engine::Halt,
 };
@@ -37,12 +37,12 @@ pub const CHECKS: &[(&str, Check)] = checks![
 ];
 
 /// The shape of the answer is the watchers' business.
-async fn is_answered(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn is_answered(session: &Session, args: &Value) -> Result<(), Halt> {
     let intent = intent_argument(args)?;
-    let record = trial.send(intent, json!({})).await?;
-    trial.require_words_taken(&record)?;
+    let record = session.send(intent, json!({})).await?;
+    require_words_taken(&record)?;
     if intent == Intent::COMPLETE {
-        trial.expect_ok(&record).map(drop)
+        session.expect_ok(&record).map(drop)
     } else {
         record.payloads.first().map(drop).map_or_else(
             || untestable("the agent gave an error for this behaviour"),
@@ -53,14 +53,14 @@ async fn is_answered(trial: &Trial, args: &Value) -> Result<(), Halt> {
 
 /// Adds `request` to a send that is known to work without it. With `may_refuse`, the agent may
 /// blame the addition, but not itself.
-async fn send_with(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let record = trial
+async fn send_with(session: &Session, args: &Value) -> Result<(), Halt> {
+    let record = session
         .send(Intent::COMPLETE, args["request"].clone())
         .await?;
     if record.error.is_some() {
-        let control = trial.send(Intent::COMPLETE, json!({})).await?;
-        trial.require_words_taken(&control)?;
-        trial.set_up(&control, trial.expect_ok(&control))?;
+        let control = session.send(Intent::COMPLETE, json!({})).await?;
+        require_words_taken(&control)?;
+        session.set_up(&control, session.expect_ok(&control))?;
         let refusals = [
             ErrorKind::ContentTypeNotSupported,
             ErrorKind::InvalidParams,
@@ -79,32 +79,32 @@ async fn send_with(trial: &Trial, args: &Value) -> Result<(), Halt> {
             return Ok(());
         }
     }
-    trial.expect_ok(&record).map(drop)
+    session.expect_ok(&record).map(drop)
 }
 
 /// Only an agent whose card names no output of its own may refuse these.
-async fn send_with_output_modes(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let declared = list(trial.card(), "defaultOutputModes");
+async fn send_with_output_modes(session: &Session, _: &Value) -> Result<(), Halt> {
+    let declared = list(session.card(), "defaultOutputModes");
     let modes = [declared, &[json!("text/plain"), json!("application/json")]].concat();
     let request = json!({ "configuration": { "acceptedOutputModes": modes } });
     send_with(
-        trial,
+        session,
         &json!({ "may_refuse": declared.is_empty(), "request": request }),
     )
     .await
 }
 
-async fn unsupported_media(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn unsupported_media(session: &Session, _: &Value) -> Result<(), Halt> {
     let part = json!({ "raw": "dGNr", "mediaType": "application/x-agent-tck-unsupported", "filename": "sample.bin" });
-    let record = trial
+    let record = session
         .send(Intent::COMPLETE, json!({ "message": { "parts": [part] } }))
         .await?;
     if record.error.is_none() {
         return inapplicable("the agent takes a part of an unknown media type, as it may");
     }
-    let control = trial.send(Intent::COMPLETE, json!({})).await?;
-    trial.require_words_taken(&control)?;
-    trial.set_up(&control, trial.expect_ok(&control))?;
+    let control = session.send(Intent::COMPLETE, json!({})).await?;
+    require_words_taken(&control)?;
+    session.set_up(&control, session.expect_ok(&control))?;
     if record.is_error(ErrorKind::InvalidParams)
         && !record.is_error(ErrorKind::ContentTypeNotSupported)
     {
@@ -112,13 +112,13 @@ async fn unsupported_media(trial: &Trial, _: &Value) -> Result<(), Halt> {
             "the agent refuses the part as invalid input, which §3.3.2 also allows",
         );
     }
-    trial.expect_error(&record, &[ErrorKind::ContentTypeNotSupported])
+    session.expect_error(&record, &[ErrorKind::ContentTypeNotSupported])
 }
 
-async fn blocking_send_waits(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn blocking_send_waits(session: &Session, args: &Value) -> Result<(), Halt> {
     let intent = intent_argument(args)?;
-    let record = trial.send(intent, args["request"].clone()).await?;
-    let task = trial.task_in(&record, intent)?;
+    let record = session.send(intent, args["request"].clone()).await?;
+    let task = fixtures::task_in(session, &record, intent)?;
     let now = state_of(&task);
     ensure(
         state::is_at_rest(now),
@@ -129,14 +129,14 @@ async fn blocking_send_waits(trial: &Trial, args: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn blocking_send_is_complete(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn blocking_send_is_complete(session: &Session, args: &Value) -> Result<(), Halt> {
     let intent = intent_argument(args)?;
-    let record = trial.send(intent, json!({})).await?;
-    let task = trial.task_in(&record, intent)?;
+    let record = session.send(intent, json!({})).await?;
+    let task = fixtures::task_in(session, &record, intent)?;
     if !state::is_at_rest(state_of(&task)) {
         return untestable("the send did not wait, which fails CORE-EXECUTION-MODE-001");
     }
-    let (stored, _) = trial.read_task(text(&task, "id")).await?;
+    let (stored, _) = session.read_task(text(&task, "id")).await?;
     if list(&stored, "artifacts").is_empty() {
         return untestable(
             "it needs a stored task with an artifact; --prompt artifact-text=TEXT can name words that give one",
@@ -150,27 +150,27 @@ async fn blocking_send_is_complete(trial: &Trial, args: &Value) -> Result<(), Ha
     }
 }
 
-async fn returns_immediately(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn returns_immediately(session: &Session, _: &Value) -> Result<(), Halt> {
     /// Most of the shortest scripted pause, which is a second.
     const A_PAUSE: Duration = Duration::from_millis(800);
     let mut waited = false;
     // Short work can be over before even a prompt agent answers, so longer work gets its turn.
     for intent in [Intent::LONG_RUNNING, Intent::LONG_STREAM] {
         let began = Instant::now();
-        let record = trial
+        let record = session
             .send(
                 intent,
                 json!({ "configuration": { "returnImmediately": true } }),
             )
             .await?;
         let took = began.elapsed();
-        let task = trial.task_in(&record, intent)?;
+        let task = fixtures::task_in(session, &record, intent)?;
         if !state::is_at_rest(state_of(&task)) {
-            trial.holds_running(text(&task, "id"));
+            session.holds_running(text(&task, "id"));
             return Ok(());
         }
         waited |= took >= A_PAUSE;
-        if took >= A_PAUSE && is_seen_working(trial, intent, took / 2).await? {
+        if took >= A_PAUSE && is_seen_working(session, intent, took / 2).await? {
             let got = format!(
                 "{} after {:.1} s, when the work was done",
                 state_of(&task),
@@ -196,35 +196,39 @@ async fn returns_immediately(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 /// Whether such a task exists well before it ends. An agent that is slow to create it is not at fault.
-async fn is_seen_working(trial: &Trial, intent: Intent, long: Duration) -> Result<bool, Halt> {
-    if !trial.target().declares("streaming") {
+async fn is_seen_working(session: &Session, intent: Intent, long: Duration) -> Result<bool, Halt> {
+    if !session.target().declares("streaming") {
         let began = Instant::now();
-        trial.send(Intent::COMPLETE, json!({})).await?;
-        return Ok(began.elapsed() < long / 2 && trial.is_scripted().await);
+        session.send(Intent::COMPLETE, json!({})).await?;
+        return Ok(began.elapsed() < long / 2 && fixtures::is_scripted(session).await);
     }
-    let mut stream = trial
-        .open(trial.message(Operation::SendStreamingMessage, intent, json!({})))
+    let mut stream = session
+        .open(session.message(Operation::SendStreamingMessage, intent, json!({})))
         .await?;
     let first = stream.next().await?.unwrap_or_default();
     let created = Instant::now();
     // A stored task in progress, which a queue of events on a busy agent cannot fake.
     tokio::time::sleep(long / 2).await;
     let id = text(&first["task"], "id");
-    let working = !id.is_empty() && !state::is_at_rest(state_of(&trial.read_task(id).await?.0));
+    let working = !id.is_empty() && !state::is_at_rest(state_of(&session.read_task(id).await?.0));
     stream.drain().await?;
     Ok(working && created.elapsed() >= long)
 }
 
-async fn read_matches_send(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    reads_as(trial, &trial.given(given_argument(args)?, json!({})).await?).await
+async fn read_matches_send(session: &Session, args: &Value) -> Result<(), Halt> {
+    reads_as(
+        session,
+        &fixtures::given(session, given_argument(args)?, json!({})).await?,
+    )
+    .await
 }
 
-async fn read_shows_update(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    reads_as(trial, &updated_task(trial).await?).await
+async fn read_shows_update(session: &Session, _: &Value) -> Result<(), Halt> {
+    reads_as(session, &updated_task(session).await?).await
 }
 
-async fn reads_as(trial: &Trial, task: &Value) -> Result<(), Halt> {
-    let (stored, record) = trial.read_task(text(task, "id")).await?;
+async fn reads_as(session: &Session, task: &Value) -> Result<(), Halt> {
+    let (stored, record) = session.read_task(text(task, "id")).await?;
     let (sent, now) = (state_of(task), state_of(&stored));
     ensure(
         now == sent,
@@ -249,15 +253,15 @@ async fn reads_as(trial: &Trial, task: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn read_changes_nothing(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn read_changes_nothing(session: &Session, _: &Value) -> Result<(), Halt> {
     // A task of its own, since a read that does harm would spoil a shared one.
-    let task = trial.given(Given::Task, json!({})).await?;
+    let task = fixtures::given(session, Given::Task, json!({})).await?;
     let id = text(&task, "id");
-    let (before, _) = trial.read_task(id).await?;
-    trial
+    let (before, _) = session.read_task(id).await?;
+    session
         .prepare(Operation::GetTask, json!({ "id": id, "historyLength": 0 }))
         .await?;
-    let (after, record) = trial.read_task(id).await?;
+    let (after, record) = session.read_task(id).await?;
     let essence = |task: &Value| {
         plain(
             &json!({ "status": { "state": state_of(task) }, "history": task["history"], "artifacts": task["artifacts"] }),

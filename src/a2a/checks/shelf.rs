@@ -9,12 +9,12 @@ use super::{failure, untestable};
 use crate::{
     a2a::{
         binding::{Call, Record},
-        given::{Given, Intent},
+        fixtures::{self, Given},
         model::{
             Operation,
             view::{list, text},
         },
-        trial::Trial,
+        session::{Intent, Session},
     },
     engine::{Failure, Halt},
 };
@@ -61,13 +61,13 @@ pub async fn tick(task: &Value) {
 }
 
 /// A first task whose context later ones can join.
-pub async fn open_context(trial: &Trial, given: Given) -> Result<Value, Halt> {
-    let task = trial.given(given, json!({})).await?;
+pub async fn open_context(session: &Session, given: Given) -> Result<Value, Halt> {
+    let task = fixtures::given(session, given, json!({})).await?;
     if !text(&task, "contextId").is_empty() {
         return Ok(task);
     }
     join(
-        trial,
+        session,
         &json!({ "contextId": Uuid::new_v4().to_string() }),
         Intent::COMPLETE,
     )
@@ -75,8 +75,8 @@ pub async fn open_context(trial: &Trial, given: Given) -> Result<Value, Halt> {
 }
 
 /// Another task in the context of this one.
-pub async fn join(trial: &Trial, task: &Value, intent: Intent) -> Result<Value, Halt> {
-    let record = trial
+pub async fn join(session: &Session, task: &Value, intent: Intent) -> Result<Value, Halt> {
+    let record = session
         .send(
             intent,
             json!({ "message": { "contextId": task["contextId"] } }),
@@ -90,45 +90,42 @@ pub async fn join(trial: &Trial, task: &Value, intent: Intent) -> Result<Value, 
             "it needs several tasks in one context, and the agent did not make them",
         );
     }
-    trial.settle(trial.task_in(&record, intent)?).await
+    fixtures::settle(session, fixtures::task_in(session, &record, intent)?).await
 }
 
 /// A task that waited, and was finished a tick later. Made once for each interface.
-pub async fn updated_task(trial: &Trial) -> Result<Value, Halt> {
+pub async fn updated_task(session: &Session) -> Result<Value, Halt> {
     let make = async {
-        let waiting = trial.given(Given::WaitingTask, json!({})).await?;
+        let waiting = fixtures::given(session, Given::WaitingTask, json!({})).await?;
         tick(&waiting).await;
-        trial.finish_task(&waiting).await
+        fixtures::finish_task(session, &waiting).await
     };
-    let made = &trial.interface()?.abilities.updated;
-    made.get_or_init(|| trial.for_all_trials(make))
-        .await
-        .clone()
+    session.once("updated task", Box::pin(make)).await
 }
 
-pub async fn page(trial: &Trial, params: Value) -> Result<Page, Halt> {
-    let (body, record) = trial.result_of(Operation::ListTasks, params).await?;
+pub async fn page(session: &Session, params: Value) -> Result<Page, Halt> {
+    let (body, record) = session.result_of(Operation::ListTasks, params).await?;
     Ok(Page { body, record })
 }
 
 /// Follows the tokens until the last page, or until `enough`. Refusing its own token fails CORE-LIST-002.
 pub async fn walk(
-    trial: &Trial,
+    session: &Session,
     mut params: Value,
     enough: impl Fn(&[Page]) -> bool,
 ) -> Result<Vec<Page>, Halt> {
-    let mut pages = vec![page(trial, params.clone()).await?];
+    let mut pages = vec![page(session, params.clone()).await?];
     while let Some(last) = pages
         .last()
         .filter(|last| !last.token().is_empty() && !enough(&pages) && pages.len() < MOST_PAGES)
     {
         params["pageToken"] = last.token().into();
-        let record = trial
+        let record = session
             .call(Call::new(Operation::ListTasks, params.clone()))
             .await?;
-        let body = trial.expect_ok(&record).map_err(|halt| match halt {
-            Halt::Fail(failure) if trial.spec().requirement != "CORE-LIST-002" => {
-                trial.blocked("CORE-LIST-002", &failure)
+        let body = session.expect_ok(&record).map_err(|halt| match halt {
+            Halt::Fail(failure) if session.spec().requirement != "CORE-LIST-002" => {
+                session.blocked("CORE-LIST-002", &failure)
             }
             other => other,
         })?;
@@ -139,45 +136,41 @@ pub async fn walk(
 
 impl Shelf {
     /// Made once for each interface, since the listing checks only read it.
-    pub async fn stock(trial: &Trial) -> Result<Self, Halt> {
+    pub async fn stock(session: &Session) -> Result<Self, Halt> {
         let make = async {
-            let first = open_context(trial, Given::Task).await?;
+            let first = open_context(session, Given::Task).await?;
             tick(&first).await;
             // One by one: an agent may keep a context to one piece of work at a time.
-            let with_artifact = join(trial, &first, Intent::ARTIFACT).await?;
-            let failed = join(trial, &first, Intent::FAIL).await.ok();
+            let with_artifact = join(session, &first, Intent::ARTIFACT).await?;
+            let failed = join(session, &first, Intent::FAIL).await.ok();
             tick(&with_artifact).await;
-            let last = join(trial, &first, Intent::INPUT_REQUIRED).await?;
+            let last = join(session, &first, Intent::INPUT_REQUIRED).await?;
             Ok([Some(first), Some(with_artifact), failed, Some(last)]
                 .into_iter()
                 .flatten()
                 .collect())
         };
-        trial
-            .interface()?
-            .abilities
-            .shelf
-            .get_or_init(|| trial.for_all_trials(make))
+        session
+            .once("tasks of one context", Box::pin(make))
             .await
-            .clone()
             .map(Self)
     }
 
     /// The shelf as the agent lists it. Halts unless listing by context works, which the rest rely on.
-    pub async fn sound(trial: &Trial) -> Result<(Self, Vec<Page>), Halt> {
-        let shelf = Self::stock(trial).await?;
-        match shelf.list_whole(trial).await {
+    pub async fn sound(session: &Session) -> Result<(Self, Vec<Page>), Halt> {
+        let shelf = Self::stock(session).await?;
+        match shelf.list_whole(session).await {
             Ok(pages) => Ok((shelf, pages)),
-            Err(Halt::Fail(failure)) => Err(trial
+            Err(Halt::Fail(failure)) => Err(session
                 .explained(&failure)
-                .unwrap_or_else(|| trial.blocked("CORE-LIST-006", &failure))),
+                .unwrap_or_else(|| session.blocked("CORE-LIST-006", &failure))),
             Err(other) => Err(other),
         }
     }
 
-    pub async fn list_whole(&self, trial: &Trial) -> Result<Vec<Page>, Halt> {
+    pub async fn list_whole(&self, session: &Session) -> Result<Vec<Page>, Halt> {
         let all: Vec<_> = self.0.iter().collect();
-        self.list_exactly(trial, self.query(json!({})), &all, "of this context")
+        self.list_exactly(session, self.query(json!({})), &all, "of this context")
             .await
     }
 
@@ -189,12 +182,15 @@ impl Shelf {
     /// Lists, and fails unless the tasks that come are these and no other.
     pub async fn list_exactly(
         &self,
-        trial: &Trial,
+        session: &Session,
         params: Value,
         wanted: &[&Value],
         which: &str,
     ) -> Result<Vec<Page>, Halt> {
-        let pages = walk(trial, params, |pages| listed(pages).count() >= wanted.len()).await?;
+        let pages = walk(session, params, |pages| {
+            listed(pages).count() >= wanted.len()
+        })
+        .await?;
         if let Some((task, page, at)) =
             listed(&pages).find(|(task, ..)| wanted.iter().all(|one| one["id"] != task["id"]))
         {
@@ -204,7 +200,7 @@ impl Shelf {
             );
             return Err(failure(&page.record, at, format!("only tasks {which}"), got).into());
         }
-        match missing(trial, &pages, wanted, which).await? {
+        match missing(session, &pages, wanted, which).await? {
             Some(failure) => Err(failure.into()),
             None => Ok(pages),
         }
@@ -213,7 +209,7 @@ impl Shelf {
 
 /// The first of these tasks that the pages lack, though it can still be read.
 pub async fn missing(
-    trial: &Trial,
+    session: &Session,
     pages: &[Page],
     wanted: &[&Value],
     which: &str,
@@ -225,7 +221,7 @@ pub async fn missing(
         return Ok(None);
     };
     // Halts if the agent has purged it.
-    trial.read_task(text(absent, "id")).await?;
+    session.read_task(text(absent, "id")).await?;
     let got = format!("{} tasks, without {}", listed(pages).count(), absent["id"]);
     Ok(Some(failure(
         &last.record,

@@ -14,12 +14,12 @@ use super::{
 use crate::{
     a2a::{
         binding::Record,
-        given::{Given, Intent},
+        fixtures::{self, Given},
         model::{
             Operation, state,
             view::{event_task_id, joined_text, last_state, list, payload, state_of, text},
         },
-        trial::{Stream, Trial},
+        session::{Intent, Session, Stream, require_words_taken},
     },
     engine::Halt,
 };
@@ -37,19 +37,23 @@ pub const CHECKS: &[(&str, Check)] = checks![
     "slow-task-outlives-stream" => slow_task_outlives_stream,
 ];
 
-async fn stream(trial: &Trial, intent: Intent, params: Value) -> Result<Arc<Record>, Halt> {
-    let record = trial
-        .call(trial.message(Operation::SendStreamingMessage, intent, params))
+async fn stream(session: &Session, intent: Intent, params: Value) -> Result<Arc<Record>, Halt> {
+    let record = session
+        .call(session.message(Operation::SendStreamingMessage, intent, params))
         .await?;
-    trial.require_words_taken(&record)?;
+    require_words_taken(&record)?;
     Ok(record)
 }
 
 /// A stream of a task, read to its end.
-async fn task_stream(trial: &Trial, intent: Intent, params: Value) -> Result<Arc<Record>, Halt> {
-    let record = stream(trial, intent, params).await?;
+async fn task_stream(
+    session: &Session,
+    intent: Intent,
+    params: Value,
+) -> Result<Arc<Record>, Halt> {
+    let record = stream(session, intent, params).await?;
     if record.payloads.is_empty() && intent == Intent::COMPLETE {
-        trial.set_up(&record, trial.expect_ok(&record))?;
+        session.set_up(&record, session.expect_ok(&record))?;
     }
     match record.payloads.first().and_then(payload) {
         Some(("task", task)) if !text(task, "id").is_empty() => Ok(record),
@@ -70,18 +74,18 @@ fn require_rest(record: &Record) -> Result<&str, Halt> {
     )
 }
 
-async fn stored(trial: &Trial, record: &Record) -> Result<(Value, Arc<Record>), Halt> {
-    trial.read_task(event_task_id(&record.payloads[0])).await
+async fn stored(session: &Session, record: &Record) -> Result<(Value, Arc<Record>), Halt> {
+    session.read_task(event_task_id(&record.payloads[0])).await
 }
 
-async fn opens(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    trial
-        .expect_ok(&*stream(trial, Intent::COMPLETE, json!({})).await?)
+async fn opens(session: &Session, _: &Value) -> Result<(), Halt> {
+    session
+        .expect_ok(&*stream(session, Intent::COMPLETE, json!({})).await?)
         .map(drop)
 }
 
-async fn of_message(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    match stream(trial, intent_argument(args)?, json!({}))
+async fn of_message(session: &Session, args: &Value) -> Result<(), Halt> {
+    match stream(session, intent_argument(args)?, json!({}))
         .await?
         .payloads
         .first()
@@ -94,18 +98,16 @@ async fn of_message(trial: &Trial, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn of_task(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    require_rest(&*task_stream(trial, intent_argument(args)?, json!({})).await?).map(drop)
+async fn of_task(session: &Session, args: &Value) -> Result<(), Halt> {
+    require_rest(&*task_stream(session, intent_argument(args)?, json!({})).await?).map(drop)
 }
 
-async fn ends_as_stored(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let record = task_stream(trial, intent_argument(args)?, json!({})).await?;
+async fn ends_as_stored(session: &Session, args: &Value) -> Result<(), Halt> {
+    let record = task_stream(session, intent_argument(args)?, json!({})).await?;
     let last = require_rest(&record)?;
-    let (task, _) = stored(trial, &record).await?;
+    let (task, _) = stored(session, &record).await?;
     // An agent may store a state just after it has sent it.
-    let task = trial
-        .poll(task, trial.campaign().grace(), state::is_at_rest)
-        .await?;
+    let task = fixtures::poll(session, task, session.grace(), state::is_at_rest).await?;
     let at = format!("events[{}]", record.payloads.len() - 1);
     ensure(
         state_of(&task) == last,
@@ -140,25 +142,25 @@ fn assemble(events: &[Value]) -> Map<String, Value> {
 }
 
 async fn streamed_and_stored(
-    trial: &Trial,
+    session: &Session,
     args: &Value,
 ) -> Result<(Arc<Record>, Map<String, Value>, Value), Halt> {
-    let record = task_stream(trial, intent_argument(args)?, json!({})).await?;
+    let record = task_stream(session, intent_argument(args)?, json!({})).await?;
     require_rest(&record)?;
-    let task = trial.settle(stored(trial, &record).await?.0).await?;
+    let task = fixtures::settle(session, stored(session, &record).await?.0).await?;
     let built = assemble(&record.payloads);
     Ok((record, built, task))
 }
 
-async fn builds_artifacts(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (record, built, task) = streamed_and_stored(trial, args).await?;
+async fn builds_artifacts(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (record, built, task) = streamed_and_stored(session, args).await?;
     let kept = artifacts(&task);
     if built.contains_key("") || kept.get("").is_some() {
         return untestable("it needs artifacts with IDs; see DM-ART-001");
     }
     let mut ids: Vec<_> = built.keys().collect();
     // Streaming an artifact is optional (§3.1.2), but a test agent's script does it.
-    if trial.is_scripted().await {
+    if fixtures::is_scripted(session).await {
         ids.extend(kept.as_object().into_iter().flat_map(Map::keys));
     }
     if ids.is_empty() {
@@ -180,8 +182,8 @@ async fn builds_artifacts(trial: &Trial, args: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn keeps_chunk_order(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (record, _, task) = streamed_and_stored(trial, args).await?;
+async fn keeps_chunk_order(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (record, _, task) = streamed_and_stored(session, args).await?;
     let mut judged = false;
     for artifact in list(&task, "artifacts") {
         let updates = record
@@ -217,9 +219,9 @@ async fn keeps_chunk_order(trial: &Trial, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn ignores_return_immediately(trial: &Trial, _: &Value) -> Result<(), Halt> {
+async fn ignores_return_immediately(session: &Session, _: &Value) -> Result<(), Halt> {
     let record = task_stream(
-        trial,
+        session,
         Intent::CHUNKS,
         json!({ "configuration": { "returnImmediately": true } }),
     )
@@ -227,7 +229,7 @@ async fn ignores_return_immediately(trial: &Trial, _: &Value) -> Result<(), Halt
     if require_rest(&record).is_ok() {
         return Ok(());
     }
-    require_rest(&*task_stream(trial, Intent::CHUNKS, json!({})).await?)?;
+    require_rest(&*task_stream(session, Intent::CHUNKS, json!({})).await?)?;
     let got = format!(
         "the stream closed at {}",
         last_state(&record.payloads).unwrap_or_default()
@@ -242,9 +244,9 @@ async fn ignores_return_immediately(trial: &Trial, _: &Value) -> Result<(), Halt
 }
 
 /// Opens a stream and gives the task of its first event, or None if that is overdue.
-async fn begin(trial: &Trial, intent: Intent) -> Result<(Stream<'_>, Option<Value>), Halt> {
-    let mut stream = trial
-        .open(trial.message(Operation::SendStreamingMessage, intent, json!({})))
+async fn begin(session: &Session, intent: Intent) -> Result<(Stream<'_>, Option<Value>), Halt> {
+    let mut stream = session
+        .open(session.message(Operation::SendStreamingMessage, intent, json!({})))
         .await?;
     if !stream.read_while_due(|events| !events.is_empty()).await? {
         return Ok((stream, None));
@@ -259,15 +261,15 @@ async fn begin(trial: &Trial, intent: Intent) -> Result<(Stream<'_>, Option<Valu
             "it needs a stream that opens with a task; see CORE-STREAM-001 and CORE-STREAM-003",
         );
     }
-    trial.holds_running(text(&task, "id"));
+    session.holds_running(text(&task, "id"));
     Ok((stream, Some(task)))
 }
 
 const NOT_LIVE: &str = "it needs a first event while the task works; see CORE-STREAM-008";
 
-async fn is_live(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    if trial.require(Given::WorkingTask).await.is_ok() {
-        let (stream, task) = begin(trial, Intent::HOLD).await?;
+async fn is_live(session: &Session, _: &Value) -> Result<(), Halt> {
+    if fixtures::require(session, Given::WorkingTask).await.is_ok() {
+        let (stream, task) = begin(session, Intent::HOLD).await?;
         let expected = "the task, as soon as it exists";
         return ensure(
             task.is_some(),
@@ -277,11 +279,11 @@ async fn is_live(trial: &Trial, _: &Value) -> Result<(), Halt> {
             "nothing, for as long as the task worked",
         );
     }
-    trial.require(Given::SlowTask).await?;
-    let (_stream, Some(task)) = begin(trial, Intent::LONG_RUNNING).await? else {
+    fixtures::require(session, Given::SlowTask).await?;
+    let (_stream, Some(task)) = begin(session, Intent::LONG_RUNNING).await? else {
         return untestable("the first event was slow in coming");
     };
-    let (task, _) = trial.read_task(text(&task, "id")).await?;
+    let (task, _) = session.read_task(text(&task, "id")).await?;
     if state::is_at_rest(state_of(&task)) {
         untestable("the task was over by its first event")
     } else {
@@ -289,15 +291,15 @@ async fn is_live(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn held_task_outlives_stream(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    trial.require(Given::WorkingTask).await?;
-    let (stream, Some(task)) = begin(trial, Intent::HOLD).await? else {
+async fn held_task_outlives_stream(session: &Session, _: &Value) -> Result<(), Halt> {
+    fixtures::require(session, Given::WorkingTask).await?;
+    let (stream, Some(task)) = begin(session, Intent::HOLD).await? else {
         return untestable(NOT_LIVE);
     };
     stream.finish()?;
     // Other work, so that the agent has had time to notice the hang-up.
-    trial.send(Intent::COMPLETE, json!({})).await?;
-    let (task, read) = trial.read_task(text(&task, "id")).await?;
+    session.send(Intent::COMPLETE, json!({})).await?;
+    let (task, read) = session.read_task(text(&task, "id")).await?;
     let aborted = matches!(state_of(&task), state::CANCELED | state::FAILED);
     ensure(
         !aborted,
@@ -308,27 +310,23 @@ async fn held_task_outlives_stream(trial: &Trial, _: &Value) -> Result<(), Halt>
     )
 }
 
-async fn slow_task_outlives_stream(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    trial.require(Given::SlowTask).await?;
-    let (stream, Some(task)) = begin(trial, Intent::LONG_RUNNING).await? else {
+async fn slow_task_outlives_stream(session: &Session, _: &Value) -> Result<(), Halt> {
+    fixtures::require(session, Given::SlowTask).await?;
+    let (stream, Some(task)) = begin(session, Intent::LONG_RUNNING).await? else {
         return untestable(NOT_LIVE);
     };
     stream.finish()?;
     // The same work, begun later and left alone, shows how and when this one should end.
     let began = Instant::now();
-    let control = trial
-        .send_and_settle(Intent::LONG_RUNNING, json!({}))
-        .await?;
-    let scripted = trial.is_scripted().await;
+    let control = fixtures::send_and_settle(session, Intent::LONG_RUNNING, json!({})).await?;
+    let scripted = fixtures::is_scripted(session).await;
     let patience = if scripted {
         began.elapsed()
     } else {
-        trial.timeout()
+        session.timeout()
     };
-    trial
-        .poll(task.clone(), patience, state::is_at_rest)
-        .await?;
-    let (task, read) = trial.read_task(text(&task, "id")).await?;
+    fixtures::poll(session, task.clone(), patience, state::is_at_rest).await?;
+    let (task, read) = session.read_task(text(&task, "id")).await?;
     let (expected, now) = (state_of(&control), state_of(&task));
     if !scripted && now != expected && now != state::CANCELED {
         return untestable(

@@ -8,11 +8,12 @@ use super::{Check, compare::content, ensure, failure, given_argument, inapplicab
 use crate::{
     a2a::{
         binding::{Call, Record},
+        fixtures,
         model::{
             ErrorKind, Operation, state,
             view::{brief, last_state, list, payload, reaches_terminal, state_of, text},
         },
-        trial::{Stream, Trial},
+        session::{Session, Stream},
     },
     engine::Halt,
 };
@@ -27,10 +28,10 @@ pub const CHECKS: &[(&str, Check)] = checks![
 
 /// Subscribes and reads the snapshot. The failure is STREAM-SUB-001's, whichever trial meets it.
 async fn subscribe<'a>(
-    trial: &'a Trial,
+    session: &'a Session,
     task: &Value,
 ) -> Result<Result<Stream<'a>, Arc<Record>>, Halt> {
-    let mut stream = trial
+    let mut stream = session
         .open(Call::new(
             Operation::SubscribeToTask,
             json!({ "id": task["id"] }),
@@ -43,8 +44,8 @@ async fn subscribe<'a>(
     }
 }
 
-fn no_snapshot(trial: &Trial, record: &Record) -> Halt {
-    match trial.expect_ok(record) {
+fn no_snapshot(session: &Session, record: &Record) -> Halt {
+    match session.expect_ok(record) {
         Err(halt) if record.error.is_some() => halt,
         _ => {
             let got = record
@@ -56,23 +57,23 @@ fn no_snapshot(trial: &Trial, record: &Record) -> Halt {
     }
 }
 
-async fn first_subscriber<'a>(trial: &'a Trial, task: &Value) -> Result<Stream<'a>, Halt> {
-    subscribe(trial, task)
+async fn first_subscriber<'a>(session: &'a Session, task: &Value) -> Result<Stream<'a>, Halt> {
+    subscribe(session, task)
         .await?
-        .or_else(|record| trial.set_up(&record, Err(no_snapshot(trial, &record))))
+        .or_else(|record| session.set_up(&record, Err(no_snapshot(session, &record))))
 }
 
 async fn two_subscribers<'a>(
-    trial: &'a Trial,
+    session: &'a Session,
     task: &Value,
 ) -> Result<(Stream<'a>, Stream<'a>), Halt> {
-    let first = first_subscriber(trial, task).await?;
-    match subscribe(trial, task).await? {
+    let first = first_subscriber(session, task).await?;
+    match subscribe(session, task).await? {
         Ok(second) => Ok((first, second)),
         Err(record) if record.error.is_some() && !record.is_error(ErrorKind::TaskNotFound) => {
             inapplicable("the agent serves one stream for each task, as §3.5.2 allows")
         }
-        Err(record) => Err(no_snapshot(trial, &record)),
+        Err(record) => Err(no_snapshot(session, &record)),
     }
 }
 
@@ -104,11 +105,11 @@ fn hears_the_end(record: &Record, task: &Value, expected: &str) -> Result<(), Ha
     )
 }
 
-async fn opens(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let task = trial.given(given_argument(args)?, json!({})).await?;
-    let stream = subscribe(trial, &task)
+async fn opens(session: &Session, args: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, given_argument(args)?, json!({})).await?;
+    let stream = subscribe(session, &task)
         .await?
-        .map_err(|record| no_snapshot(trial, &record))?;
+        .map_err(|record| no_snapshot(session, &record))?;
     let snapshot = stream.events()[0]["task"].clone();
     let record = stream.finish()?;
     ensure(
@@ -130,10 +131,10 @@ async fn opens(trial: &Trial, args: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn ends(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let task = trial.given(given_argument(args)?, json!({})).await?;
-    let stream = first_subscriber(trial, &task).await?;
-    let finished = trial.finish_task(&task).await?;
+async fn ends(session: &Session, args: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, given_argument(args)?, json!({})).await?;
+    let stream = first_subscriber(session, &task).await?;
+    let finished = fixtures::finish_task(session, &task).await?;
     hears_the_end(
         &*heard(stream).await?,
         &finished,
@@ -142,12 +143,12 @@ async fn ends(trial: &Trial, args: &Value) -> Result<(), Halt> {
 }
 
 async fn both_heard(
-    trial: &Trial,
+    session: &Session,
     args: &Value,
 ) -> Result<(Value, Arc<Record>, Arc<Record>), Halt> {
-    let task = trial.given(given_argument(args)?, json!({})).await?;
-    let (first, second) = two_subscribers(trial, &task).await?;
-    let finished = trial.finish_task(&task).await?;
+    let task = fixtures::given(session, given_argument(args)?, json!({})).await?;
+    let (first, second) = two_subscribers(session, &task).await?;
+    let finished = fixtures::finish_task(session, &task).await?;
     let (first, second) = tokio::try_join!(heard(first), heard(second))?;
     Ok((finished, first, second))
 }
@@ -155,17 +156,17 @@ async fn both_heard(
 const LONE_FAILS_TOO: &str = "no subscriber hears the task end; see STREAM-SUB-002";
 
 /// If a lone subscriber hears nothing either, the fault is not in serving several.
-async fn require_lone_subscriber(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    match ends(trial, args).await {
+async fn require_lone_subscriber(session: &Session, args: &Value) -> Result<(), Halt> {
+    match ends(session, args).await {
         Err(Halt::Fail(_)) => untestable(LONE_FAILS_TOO),
         other => other,
     }
 }
 
-async fn all_hear(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (task, first, second) = both_heard(trial, args).await?;
+async fn all_hear(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (task, first, second) = both_heard(session, args).await?;
     if !reaches_terminal(&first.payloads) && !reaches_terminal(&second.payloads) {
-        require_lone_subscriber(trial, args).await?;
+        require_lone_subscriber(session, args).await?;
     }
     for record in [&first, &second] {
         hears_the_end(record, &task, "on every open stream")?;
@@ -181,7 +182,7 @@ async fn all_hear(trial: &Trial, args: &Value) -> Result<(), Halt> {
     let lost =
         !list(&task, "artifacts").is_empty() && !has_artifact(&first) && !has_artifact(&second);
     ensure(
-        !(lost && trial.is_scripted().await),
+        !(lost && fixtures::is_scripted(session).await),
         &first,
         "events",
         "an update for the artifact that the task made while the stream was open",
@@ -208,8 +209,8 @@ fn updates(record: &Record) -> Vec<String> {
     described.collect()
 }
 
-async fn agree(trial: &Trial, args: &Value) -> Result<(), Halt> {
-    let (_, first, second) = both_heard(trial, args).await?;
+async fn agree(session: &Session, args: &Value) -> Result<(), Halt> {
+    let (_, first, second) = both_heard(session, args).await?;
     if !reaches_terminal(&first.payloads) || !reaches_terminal(&second.payloads) {
         return untestable("it needs two streams that hear the task end; see STREAM-ORDER-002");
     }
@@ -230,10 +231,10 @@ async fn agree(trial: &Trial, args: &Value) -> Result<(), Halt> {
     )
 }
 
-async fn one_leaves(trial: &Trial, args: &Value) -> Result<(), Halt> {
+async fn one_leaves(session: &Session, args: &Value) -> Result<(), Halt> {
     const NOTICING: Duration = Duration::from_millis(200);
-    let task = trial.given(given_argument(args)?, json!({})).await?;
-    let (first, second) = two_subscribers(trial, &task).await?;
+    let task = fixtures::given(session, given_argument(args)?, json!({})).await?;
+    let (first, second) = two_subscribers(session, &task).await?;
     let (leaving, mut staying) = if args["leaving"] == "second" {
         (second, first)
     } else {
@@ -242,7 +243,7 @@ async fn one_leaves(trial: &Trial, args: &Value) -> Result<(), Halt> {
     leaving.finish()?;
     // A round trip and a moment, so that the agent has noticed the hang-up before anything else happens.
     let (read, _) = tokio::join!(
-        trial.read_task(text(&task, "id")),
+        session.read_task(text(&task, "id")),
         staying.next_within(NOTICING)
     );
     let (now, read) = read?;
@@ -254,12 +255,12 @@ async fn one_leaves(trial: &Trial, args: &Value) -> Result<(), Halt> {
         "a task that goes on when a subscriber leaves",
         state_of(&now),
     )?;
-    let finished = trial.finish_task(&task).await?;
+    let finished = fixtures::finish_task(session, &task).await?;
     // A close at an interrupted state is legal only if it also happens when nobody leaves.
     staying.catch_up().await?;
     let record = staying.finish()?;
     if !reaches_terminal(&record.payloads) {
-        match all_hear(trial, args).await {
+        match all_hear(session, args).await {
             Err(Halt::Fail(_)) => {
                 return untestable(
                     "two subscribers fail even when both stay; see STREAM-ORDER-002",

@@ -1,8 +1,4 @@
-//! The eleven operations, and their names on each binding (§5.3).
-
-use prost_reflect::MethodDescriptor;
-
-use super::descriptor;
+//! The eleven operations (§3.1). A dialect has their names on each binding.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Operation {
@@ -34,8 +30,8 @@ impl Operation {
         Self::GetExtendedAgentCard,
     ];
 
-    /// The JSON-RPC and gRPC method name.
-    pub fn method(self) -> &'static str {
+    /// What scenarios and reports call it.
+    pub fn name(self) -> &'static str {
         match self {
             Self::SendMessage => "SendMessage",
             Self::SendStreamingMessage => "SendStreamingMessage",
@@ -49,35 +45,6 @@ impl Operation {
             Self::DeletePushConfig => "DeleteTaskPushNotificationConfig",
             Self::GetExtendedAgentCard => "GetExtendedAgentCard",
         }
-    }
-
-    pub fn from_method(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|each| each.method() == name)
-    }
-
-    /// The HTTP verb and path. Braces hold the JSON names of request fields.
-    pub fn route(self) -> (&'static str, &'static str) {
-        match self {
-            Self::SendMessage => ("POST", "/message:send"),
-            Self::SendStreamingMessage => ("POST", "/message:stream"),
-            Self::GetTask => ("GET", "/tasks/{id}"),
-            Self::ListTasks => ("GET", "/tasks"),
-            Self::CancelTask => ("POST", "/tasks/{id}:cancel"),
-            // The prose has POST and the proto GET, so either is legal.
-            Self::SubscribeToTask => ("POST", "/tasks/{id}:subscribe"),
-            Self::CreatePushConfig => ("POST", "/tasks/{taskId}/pushNotificationConfigs"),
-            Self::GetPushConfig => ("GET", "/tasks/{taskId}/pushNotificationConfigs/{id}"),
-            Self::ListPushConfigs => ("GET", "/tasks/{taskId}/pushNotificationConfigs"),
-            Self::DeletePushConfig => ("DELETE", "/tasks/{taskId}/pushNotificationConfigs/{id}"),
-            Self::GetExtendedAgentCard => ("GET", "/extendedAgentCard"),
-        }
-    }
-
-    pub fn descriptor(self) -> MethodDescriptor {
-        descriptor::service()
-            .methods()
-            .find(|method| method.name() == self.method())
-            .expect("the proto declares every operation")
     }
 
     pub fn streams(self) -> bool {

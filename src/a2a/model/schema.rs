@@ -1,8 +1,9 @@
-//! The strict schema of every A2A message, generated from the descriptor.
+//! The strict schema of every A2A message, generated from a dialect's descriptor.
+//! The watchers hold answers to it.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::collections::HashMap;
 
-use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
+use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor};
 
 use super::descriptor;
 
@@ -42,17 +43,12 @@ pub enum ValueType {
     Message(String),
 }
 
-static SHAPES: LazyLock<HashMap<String, Shape>> = LazyLock::new(|| {
-    descriptor::pool()
-        .all_messages()
-        .filter(|message| message.package_name() == descriptor::PACKAGE)
+/// The shape of each message of a package, by its short name.
+pub(super) fn shapes(pool: &DescriptorPool, package: &str) -> HashMap<String, Shape> {
+    pool.all_messages()
+        .filter(|message| message.package_name() == package)
         .map(|message| (message.name().to_owned(), shape_of(&message)))
         .collect()
-});
-
-/// The shape of an A2A message by its short name. `google.protobuf.Empty` has none.
-pub fn shape(name: &str) -> Option<&'static Shape> {
-    SHAPES.get(name)
 }
 
 fn shape_of(message: &MessageDescriptor) -> Shape {

@@ -21,3 +21,8 @@ pub fn is_interrupted(state: &str) -> bool {
 pub fn is_at_rest(state: &str) -> bool {
     is_terminal(state) || is_interrupted(state)
 }
+
+/// It is one of the states above.
+pub fn is_known(state: &str) -> bool {
+    is_at_rest(state) || matches!(state, SUBMITTED | WORKING)
+}

@@ -4,8 +4,9 @@ use super::model::Backoff;
 use crate::{
     a2a::{
         checks,
-        given::{Given, Intent},
+        fixtures::Given,
         model::{ErrorKind, Operation},
+        session::Intent,
     },
     net::Identity,
 };

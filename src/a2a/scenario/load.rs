@@ -15,8 +15,9 @@ use super::{
     parse::{Document, Variables, Vocabulary},
     problem::{Problem, quoted},
 };
+use crate::a2a::model::COMMON;
 use crate::{
-    a2a::{self, checks},
+    a2a::checks,
     engine::{Fatal, files},
 };
 
@@ -122,7 +123,7 @@ impl Loaded {
 
 fn vocabulary() -> Vocabulary<'static> {
     Vocabulary {
-        ledger: a2a::ledger(),
+        ledger: COMMON.ledger(),
         checks: checks::names(),
     }
 }

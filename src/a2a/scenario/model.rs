@@ -5,8 +5,9 @@ use std::time::Duration;
 use super::{assertion::Assertion, path::Path, template::Template};
 use crate::{
     a2a::{
-        given::{Given, Intent},
+        fixtures::Given,
         model::{Binding, ErrorKind, Operation},
+        session::Intent,
     },
     engine::{Halt, Level},
     net::Identity,

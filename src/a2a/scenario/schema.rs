@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::format::{self, Form, Object};
-use crate::a2a;
+use crate::a2a::model::COMMON;
 
 pub fn schema() -> Value {
     let errors = format::names(&format::error_types());
@@ -36,7 +36,8 @@ pub fn schema() -> Value {
     for (key, value) in object(&format::DOCUMENT).as_object().into_iter().flatten() {
         schema[key] = value.clone();
     }
-    let tested = a2a::ledger()
+    let tested = COMMON
+        .ledger()
         .requirements
         .iter()
         .map(|requirement| requirement.id.as_str());

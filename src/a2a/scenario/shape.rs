@@ -4,6 +4,7 @@
 use prost_reflect::{EnumDescriptor, FieldDescriptor, Kind, MessageDescriptor};
 use serde_json::{Value, json};
 
+use crate::a2a::model::COMMON;
 use crate::a2a::model::descriptor;
 
 #[derive(Clone, Debug)]
@@ -52,7 +53,7 @@ impl Member {
 
 impl Shape {
     pub fn named(message: &'static str) -> Self {
-        Self::Message(descriptor::message(message))
+        Self::Message(COMMON.message(message))
     }
 
     pub fn of_message(message: MessageDescriptor) -> Self {
@@ -102,7 +103,7 @@ impl Shape {
         match self {
             Self::Message(message) => Some(describe(&message.get_field_by_json_name(name)?, None)),
             Self::Event => {
-                let event = descriptor::message("StreamResponse");
+                let event = COMMON.message("StreamResponse");
                 let kind = event
                     .get_field_by_json_name(name)
                     .or_else(|| event.get_field_by_name(name));
@@ -129,7 +130,7 @@ impl Shape {
                 .map(|field| field.json_name().to_owned())
                 .collect(),
             Self::Event => {
-                let event = descriptor::message("StreamResponse");
+                let event = COMMON.message("StreamResponse");
                 let mut names = Self::Message(event.clone()).member_names();
                 names.extend(
                     event

@@ -8,7 +8,10 @@ use super::{
     extract::{Extract, fingerprint, keywords},
     interface, page,
 };
-use crate::a2a::{self, model::descriptor};
+use crate::a2a::{
+    self,
+    model::{V1_0, descriptor},
+};
 
 fn accounts() -> Accounts {
     Accounts::builtin().unwrap()
@@ -17,7 +20,7 @@ fn accounts() -> Accounts {
 #[test]
 fn every_keyword_of_the_release_is_accounted_for() {
     let accounts = accounts();
-    assert_eq!(accounts.version, a2a::ledger().version);
+    assert_eq!(accounts.version, V1_0.ledger().version);
     let total = |in_proto| {
         let statements = || {
             accounts
@@ -38,7 +41,7 @@ fn every_keyword_of_the_release_is_accounted_for() {
 
 #[test]
 fn each_statement_has_tests_or_says_why_not() {
-    let (accounts, ledger) = (accounts(), a2a::ledger());
+    let (accounts, ledger) = (accounts(), V1_0.ledger());
     for statement in &accounts.statements {
         let known = statement.requirements.iter().map(|id| {
             ledger
@@ -79,7 +82,8 @@ fn each_statement_has_tests_or_says_why_not() {
 #[test]
 fn every_required_field_is_accounted_for() {
     let accounts = accounts();
-    let marked: BTreeSet<String> = descriptor::pool()
+    let marked: BTreeSet<String> = V1_0
+        .pool()
         .all_messages()
         .flat_map(|message| message.fields().collect::<Vec<_>>())
         .filter(descriptor::is_required)
@@ -101,7 +105,7 @@ fn every_required_field_is_accounted_for() {
         );
         for id in &field.requirements {
             assert!(
-                a2a::ledger()
+                V1_0.ledger()
                     .get(id)
                     .is_some_and(|known| known.reason.is_none()),
                 "{field:?}"
@@ -112,7 +116,7 @@ fn every_required_field_is_accounted_for() {
 
 #[test]
 fn a_requirement_has_trials_or_a_reason_and_never_both() {
-    let (accounts, ledger) = (accounts(), a2a::ledger());
+    let (accounts, ledger) = (accounts(), V1_0.ledger());
     let trials = a2a::list(&a2a::Settings::default()).unwrap();
     for trial in &trials {
         assert_eq!(
@@ -142,7 +146,7 @@ fn the_page_of_requirements_is_current() {
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/requirements.md"))
             .unwrap();
     assert!(
-        committed.replace("\r\n", "\n") == page(a2a::ledger(), &accounts()),
+        committed.replace("\r\n", "\n") == page(V1_0.ledger(), &accounts()),
         "run: cargo run -q -- explain --all > docs/requirements.md"
     );
 }

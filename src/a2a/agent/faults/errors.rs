@@ -13,7 +13,7 @@ use crate::a2a::{
         tools::*,
         variants::{OPTIONAL_EXTENSION, REQUIRED_EXTENSION},
     },
-    model::{ErrorKind::*, Operation::*, VERSION, descriptor},
+    model::{ErrorKind::*, Operation::*, V1_0},
 };
 
 const REQUIRED: &[&str] = &["required-extension"];
@@ -111,7 +111,7 @@ pub const FAULTS: &[Fault] = &[
         });
     }).needs(REQUIRED),
     fault("VER-CLIENT-002", "patch-version-refused", "The version is compared as a whole string", |agent| {
-        agent.refuse(EVERY, VersionNotSupported, |call| call.version() != VERSION);
+        agent.refuse(EVERY, VersionNotSupported, |call| call.version() != V1_0.version);
     }),
     fault("VER-SERVER-001", "declared-version-refused", "The card says 1.0, and a request for 1.0 is not supported", |agent| {
         agent.refuse(EVERY, VersionNotSupported, |_| true);
@@ -145,7 +145,7 @@ pub const FAULTS: &[Fault] = &[
 ];
 
 fn has_unknown(call: &Call, pointer: &str, message: &'static str) -> bool {
-    let known = descriptor::message(message);
+    let known = V1_0.message(message);
     let members = call
         .params
         .pointer(pointer)
@@ -172,7 +172,7 @@ fn assume_extension(agent: &mut Setup, on: On, when: fn(&Call) -> bool) {
 fn assume_version(agent: &mut Setup, on: On, when: fn(&str) -> bool) {
     agent.calls(on, move |call| {
         if when(call.version()) {
-            put_header(&mut call.headers, VERSION_HEADER, VERSION);
+            put_header(&mut call.headers, VERSION_HEADER, V1_0.version);
         }
     });
 }

@@ -5,6 +5,7 @@ use http::StatusCode;
 use serde_json::{Value, json};
 
 use super::{never_split_extensions, read_old_extensions_header, unwrapped};
+use crate::a2a::model::V1_0;
 use crate::a2a::{
     agent::{
         call::Error,
@@ -113,7 +114,7 @@ pub fn a2a_errors(agent: &mut Setup, change: fn(&mut Value)) {
 /// Gives one error the code of another, and leaves its details as they are.
 fn recode(agent: &mut Setup, from: ErrorKind, to: ErrorKind) {
     agent.on_error(from, move |response| {
-        response.edit_json(|body| set(body, "/error/code", to.jsonrpc_code()))
+        response.edit_json(|body| set(body, "/error/code", V1_0.error(to).jsonrpc))
     });
 }
 

@@ -11,7 +11,7 @@ use crate::a2a::{
         tools::*,
         variants::timestamps,
     },
-    model::{descriptor, state},
+    model::{V1_0, state},
 };
 
 #[rustfmt::skip]
@@ -101,7 +101,7 @@ pub const FAULTS: &[Fault] = &[
     }).on(JSON_BINDINGS),
     fault("DM-SERIAL-002", "states-as-numbers", "States are written as their numbers", |agent| {
         agent.each(EVERY, "TaskStatus", |status| {
-            let states = descriptor::pool().get_enum_by_name("lf.a2a.v1.TaskState");
+            let states = V1_0.pool().get_enum_by_name("lf.a2a.v1.TaskState");
             status["state"] = states.and_then(|states| states.get_value_by_name(text(status, "/state"))).map(|state| state.number()).into();
         });
     }).on(JSON_BINDINGS),

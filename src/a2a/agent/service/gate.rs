@@ -7,7 +7,7 @@ use crate::a2a::{
         call::{Call, Cause, Error},
         profile::{ACCOUNTS, API_KEY_NAME, Account, Profile, Scheme},
     },
-    model::{ErrorKind, Operation, VERSION},
+    model::{ErrorKind, Operation, V1_0},
 };
 
 /// An index into the accounts; `None` for a caller without credentials.
@@ -83,12 +83,15 @@ fn check_version(asked: &str) -> Result<(), Error> {
         rest.strip_prefix('.')
             .is_some_and(|n| n.parse::<u32>().is_ok())
     };
-    let asked = match asked.strip_prefix(VERSION) {
+    let asked = match asked.strip_prefix(V1_0.version) {
         Some(rest) if rest.is_empty() || is_patch(rest) => return Ok(()),
         _ if asked.is_empty() => "0.3, which a request without A2A-Version asks for,",
         _ => asked,
     };
-    let why = format!("version {asked} is not served; send A2A-Version: {VERSION}");
+    let why = format!(
+        "version {asked} is not served; send A2A-Version: {}",
+        V1_0.version
+    );
     Err(Error::new(ErrorKind::VersionNotSupported, why))
 }
 

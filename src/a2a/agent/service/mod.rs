@@ -19,7 +19,7 @@ use super::{
     json::text,
     profile::Profile,
 };
-use crate::a2a::model::{ErrorKind, Operation, state};
+use crate::a2a::model::{ErrorKind, Operation, V1_0, state};
 
 pub struct Service {
     profile: Profile,
@@ -62,7 +62,7 @@ impl Service {
     pub async fn handle(self: Arc<Self>, call: Call) -> Answer {
         let request = Request {
             caller: gate::admit(&self.profile, &call)?,
-            params: validate::canonical(&call.operation.descriptor().input(), &call.params)?,
+            params: validate::canonical(&V1_0.rpc(call.operation).input(), &call.params)?,
         };
         gate::check_tenant(&self.profile, request.text("/tenant"))?;
         let answer = match call.operation {

@@ -82,7 +82,7 @@ mod tests {
     use super::*;
 
     fn read(message: Value) -> Result<Value, Error> {
-        let request = descriptor::message("SendMessageRequest");
+        let request = crate::a2a::model::V1_0.message("SendMessageRequest");
         canonical(&request, &json!({"message": message})).map(|read| read["message"].clone())
     }
 

@@ -18,7 +18,7 @@ use crate::a2a::{
         tools::*,
         wire::{A2A_JSON, Body, JSON, Request, Response, rest},
     },
-    model::Operation,
+    model::{Operation, V1_0},
 };
 
 /// One request in so many is turned away.
@@ -28,12 +28,12 @@ const RATE_LIMIT: u32 = 150;
 pub const VARIANTS: &[Variant] = &[
     variant("codes-of-1.0.0", "Maps errors to the gRPC and HTTP statuses of v1.0.0", |agent| {
         agent.only(GRPC).responses(|_, response| {
-            if let Some(code) = a2a_error(response).and_then(|error| error.kind()?.grpc_codes().last()) {
+            if let Some(code) = a2a_error(response).and_then(|error| V1_0.error(error.kind()?).grpc.last()) {
                 response.set_grpc_code(*code);
             }
         });
         agent.only(REST).responses(|_, response| {
-            if let Some(status) = a2a_error(response).and_then(|error| error.kind()?.http_statuses().last()) {
+            if let Some(status) = a2a_error(response).and_then(|error| V1_0.error(error.kind()?).http.last()) {
                 response.set_rest_status(*status);
             }
         });
@@ -160,11 +160,16 @@ fn refuse_subscribe(agent: &mut Setup, method: Method, status: StatusCode) {
 fn asks_for_stream(request: &Request) -> bool {
     let method = request.json()["method"].take();
     [Operation::SendStreamingMessage, Operation::SubscribeToTask]
-        .iter()
+        .into_iter()
         .any(|operation| {
-            let rest_verb = operation.route().1.rsplit(':').next().unwrap_or_default();
-            method == operation.method()
-                || request.path.ends_with(operation.method())
+            let rest_verb = V1_0
+                .route(operation)
+                .path
+                .rsplit(':')
+                .next()
+                .unwrap_or_default();
+            method == V1_0.route(operation).method
+                || request.path.ends_with(V1_0.route(operation).method)
                 || request.path.ends_with(&format!(":{rest_verb}"))
         })
 }

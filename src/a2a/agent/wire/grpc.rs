@@ -15,12 +15,12 @@ use tonic_types::{ErrorDetails, StatusExt};
 use super::{Body, Operations, Request, Response};
 use crate::a2a::{
     agent::call::{Error, Reply},
-    model::{Binding, ERROR_DOMAIN, ErrorKind, Operation, descriptor::SERVICE},
+    model::{Binding, ERROR_DOMAIN, ErrorKind, Operation, V1_0},
 };
 
 pub async fn serve(operations: &Operations, request: Request) -> Response {
-    let method = request.path.strip_prefix(&format!("/{SERVICE}/"));
-    let Some(operation) = method.and_then(Operation::from_method) else {
+    let method = request.path.strip_prefix(&format!("/{}/", V1_0.service));
+    let Some(operation) = method.and_then(|name| V1_0.operation(name)) else {
         let why = format!("no method is served at {}", request.path);
         return failure(Error::new(ErrorKind::MethodNotFound, why));
     };
@@ -43,7 +43,7 @@ pub async fn serve(operations: &Operations, request: Request) -> Response {
                     return Err(status);
                 }
             };
-            let output = operation.descriptor().output();
+            let output = V1_0.rpc(operation).output();
             Ok(tonic::Response::new(
                 payloads.map(move |payload| encode(&output, payload)),
             ))
@@ -59,7 +59,7 @@ pub async fn serve(operations: &Operations, request: Request) -> Response {
 }
 
 fn decode(operation: Operation, bytes: Bytes) -> Result<Value, Error> {
-    let input = operation.descriptor().input();
+    let input = V1_0.rpc(operation).input();
     let unreadable = |why: String| {
         let why = format!("the request is not a valid {}: {why}", input.name());
         Error::new(ErrorKind::InvalidParams, why)
@@ -97,7 +97,7 @@ fn encode(output: &MessageDescriptor, payload: Value) -> Result<Bytes, Status> {
 pub fn code_of(error: &Error) -> Code {
     error
         .kind()
-        .map_or(Code::Unauthenticated, |kind| kind.grpc_codes()[0])
+        .map_or(Code::Unauthenticated, |kind| V1_0.error(kind).grpc[0])
 }
 
 fn status_of(error: &Error) -> Status {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Body, JSON, Operations, Request, Response, is_json, rest};
 use crate::a2a::{
     agent::call::Error,
-    model::{Binding, ErrorKind, Operation},
+    model::{Binding, ErrorKind, V1_0},
 };
 
 /// For refused credentials: a server error of JSON-RPC that lies outside the range of A2A.
@@ -67,7 +67,7 @@ async fn answer(
         params @ (Value::Object(_) | Value::Array(_)) => params.clone(),
         _ => return malformed(id, "params must be an object"),
     };
-    let response = match Operation::from_method(method) {
+    let response = match V1_0.operation(method) {
         None => {
             let why = format!("A2A 1.0 has no method {method}");
             failure(id, Error::new(ErrorKind::MethodNotFound, why))
@@ -104,7 +104,7 @@ fn malformed(id: Value, why: &str) -> Response {
 
 pub fn failure(id: Value, error: Error) -> Response {
     let (status, code) = match error.kind() {
-        Some(kind) => (StatusCode::OK, kind.jsonrpc_code()),
+        Some(kind) => (StatusCode::OK, V1_0.error(kind).jsonrpc),
         None => (StatusCode::UNAUTHORIZED, UNAUTHENTICATED),
     };
     let mut object = json!({"code": code, "message": error.message});

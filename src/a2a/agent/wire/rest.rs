@@ -9,7 +9,7 @@ use tonic::Code;
 use super::{A2A_JSON, Operations, Request, Response, grpc, is_json};
 use crate::a2a::{
     agent::{call::Error, profile::Profile},
-    model::{Binding, ErrorKind, Operation},
+    model::{Binding, ErrorKind, Operation, V1_0},
 };
 
 type Fields = Map<String, Value>;
@@ -26,7 +26,8 @@ pub async fn serve(operations: &Operations, profile: &Profile, request: Request)
     };
     let mut allowed = Vec::new();
     for operation in Operation::ALL {
-        let (verb, template) = operation.route();
+        let route = V1_0.route(operation);
+        let (verb, template) = (route.verb, route.path);
         let Some(fields) = match_path(&format!("{tenant}{template}"), path) else {
             continue;
         };
@@ -102,7 +103,7 @@ async fn perform(
 
 /// Types each value by its field (§11.5). One that does not fit stays text, for validation to refuse.
 fn from_query(operation: Operation, query: &[(String, String)]) -> Fields {
-    let message = operation.descriptor().input();
+    let message = V1_0.rpc(operation).input();
     let typed = |(name, text): &(String, String)| {
         let value = match message.get_field_by_json_name(name)?.kind() {
             Kind::Bool => text.parse::<bool>().ok().map(Value::from),
@@ -115,7 +116,7 @@ fn from_query(operation: Operation, query: &[(String, String)]) -> Fields {
 }
 
 pub fn failure(error: Error) -> Response {
-    let status = error.kind().map_or(401, |kind| kind.http_statuses()[0]);
+    let status = error.kind().map_or(401, |kind| V1_0.error(kind).http[0]);
     let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let mut object = json!({
         "code": status.as_u16(),

@@ -69,7 +69,7 @@ pub fn read(
         progress.recorder.body(decoded.to_string().as_bytes());
     }
     Ok(Some(AgentError {
-        kind: kind_by_reason(&details),
+        kind: kind_by_reason(progress.dialect, &details),
         code: Some(code),
         message,
         details,

@@ -10,10 +10,8 @@ use crate::{
     a2a::{
         binding::{Call, Ending, Record},
         checks::refusals::call_on,
-        given::Intent,
-        interface::{Interface, Trouble, one_task_page, unknown_task},
         model::{Binding, ErrorKind, Operation, view::letters},
-        trial::Trial,
+        session::{Intent, Interface, Session, Trouble, one_task_page, unknown_task},
     },
     engine::{Failure, Halt, header},
     net::{Identity, NetErrorKind},
@@ -44,13 +42,13 @@ fn ended_at_handshake(record: &Record) -> bool {
 }
 
 /// The answer to an outsider. None if mutual TLS turned the caller away before any request.
-pub async fn outsider_call(trial: &Trial, call: Call) -> Result<Option<Arc<Record>>, Halt> {
+pub async fn outsider_call(session: &Session, call: Call) -> Result<Option<Arc<Record>>, Halt> {
     let identity = call.identity;
-    let halt = match trial.call(call).await {
+    let halt = match session.call(call).await {
         Ok(record) => return Ok(Some(record)),
         Err(halt) => halt,
     };
-    let probe = trial.client()?.call(&by(identity, unknown_task())).await;
+    let probe = session.client()?.call(&by(identity, unknown_task())).await;
     if ended_at_handshake(&probe) {
         Ok(None)
     } else {
@@ -58,8 +56,8 @@ pub async fn outsider_call(trial: &Trial, call: Call) -> Result<Option<Arc<Recor
     }
 }
 
-fn require_demand(trial: &Trial) -> Result<(), Halt> {
-    if trial.target().demands_credentials() {
+fn require_demand(session: &Session) -> Result<(), Halt> {
+    if session.target().demands_credentials() {
         return Ok(());
     }
     Err(Halt::NotApplicable(
@@ -68,47 +66,47 @@ fn require_demand(trial: &Trial) -> Result<(), Halt> {
 }
 
 /// A valid request that names no real task, so that an agent which serves it loses nothing.
-fn harmless(trial: &Trial, operation: Operation) -> Call {
+fn harmless(session: &Session, operation: Operation) -> Call {
     let id = Uuid::new_v4().to_string();
     match operation {
         Operation::SendMessage | Operation::SendStreamingMessage => {
-            trial.message(operation, Intent::COMPLETE, json!({}))
+            session.message(operation, Intent::COMPLETE, json!({}))
         }
         // Its own address, which the agent will not refuse before it looks for the task.
         Operation::CreatePushConfig => {
-            let url = trial.target().card_url.origin().ascii_serialization();
+            let url = session.target().card_url.origin().ascii_serialization();
             Call::new(operation, json!({"taskId": id, "url": url}))
         }
-        _ => call_on(trial, operation, &id),
+        _ => call_on(session, operation, &id),
     }
 }
 
 fn served_outsider(record: &Record, presented: &str) -> Failure {
-    let method = record.operation.map_or("a call", Operation::method);
+    let method = record.operation.map_or("a call", Operation::name);
     let expected = format!("{method} with {presented} to be refused as unauthenticated");
     Failure::new("response", expected, record.describe()).shown_by(&record.exchange)
 }
 
-async fn operations_need_credentials(trial: &Trial, writes: bool) -> Result<(), Halt> {
-    require_demand(trial)?;
+async fn operations_need_credentials(session: &Session, writes: bool) -> Result<(), Halt> {
+    require_demand(session)?;
     let operations = Operation::ALL.into_iter().filter(|operation| {
         let capability = operation.capability();
         operation.writes() == writes
-            && capability.is_none_or(|name| trial.target().declares(name))
+            && capability.is_none_or(|name| session.target().declares(name))
             // It has a requirement of its own.
             && *operation != Operation::GetExtendedAgentCard
     });
     let mut doubt = None;
     for operation in operations {
         for (identity, presented) in OUTSIDERS {
-            let call = by(identity, harmless(trial, operation));
-            let Some(record) = outsider_call(trial, call).await? else {
+            let call = by(identity, harmless(session, operation));
+            let Some(record) = outsider_call(session, call).await? else {
                 continue;
             };
             if was_served(&record) {
                 return Err(served_outsider(&record, presented).into());
             }
-            doubt = doubt.or(same_for_insider(trial, operation, &record).await?);
+            doubt = doubt.or(same_for_insider(session, operation, &record).await?);
         }
     }
     doubt.map_or(Ok(()), Err)
@@ -116,7 +114,7 @@ async fn operations_need_credentials(trial: &Trial, writes: bool) -> Result<(), 
 
 /// An error that a caller with credentials gets too does not show that any were checked.
 async fn same_for_insider(
-    trial: &Trial,
+    session: &Session,
     operation: Operation,
     refusal: &Record,
 ) -> Result<Option<Halt>, Halt> {
@@ -126,39 +124,39 @@ async fn same_for_insider(
     };
     let reason = format!(
         "{} gives {} with or without credentials",
-        operation.method(),
+        operation.name(),
         kind.name()
     );
-    match trial.call(harmless(trial, operation)).await {
+    match session.call(harmless(session, operation)).await {
         Ok(own) if !own.is_error(kind) => Ok(None),
         Err(Halt::KitError(error)) => Err(Halt::KitError(error)),
         _ => Ok(Some(Halt::NotTestable(reason))),
     }
 }
 
-pub async fn reads_need_credentials(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    operations_need_credentials(trial, false).await
+pub async fn reads_need_credentials(session: &Session, _: &Value) -> Result<(), Halt> {
+    operations_need_credentials(session, false).await
 }
 
-pub async fn writes_need_credentials(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    operations_need_credentials(trial, true).await
+pub async fn writes_need_credentials(session: &Session, _: &Value) -> Result<(), Halt> {
+    operations_need_credentials(session, true).await
 }
 
 /// How a plain read by an outsider is refused.
-async fn refusal(trial: &Trial, outsider: (Identity, &str)) -> Result<Arc<Record>, Halt> {
-    require_demand(trial)?;
-    let record = outsider_call(trial, by(outsider.0, unknown_task())).await?;
+async fn refusal(session: &Session, outsider: (Identity, &str)) -> Result<Arc<Record>, Halt> {
+    require_demand(session)?;
+    let record = outsider_call(session, by(outsider.0, unknown_task())).await?;
     let at_handshake = || Halt::NotApplicable("mutual TLS refuses before any request".into());
     let record = record.ok_or_else(at_handshake)?;
     if was_served(&record) {
-        return Err(trial.blocked("AUTH-SERVER-002", &served_outsider(&record, outsider.1)));
+        return Err(session.blocked("AUTH-SERVER-002", &served_outsider(&record, outsider.1)));
     }
     Ok(record)
 }
 
-pub async fn refusal_has_usual_code(trial: &Trial, _: &Value) -> Result<(), Halt> {
+pub async fn refusal_has_usual_code(session: &Session, _: &Value) -> Result<(), Halt> {
     for outsider in OUTSIDERS {
-        let record = refusal(trial, outsider).await?;
+        let record = refusal(session, outsider).await?;
         if !record.refused_credentials() && !record.is_custom_json_rpc_error() {
             let usual = match record.binding {
                 Binding::Grpc => "UNAUTHENTICATED",
@@ -173,8 +171,8 @@ pub async fn refusal_has_usual_code(trial: &Trial, _: &Value) -> Result<(), Halt
     Ok(())
 }
 
-pub async fn refusal_has_challenge(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let record = refusal(trial, OUTSIDERS[0]).await?;
+pub async fn refusal_has_challenge(session: &Session, _: &Value) -> Result<(), Halt> {
+    let record = refusal(session, OUTSIDERS[0]).await?;
     let response = record.exchange.response.clone().unwrap_or_default();
     let challenge = header(&response.headers, "www-authenticate").unwrap_or_default();
     // The specification does not say where the challenge goes, so the body may name the scheme.
@@ -204,7 +202,7 @@ struct Stance<'a> {
 }
 
 /// None if the interface does not work well enough to tell.
-async fn stance<'a>(trial: &Trial, interface: &'a Interface) -> Option<Stance<'a>> {
+async fn stance<'a>(session: &Session, interface: &'a Interface) -> Option<Stance<'a>> {
     let serves_user = match interface.trouble {
         None => true,
         Some(Trouble::Locked(_)) => false,
@@ -212,7 +210,7 @@ async fn stance<'a>(trial: &Trial, interface: &'a Interface) -> Option<Stance<'a
     };
     for call in [one_task_page(), unknown_task()] {
         let anonymous = interface.client.call(&by(Identity::Anonymous, call)).await;
-        trial.keep(&anonymous.exchange);
+        session.keep(&anonymous.exchange);
         let serves_anonymous = was_served(&anonymous);
         let refuses = anonymous.refused_credentials() || ended_at_handshake(&anonymous);
         if serves_anonymous || refuses || anonymous.is_custom_json_rpc_error() {
@@ -228,14 +226,14 @@ async fn stance<'a>(trial: &Trial, interface: &'a Interface) -> Option<Stance<'a
 }
 
 /// Where two bindings differ, the one that departs from the card is at fault.
-pub async fn same_on_every_binding(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let interface = trial.declared_interface()?;
+pub async fn same_on_every_binding(session: &Session, _: &Value) -> Result<(), Halt> {
+    let interface = session.declared_interface()?;
     let mut others = Vec::new();
-    for other in &trial.campaign().interfaces {
+    for other in &session.context().interfaces {
         if other.client.binding() != interface.client.binding()
             && other.client.tenant() == interface.client.tenant()
         {
-            others.extend(stance(trial, other).await);
+            others.extend(stance(session, other).await);
         }
     }
     if others.is_empty() {
@@ -243,13 +241,13 @@ pub async fn same_on_every_binding(trial: &Trial, _: &Value) -> Result<(), Halt>
             "no other working binding is under test".into(),
         ));
     }
-    let Some(own) = stance(trial, interface).await else {
-        trial.interface()?;
+    let Some(own) = stance(session, interface).await else {
+        session.interface()?;
         return Err(Halt::NotTestable(
             "a call without credentials was neither served nor refused for them".into(),
         ));
     };
-    let demanded = trial.target().demands_credentials();
+    let demanded = session.target().demands_credentials();
     for other in &others {
         let there = other.interface.label();
         if own.serves_anonymous != other.serves_anonymous && own.serves_anonymous == demanded {
@@ -262,18 +260,18 @@ pub async fn same_on_every_binding(trial: &Trial, _: &Value) -> Result<(), Halt>
             && !own.serves_user
             && other.serves_user
             && !other.serves_anonymous
-            && was_sent_credentials(trial, refused)
+            && was_sent_credentials(session, refused)
         {
             let expected = format!("the credentials that {there} takes to be taken here");
             let failure = Failure::new("error", expected, refused.describe());
             return Err(failure.shown_by(&refused.exchange).into());
         }
     }
-    trial.interface().map(drop)
+    session.interface().map(drop)
 }
 
 /// The kit withholds credentials from a host that the user has not approved.
-fn was_sent_credentials(trial: &Trial, record: &Record) -> bool {
+fn was_sent_credentials(session: &Session, record: &Record) -> bool {
     Url::parse(&record.exchange.request.url)
-        .is_ok_and(|url| trial.target().net.missing_approval(&url).is_none())
+        .is_ok_and(|url| session.target().net.missing_approval(&url).is_none())
 }

@@ -12,15 +12,15 @@ use crate::{
             ErrorKind, Operation,
             view::{brief, text},
         },
-        trial::Trial,
+        session::Session,
     },
     engine::{Failure, Halt},
 };
 
 const ABSENT: ErrorKind = ErrorKind::ExtendedAgentCardNotConfigured;
 
-fn request(trial: &Trial) -> Result<Call, Halt> {
-    if !trial.target().declares("extendedAgentCard") {
+fn request(session: &Session) -> Result<Call, Halt> {
+    if !session.target().declares("extendedAgentCard") {
         let reason = "the card does not declare extendedAgentCard";
         return Err(Halt::NotApplicable(reason.into()));
     }
@@ -40,19 +40,19 @@ fn misnamed_absence(record: &Record) -> Option<Failure> {
     (says_absent.contains(&kind)).then(|| failure.shown_by(&record.exchange))
 }
 
-async fn fetch(trial: &Trial) -> Result<Arc<Record>, Halt> {
-    trial.call(request(trial)?).await
+async fn fetch(session: &Session) -> Result<Arc<Record>, Halt> {
+    session.call(request(session)?).await
 }
 
-pub async fn served(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let record = fetch(trial).await?;
+pub async fn served(session: &Session, _: &Value) -> Result<(), Halt> {
+    let record = fetch(session).await?;
     if record.is_error(ABSENT) {
         return Err(none_configured());
     }
     if let Some(failure) = misnamed_absence(&record) {
-        return Err(trial.blocked("CARD-EXT-002", &failure));
+        return Err(session.blocked("CARD-EXT-002", &failure));
     }
-    let card = trial.expect_ok(&record)?;
+    let card = session.expect_ok(&record)?;
     if text(&card, "name").is_empty() {
         let failure = Failure::new("name", "a whole agent card", brief(&card));
         return Err(failure.shown_by(&record.exchange).into());
@@ -60,21 +60,21 @@ pub async fn served(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-pub async fn absent(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let record = fetch(trial).await?;
+pub async fn absent(session: &Session, _: &Value) -> Result<(), Halt> {
+    let record = fetch(session).await?;
     if record.is_error(ABSENT) {
-        return trial.expect_error(&record, &[ABSENT]);
+        return session.expect_error(&record, &[ABSENT]);
     }
     if let Some(failure) = misnamed_absence(&record) {
         return Err(failure.into());
     }
-    trial.set_up(&record, trial.expect_ok(&record))?;
+    session.set_up(&record, session.expect_ok(&record))?;
     Err(Halt::NotApplicable("the agent has an extended card".into()))
 }
 
-pub async fn guarded(trial: &Trial, _: &Value) -> Result<(), Halt> {
+pub async fn guarded(session: &Session, _: &Value) -> Result<(), Halt> {
     for (identity, presented) in OUTSIDERS {
-        let Some(record) = outsider_call(trial, by(identity, request(trial)?)).await? else {
+        let Some(record) = outsider_call(session, by(identity, request(session)?)).await? else {
             continue;
         };
         if record.is_error(ABSENT) || misnamed_absence(&record).is_some() {

@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use crate::{
     a2a::{
         binding::{Call, Record},
-        given::{Given, Intent},
+        fixtures::{self, Given},
         model::{
             Operation, state,
             view::{list, state_of, text},
         },
-        trial::Trial,
+        session::{Intent, Session},
     },
     engine::{Failure, Halt},
 };
@@ -26,11 +26,11 @@ enum Answer {
     Error,
 }
 
-async fn answer(trial: &Trial, record: &Record) -> Result<Answer, Halt> {
+async fn answer(session: &Session, record: &Record) -> Result<Answer, Halt> {
     Ok(match record.payloads.first() {
         Some(reply) if reply["task"].is_object() => {
-            let task = trial.task_in(record, Intent::AUTH_REQUIRED)?;
-            Answer::Task(state_of(&trial.settle(task).await?).to_owned())
+            let task = fixtures::task_in(session, record, Intent::AUTH_REQUIRED)?;
+            Answer::Task(state_of(&fixtures::settle(session, task).await?).to_owned())
         }
         Some(reply) if reply["message"].is_object() => Answer::Message,
         _ => Answer::Error,
@@ -39,17 +39,17 @@ async fn answer(trial: &Trial, record: &Record) -> Result<Answer, Halt> {
 
 /// What the agent does in place of an auth-required task when it needs authorisation, or None if
 /// it gives one. Halts unless the agent is known to need it, which an ordinary agent never is.
-async fn departure(trial: &Trial) -> Result<Option<(Answer, Arc<Record>)>, Halt> {
-    let Err(unknown) = trial.require(Given::AuthTask).await else {
+async fn departure(session: &Session) -> Result<Option<(Answer, Arc<Record>)>, Halt> {
+    let Err(unknown) = fixtures::require(session, Given::AuthTask).await else {
         return Ok(None);
     };
-    let mut prompts = trial.campaign().settings.prompts.iter();
+    let mut prompts = session.context().settings.prompts.iter();
     let prompted = prompts.any(|(name, _)| Intent::from_name(name) == Some(Intent::AUTH_REQUIRED));
-    if !prompted && !trial.is_scripted().await {
+    if !prompted && !fixtures::is_scripted(session).await {
         return Err(unknown);
     }
-    let record = trial.send(Intent::AUTH_REQUIRED, json!({})).await?;
-    let asked = answer(trial, &record).await?;
+    let record = session.send(Intent::AUTH_REQUIRED, json!({})).await?;
+    let asked = answer(session, &record).await?;
     // An agent that fails or finishes the task has asked for nothing.
     if asked != Answer::Message && asked != Answer::Task(state::INPUT_REQUIRED.into()) {
         return Err(unknown);
@@ -58,7 +58,7 @@ async fn departure(trial: &Trial) -> Result<Option<(Answer, Arc<Record>)>, Halt>
         // A test agent has the behaviour only if it meets an unknown one differently.
         let message = json!({"role": "ROLE_USER", "parts": [{"text": "tck-unheard-of hello"}]});
         let control = Call::new(Operation::SendMessage, json!({ "message": message }));
-        if answer(trial, &*trial.call(control).await?).await? == asked {
+        if answer(session, &*session.call(control).await?).await? == asked {
             return Err(unknown);
         }
     }
@@ -70,27 +70,27 @@ fn no_task(record: &Record) -> Failure {
     Failure::new("message", expected, "a message, and no task").shown_by(&record.exchange)
 }
 
-pub async fn tracked_by_a_task(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    match departure(trial).await? {
+pub async fn tracked_by_a_task(session: &Session, _: &Value) -> Result<(), Halt> {
+    match departure(session).await? {
         Some((Answer::Message, record)) => Err(no_task(&record).into()),
         _ => Ok(()),
     }
 }
 
-pub async fn in_its_own_state(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    match departure(trial).await? {
+pub async fn in_its_own_state(session: &Session, _: &Value) -> Result<(), Halt> {
+    match departure(session).await? {
         None => Ok(()),
         Some((Answer::Task(reached), record)) => {
             let failure = Failure::new("task.status.state", state::AUTH_REQUIRED, reached);
             Err(failure.shown_by(&record.exchange).into())
         }
-        Some((_, record)) => Err(trial.blocked("AUTH-INTASK-001", &no_task(&record))),
+        Some((_, record)) => Err(session.blocked("AUTH-INTASK-001", &no_task(&record))),
     }
 }
 
-pub async fn explained(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let task = trial.given(Given::AuthTask, json!({})).await?;
-    let (stored, record) = trial.read_task(text(&task, "id")).await?;
+pub async fn explained(session: &Session, _: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::AuthTask, json!({})).await?;
+    let (stored, record) = session.read_task(text(&task, "id")).await?;
     let says_something =
         |part: &Value| part["text"].as_str().is_none_or(|it| !it.trim().is_empty());
     let explains = |task: &Value| {
@@ -101,7 +101,7 @@ pub async fn explained(trial: &Trial, _: &Value) -> Result<(), Halt> {
     if explains(&task) || explains(&stored) {
         return Ok(());
     }
-    if !trial.target().required_extensions().is_empty() {
+    if !session.target().required_extensions().is_empty() {
         let reason = "the status has no message, but a required extension may say what is needed";
         return Err(Halt::NotTestable(reason.into()));
     }

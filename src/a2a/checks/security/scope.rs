@@ -10,13 +10,12 @@ use crate::{
     a2a::{
         binding::{Call, Record},
         checks::{ensure, operation_argument, refusals::call_on},
-        given::Given,
-        interface::{one_task_page, unknown_task},
+        fixtures::{self, Given},
         model::{
             ErrorKind, Operation,
             view::{event_task_id, list, text},
         },
-        trial::Trial,
+        session::{Session, one_task_page, unknown_task},
     },
     engine::{Failure, Halt},
     net::Identity,
@@ -26,19 +25,19 @@ use crate::{
 const PAGES_SEARCHED: usize = 20;
 
 async fn as_second(
-    trial: &Trial,
+    session: &Session,
     operation: Operation,
     params: Value,
 ) -> Result<Arc<Record>, Halt> {
     let call = by(Identity::Second, Call::new(operation, params));
-    trial.call(call).await
+    session.call(call).await
 }
 
 /// Halts unless there are two callers whom the agent knows. Else any refusal would pass.
-pub async fn second_caller(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let target = trial.target();
+pub async fn second_caller(session: &Session, _: &Value) -> Result<(), Halt> {
+    let target = session.target();
     if !target.has_identity(Identity::Second) || !target.has_identity(Identity::Primary) {
-        let schemes = trial.card()["securitySchemes"].as_object();
+        let schemes = session.card()["securitySchemes"].as_object();
         return Err(match schemes.filter(|schemes| !schemes.is_empty()) {
             None => {
                 Halt::NotApplicable("the card has no security scheme to tell callers apart".into())
@@ -51,7 +50,7 @@ pub async fn second_caller(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
     let mut refusal = String::new();
     for call in [one_task_page(), unknown_task()] {
-        let record = trial.call(by(Identity::Second, call)).await?;
+        let record = session.call(by(Identity::Second, call)).await?;
         if !record.refused_credentials() && !record.is_custom_json_rpc_error() {
             return Ok(());
         }
@@ -63,13 +62,13 @@ pub async fn second_caller(trial: &Trial, _: &Value) -> Result<(), Halt> {
 }
 
 /// The parameter `operation`, a send or a subscription, does not reach the first caller's task.
-pub async fn unreachable(trial: &Trial, args: &Value) -> Result<(), Halt> {
+pub async fn unreachable(session: &Session, args: &Value) -> Result<(), Halt> {
     let operation = operation_argument(args)?;
-    let task = trial.given(Given::LiveTask, json!({})).await?;
+    let task = fixtures::given(session, Given::LiveTask, json!({})).await?;
     let id = text(&task, "id");
-    let call = by(Identity::Second, call_on(trial, operation, id));
+    let call = by(Identity::Second, call_on(session, operation, id));
     // One event is enough, and a stream that is wrongly granted might never end.
-    let mut stream = trial.open(call).await?;
+    let mut stream = session.open(call).await?;
     stream.next().await?;
     let record = stream.finish()?;
     // Starting a task of the second caller's own breaks another rule, not this one.
@@ -79,17 +78,17 @@ pub async fn unreachable(trial: &Trial, args: &Value) -> Result<(), Halt> {
         .any(|reply| event_task_id(reply) == id);
     let expected = format!(
         "{} by the second caller on the first one's task to be refused",
-        operation.method()
+        operation.name()
     );
     ensure(!reached, &record, "response", expected, record.describe())
 }
 
 /// A live task of the first caller's with a webhook: the config's name, and the webhook's URL.
-async fn own_webhook(trial: &Trial) -> Result<(Value, String), Halt> {
-    let url = trial.webhook().await?.url();
-    let task = trial.given(Given::LiveTask, json!({})).await?;
+async fn own_webhook(session: &Session) -> Result<(Value, String), Halt> {
+    let url = fixtures::webhook(session).await?.url();
+    let task = fixtures::given(session, Given::LiveTask, json!({})).await?;
     let params = json!({"taskId": task["id"], "url": url});
-    let record = trial
+    let record = session
         .call(Call::new(Operation::CreatePushConfig, params))
         .await?;
     match record
@@ -105,14 +104,14 @@ async fn own_webhook(trial: &Trial) -> Result<(Value, String), Halt> {
     }
 }
 
-pub async fn webhooks_hidden(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (config, url) = own_webhook(trial).await?;
+pub async fn webhooks_hidden(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (config, url) = own_webhook(session).await?;
     let all = json!({"taskId": config["taskId"]});
     for (operation, params) in [
         (Operation::GetPushConfig, config.clone()),
         (Operation::ListPushConfigs, all),
     ] {
-        let record = as_second(trial, operation, params).await?;
+        let record = as_second(session, operation, params).await?;
         let shows = |config: &Value| config["url"] == url;
         let leaks = |reply: &Value| shows(reply) || list(reply, "configs").iter().any(shows);
         if record.payloads.iter().any(leaks) {
@@ -121,20 +120,20 @@ pub async fn webhooks_hidden(trial: &Trial, _: &Value) -> Result<(), Halt> {
             return Err(failure.shown_by(&record.exchange).into());
         }
     }
-    trial
+    session
         .prepare(Operation::GetPushConfig, config)
         .await
         .map(drop)
 }
 
-pub async fn webhooks_safe(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let (config, url) = own_webhook(trial).await?;
-    trial
+pub async fn webhooks_safe(session: &Session, _: &Value) -> Result<(), Halt> {
+    let (config, url) = own_webhook(session).await?;
+    session
         .prepare(Operation::GetPushConfig, config.clone())
         .await?;
 
     let another = json!({"taskId": config["taskId"], "url": url});
-    let added = as_second(trial, Operation::CreatePushConfig, another).await?;
+    let added = as_second(session, Operation::CreatePushConfig, another).await?;
     if added.error.is_none() {
         let expected = "the second caller's webhook on the first one's task to be refused";
         let failure = Failure::new("response", expected, added.describe());
@@ -142,8 +141,8 @@ pub async fn webhooks_safe(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 
     // Deleting is idempotent, so its reply proves nothing; what the owner then sees does.
-    let deleted = as_second(trial, Operation::DeletePushConfig, config.clone()).await?;
-    let after = trial
+    let deleted = as_second(session, Operation::DeletePushConfig, config.clone()).await?;
+    let after = session
         .call(Call::new(Operation::GetPushConfig, config))
         .await?;
     if after.error.is_some() {
@@ -155,20 +154,20 @@ pub async fn webhooks_safe(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-pub async fn unlisted(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let task = trial.given(Given::Task, json!({})).await?;
+pub async fn unlisted(session: &Session, _: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::Task, json!({})).await?;
     for context in [text(&task, "contextId"), ""] {
         let mut params = json!({"pageSize": 100, "historyLength": 0});
         if !context.is_empty() {
             params["contextId"] = context.into();
         }
         for _ in 0..PAGES_SEARCHED {
-            let record = as_second(trial, Operation::ListTasks, params.clone()).await?;
+            let record = as_second(session, Operation::ListTasks, params.clone()).await?;
             // Another caller's context may be refused outright.
             if !context.is_empty() && record.error.is_some() {
                 break;
             }
-            let page = trial.expect_ok(&record)?;
+            let page = session.expect_ok(&record)?;
             let mut tasks = list(&page, "tasks").iter();
             if let Some(place) = tasks.position(|listed| listed["id"] == task["id"]) {
                 let got = format!("the first caller's task {}", task["id"]);
@@ -183,7 +182,7 @@ pub async fn unlisted(trial: &Trial, _: &Value) -> Result<(), Halt> {
         }
     }
     // A task that was purged meanwhile would be missing from any list.
-    trial.read_task(text(&task, "id")).await.map(drop)
+    session.read_task(text(&task, "id")).await.map(drop)
 }
 
 /// All that an answer tells a caller, with the task's ID taken out.
@@ -193,13 +192,17 @@ struct Told {
     words: String,
 }
 
-async fn told(trial: &Trial, operation: Operation, id: &str) -> Result<(Told, Arc<Record>), Halt> {
+async fn told(
+    session: &Session,
+    operation: Operation,
+    id: &str,
+) -> Result<(Told, Arc<Record>), Halt> {
     let key = if operation == Operation::ListPushConfigs {
         "taskId"
     } else {
         "id"
     };
-    let record = as_second(trial, operation, json!({ key: id })).await?;
+    let record = as_second(session, operation, json!({ key: id })).await?;
     let error = record.error.as_ref();
     let told = Told {
         code: error.map(|error| (error.code, error.kind.map(|kind| kind.name()))),
@@ -208,8 +211,8 @@ async fn told(trial: &Trial, operation: Operation, id: &str) -> Result<(Told, Ar
     Ok((told, record))
 }
 
-pub async fn existence_hidden(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let task = trial.given(Given::Task, json!({})).await?;
+pub async fn existence_hidden(session: &Session, _: &Value) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::Task, json!({})).await?;
     let id = text(&task, "id");
     let unknown = || Uuid::new_v4().to_string();
     let operations = [
@@ -221,12 +224,12 @@ pub async fn existence_hidden(trial: &Trial, _: &Value) -> Result<(), Halt> {
     for (operation, access) in operations {
         if operation
             .capability()
-            .is_some_and(|name| !trial.target().declares(name))
+            .is_some_and(|name| !session.target().declares(name))
         {
             continue;
         }
-        let (foreign, record) = told(trial, operation, id).await?;
-        let (missing, control) = told(trial, operation, &unknown()).await?;
+        let (foreign, record) = told(session, operation, id).await?;
+        let (missing, control) = told(session, operation, &unknown()).await?;
         if foreign == missing {
             continue;
         }
@@ -237,10 +240,11 @@ pub async fn existence_hidden(trial: &Trial, _: &Value) -> Result<(), Halt> {
             return Err(Halt::NotTestable(reason.into()));
         }
         // Words that differ between two unknown tasks, by a trace ID say, give nothing away.
-        if foreign.code == missing.code && told(trial, operation, &unknown()).await?.0 != missing {
+        if foreign.code == missing.code && told(session, operation, &unknown()).await?.0 != missing
+        {
             continue;
         }
-        let method = operation.method();
+        let method = operation.name();
         let expected = format!(
             "{method} to answer as for an unknown task: {}",
             control.describe()
@@ -249,10 +253,10 @@ pub async fn existence_hidden(trial: &Trial, _: &Value) -> Result<(), Halt> {
         let failure = failure.shown_by(&record.exchange);
         let reveals_content = operation != Operation::ListPushConfigs && record.error.is_none();
         return Err(if reveals_content {
-            trial.blocked(access, &failure)
+            session.blocked(access, &failure)
         } else {
             failure.into()
         });
     }
-    trial.read_task(id).await.map(drop)
+    session.read_task(id).await.map(drop)
 }

@@ -9,7 +9,7 @@ use crate::{
     a2a::{
         card::signature::{Covers, Signature, SignedCard, load_keys},
         model::view::{brief, list},
-        trial::Trial,
+        session::Session,
     },
     engine::{Failure, Halt},
     net::{
@@ -25,35 +25,35 @@ const KEYS_TRIED: usize = 8;
 const CARD_KIB: usize = 512;
 
 /// The entries of `signatures`, in the card as it was served.
-fn entries(trial: &Trial) -> Result<&[Value], Halt> {
-    match list(&trial.target().card, "signatures") {
+fn entries(session: &Session) -> Result<&[Value], Halt> {
+    match list(&session.target().card, "signatures") {
         [] => Err(Halt::NotApplicable("the card is not signed".into())),
         entries => {
-            trial.keep(&trial.target().card_exchange);
+            session.keep(&session.target().card_exchange);
             Ok(entries)
         }
     }
 }
 
-fn breach(trial: &Trial, at: String, expected: &str, got: impl Into<String>) -> Halt {
+fn breach(session: &Session, at: String, expected: &str, got: impl Into<String>) -> Halt {
     let failure = Failure::new(at, expected, got);
-    failure.shown_by(&trial.target().card_exchange).into()
+    failure.shown_by(&session.target().card_exchange).into()
 }
 
 fn shown(parameter: Option<&Value>) -> String {
     parameter.map_or_else(|| "none".into(), brief)
 }
 
-pub async fn header_is_complete(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    for (place, entry) in entries(trial)?.iter().enumerate() {
+pub async fn header_is_complete(session: &Session, _: &Value) -> Result<(), Halt> {
+    for (place, entry) in entries(session)?.iter().enumerate() {
         let at = || format!("signatures[{place}].protected");
         let signature = Signature::parse(entry)
-            .map_err(|got| breach(trial, at(), "a JSON object in unpadded base64url", got))?;
+            .map_err(|got| breach(session, at(), "a JSON object in unpadded base64url", got))?;
         let unsigned = |alg: &str| alg.eq_ignore_ascii_case("none");
         if signature.parameter("alg").is_none_or(unsigned) {
             let got = shown(signature.header.get("alg"));
             return Err(breach(
-                trial,
+                session,
                 at(),
                 "`alg`, naming a signing algorithm",
                 got,
@@ -61,21 +61,21 @@ pub async fn header_is_complete(trial: &Trial, _: &Value) -> Result<(), Halt> {
         }
         if signature.parameter("kid").is_none() {
             let got = shown(signature.header.get("kid"));
-            return Err(breach(trial, at(), "`kid`, naming the key", got));
+            return Err(breach(session, at(), "`kid`, naming the key", got));
         }
     }
     Ok(())
 }
 
-pub async fn type_is_jose(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    for (place, entry) in entries(trial)?.iter().enumerate() {
+pub async fn type_is_jose(session: &Session, _: &Value) -> Result<(), Halt> {
+    for (place, entry) in entries(session)?.iter().enumerate() {
         let signature = Signature::parse(entry).map_err(|_| Halt::NotTestable(unreadable()))?;
         // A media type, whose `application/` may be left out (RFC 7515 §4.1.9).
         let typ = signature.parameter("typ").unwrap_or("").to_lowercase();
         if typ.strip_prefix("application/").unwrap_or(&typ) != "jose" {
             let at = format!("signatures[{place}].protected");
             let got = shown(signature.header.get("typ"));
-            return Err(breach(trial, at, "`typ` \"JOSE\"", got));
+            return Err(breach(session, at, "`typ` \"JOSE\"", got));
         }
     }
     Ok(())
@@ -95,18 +95,18 @@ struct Attempt {
 }
 
 /// An attempt for each signature that has a key. Halts if none has.
-async fn attempts(trial: &Trial) -> Result<Vec<Attempt>, Halt> {
-    let entries = entries(trial)?;
-    if trial.target().card.to_string().len() > CARD_KIB * 1024 {
+async fn attempts(session: &Session) -> Result<Vec<Attempt>, Halt> {
+    let entries = entries(session)?;
+    if session.target().card.to_string().len() > CARD_KIB * 1024 {
         let reason = format!("the kit verifies no card of more than {CARD_KIB} KiB");
         return Err(Halt::NotTestable(reason));
     }
-    let given = load_keys(&trial.campaign().settings.card_keys);
+    let given = load_keys(&session.context().settings.card_keys);
     let given = given.map_err(|fatal| Halt::KitError(fatal.0))?;
-    let card = SignedCard::new(&trial.target().card);
+    let card = SignedCard::new(&session.target().card);
     let (mut attempts, mut obstacles) = (Vec::new(), Vec::new());
     for (place, entry) in entries.iter().enumerate().take(SIGNATURES_VERIFIED) {
-        match attempt(trial, &card, place, entry, &given).await {
+        match attempt(session, &card, place, entry, &given).await {
             Ok(attempt) => attempts.push(attempt),
             Err(why) => obstacles.push(format!("signatures[{place}] was not verified: {why}")),
         }
@@ -119,12 +119,12 @@ async fn attempts(trial: &Trial) -> Result<Vec<Attempt>, Halt> {
             "only the first {SIGNATURES_VERIFIED} signatures were tried"
         ));
     }
-    obstacles.into_iter().for_each(|note| trial.note(note));
+    obstacles.into_iter().for_each(|note| session.note(note));
     Ok(attempts)
 }
 
 async fn attempt(
-    trial: &Trial,
+    session: &Session,
     card: &SignedCard<'_>,
     place: usize,
     entry: &Value,
@@ -149,7 +149,7 @@ async fn attempt(
             .or(entry["header"]["jku"].as_str());
         let help = "give the public key with --card-key";
         let jku = jku.ok_or_else(|| format!("no key fits it and it has no `jku`; {help}"))?;
-        let published = fetch_keys(trial, jku).await;
+        let published = fetch_keys(session, jku).await;
         keys = candidates(&published.map_err(|why| format!("its `jku` {why}; {help}"))?);
         if keys.is_empty() {
             return Err(format!("its `jku` has no key with its `kid`; {help}"));
@@ -172,8 +172,8 @@ async fn attempt(
 }
 
 /// Without credentials, and in plain text only from where the card came.
-async fn fetch_keys(trial: &Trial, jku: &str) -> Result<Vec<Key>, String> {
-    let target = trial.target();
+async fn fetch_keys(session: &Session, jku: &str) -> Result<Vec<Key>, String> {
+    let target = session.target();
     let url = Url::parse(jku).map_err(|error| format!("is no URL ({error})"))?;
     let at_home = url.host() == target.card_url.host()
         || (is_loopback(&url) && is_loopback(&target.card_url));
@@ -186,7 +186,7 @@ async fn fetch_keys(trial: &Trial, jku: &str) -> Result<Vec<Key>, String> {
         ..HttpRequest::new("GET", url)
     };
     let fetched = target.net.fetch(request).await;
-    trial.keep(&Arc::new(fetched.exchange));
+    session.keep(&Arc::new(fetched.exchange));
     match fetched.answer {
         Ok((200, body)) => parse_keys(&String::from_utf8_lossy(&body))
             .map_err(|why| format!("gave no keys ({why})")),
@@ -195,8 +195,8 @@ async fn fetch_keys(trial: &Trial, jku: &str) -> Result<Vec<Key>, String> {
     }
 }
 
-pub async fn verifies(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let attempts = attempts(trial).await?;
+pub async fn verifies(session: &Session, _: &Value) -> Result<(), Halt> {
+    let attempts = attempts(session).await?;
     let any_verified = attempts.iter().any(|it| it.covers != Covers::Unknown);
     for Attempt {
         place,
@@ -207,13 +207,13 @@ pub async fn verifies(trial: &Trial, _: &Value) -> Result<(), Halt> {
     {
         let got = match covers {
             Covers::Card(form) => {
-                trial.note(format!("signatures[{place}] covers {}", form.description()));
+                session.note(format!("signatures[{place}] covers {}", form.description()));
                 continue;
             }
             // It is canonical all the same. The rest is CARD-SIGN-002's.
             Covers::CardWithSignatures => continue,
             Covers::Unknown if any_verified && !named_key => {
-                trial.note(format!(
+                session.note(format!(
                     "signatures[{place}] was made with a key that was not given"
                 ));
                 continue;
@@ -228,7 +228,7 @@ pub async fn verifies(trial: &Trial, _: &Value) -> Result<(), Halt> {
         };
         let at = format!("signatures[{place}].signature");
         return Err(breach(
-            trial,
+            session,
             at,
             "a signature over the card under RFC 8785",
             got,
@@ -237,15 +237,15 @@ pub async fn verifies(trial: &Trial, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-pub async fn leaves_out_signatures(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let attempts = attempts(trial).await?;
+pub async fn leaves_out_signatures(session: &Session, _: &Value) -> Result<(), Halt> {
+    let attempts = attempts(session).await?;
     if let Some(wrong) = attempts
         .iter()
         .find(|it| it.covers == Covers::CardWithSignatures)
     {
         let at = format!("signatures[{}].signature", wrong.place);
         let got = "a signature over a payload that has a `signatures` member";
-        return Err(breach(trial, at, "a payload without `signatures`", got));
+        return Err(breach(session, at, "a payload without `signatures`", got));
     }
     if attempts.iter().all(|it| it.covers == Covers::Unknown) {
         let reason = "no signature verifies, so its payload is unknown; see CARD-SIGN-001";

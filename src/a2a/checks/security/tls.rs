@@ -7,12 +7,11 @@ use url::{Host, Url};
 
 use crate::{
     a2a::{
-        interface::{one_task_page, unknown_task},
         model::{
             Binding,
             view::{list, text},
         },
-        trial::Trial,
+        session::{Session, one_task_page, unknown_task},
     },
     engine::{Failure, Halt, header},
     net::is_loopback,
@@ -51,12 +50,12 @@ fn is_public(url: &Url) -> bool {
 }
 
 /// Where an interface of the card is. A bare gRPC address says nothing of TLS; its client found out.
-fn address(trial: &Trial, declared: &str) -> Option<Url> {
+fn address(session: &Session, declared: &str) -> Option<Url> {
     if declared.contains("://") {
         return Url::parse(declared).ok();
     }
     let bare = Url::parse(&format!("https://{declared}")).ok()?;
-    let interfaces = trial.campaign().interfaces.iter();
+    let interfaces = session.context().interfaces.iter();
     interfaces
         .filter(|interface| interface.client.binding() == Binding::Grpc)
         .flat_map(|interface| &interface.first_contact)
@@ -65,16 +64,19 @@ fn address(trial: &Trial, declared: &str) -> Option<Url> {
         .find(|used| used.host() == bare.host())
 }
 
-fn interfaces_use_tls(trial: &Trial, bindings: &[Binding]) -> Result<(), Halt> {
-    let card = trial.card_record();
+fn interfaces_use_tls(session: &Session, bindings: &[Binding]) -> Result<(), Halt> {
+    let card = session.card_record();
     let mut addresses = Vec::new();
-    for (place, interface) in list(trial.card(), "supportedInterfaces").iter().enumerate() {
+    for (place, interface) in list(session.card(), "supportedInterfaces")
+        .iter()
+        .enumerate()
+    {
         let binding = Binding::from_name(text(interface, "protocolBinding"));
         if !binding.is_some_and(|binding| bindings.contains(&binding)) {
             continue;
         }
         let declared = text(interface, "url");
-        let Some(url) = address(trial, declared) else {
+        let Some(url) = address(session, declared) else {
             continue;
         };
         if url.scheme() == "http" && is_public(&url) {
@@ -103,25 +105,25 @@ fn interfaces_use_tls(trial: &Trial, bindings: &[Binding]) -> Result<(), Halt> {
     }))
 }
 
-pub async fn http_interfaces(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    interfaces_use_tls(trial, &[Binding::JsonRpc, Binding::HttpJson])
+pub async fn http_interfaces(session: &Session, _: &Value) -> Result<(), Halt> {
+    interfaces_use_tls(session, &[Binding::JsonRpc, Binding::HttpJson])
 }
 
-pub async fn grpc_interfaces(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    interfaces_use_tls(trial, &[Binding::Grpc])
+pub async fn grpc_interfaces(session: &Session, _: &Value) -> Result<(), Halt> {
+    interfaces_use_tls(session, &[Binding::Grpc])
 }
 
 /// The address at which this interface answered, if that was over TLS.
-fn secure_address(trial: &Trial) -> Result<Url, Halt> {
-    let mut contact = trial.interface()?.first_contact.iter();
+fn secure_address(session: &Session) -> Result<Url, Halt> {
+    let mut contact = session.interface()?.first_contact.iter();
     let url = contact.find_map(|record| Url::parse(&record.exchange.request.url).ok());
     url.filter(|url| url.scheme() == "https")
         .ok_or_else(|| Halt::NotApplicable("the interface does not use TLS".into()))
 }
 
-pub async fn recent_version(trial: &Trial, _: &Value) -> Result<(), Halt> {
-    let url = secure_address(trial)?;
-    match trial.target().net.tls_version(&url).await {
+pub async fn recent_version(session: &Session, _: &Value) -> Result<(), Halt> {
+    let url = secure_address(session)?;
+    match session.target().net.tls_version(&url).await {
         Ok(ProtocolVersion::TLSv1_3) => Ok(()),
         // The kit offers nothing older than 1.2, and only strong ciphers.
         Ok(_) => Err(Failure::new("TLS handshake", "TLS 1.3", "TLS 1.2 at best").into()),
@@ -129,13 +131,13 @@ pub async fn recent_version(trial: &Trial, _: &Value) -> Result<(), Halt> {
     }
 }
 
-pub async fn strict_transport_security(trial: &Trial, _: &Value) -> Result<(), Halt> {
+pub async fn strict_transport_security(session: &Session, _: &Value) -> Result<(), Halt> {
     const NAME: &str = "Strict-Transport-Security";
-    secure_address(trial)?;
+    secure_address(session)?;
     // Many servers add the header to successes only, so a listing is tried as well as an error.
     let mut failure = Failure::default();
     for call in [unknown_task(), one_task_page()] {
-        let record = trial.call(call).await?;
+        let record = session.call(call).await?;
         let response = record.exchange.response.as_ref();
         let value = response.and_then(|response| header(&response.headers, NAME));
         if value.is_some_and(lasts) {

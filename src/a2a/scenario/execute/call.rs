@@ -15,7 +15,7 @@ use crate::{
             model::{Backoff, CallStep, Repeat, Step, StreamExpectation},
             path::{Place, counted},
         },
-        trial::{Stream, Trial},
+        session::{Session, Stream},
     },
     engine::{Failure, Halt},
 };
@@ -108,12 +108,12 @@ impl<'s> Run<'s> {
 
     async fn attempt(&self, step: &'s Step, call: &'s CallStep) -> Result<Vec<Answered<'s>>, Halt> {
         if call.streams() {
-            return self.open(step, call).await?.read(self.trial).await;
+            return self.open(step, call).await?.read(self.session).await;
         }
         let record = match self.prepare(call).await? {
-            Ready::Card => self.trial.card_record(),
-            Ready::Call(request) => self.trial.call(request).await?,
-            Ready::Raw(request) => self.trial.raw(request).await?,
+            Ready::Card => self.session.card_record(),
+            Ready::Call(request) => self.session.call(request).await?,
+            Ready::Raw(request) => self.session.raw(request).await?,
         };
         Ok(vec![Answered {
             record,
@@ -132,8 +132,8 @@ impl<'s> Run<'s> {
             let started = Instant::now();
             let stream = match ready {
                 Ready::Card => return Err(Halt::KitError("the card is not a stream".to_owned())),
-                Ready::Call(request) => self.trial.open(request).await?,
-                Ready::Raw(request) => self.trial.open_raw(request).await?,
+                Ready::Call(request) => self.session.open(request).await?,
+                Ready::Raw(request) => self.session.open_raw(request).await?,
             };
             let rules = shared.into_iter().chain(own.get(index)).collect();
             lines.push(Line {
@@ -175,7 +175,7 @@ impl<'s> Run<'s> {
 
     pub(super) async fn resume(&mut self, open: Open<'_>) -> Result<(), Halt> {
         let Open { step, call, .. } = open;
-        let answers = open.read(self.trial).await?;
+        let answers = open.read(self.session).await?;
         answers
             .into_iter()
             .try_for_each(|answer| self.conclude(step, call, answer))
@@ -183,11 +183,11 @@ impl<'s> Run<'s> {
 }
 
 impl<'s> Open<'s> {
-    async fn read(self, trial: &Trial) -> Result<Vec<Answered<'s>>, Halt> {
+    async fn read(self, session: &Session) -> Result<Vec<Answered<'s>>, Halt> {
         let lines = self
             .lines
             .into_iter()
-            .map(|line| line.read(self.call, trial.timeout()));
+            .map(|line| line.read(self.call, session.timeout()));
         join_all(lines).await.into_iter().collect()
     }
 }

@@ -5,7 +5,10 @@ use serde_json::Value;
 use super::explained;
 use crate::{
     a2a::{
-        model::{state, view},
+        model::{
+            lifecycle::{Lifecycle, Transition},
+            view,
+        },
         scenario::{
             model::{EventRule, EventRules},
             path::{Place, counted},
@@ -101,27 +104,17 @@ impl Series<'_> {
     }
 
     fn check_states(&self) -> Result<(), Breach> {
-        let mut before: Option<&str> = None;
-        for (index, now) in self
-            .events
-            .iter()
-            .enumerate()
-            .filter_map(|(index, event)| Some((index, state_of(event)?)))
-        {
-            if let Some(before) = before.filter(|before| *before != now) {
-                let expected = if state::is_terminal(before) {
-                    Some(format!("no change after {before}"))
-                } else {
-                    (now == state::SUBMITTED).then(|| format!("no return to {now} after {before}"))
-                };
-                if let Some(expected) = expected {
-                    return Err((
-                        Some(index),
-                        Failure::new(self.place(index).at, expected, now).into(),
-                    ));
-                }
-            }
-            before = Some(now);
+        let mut task = Lifecycle::default();
+        for (index, event) in self.events.iter().enumerate() {
+            let Some(now) = state_of(event) else { continue };
+            let before = task.state().to_owned();
+            let expected = match task.enter(now) {
+                Transition::Legal => continue,
+                Transition::Restart => format!("no return to {now} after {before}"),
+                Transition::AfterEnd => format!("no change after {before}"),
+            };
+            let failure = Failure::new(self.place(index).at, expected, now);
+            return Err((Some(index), failure.into()));
         }
         Ok(())
     }

@@ -65,7 +65,7 @@ impl Run<'_> {
             .and_then(|()| self.check_claims(&step.claims))
             .map_err(|halt| shown_by(halt, Some(&record.exchange)));
         if call.setup {
-            self.trial.set_up(record, judged)
+            self.session.set_up(record, judged)
         } else {
             judged
         }
@@ -87,7 +87,7 @@ impl Run<'_> {
             Some(wanted) => self.judge_error(wanted, record)?,
             None if allows_error(call, record, status)
                 || (answer.cut_at == Some(0) && record.error.is_none()) => {}
-            None => drop(self.trial.expect_ok(record)?),
+            None => drop(self.session.expect_ok(record)?),
         }
         if let Some(wanted) = &expectation.status {
             // An operation may succeed with any 2xx, and ACTS writes success as 200.
@@ -116,7 +116,7 @@ impl Run<'_> {
     }
 
     fn judge_error(&self, wanted: &ErrorExpectation, record: &Record) -> Result<(), Halt> {
-        self.trial.expect_error(record, &wanted.kinds)?;
+        self.session.expect_error(record, &wanted.kinds)?;
         let error = record.error.as_ref().map(error_json).unwrap_or_default();
         if let Some(message) = &wanted.message {
             message.check(

@@ -19,19 +19,23 @@ use super::{
     template::Values,
 };
 use crate::{
-    a2a::{checks, trial::Trial, webhook::Webhook},
+    a2a::{
+        checks,
+        fixtures::{self, Webhook},
+        session::Session,
+    },
     engine::{Exchange, Failure, Halt},
 };
 
-pub async fn execute(scenario: &Scenario, trial: &Trial) -> Result<(), Halt> {
+pub async fn execute(scenario: &Scenario, session: &Session) -> Result<(), Halt> {
     if let Some(reason) = &scenario.unsupported {
         return Err(Halt::NotTestable(reason.clone()));
     }
     for need in &scenario.needs {
-        need.check(trial).await?;
+        need.check(session).await?;
     }
     let mut run = Run {
-        trial,
+        session,
         values: Values::default(),
         evidence: HashMap::new(),
         webhook: None,
@@ -68,7 +72,7 @@ pub async fn execute(scenario: &Scenario, trial: &Trial) -> Result<(), Halt> {
 }
 
 struct Run<'t> {
-    trial: &'t Trial,
+    session: &'t Session,
     values: Values,
     /// By the ID of the step that made it.
     evidence: HashMap<String, Arc<Exchange>>,
@@ -80,16 +84,14 @@ impl<'t> Run<'t> {
         match &step.action {
             Action::Call(call) => return self.call(step, call).await,
             Action::Given(state, params) => {
-                let task = self
-                    .trial
-                    .given(*state, params.render(&self.values)?)
-                    .await?;
+                let task =
+                    fixtures::given(self.session, *state, params.render(&self.values)?).await?;
                 // What a task lacks is for the watchers to report.
                 self.capture(step, &Place::new("", Some(&task)), false)?;
                 self.values.set(format!("{}.response", step.id), Ok(task));
             }
             Action::Check(name, params) => {
-                checks::run(name, self.trial, &params.render(&self.values)?).await?
+                checks::run(name, self.session, &params.render(&self.values)?).await?
             }
             Action::Webhook(expectation) => self.expect_deliveries(expectation).await?,
             Action::Nothing => {}

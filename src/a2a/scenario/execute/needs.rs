@@ -4,25 +4,26 @@ use serde_json::Value;
 
 use crate::{
     a2a::{
+        fixtures,
         model::Binding,
         scenario::{model::Need, path::Place, template::Values},
-        trial::Trial,
+        session::Session,
     },
     engine::Halt,
     net::Identity,
 };
 
 impl Need {
-    pub(super) async fn check(&self, trial: &Trial) -> Result<(), Halt> {
+    pub(super) async fn check(&self, session: &Session) -> Result<(), Halt> {
         match self {
-            Self::Behavior(prefix) => trial.require_behavior(prefix).await,
-            Self::Credentials if !trial.target().has_identity(Identity::Primary) => {
+            Self::Behavior(prefix) => fixtures::require_behavior(session, prefix).await,
+            Self::Credentials if !session.target().has_identity(Identity::Primary) => {
                 Err(Halt::NotTestable(
                     "the test needs credentials; pass --bearer or --header".to_owned(),
                 ))
             }
             _ => self
-                .unmet_by(trial.card())?
+                .unmet_by(session.card())?
                 .map_or(Ok(()), |why| Err(Halt::NotApplicable(why))),
         }
     }

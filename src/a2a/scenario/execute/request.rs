@@ -49,7 +49,7 @@ impl Run<'_> {
         }
         modernise(request.operation, &mut params);
         if let Some(intent) = request.intent {
-            self.trial.ask(intent, &mut params).await?;
+            self.session.context().prompts.fill(intent, &mut params);
         }
         let mut call = Call::new(request.operation, params);
         if let Some(version) = &request.version {

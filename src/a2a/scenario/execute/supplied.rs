@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::Run;
+use crate::a2a::fixtures;
 use crate::{
     a2a::{
         binding::Call,
-        model::{Operation, VERSION},
+        model::{COMMON, Operation},
         scenario::model::Supplied,
     },
     engine::Halt,
@@ -16,9 +17,9 @@ use crate::{
 impl Run<'_> {
     pub(super) async fn supply(&mut self, variable: Supplied) -> Result<Value, Halt> {
         Ok(match variable {
-            Supplied::SpecVersion => VERSION.into(),
+            Supplied::SpecVersion => COMMON.version.into(),
             Supplied::BaseUrl => {
-                let card = &self.trial.target().card_url;
+                let card = &self.session.target().card_url;
                 let prefix = card
                     .path()
                     .split_once("/.well-known/")
@@ -29,7 +30,7 @@ impl Run<'_> {
                 Some(webhook) => webhook.url().into(),
                 None => self
                     .webhook
-                    .insert(self.trial.webhook().await?)
+                    .insert(fixtures::webhook(self.session).await?)
                     .url()
                     .into(),
             },
@@ -42,7 +43,7 @@ impl Run<'_> {
     }
 
     async fn task_of_second_caller(&self) -> Result<Value, Halt> {
-        if !self.trial.target().has_identity(Identity::Second) {
+        if !self.session.target().has_identity(Identity::Second) {
             let why = "the test needs another caller's task; pass a second caller's credentials, or define otherUserTaskId under `variables`";
             return Err(Halt::NotTestable(why.to_owned()));
         }
@@ -52,8 +53,10 @@ impl Run<'_> {
             identity: Identity::Second,
             ..Call::new(Operation::SendMessage, params)
         };
-        let record = self.trial.call(call).await?;
-        let reply = self.trial.set_up(&record, self.trial.expect_ok(&record))?;
+        let record = self.session.call(call).await?;
+        let reply = self
+            .session
+            .set_up(&record, self.session.expect_ok(&record))?;
         let no_task =
             || Halt::NotTestable("the agent answered the second caller without a task".to_owned());
         reply.pointer("/task/id").cloned().ok_or_else(no_task)

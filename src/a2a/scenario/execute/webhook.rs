@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::{Run, shown_by};
 use crate::{
     a2a::{
+        fixtures::Delivery,
         model::view,
         scenario::{model::WebhookExpectation, path::Place},
-        webhook::Delivery,
     },
     engine::{Halt, header},
 };

@@ -9,7 +9,7 @@ use super::{
     test::version,
 };
 use crate::a2a::{
-    model::VERSION,
+    model::COMMON,
     scenario::{
         format,
         model::{Scenario, Variable},
@@ -108,7 +108,7 @@ impl Document {
         let fields = Fields::read_with(root, &format::DOCUMENT, |key| key.starts_with("x-"))?;
         let spec_version = fields.need("spec_version")?;
         if version(spec_version)?.0 != 1 {
-            return Err(spec_version.problem(format!("this kit tests A2A {VERSION}")));
+            return Err(spec_version.problem(format!("this kit tests A2A {}", COMMON.version)));
         }
         fields.map("metadata", |node| Fields::read(node, &format::METADATA))?;
 

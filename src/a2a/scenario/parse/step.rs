@@ -8,8 +8,8 @@ use super::{
     scope::Scope,
 };
 use crate::a2a::{
-    given::{Given, Intent},
-    model::Operation,
+    fixtures::Given,
+    model::{COMMON, Operation},
     scenario::{
         format::{self, Object},
         model::{Action, CallStep, OperationRequest, RawBody, RawRequest, Request, Step},
@@ -18,6 +18,7 @@ use crate::a2a::{
         template::Template,
         yaml::{Entry, Kind, Node},
     },
+    session::Intent,
 };
 
 impl Scope<'_> {
@@ -182,7 +183,7 @@ impl Scope<'_> {
         let extensions = fields.each("x-extensions", |node| self.text(node))?;
         Ok(OperationRequest {
             operation,
-            params: self.params(fields, &Shape::of_message(operation.descriptor().input()))?,
+            params: self.params(fields, &Shape::of_message(COMMON.rpc(operation).input()))?,
             intent,
             version: fields.map("a2a_version", |node| self.text(node))?,
             extensions: fields.get("x-extensions").map(|_| extensions),
@@ -283,7 +284,7 @@ impl CallStep {
 fn reply_shape(request: &Request) -> Shape {
     match request {
         Request::Card => Shape::named("AgentCard"),
-        Request::Operation(request) => Shape::of_message(request.operation.descriptor().output()),
+        Request::Operation(request) => Shape::of_message(COMMON.rpc(request.operation).output()),
         Request::Raw(_) => Shape::Free,
     }
 }

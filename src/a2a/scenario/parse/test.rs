@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     a2a::{
-        model::{Binding, VERSION},
+        model::{Binding, COMMON},
         scenario::{
             assertion::Assertion,
             format,
@@ -33,7 +33,7 @@ impl Scope<'_> {
     pub fn test(mut self, node: &Node, suite_tags: &[String]) -> Parsed<Option<Scenario>> {
         let fields = Fields::read(node, &format::TEST)?;
         let id = identifier(fields.need("id")?, "-_.")?.to_owned();
-        let ours = major_minor(VERSION);
+        let ours = major_minor(COMMON.version);
         let too_old = fields
             .map("min_spec_version", version)?
             .is_some_and(|first| Some(first) > ours);
@@ -48,7 +48,7 @@ impl Scope<'_> {
             };
             self.warnings.push(fields.problem(
                 key,
-                format!("{id} is not for A2A {VERSION}, and is left out"),
+                format!("{id} is not for A2A {}, and is left out", COMMON.version),
             ));
             return Ok(None);
         }

@@ -10,13 +10,14 @@ use super::{
     parse::{Document, Vocabulary},
 };
 use crate::a2a;
+use crate::a2a::model::COMMON;
 
 /// Uses every kind of step, and most keys.
 const SAMPLE: &str = include_str!("../../../../tests/kit/scenarios/passing.acts.yaml");
 
 fn read(text: &str) -> Loaded {
     let vocabulary = Vocabulary {
-        ledger: a2a::ledger(),
+        ledger: COMMON.ledger(),
         checks: vec!["list-order"],
     };
     let mut loaded = Loaded::default();
@@ -107,7 +108,7 @@ fn the_manual_has_every_key_and_its_examples_load() {
 
     for word in keys
         .map(|key| key.name)
-        .chain(a2a::given::Given::NAMES.iter().copied())
+        .chain(a2a::fixtures::Given::NAMES.iter().copied())
     {
         assert!(
             manual.contains(&format!("`{word}")),

@@ -1,0 +1,167 @@
+//! Pure functions of what was recorded. Watchers hold every exchange to the rules that apply to
+//! all traffic, and [`blame`] says which requirement a bad answer counts against.
+//!
+//! A session calls [`wire`] on an answer as it came, normalizes it, and then calls [`content`].
+
+pub mod blame;
+pub mod deliveries;
+pub mod errors;
+mod findings;
+mod framing;
+pub mod inconclusive;
+pub mod invalid_input;
+mod scalars;
+mod schema;
+mod streams;
+mod tasks;
+#[cfg(test)]
+mod tests;
+mod watchers;
+
+pub use findings::{Findings, Violation};
+use serde_json::Value;
+pub use tasks::KnownTasks;
+pub use watchers::{WATCHERS, Watcher};
+
+use self::schema::Walk;
+use super::{
+    binding::{Ending, Record},
+    model::{
+        Binding, Dialect, Operation,
+        spelling::{self, Kind},
+        view::{brief, text},
+    },
+};
+use crate::engine::Failure;
+
+/// A raw call has no operation to judge its answer by. A refusal for lack of credentials often
+/// comes from a gateway, and §3.3.2 leaves its form open.
+fn judged_operation(record: &Record) -> Option<Operation> {
+    record.operation.filter(|_| !record.refused_credentials())
+}
+
+/// Each payload with its path.
+fn payloads(record: &Record) -> impl Iterator<Item = (&Value, String)> {
+    let streams = record.operation.is_some_and(Operation::streams);
+    let at = move |index| streams.then(|| format!("events[{index}]"));
+    let paths = (0..).map(move |index| at(index).unwrap_or_default());
+    record.payloads.iter().zip(paths)
+}
+
+/// Judges how an answer is written: its framing, the form of an error, and spelling.
+pub fn wire(record: &Record) -> Findings {
+    let mut findings = Findings::default();
+    let Some(operation) = judged_operation(record) else {
+        return findings;
+    };
+    if let Some(failure) = errors::disguised(record) {
+        findings.unreadable("HTTP_JSON-STATUS-001", failure);
+        return findings;
+    }
+    if !matches!(record.ending, Ending::Broken(_)) {
+        framing::check(record, &mut findings);
+    }
+    // An unknown route is one cause, which the scenario that expected an answer reports.
+    if errors::unrouted(record).is_none() || record.binding != Binding::HttpJson {
+        errors::check(record, &mut findings);
+    }
+    let output = record.dialect.rpc(operation).output();
+    for (payload, at) in payloads(record) {
+        misspellings(record.dialect, output.name(), payload, &at, &mut findings);
+    }
+    findings
+}
+
+/// Judges what a normalized answer says: its fields, and the order of a stream.
+pub fn content(record: &Record, findings: &mut Findings) {
+    let judged = judged_operation(record).filter(|_| errors::disguised(record).is_none());
+    let Some(operation) = judged else { return };
+    let output = record.dialect.rpc(operation).output();
+    let mut walk = Walk {
+        dialect: record.dialect,
+        json: record.binding != Binding::Grpc,
+        carrier: framing::carrier(record),
+        findings,
+    };
+    for (payload, at) in payloads(record) {
+        walk.root(output.name(), payload, &at);
+    }
+    if !findings.violations.is_empty() && invalid_input::is_invalid(operation, &record.params) {
+        // Taking bad input is the one cause, and handing it back is no second one.
+        let violations = &mut findings.violations;
+        violations.retain(|violation| !violation.requirement.starts_with("DM-"));
+    }
+    if let Some(first) = record.payloads.first() {
+        errors::routes(record.binding)
+            .iter()
+            .for_each(|route| findings.saw(route));
+        if operation.sends_message() {
+            reply_role(operation, first, findings);
+        }
+    }
+    if operation.streams() {
+        streams::check(record, findings);
+    }
+}
+
+/// Judges the public card, as it was served.
+pub fn card(dialect: &Dialect, card: &Value) -> Findings {
+    let mut findings = Findings::default();
+    document(
+        dialect,
+        "AgentCard",
+        "CARD-STRUCT-001",
+        card.clone(),
+        &mut findings,
+    );
+    findings
+}
+
+/// Judges JSON that is no answer to an operation, and gives it normalized.
+fn document(
+    dialect: &Dialect,
+    name: &str,
+    carrier: &'static str,
+    mut json: Value,
+    findings: &mut Findings,
+) -> Value {
+    misspellings(dialect, name, &json, "", findings);
+    spelling::normalize(dialect, name, &mut json);
+    let mut walk = Walk {
+        dialect,
+        findings,
+        json: true,
+        carrier,
+    };
+    walk.root(name, &json, "");
+    json
+}
+
+fn misspellings(dialect: &Dialect, name: &str, json: &Value, at: &str, findings: &mut Findings) {
+    for found in spelling::find(dialect, name, json, invalid_input::holds_bad_input) {
+        let (requirement, expected) = match found.kind {
+            Kind::Key => ("DM-SERIAL-001", format!("the key {:?}", found.correct)),
+            Kind::Enum => ("DM-SERIAL-002", format!("{:?}", found.correct)),
+            Kind::Timestamp => ("DM-SERIAL-003", scalars::utc_like(&found.correct)),
+        };
+        let failure = Failure::new(found.at(at), expected, brief(&found.written));
+        findings.violate(requirement, failure);
+    }
+}
+
+fn reply_role(operation: Operation, reply: &Value, findings: &mut Findings) {
+    if operation.streams() {
+        findings.saw("CORE-STREAM-001");
+    }
+    let role = text(&reply["message"], "role");
+    if matches!(role, "ROLE_AGENT" | "ROLE_USER") {
+        let at = if operation.streams() {
+            "events[0].message.role"
+        } else {
+            "message.role"
+        };
+        findings.check("DM-MSG-003", role == "ROLE_AGENT", || {
+            Failure::new(at, "ROLE_AGENT", role)
+        });
+    }
+}

@@ -1,0 +1,144 @@
+//! What is known of each task that the run made: for the rules that span calls, and for clean-up.
+
+use std::{collections::HashMap, time::Instant};
+
+use serde_json::Value;
+
+use super::findings::Findings;
+use crate::{
+    a2a::{
+        binding::Record,
+        model::{
+            Operation,
+            lifecycle::{Lifecycle, Transition},
+            state,
+            view::{list, member, payload, state_of, text},
+        },
+    },
+    engine::Failure,
+    net::Identity,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct KnownTask {
+    pub owner: Identity,
+    pub context: String,
+    pub lifecycle: Lifecycle,
+    /// When we had read that the task was finished.
+    finished: Option<Instant>,
+    /// Its trial is over. What clean-up then does to it, racing with its work, is not judged.
+    retired: bool,
+    /// The IDs of its webhook configurations that are still there.
+    pub webhooks: Vec<String>,
+}
+
+/// The tasks of one interface, by ID.
+#[derive(Default)]
+pub struct KnownTasks(pub HashMap<String, KnownTask>);
+
+impl KnownTasks {
+    /// Notes the task of a send's reply or event, so that it is cleaned up even if the run stops.
+    pub fn adopt(&mut self, reply: &Value, owner: Identity) {
+        let Some((kind @ ("task" | "statusUpdate"), content)) = payload(reply) else {
+            return;
+        };
+        let id = text(content, if kind == "task" { "id" } else { "taskId" });
+        if !id.is_empty() {
+            self.0.entry(id.to_owned()).or_insert_with(|| KnownTask {
+                owner,
+                ..KnownTask::default()
+            });
+        }
+    }
+
+    pub fn retire(&mut self, id: &str) -> Option<KnownTask> {
+        let known = self.0.get_mut(id)?;
+        known.retired = true;
+        Some(known.clone())
+    }
+
+    /// `sent` is when the request left: only what we knew by then can contradict its answer.
+    pub fn observe(&mut self, record: &Record, sent: Instant, findings: &mut Findings) {
+        let Some(operation) = record.operation else {
+            return;
+        };
+        for (index, reply) in record.payloads.iter().enumerate() {
+            match operation {
+                Operation::GetTask | Operation::CancelTask => {
+                    self.see(text(reply, "id"), reply, "", sent, findings)
+                }
+                Operation::ListTasks => {
+                    for (index, task) in list(reply, "tasks").iter().enumerate() {
+                        self.see(
+                            text(task, "id"),
+                            task,
+                            &format!("tasks[{index}]"),
+                            sent,
+                            findings,
+                        );
+                    }
+                }
+                Operation::CreatePushConfig | Operation::DeletePushConfig => {
+                    self.webhook(operation, &record.params, reply)
+                }
+                _ => {
+                    let Some((kind @ ("task" | "statusUpdate"), content)) = payload(reply) else {
+                        continue;
+                    };
+                    let at = if operation.streams() {
+                        format!("events[{index}].{kind}")
+                    } else {
+                        kind.to_owned()
+                    };
+                    let id = text(content, if kind == "task" { "id" } else { "taskId" });
+                    self.see(id, content, &at, sent, findings);
+                }
+            }
+        }
+    }
+
+    fn see(&mut self, id: &str, holder: &Value, at: &str, sent: Instant, findings: &mut Findings) {
+        let Some(known) = self.0.get_mut(id).filter(|known| !known.retired) else {
+            return;
+        };
+        let context = text(holder, "contextId");
+        // The contexts of update events are the stream watcher's.
+        if !context.is_empty() && holder.get("id").is_some() {
+            if known.context.is_empty() {
+                known.context = context.to_owned();
+            } else {
+                findings.check("DM-TASK-004", known.context == context, || {
+                    Failure::new(
+                        member(at, "contextId"),
+                        format!("{:?}, as before", known.context),
+                        format!("{context:?}"),
+                    )
+                });
+            }
+        }
+        let now = state_of(holder);
+        let transition = known.lifecycle.enter(now);
+        match known.finished {
+            Some(read_at) if state::is_known(now) && read_at <= sent => {
+                findings.check("DM-TASK-003", transition != Transition::AfterEnd, || {
+                    let expected =
+                        format!("{}, which task {id} had reached", known.lifecycle.state());
+                    Failure::new(member(at, "status.state"), expected, now)
+                })
+            }
+            Some(_) => {}
+            None => known.finished = known.lifecycle.is_finished().then(Instant::now),
+        }
+    }
+
+    fn webhook(&mut self, operation: Operation, params: &Value, reply: &Value) {
+        let Some(known) = self.0.get_mut(text(params, "taskId")) else {
+            return;
+        };
+        if operation == Operation::DeletePushConfig {
+            known.webhooks.retain(|id| id != text(params, "id"));
+        } else if let Some(id) = reply["id"].as_str() {
+            known.webhooks.push(id.to_owned());
+        }
+    }
+}

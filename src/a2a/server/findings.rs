@@ -1,0 +1,116 @@
+//! The findings of a run: what the attempts that it kept saw on each interface. The watchers'
+//! trials, and the trials named `set-up`, are read from them.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, Mutex},
+};
+
+use crate::{
+    a2a::session::{Fact, Journal},
+    engine::{
+        Exchange, Failure, Outcome, TrialOutput,
+        rules::{Example, RuleTally},
+    },
+    net::lock,
+};
+
+#[derive(Default)]
+pub struct RunFindings(Mutex<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    /// They stay, because a webhook call can come after its attempt has ended.
+    journals: Vec<Journal>,
+    interfaces: BTreeMap<String, InterfaceFindings>,
+}
+
+#[derive(Default)]
+pub struct InterfaceFindings {
+    rules: RuleTally<&'static str, Failure>,
+    pub notes: BTreeSet<String>,
+    /// Failures that kept other trials from running, by requirement. Each must be reported.
+    pub blockers: BTreeMap<&'static str, Failure>,
+    pub send_answered: bool,
+    /// Why the first send without a usable answer had none.
+    pub send_lost: Option<String>,
+}
+
+impl RunFindings {
+    pub fn keep(&self, journal: &Journal) {
+        let mut kept = lock(&self.0);
+        add(&mut kept.interfaces, journal);
+        kept.journals.push(journal.clone());
+    }
+
+    /// Reads what was found on the interface with this label.
+    pub fn on<T>(&self, label: &str, read: impl FnOnce(&InterfaceFindings) -> T) -> T {
+        let kept = &mut *lock(&self.0);
+        for journal in &kept.journals {
+            add(&mut kept.interfaces, journal);
+        }
+        read(kept.interfaces.entry(label.to_owned()).or_default())
+    }
+}
+
+fn add(interfaces: &mut BTreeMap<String, InterfaceFindings>, journal: &Journal) {
+    for observation in journal.take() {
+        let found = interfaces.entry(observation.interface.clone());
+        found.or_default().add(&observation.fact);
+    }
+}
+
+impl InterfaceFindings {
+    fn add(&mut self, fact: &Fact) {
+        match fact {
+            Fact::Watched(findings) => {
+                self.notes.extend(findings.notes.iter().cloned());
+                for requirement in &findings.checked {
+                    let all = findings.violations.iter();
+                    let own = all.filter(|violation| violation.requirement == *requirement);
+                    let failures = own.map(|violation| violation.failure.clone());
+                    self.rules.judge(requirement, failures);
+                }
+            }
+            Fact::Blocker(requirement, failure) => {
+                let blocker = self.blockers.entry(requirement);
+                blocker.or_insert_with(|| failure.clone());
+            }
+            Fact::SendAnswered => self.send_answered = true,
+            Fact::SendLost(cause) => drop(self.send_lost.get_or_insert_with(|| cause.clone())),
+        }
+    }
+
+    /// A watcher's output. None if no exchange put the requirement to the test.
+    pub fn watched(&self, requirement: &'static str) -> Option<TrialOutput> {
+        let record = self.rules.get(requirement)?;
+        let (failures, all) = (&record.examples, record.held + record.broken);
+        let shown = failures.iter().filter_map(|each| each.exchange.clone());
+        let mut exchanges: Vec<Arc<Exchange>> = shown.collect();
+        exchanges.dedup_by(|one, other| Arc::ptr_eq(one, other));
+        let (outcome, note) = match record.broken {
+            0 => (Outcome::Pass, format!("held in {all} exchanges")),
+            broken => (
+                Outcome::Fail(failures.clone()),
+                format!("broken in {broken} of {all} exchanges"),
+            ),
+        };
+        Some(TrialOutput {
+            outcome,
+            exchanges,
+            notes: vec![note],
+        })
+    }
+}
+
+impl Example for Failure {
+    const KEPT: usize = 3;
+
+    /// The same field is at fault, wherever in a message it is.
+    fn repeats(&self, kept: &Self) -> bool {
+        fn field(failure: &Failure) -> Option<&str> {
+            failure.at.rsplit('.').next()?.split('[').next()
+        }
+        field(self) == field(kept)
+    }
+}

@@ -1,0 +1,259 @@
+//! A run of the suite against an A2A server, from settings to the one result. The CLI calls it.
+
+mod findings;
+mod plan;
+mod trials;
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::{Duration, Instant},
+};
+
+use chrono::Utc;
+use futures_util::future::join_all;
+use tokio::runtime::Runtime;
+
+use self::{findings::RunFindings, plan::PlannedInterface};
+use super::{
+    Settings, card,
+    fixtures::{Receiver, cleanup},
+    model::{Binding, V1_0},
+    scenario::{self, Scenario},
+    session::{Interface, Prompts, RunContext, Trouble},
+};
+use crate::engine::{
+    Fatal, Outcome, RunResult, TrialResult, TrialSpec,
+    runner::{self, Planned, RunOptions},
+    stop::Stop,
+};
+
+struct Run {
+    context: Arc<RunContext>,
+    findings: RunFindings,
+}
+
+fn scenarios(settings: &Settings) -> Result<Vec<Arc<Scenario>>, Fatal> {
+    let mut all = scenario::builtin()?;
+    all.extend(scenario::load_dirs(&settings.scenarios)?);
+    Ok(all.into_iter().map(Arc::new).collect())
+}
+
+fn standard_interfaces(settings: &Settings) -> impl Iterator<Item = PlannedInterface> {
+    let chosen =
+        |binding: &Binding| settings.transports.is_empty() || settings.transports.contains(binding);
+    Binding::ALL
+        .into_iter()
+        .filter(chosen)
+        .map(|binding| PlannedInterface {
+            binding,
+            label: binding.name().into(),
+        })
+}
+
+/// The trials that an agent with all three bindings would get.
+pub fn list(settings: &Settings) -> Result<Vec<TrialSpec>, Fatal> {
+    let interfaces: Vec<_> = standard_interfaces(settings).collect();
+    Ok(plan::entries(&scenarios(settings)?, &interfaces)
+        .into_iter()
+        .map(|entry| entry.spec)
+        .collect())
+}
+
+pub fn run(
+    runtime: &Runtime,
+    settings: Settings,
+    options: &RunOptions,
+    stop: &Stop,
+) -> Result<RunResult, Fatal> {
+    let (started, clock) = (Utc::now(), Instant::now());
+    let scenarios = scenarios(&settings)?;
+    let context = runtime.block_on(async {
+        tokio::select! {
+            context = connect(settings, stop) => context,
+            () = stop.stopped() => Err(Fatal(stop.reason().unwrap_or_default())),
+        }
+    })?;
+
+    let run = Arc::new(Run {
+        context,
+        findings: RunFindings::default(),
+    });
+    let context = &run.context;
+    let (planned, filtered_out) = planned(&run, &scenarios, options);
+    if !planned.iter().any(|trial| trial.reported) {
+        return Err(Fatal::new(
+            "no trial matches the selection on this agent's interfaces; --list shows the names",
+        ));
+    }
+    let mut trials = runner::run(runtime, planned, options, stop);
+    add_blockers(&run, options, &mut trials);
+
+    let mut notes = [context.target.left_out.as_slice(), &context.target.notes].concat();
+    let mut watched: Vec<_> = context
+        .interfaces
+        .iter()
+        .flat_map(|interface| {
+            run.findings
+                .on(interface.label(), |found| found.notes.clone())
+        })
+        .collect();
+    watched.sort();
+    watched.dedup();
+    notes.extend(watched);
+    notes.extend(runtime.block_on(cleanup::sweep(context)));
+    let mut result = RunResult {
+        ledger: plan::ledger_for(&scenarios),
+        target: context.settings.sut_host.clone(),
+        card: Some(context.target.card.clone()),
+        started,
+        duration: clock.elapsed(),
+        strict: options.strict,
+        trials,
+        incomplete: stop.reason().or_else(|| {
+            context
+                .interfaces
+                .iter()
+                .find_map(|interface| never_heard(&run, interface))
+        }),
+        notes,
+        filtered_out,
+        messages_sent: context.messages_sent.load(Ordering::Relaxed),
+        attachments: vec![("a2a.protoset".into(), V1_0.protoset.to_vec())],
+        ..RunResult::default()
+    };
+    context.target.net.redactor().result(&mut result);
+    Ok(result)
+}
+
+async fn connect(settings: Settings, stop: &Stop) -> Result<Arc<RunContext>, Fatal> {
+    let prompts = Prompts::parse(&settings.prompts)?;
+    Receiver::origin(settings.webhook_host.as_deref()).map_err(Fatal)?;
+    let target = card::discover(&settings).await?;
+    let contacts = target
+        .clients
+        .iter()
+        .map(|client| Interface::contact(client.clone(), &target));
+    let interfaces: Vec<_> = join_all(contacts).await.into_iter().map(Arc::new).collect();
+    let troubles: Option<Vec<_>> = interfaces
+        .iter()
+        .map(|interface| Some((interface.label(), interface.trouble.as_ref()?)))
+        .collect();
+    if let Some(troubles) = troubles {
+        let locked = troubles
+            .iter()
+            .any(|(_, trouble)| matches!(trouble, Trouble::Locked(_)));
+        let causes: String = troubles
+            .iter()
+            .map(|(label, trouble)| format!("\n  {label}: {trouble}"))
+            .collect();
+        let message = if locked {
+            format!(
+                "the agent refuses every call for its credentials:{causes}\n{}",
+                target.credentials_help()
+            )
+        } else {
+            format!(
+                "no interface of the agent is usable:{causes}\nIf the card's addresses are wrong from here, --interface-url TRANSPORT=URL replaces one."
+            )
+        };
+        return Err(Fatal(target.net.redactor().text(&message)));
+    }
+    Ok(Arc::new(RunContext::new(
+        settings,
+        target,
+        interfaces,
+        prompts,
+        stop.clone(),
+    )))
+}
+
+/// The trials to run, and how many the selection leaves out.
+fn planned(
+    run: &Arc<Run>,
+    scenarios: &[Arc<Scenario>],
+    options: &RunOptions,
+) -> (Vec<Planned>, usize) {
+    let context = &run.context;
+    let served: Vec<_> = context
+        .interfaces
+        .iter()
+        .map(|interface| interface.client.binding())
+        .collect();
+    let interfaces = context.interfaces.iter().map(|interface| PlannedInterface {
+        binding: interface.client.binding(),
+        label: interface.label().into(),
+    });
+    let lacking =
+        standard_interfaces(&context.settings).filter(|each| !served.contains(&each.binding));
+    let mut entries = plan::entries(scenarios, &interfaces.chain(lacking).collect::<Vec<_>>());
+    // A binding that the agent lacks keeps only the trials that no other binding has, so that its
+    // requirements read as not applicable. A trial asked for by its listed name must exist too.
+    entries.retain(|entry| {
+        let present = entry.interface.is_none_or(|index| index < served.len());
+        present
+            || options.selection.exact
+            || !entry
+                .work
+                .bindings()
+                .iter()
+                .any(|binding| served.contains(binding))
+    });
+    let filtered_out = entries
+        .iter()
+        .filter(|entry| !options.selection.admits(&entry.spec))
+        .count();
+    let chosen = plan::select(entries, &options.selection).into_iter();
+    let planned = chosen.map(|(entry, reported)| trials::planned(Arc::clone(run), entry, reported));
+    (planned.collect(), filtered_out)
+}
+
+/// A failure that blocked a trial is always reported, even if its own trial passed or was not selected.
+fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) {
+    let selection = &options.selection;
+    for interface in &run.context.interfaces {
+        let blockers = run
+            .findings
+            .on(interface.label(), |found| found.blockers.clone());
+        for (id, failure) in &blockers {
+            let Some(requirement) = interface.client.dialect().ledger().get(id) else {
+                continue;
+            };
+            let spec = TrialSpec::new(
+                requirement.level,
+                interface.label(),
+                id,
+                "set-up",
+                "Works when other trials rely on it",
+            );
+            let shown = trials.iter().any(|trial| {
+                trial.spec.requirement == *id
+                    && trial.spec.transport == spec.transport
+                    && matches!(trial.outcome, Outcome::Fail(_))
+            });
+            let unwanted = selection.skips(&spec)
+                || !(selection.levels.is_empty() || selection.levels.contains(&spec.level));
+            if !shown && !unwanted {
+                trials.push(TrialResult {
+                    known: None,
+                    spec,
+                    outcome: Outcome::Fail(vec![failure.clone()]),
+                    exchanges: failure.exchange.iter().cloned().collect(),
+                    notes: Vec::new(),
+                    duration: Duration::ZERO,
+                });
+            }
+        }
+    }
+}
+
+/// An interface that gave no usable answer leaves the run without a verdict, though nothing failed.
+fn never_heard(run: &Run, interface: &Interface) -> Option<String> {
+    let label = interface.label();
+    if let Some(Trouble::Unusable(cause)) = &interface.trouble {
+        return Some(format!("the {label} interface is unusable: {cause}"));
+    }
+    run.findings.on(label, |found| {
+        let cause = found.send_lost.as_ref().filter(|_| !found.send_answered)?;
+        Some(format!("no message was answered on {label}: {cause}"))
+    })
+}

@@ -1,0 +1,180 @@
+//! Which trials there are: scenarios and watchers, each on every interface that it applies to.
+//! Used by the run and by `--list`.
+
+use std::sync::Arc;
+
+use crate::a2a::{
+    judge::{WATCHERS, Watcher},
+    model::{Binding, COMMON},
+    scenario::Scenario,
+};
+use crate::engine::{Ledger, Requirement, TrialSpec, selection::Selection};
+
+/// The transport of trials that look only at the card.
+const CARD: &str = "agent_card";
+/// Scenarios with this tag between them make every kind of traffic that a watcher needs.
+const TRAFFIC: &str = "tour";
+/// These wait on the agent, so they start first and the rest run meanwhile.
+const SLOW: &str = "slow";
+/// These need the many tasks that the others leave behind.
+const LATE: &str = "late";
+
+/// An interface to plan for, whether or not the agent has it.
+pub struct PlannedInterface {
+    pub binding: Binding,
+    pub label: String,
+}
+
+#[derive(Clone)]
+pub enum Work {
+    Scenario(Arc<Scenario>),
+    Watcher(&'static Watcher),
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub spec: TrialSpec,
+    pub work: Work,
+    /// The index of its interface. None for a trial of the card.
+    pub interface: Option<usize>,
+}
+
+impl Work {
+    pub fn bindings(&self) -> &[Binding] {
+        match self {
+            Self::Scenario(scenario) => &scenario.bindings,
+            Self::Watcher(watcher) => watcher.bindings,
+        }
+    }
+}
+
+fn tagged(scenario: &Scenario, tag: &str) -> bool {
+    scenario.tags.iter().any(|own| own == tag)
+}
+
+/// A plain ACTS test stands for itself. Its ID may resemble one of the ledger's and mean something else.
+fn requirement_of(scenario: &Scenario) -> String {
+    match &scenario.requirement {
+        Some(id) => id.clone(),
+        None if COMMON.ledger().get(&scenario.id).is_some() => format!("ACTS-{}", scenario.id),
+        None => scenario.id.clone(),
+    }
+}
+
+fn slug(scenario: &Scenario) -> String {
+    if scenario.requirement.is_some() {
+        return scenario.id.clone();
+    }
+    let name = scenario.name.to_lowercase();
+    let words: Vec<_> = name
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(8)
+        .collect();
+    if words.is_empty() {
+        "test".into()
+    } else {
+        words.join("-")
+    }
+}
+
+/// The ledger, with a requirement for each plain ACTS test.
+pub fn ledger_for(scenarios: &[Arc<Scenario>]) -> Ledger {
+    let mut ledger = COMMON.ledger().clone();
+    let plain = scenarios
+        .iter()
+        .filter(|scenario| scenario.requirement.is_none());
+    ledger
+        .requirements
+        .extend(plain.map(|scenario| Requirement {
+            id: requirement_of(scenario),
+            level: scenario.level,
+            section: scenario.spec_ref.clone().unwrap_or_default(),
+            summary: scenario.name.clone(),
+            reason: None,
+            official: false,
+        }));
+    ledger
+}
+
+/// Every trial, in the order of starting.
+pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> Vec<Entry> {
+    let mut ordered: Vec<_> = scenarios.iter().collect();
+    ordered.sort_by_key(|scenario| {
+        (
+            !scenario.on_card,
+            !tagged(scenario, SLOW),
+            tagged(scenario, LATE),
+        )
+    });
+    let mut entries = Vec::new();
+    let mut add = |work: Work, on_card: bool, spec: &dyn Fn(&str) -> TrialSpec| {
+        if on_card {
+            return entries.push(Entry {
+                spec: spec(CARD),
+                work,
+                interface: None,
+            });
+        }
+        for (index, interface) in interfaces
+            .iter()
+            .enumerate()
+            .filter(|(_, interface)| work.bindings().contains(&interface.binding))
+        {
+            entries.push(Entry {
+                spec: spec(&interface.label),
+                work: work.clone(),
+                interface: Some(index),
+            });
+        }
+    };
+    for scenario in ordered {
+        let (requirement, slug) = (requirement_of(scenario), slug(scenario));
+        let spec = |transport: &str| {
+            TrialSpec::new(
+                scenario.level,
+                transport,
+                &requirement,
+                &slug,
+                &scenario.name,
+            )
+        };
+        add(
+            Work::Scenario(Arc::clone(scenario)),
+            scenario.on_card,
+            &spec,
+        );
+    }
+    for watcher in WATCHERS {
+        let Some(Requirement { id, level, .. }) = COMMON.ledger().get(watcher.requirement) else {
+            continue;
+        };
+        let title = format!("Holds for every {} in the run", watcher.subject);
+        add(Work::Watcher(watcher), false, &|transport| {
+            TrialSpec::new(*level, transport, id, "all-traffic", &title)
+        });
+    }
+    entries
+}
+
+/// The selected trials, and with `false` those that run unreported to give selected watchers traffic.
+pub fn select(entries: Vec<Entry>, selection: &Selection) -> Vec<(Entry, bool)> {
+    let mut watched: Vec<_> = entries
+        .iter()
+        .filter(|entry| matches!(entry.work, Work::Watcher(_)) && selection.admits(&entry.spec))
+        .map(|entry| entry.interface)
+        .collect();
+    watched.sort_unstable();
+    watched.dedup();
+    let chosen = entries.into_iter().filter_map(|entry| {
+        let reported = selection.admits(&entry.spec);
+        let makes_traffic =
+            matches!(&entry.work, Work::Scenario(scenario) if tagged(scenario, TRAFFIC));
+        (reported
+            || (makes_traffic
+                && watched.contains(&entry.interface)
+                && !selection.skips(&entry.spec)))
+        .then_some((entry, reported))
+    });
+    chosen.collect()
+}

@@ -1,0 +1,154 @@
+//! Makes a session's calls, and passes what comes back through the watchers.
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Instant,
+};
+
+use serde_json::{Value, json};
+
+use super::{Intent, Session, Stream, intent::fill_message_id};
+use crate::{
+    a2a::{
+        binding::{Call, Client, RawCall, Record},
+        judge,
+        model::{Binding, Operation},
+    },
+    engine::Halt,
+    net::{Identity, lock},
+};
+
+impl Session {
+    pub async fn call(&self, call: Call) -> Result<Arc<Record>, Halt> {
+        let streams = call.operation.streams();
+        let mut stream = self.open(call).await?;
+        if streams {
+            stream.drain().await?;
+        } else {
+            while stream.next().await?.is_some() {}
+        }
+        stream.finish()
+    }
+
+    pub async fn raw(&self, call: RawCall) -> Result<Arc<Record>, Halt> {
+        let mut stream = self.open_raw(call).await?;
+        stream.drain().await?;
+        stream.finish()
+    }
+
+    pub async fn open(&self, mut call: Call) -> Result<Stream<'_>, Halt> {
+        let client = self.client()?;
+        self.permit(call.operation.writes(), call.operation.sends_message())?;
+        if call.operation.sends_message() {
+            fill_message_id(&mut call.params);
+            judge::invalid_input::mark_if_invalid(call.operation, &mut call.params);
+        }
+        let sent = Instant::now();
+        let open = client.open(&call).await;
+        Ok(Stream::new(self, open, Some(&call), call.identity, sent))
+    }
+
+    pub async fn open_raw(&self, call: RawCall) -> Result<Stream<'_>, Halt> {
+        let client = self.client()?;
+        let named: Vec<_> = named_operations(client, &call).collect();
+        let unsafe_verb =
+            client.binding() == Binding::HttpJson && !call.method.eq_ignore_ascii_case("GET");
+        self.permit(
+            unsafe_verb || named.iter().any(|each| each.writes()),
+            named.iter().any(|each| each.sends_message()),
+        )?;
+        let sent = Instant::now();
+        let open = client.open_raw(&call).await;
+        // A request sent as written carries none of the user's credentials.
+        let identity = if call.service_headers {
+            call.identity
+        } else {
+            Identity::Anonymous
+        };
+        Ok(Stream::new(self, open, None, identity, sent))
+    }
+
+    /// A send that asks for a behaviour, with `params` added.
+    pub fn message(&self, operation: Operation, intent: Intent, mut params: Value) -> Call {
+        self.context.prompts.fill(intent, &mut params);
+        Call::new(operation, params)
+    }
+
+    pub async fn send(&self, intent: Intent, params: Value) -> Result<Arc<Record>, Halt> {
+        self.call(self.message(Operation::SendMessage, intent, params))
+            .await
+    }
+
+    /// A call that must succeed, and that is what the trial is about.
+    pub async fn result_of(
+        &self,
+        operation: Operation,
+        params: Value,
+    ) -> Result<(Value, Arc<Record>), Halt> {
+        let record = self.call(Call::new(operation, params)).await?;
+        Ok((self.expect_ok(&record)?, record))
+    }
+
+    /// A call that must succeed before the trial can get to what it is about.
+    pub async fn prepare(
+        &self,
+        operation: Operation,
+        params: Value,
+    ) -> Result<(Value, Arc<Record>), Halt> {
+        let record = self.call(Call::new(operation, params)).await?;
+        Ok((self.set_up(&record, self.expect_ok(&record))?, record))
+    }
+
+    pub async fn read_task(&self, id: &str) -> Result<(Value, Arc<Record>), Halt> {
+        self.prepare(Operation::GetTask, json!({ "id": id })).await
+    }
+
+    fn permit(&self, writes: bool, sends_message: bool) -> Result<(), Halt> {
+        if writes && self.context.settings.read_only {
+            return Err(Halt::NotTestable(
+                "it needs a message sent or a change made; run without --read-only".into(),
+            ));
+        }
+        self.context
+            .messages_sent
+            .fetch_add(usize::from(sends_message), Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Judges a finished call and adds it to the evidence.
+    pub(super) fn admit(&self, mut record: Record, sent: Instant) -> Arc<Record> {
+        let mut findings = judge::wire(&record);
+        record.normalize();
+        judge::content(&record, &mut findings);
+        if let Some(interface) = &self.interface {
+            lock(&interface.tasks).observe(&record, sent, &mut findings);
+        }
+        self.keep(&record.exchange);
+        self.record_findings(findings, &record.exchange);
+        Arc::new(record)
+    }
+}
+
+/// The operations that a raw request might reach, to be careful under `--read-only`.
+fn named_operations(client: &Client, call: &RawCall) -> impl Iterator<Item = Operation> {
+    let body: Value = serde_json::from_slice(&call.body).unwrap_or_default();
+    // Written out again, so that escapes hide no name; as it is, if it is not JSON.
+    let text = if body.is_null() {
+        String::from_utf8_lossy(&call.body).into_owned()
+    } else {
+        body.to_string()
+    };
+    let (dialect, binding, path) = (client.dialect(), client.binding(), call.path.clone());
+    Operation::ALL
+        .into_iter()
+        .filter(move |operation| match binding {
+            Binding::Grpc => path.contains(dialect.route(*operation).method),
+            Binding::JsonRpc => {
+                text.contains(dialect.route(*operation).method)
+                    || (operation.sends_message() && text.contains("message/s"))
+            }
+            Binding::HttpJson => {
+                operation.sends_message() && path.contains(dialect.route(*operation).path)
+            }
+        })
+}

@@ -1,0 +1,213 @@
+//! Asks the agent more when a call went wrong, to tell a violation from an agent that is gone,
+//! busy, or within its rights. A session's streams call it; the watchers do not see its calls.
+
+use std::{
+    sync::atomic::Ordering,
+    time::{Duration, Instant},
+};
+
+use serde_json::json;
+
+use super::{Fact, Intent, Session, unknown_task};
+use crate::{
+    a2a::{
+        binding::{Call, Ending, Record},
+        judge::inconclusive,
+        model::{
+            ErrorKind, Operation, state,
+            view::{list, state_of, text},
+        },
+    },
+    engine::{Failure, Halt},
+    net::{Identity, NetErrorKind, lock},
+};
+
+/// An agent is free to refuse our words, so long as it says that they are the trouble.
+pub fn require_words_taken(record: &Record) -> Result<(), Halt> {
+    let refusals = [ErrorKind::ContentTypeNotSupported, ErrorKind::InvalidParams];
+    if refusals.into_iter().any(|kind| record.is_error(kind)) {
+        return Err(Intent::COMPLETE.lacking("a message that the agent accepts"));
+    }
+    Ok(())
+}
+
+/// Halts if this finished call is no evidence for the check that made it.
+pub(super) async fn excuse(
+    session: &Session,
+    record: &Record,
+    identity: Identity,
+) -> Result<(), Halt> {
+    let sends = record.operation.is_some_and(Operation::sends_message);
+    let Some(halt) = inconclusive::of(record, identity, session.target()) else {
+        if sends && identity == Identity::Primary {
+            session.observe(Fact::SendAnswered);
+            require_text_taken(session, record).await?;
+        }
+        return match identity {
+            Identity::Primary if record.error.is_some() => {
+                task_is_still_there(session, record).await
+            }
+            _ => Ok(()),
+        };
+    };
+    let kind = match &record.ending {
+        Ending::Broken(error) => error.kind,
+        _ if record.is_unavailable() => NetErrorKind::Connect,
+        _ => {
+            if sends {
+                session.observe(Fact::SendLost(format!(
+                    "{}. {}",
+                    record.describe(),
+                    session.target().credentials_help()
+                )));
+            }
+            return Err(halt);
+        }
+    };
+    if matches!(
+        kind,
+        NetErrorKind::Connect | NetErrorKind::Broken | NetErrorKind::Timeout
+    ) {
+        require_alive(session).await?;
+    }
+    if kind == NetErrorKind::Broken && identity == Identity::Primary {
+        // The agent lives, so it dropped this very call.
+        let failure = Failure::new(
+            "connection",
+            "a whole answer: a result or an error",
+            record.describe_end(),
+        );
+        return Err(failure.shown_by(&record.exchange).into());
+    }
+    if sends {
+        session.observe(Fact::SendLost(record.describe_end()));
+    }
+    Err(halt)
+}
+
+/// An agent that refuses even the plainest message refuses every other for the same reason,
+/// which says nothing of what the trial put into it.
+async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Halt> {
+    let interface = session.interface()?;
+    let verdict = &interface.text_taken;
+    if record.error.is_none() {
+        verdict.set(Ok(())).ok();
+    }
+    if require_words_taken(record).is_ok() {
+        return Ok(());
+    }
+    let try_plainest = || async {
+        session
+            .context()
+            .messages_sent
+            .fetch_add(1, Ordering::Relaxed);
+        let call = session.message(Operation::SendMessage, Intent::COMPLETE, json!({}));
+        let plain = interface.client.call(&call).await;
+        plain
+            .payloads
+            .iter()
+            .for_each(|reply| lock(&interface.tasks).adopt(reply, Identity::Primary));
+        require_words_taken(&plain)
+    };
+    verdict.get_or_init(try_plainest).await.clone()
+}
+
+pub(super) async fn timed_out(
+    session: &Session,
+    operation: Option<Operation>,
+    events: usize,
+) -> Halt {
+    if let Err(halt) = require_alive(session).await {
+        return halt;
+    }
+    let seconds = session.timeout().as_secs_f64();
+    let what = operation.map_or("the request", Operation::name);
+    let silence = if events == 0 {
+        "got no whole answer"
+    } else {
+        "did not come to its end"
+    };
+    let reason = format!("{what} {silence} within {seconds} s; raise --timeout, or lower --jobs");
+    if operation.is_some_and(Operation::sends_message) {
+        session.observe(Fact::SendLost(reason.clone()));
+    }
+    Halt::NotTestable(reason)
+}
+
+/// Stops the run if the agent is gone, so that its death is one message and not many failures.
+async fn require_alive(session: &Session) -> Result<(), Halt> {
+    let interface = session.interface()?;
+    interface.ping().await.map_err(|error| {
+        let reason = format!(
+            "the agent stopped answering on {}: {error}",
+            interface.label()
+        );
+        session.context().stop.stop(reason.clone());
+        Halt::NotTestable(format!("in flight when the run stopped: {reason}"))
+    })
+}
+
+/// Several of the agent's own round trips, so that a wait stretches with its load.
+pub(super) async fn last_look(session: &Session) -> Result<Duration, Halt> {
+    const ROUND_TRIPS: u32 = 5;
+    require_alive(session).await?;
+    let began = Instant::now();
+    session.client()?.call(&unknown_task()).await;
+    let shortest = session.grace() / 5;
+    Ok((began.elapsed() * ROUND_TRIPS).clamp(shortest, session.timeout()))
+}
+
+/// An agent may purge a finished task (§3.3.2), and a running one may finish under our hands.
+async fn task_is_still_there(session: &Session, record: &Record) -> Result<(), Halt> {
+    let interface = session.interface()?;
+    let params = &record.params;
+    let ids = [
+        text(&params["message"], "taskId"),
+        text(params, "taskId"),
+        text(params, "id"),
+    ];
+    let id = ids
+        .into_iter()
+        .find(|id| !id.is_empty())
+        .unwrap_or_default();
+    let Some(known) = lock(&interface.tasks).0.get(id).cloned() else {
+        return Ok(());
+    };
+    let missing = record.is_error(ErrorKind::TaskNotFound);
+    let was_running = !state::is_at_rest(known.lifecycle.state());
+    let outrun = was_running && record.operation != Some(Operation::CancelTask);
+    if state::is_interrupted(known.lifecycle.state()) || !(missing || outrun) {
+        return Ok(());
+    }
+    let purged = || {
+        Halt::NotTestable("the agent purges finished tasks, and this one was already gone".into())
+    };
+    if record.operation == Some(Operation::GetTask) {
+        let filter = json!({ "contextId": known.context, "historyLength": 0 });
+        let page = interface
+            .client
+            .call(&Call::new(Operation::ListTasks, filter))
+            .await;
+        let listed = page
+            .payloads
+            .iter()
+            .flat_map(|page| list(page, "tasks"))
+            .any(|task| task["id"] == id);
+        return if listed || !missing {
+            Ok(())
+        } else {
+            Err(purged())
+        };
+    }
+    let read = interface
+        .client
+        .call(&Call::new(Operation::GetTask, json!({ "id": id })))
+        .await;
+    match read.payloads.first() {
+        None if read.is_error(ErrorKind::TaskNotFound) => Err(purged()),
+        Some(task) if outrun && state::is_terminal(state_of(task)) => Err(Halt::NotTestable(
+            "the task finished before the trial was done with it; --prompt cancel=TEXT can name words that keep one working".into(),
+        )),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,102 @@
+//! Holds a session's answers to what a check expects, and records whom [`blame`] finds at fault.
+
+use serde_json::Value;
+
+use super::{Fact, Session};
+use crate::{
+    a2a::{
+        binding::Record,
+        judge::blame,
+        model::{ErrorKind, Operation},
+    },
+    engine::{Failure, Halt},
+    net::lock,
+};
+
+impl Session {
+    /// The result, or a stream's first event.
+    pub fn expect_ok(&self, record: &Record) -> Result<Value, Halt> {
+        match record.payloads.first() {
+            Some(payload) if record.error.is_none() => Ok(payload.clone()),
+            _ => {
+                let what = record.operation.map_or("the request", Operation::name);
+                Err(self.wrong_answer(record, format!("{what} to succeed")))
+            }
+        }
+    }
+
+    /// One of these errors or, if none is named, any.
+    pub fn expect_error(&self, record: &Record, kinds: &[ErrorKind]) -> Result<(), Halt> {
+        if let Some(findings) = blame::as_error(record, kinds) {
+            self.record_findings(findings, &record.exchange);
+            return Ok(());
+        }
+        let names = kinds.iter().map(|kind| {
+            let code = record.dialect.codes(*kind, record.binding)[0];
+            format!("{} ({})", kind.name(), record.binding.show_code(code))
+        });
+        let expected = if kinds.is_empty() {
+            // No name says what was wrong with the request, so the trial's title has to.
+            format!("an error ({})", self.spec.title)
+        } else {
+            names.collect::<Vec<_>>().join(" or ")
+        };
+        Err(self.wrong_answer(record, expected))
+    }
+
+    fn wrong_answer(&self, record: &Record, expected: String) -> Halt {
+        let findings = blame::missing_route(record, self.target(), &self.spec.requirement);
+        self.record_findings(findings, &record.exchange);
+        let at = if record.error.is_some() {
+            "error"
+        } else {
+            "response"
+        };
+        Failure::new(at, expected, record.describe())
+            .shown_by(&record.exchange)
+            .into()
+    }
+
+    /// Makes the failure of a step that only prepares count against that step's operation.
+    pub fn set_up<T>(&self, record: &Record, result: Result<T, Halt>) -> Result<T, Halt> {
+        match record.operation {
+            Some(operation) => self.counting_against(blame::owner(operation), result),
+            None => result,
+        }
+    }
+
+    /// Makes a failure count against another requirement than the trial's, unless a watcher has
+    /// found its cause.
+    pub fn counting_against<T>(
+        &self,
+        requirement: &'static str,
+        result: Result<T, Halt>,
+    ) -> Result<T, Halt> {
+        result.map_err(|halt| match halt {
+            Halt::Fail(failure) => self
+                .explained(&failure)
+                .unwrap_or_else(|| self.blocked(requirement, &failure)),
+            other => other,
+        })
+    }
+
+    /// Not testable because of a failure under another requirement, which is sure to be reported.
+    pub fn blocked(&self, requirement: &'static str, failure: &Failure) -> Halt {
+        let seen_here = Failure {
+            seen_in: Some(self.spec.name.clone()),
+            ..failure.clone()
+        };
+        self.observe(Fact::Blocker(requirement, seen_here));
+        Halt::NotTestable(format!(
+            "blocked by the failure of {requirement}: expected {}",
+            failure.expected
+        ))
+    }
+
+    /// The halt to give in place of a failure that only repeats what a watcher found.
+    pub fn explained(&self, failure: &Failure) -> Option<Halt> {
+        let evidence = lock(&self.evidence);
+        let cause = blame::cause(failure, &evidence.violations)?;
+        Some(self.blocked(cause.requirement, &cause.failure))
+    }
+}

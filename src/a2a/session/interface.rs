@@ -1,0 +1,193 @@
+//! One interface of the agent: its client, whether it works, and the tasks that the run has there.
+//! Shared by all sessions on it.
+
+use std::{
+    fmt,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use serde_json::json;
+use tokio::sync::OnceCell;
+use uuid::Uuid;
+
+use super::Memo;
+use crate::{
+    a2a::{
+        binding::{Call, Client, Ending, Record},
+        card::Target,
+        judge::KnownTasks,
+        model::{Binding, Operation, view::clip},
+    },
+    engine::{Failure, Halt},
+    net::{NetError, NetErrorKind},
+};
+
+/// Why an interface cannot be tested at all.
+#[derive(Clone, Debug)]
+pub enum Trouble {
+    /// The card is wrong about it, which fails CARD-PROTO-002.
+    Misdeclared(Box<Failure>),
+    /// Inconclusive: a timeout, a limit of ours, a certificate that we do not trust.
+    Unusable(String),
+    /// It takes no call with the credentials that we have.
+    Locked(String),
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Misdeclared(failure) => {
+                write!(f, "expected {}, got {}", failure.expected, failure.got)
+            }
+            Self::Unusable(cause) | Self::Locked(cause) => f.write_str(cause),
+        }
+    }
+}
+
+pub struct Interface {
+    pub client: Client,
+    pub trouble: Option<Trouble>,
+    /// The calls that showed whether it works.
+    pub first_contact: Vec<Record>,
+    pub tasks: Mutex<KnownTasks>,
+    /// What fixtures make once for the interface.
+    pub(super) memo: Memo,
+    /// Whether the agent takes a message of plain text at all.
+    pub(super) text_taken: OnceCell<Result<(), Halt>>,
+    last_ping: tokio::sync::Mutex<Option<(Instant, Result<(), NetError>)>>,
+}
+
+/// A read that costs an agent next to nothing and changes nothing.
+pub fn unknown_task() -> Call {
+    Call::new(
+        Operation::GetTask,
+        json!({ "id": Uuid::new_v4().to_string() }),
+    )
+}
+
+pub fn one_task_page() -> Call {
+    Call::new(
+        Operation::ListTasks,
+        json!({ "pageSize": 1, "historyLength": 0 }),
+    )
+}
+
+impl Interface {
+    /// Makes two harmless calls to learn whether anything can be tested here.
+    pub async fn contact(client: Client, target: &Target) -> Self {
+        let (get, list) = (unknown_task(), one_task_page());
+        let (get, list) = tokio::join!(client.call(&get), client.call(&list));
+        let trouble = diagnose(&client, &list, target).and(diagnose(&client, &get, target));
+        Self {
+            client,
+            trouble,
+            first_contact: vec![get, list],
+            tasks: Mutex::default(),
+            memo: Memo::default(),
+            text_taken: OnceCell::new(),
+            last_ping: tokio::sync::Mutex::default(),
+        }
+    }
+
+    pub fn label(&self) -> &str {
+        self.client.label()
+    }
+
+    /// Whether the agent still answers. Trials that ask at the same time share one call.
+    pub async fn ping(&self) -> Result<(), NetError> {
+        /// A process that is going down can still answer for a moment after it drops a call.
+        const SETTLING: Duration = Duration::from_millis(250);
+        let asked = Instant::now();
+        let mut last = self.last_ping.lock().await;
+        if let Some((_, answer)) = last
+            .as_ref()
+            .filter(|(taken, answer)| *taken > asked || answer.is_err())
+        {
+            return answer.clone();
+        }
+        tokio::time::sleep(SETTLING).await;
+        let taken = Instant::now();
+        let record = self.client.call(&unknown_task()).await;
+        let answer = match record.ending.clone() {
+            Ending::Broken(error)
+                if !matches!(error.kind, NetErrorKind::Limit | NetErrorKind::RateLimited) =>
+            {
+                Err(error)
+            }
+            _ if record.is_unavailable() => Err(NetError {
+                kind: NetErrorKind::Connect,
+                message: record.describe(),
+            }),
+            _ => Ok(()),
+        };
+        *last = Some((taken, answer.clone()));
+        answer
+    }
+}
+
+fn diagnose(client: &Client, record: &Record, target: &Target) -> Option<Trouble> {
+    let misdeclared = |got: String| {
+        let expected = format!(
+            "{} at {}, as the card says",
+            client.binding().card_name(),
+            client.url()
+        );
+        let failure = Failure::new("supportedInterfaces", expected, got).shown_by(&record.exchange);
+        Some(Trouble::Misdeclared(Box::new(failure)))
+    };
+    if let Ending::Broken(error) = &record.ending {
+        // Discovery's account has the remedy too.
+        let account = target
+            .unreachable
+            .iter()
+            .find(|(label, _)| label == client.label());
+        let cause = account.map_or_else(|| error.to_string(), |(_, cause)| cause.clone());
+        return match error.kind {
+            NetErrorKind::Connect | NetErrorKind::Broken => misdeclared(cause),
+            _ => Some(Trouble::Unusable(cause)),
+        };
+    }
+    if record.refused_credentials()
+        || (target.demands_credentials() && record.is_custom_json_rpc_error())
+    {
+        return Some(Trouble::Locked(record.describe()));
+    }
+    if record.is_unavailable() {
+        return Some(Trouble::Unusable(record.describe()));
+    }
+    let response = record.exchange.response.as_ref()?;
+    let mut bodies = record.envelopes.iter().map(|envelope| &envelope.json);
+    let speaks_binding = match record.binding {
+        Binding::Grpc => response.status == 200,
+        Binding::JsonRpc => bodies.any(|body| {
+            ["jsonrpc", "result"]
+                .iter()
+                .any(|key| body.get(key).is_some())
+                || body["error"]["code"].as_i64().is_some_and(|code| code < 0)
+        }),
+        Binding::HttpJson => {
+            let foreign = bodies
+                .chain(&record.payloads)
+                .any(|body| body.get("jsonrpc").is_some());
+            let answered = !record.payloads.is_empty()
+                || record
+                    .error
+                    .as_ref()
+                    .is_some_and(|error| error.kind.is_some());
+            !foreign
+                && (answered || (record.error.is_some() && !matches!(response.status, 404 | 405)))
+        }
+    };
+    if speaks_binding {
+        return None;
+    }
+    let flaw = record.flaws.first().map_or_else(String::new, |flaw| {
+        format!(" (expected {}, got {})", flaw.expected, flaw.got)
+    });
+    misdeclared(format!(
+        "HTTP {} with the body {:?}{flaw}",
+        response.status,
+        clip(&response.body)
+    ))
+}

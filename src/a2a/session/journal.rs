@@ -1,0 +1,62 @@
+//! What an attempt saw that bears on more than its own trial. A session writes it, and the run
+//! decides whether to keep it.
+
+use std::{
+    mem,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use crate::{a2a::judge::Findings, engine::Failure, net::lock};
+
+pub enum Fact {
+    /// What the watchers made of an exchange.
+    Watched(Findings),
+    /// A failure under this requirement kept the trial from running. It must be reported.
+    Blocker(&'static str, Failure),
+    SendAnswered,
+    /// A send got no usable answer, for this reason.
+    SendLost(String),
+}
+
+pub struct Observation {
+    /// The label of the interface.
+    pub interface: String,
+    pub fact: Fact,
+    /// The making of a shared fixture is in the journal of each attempt that uses it, and counts once.
+    taken: AtomicBool,
+}
+
+/// Clones write to the same journal.
+#[derive(Clone, Default)]
+pub struct Journal(Arc<Mutex<Vec<Arc<Observation>>>>);
+
+impl Journal {
+    pub fn add(&self, interface: &str, fact: Fact) {
+        lock(&self.0).push(Arc::new(Observation {
+            interface: interface.to_owned(),
+            fact,
+            taken: AtomicBool::new(false),
+        }));
+    }
+
+    pub(super) fn len(&self) -> usize {
+        lock(&self.0).len()
+    }
+
+    pub(super) fn since(&self, start: usize) -> Vec<Arc<Observation>> {
+        lock(&self.0).iter().skip(start).cloned().collect()
+    }
+
+    pub(super) fn extend(&self, observations: Vec<Arc<Observation>>) {
+        lock(&self.0).extend(observations);
+    }
+
+    /// Empties the journal, and gives what no other journal has given yet.
+    pub fn take(&self) -> impl Iterator<Item = Arc<Observation>> + use<> {
+        let all = mem::take(&mut *lock(&self.0)).into_iter();
+        all.filter(|observation| !observation.taken.swap(true, Ordering::Relaxed))
+    }
+}

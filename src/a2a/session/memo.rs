@@ -1,0 +1,30 @@
+//! Values that are worked out once, by whichever session asks first. Used for shared fixtures.
+
+use std::{
+    any::{Any, TypeId},
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use tokio::sync::OnceCell;
+
+use crate::net::lock;
+
+type Cell = Arc<OnceCell<Box<dyn Any + Send + Sync>>>;
+
+#[derive(Default)]
+pub struct Memo(Mutex<HashMap<(TypeId, &'static str), Cell>>);
+
+impl Memo {
+    /// The value of this type and name. `work` runs only if there is none, and others wait for it.
+    pub async fn get_or_init<T: Clone + Send + Sync + 'static>(
+        &self,
+        name: &'static str,
+        work: impl Future<Output = T>,
+    ) -> T {
+        let cell = Arc::clone(lock(&self.0).entry((TypeId::of::<T>(), name)).or_default());
+        let stored = cell.get_or_init(|| async { Box::new(work.await) as _ });
+        let value = stored.await.downcast_ref::<T>();
+        value.expect("the type is part of the key").clone()
+    }
+}

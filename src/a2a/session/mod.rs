@@ -1,0 +1,273 @@
+//! Sends one attempt's calls to one interface, and records each exchange. Used by scenarios,
+//! checks and fixtures.
+//!
+//! A session changes none of the run's findings. It ends with the trial's output and a
+//! [`Journal`], and the run decides whether to keep them.
+
+mod calls;
+mod context;
+mod diagnosis;
+mod expect;
+mod intent;
+mod interface;
+mod journal;
+mod memo;
+mod stream;
+
+use std::{
+    mem,
+    sync::{Arc, Mutex, Weak},
+    time::Duration,
+};
+
+pub use context::RunContext;
+pub use diagnosis::require_words_taken;
+use futures_util::future::BoxFuture;
+pub use intent::{Intent, Prompts};
+pub use interface::{Interface, Trouble, one_task_page, unknown_task};
+pub use journal::{Fact, Journal};
+use memo::Memo;
+use serde_json::Value;
+pub use stream::Stream;
+
+use super::{
+    binding::{Client, Ending, Record},
+    card::Target,
+    judge::{Findings, Violation, blame, inconclusive},
+    model::{Binding, COMMON, Dialect},
+};
+use crate::{
+    engine::{Exchange, Halt, TrialOutput, TrialSpec},
+    net::lock,
+};
+
+#[derive(Default)]
+struct Evidence {
+    exchanges: Vec<Arc<Exchange>>,
+    /// What the watchers found in the answers.
+    violations: Vec<Violation>,
+    notes: Vec<String>,
+    /// Tasks that were still running when the session got them.
+    running: Vec<String>,
+}
+
+/// Clones add to the same evidence.
+#[derive(Clone)]
+pub struct Session {
+    context: Arc<RunContext>,
+    /// None for a trial of the card.
+    interface: Option<Arc<Interface>>,
+    spec: Arc<TrialSpec>,
+    evidence: Arc<Mutex<Evidence>>,
+    journal: Journal,
+}
+
+impl Session {
+    pub fn new(
+        context: Arc<RunContext>,
+        interface: Option<Arc<Interface>>,
+        spec: TrialSpec,
+    ) -> Self {
+        Self {
+            context,
+            interface,
+            spec: Arc::new(spec),
+            evidence: Arc::default(),
+            journal: Journal::default(),
+        }
+    }
+
+    pub fn context(&self) -> &RunContext {
+        &self.context
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    pub fn spec(&self) -> &TrialSpec {
+        &self.spec
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.context.target
+    }
+
+    pub fn card(&self) -> &Value {
+        &self.context.card
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.context.timeout()
+    }
+
+    /// How long to wait for something that is already due.
+    pub fn grace(&self) -> Duration {
+        self.context.grace()
+    }
+
+    /// How much longer to wait for something overdue. Halts if the agent is gone.
+    pub async fn last_look(&self) -> Result<Duration, Halt> {
+        diagnosis::last_look(self).await
+    }
+
+    /// The interface, whatever its state.
+    pub fn declared_interface(&self) -> Result<&Arc<Interface>, Halt> {
+        let none =
+            || Halt::KitError("a scenario of the card (x-card) cannot call an operation".into());
+        self.interface.as_ref().ok_or_else(none)
+    }
+
+    /// The interface, if it can be tested.
+    pub fn interface(&self) -> Result<&Arc<Interface>, Halt> {
+        let interface = self.declared_interface()?;
+        match &interface.trouble {
+            None => Ok(interface),
+            Some(Trouble::Misdeclared(failure)) => Err(self.blocked("CARD-PROTO-002", failure)),
+            Some(Trouble::Unusable(cause)) => Err(Halt::NotTestable(format!(
+                "the interface is unusable: {cause}"
+            ))),
+            Some(Trouble::Locked(_)) => Err(inconclusive::lacks_credentials(self.target())),
+        }
+    }
+
+    pub fn client(&self) -> Result<&Client, Halt> {
+        Ok(&self.interface()?.client)
+    }
+
+    /// This session on each other working interface of the same tenant.
+    pub fn elsewhere(&self) -> Result<Vec<Self>, Halt> {
+        let own = self.interface()?;
+        let others = self.context.interfaces.iter().filter(|other| {
+            other.client.binding() != own.client.binding()
+                && other.client.tenant() == own.client.tenant()
+                && other.trouble.is_none()
+        });
+        let moved = |other: &Arc<Interface>| Self {
+            interface: Some(Arc::clone(other)),
+            ..self.clone()
+        };
+        Ok(others.map(moved).collect())
+    }
+
+    /// The fetch of the card, as if it were an operation.
+    pub fn card_record(&self) -> Arc<Record> {
+        let exchange = Arc::clone(&self.target().card_exchange);
+        self.keep(&exchange);
+        Arc::new(Record {
+            dialect: COMMON,
+            binding: Binding::HttpJson,
+            operation: None,
+            params: Value::Null,
+            request_id: None,
+            payloads: vec![self.card().clone()],
+            envelopes: Vec::new(),
+            error: None,
+            flaws: Vec::new(),
+            streamed: false,
+            ending: Ending::Closed,
+            exchange,
+        })
+    }
+
+    /// Adds an exchange to the evidence.
+    pub fn keep(&self, exchange: &Arc<Exchange>) {
+        let exchanges = &mut lock(&self.evidence).exchanges;
+        if !exchanges.iter().any(|kept| Arc::ptr_eq(kept, exchange)) {
+            exchanges.push(Arc::clone(exchange));
+        }
+    }
+
+    pub fn note(&self, note: impl Into<String>) {
+        lock(&self.evidence).notes.push(note.into());
+    }
+
+    /// Notes a task that may finish by itself, and that should not outlive the trial.
+    pub fn holds_running(&self, task_id: &str) {
+        lock(&self.evidence).running.push(task_id.to_owned());
+    }
+
+    pub fn take_running(&self) -> Vec<String> {
+        mem::take(&mut lock(&self.evidence).running)
+    }
+
+    /// Runs `work` in the first session on this interface that asks for `name`, and gives its
+    /// result to all. A failure in it is then no one trial's, and counts against the send.
+    pub async fn once<T: Clone + Send + Sync + 'static>(
+        &self,
+        name: &'static str,
+        work: BoxFuture<'_, Result<T, Halt>>,
+    ) -> Result<T, Halt> {
+        let first = async {
+            let start = self.journal.len();
+            let result = self.counting_against("CORE-SEND-001", work.await);
+            (result, self.journal.since(start))
+        };
+        let (result, observed) = self.interface()?.memo.get_or_init(name, first).await;
+        // The session that did the work may be one that the run does not keep.
+        self.journal.extend(observed);
+        result
+    }
+
+    /// Where calls that the agent makes for this session are recorded.
+    pub fn inbox(&self) -> Result<Inbox, Halt> {
+        Ok(Inbox {
+            interface: Arc::clone(self.interface()?),
+            spec: Arc::clone(&self.spec),
+            evidence: Arc::downgrade(&self.evidence),
+            journal: self.journal.clone(),
+        })
+    }
+
+    fn observe(&self, fact: Fact) {
+        if let Some(interface) = &self.interface {
+            self.journal.add(interface.label(), fact);
+        }
+    }
+
+    fn record_findings(&self, mut findings: Findings, exchange: &Arc<Exchange>) {
+        findings.attach(exchange, &self.spec.name);
+        let violations = findings.violations.iter().cloned();
+        lock(&self.evidence).violations.extend(violations);
+        self.observe(Fact::Watched(findings));
+    }
+
+    /// Turns the way that the scenario ended into the trial's output.
+    pub fn finish(self, result: Result<(), Halt>) -> TrialOutput {
+        let result = match result {
+            Err(Halt::Fail(failure)) => {
+                Err(self.explained(&failure).unwrap_or(Halt::Fail(failure)))
+            }
+            other => other,
+        };
+        let evidence = mem::take(&mut *lock(&self.evidence));
+        TrialOutput {
+            outcome: blame::outcome(&self.spec.requirement, result, &evidence.violations),
+            exchanges: evidence.exchanges,
+            notes: evidence.notes,
+        }
+    }
+}
+
+/// It outlives its session, since a webhook call that comes late is still judged.
+pub struct Inbox {
+    interface: Arc<Interface>,
+    spec: Arc<TrialSpec>,
+    evidence: Weak<Mutex<Evidence>>,
+    journal: Journal,
+}
+
+impl Inbox {
+    pub fn dialect(&self) -> &'static Dialect {
+        self.interface.client.dialect()
+    }
+
+    pub fn receive(&self, exchange: &Arc<Exchange>, mut findings: Findings) {
+        findings.attach(exchange, &self.spec.name);
+        self.journal
+            .add(self.interface.label(), Fact::Watched(findings));
+        if let Some(evidence) = self.evidence.upgrade() {
+            lock(&evidence).exchanges.push(Arc::clone(exchange));
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! An open call of a session, read event by event. Used by scenarios and checks.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+use super::{Session, diagnosis};
+use crate::{
+    a2a::{
+        binding::{Call, Ending, Next, OpenCall, Record},
+        judge::inconclusive,
+        model::{
+            Operation, spelling, state,
+            view::{event_state, last_state, payload, reaches_terminal, text},
+        },
+    },
+    engine::Halt,
+    net::{Identity, lock},
+};
+
+pub struct Stream<'a> {
+    session: &'a Session,
+    open: Option<OpenCall>,
+    record: Option<Arc<Record>>,
+    /// None for a raw call.
+    operation: Option<Operation>,
+    /// The request sends a message to an existing task.
+    follow_up: bool,
+    identity: Identity,
+    sent: Instant,
+    events: Vec<Value>,
+    /// Its close was due, and did not come.
+    left_open: bool,
+}
+
+impl<'a> Stream<'a> {
+    pub(super) fn new(
+        session: &'a Session,
+        open: OpenCall,
+        call: Option<&Call>,
+        identity: Identity,
+        sent: Instant,
+    ) -> Self {
+        Self {
+            session,
+            open: Some(open),
+            record: None,
+            operation: call.map(|call| call.operation),
+            follow_up: call.is_some_and(|call| !text(&call.params["message"], "taskId").is_empty()),
+            identity,
+            sent,
+            events: Vec::new(),
+            left_open: false,
+        }
+    }
+
+    /// The events so far, without any JSON-RPC envelope.
+    pub fn events(&self) -> &[Value] {
+        &self.events
+    }
+
+    /// The next event, or None at the end.
+    pub async fn next(&mut self) -> Result<Option<Value>, Halt> {
+        self.next_by(Instant::now() + self.session.timeout()).await
+    }
+
+    async fn next_by(&mut self, deadline: Instant) -> Result<Option<Value>, Halt> {
+        let wait = deadline.saturating_duration_since(Instant::now());
+        let next = if wait.is_zero() {
+            Next::Silent
+        } else {
+            self.next_within(wait).await
+        };
+        match next {
+            Next::Payload(event) => Ok(Some(event)),
+            Next::Ended => self.ended().await.map(|()| None),
+            Next::Silent => {
+                Err(diagnosis::timed_out(self.session, self.operation, self.events.len()).await)
+            }
+        }
+    }
+
+    pub async fn next_within(&mut self, wait: Duration) -> Next {
+        let Some(open) = &mut self.open else {
+            return Next::Ended;
+        };
+        let mut next = open.next(wait).await;
+        if let (Next::Payload(event), Ok(interface)) =
+            (&mut next, self.session.declared_interface())
+        {
+            let mut plain = event
+                .get("result")
+                .filter(|_| self.operation.is_none())
+                .unwrap_or(event)
+                .clone();
+            if self
+                .operation
+                .is_none_or(|operation| operation.streams() || operation.sends_message())
+            {
+                spelling::normalize(interface.client.dialect(), "StreamResponse", &mut plain);
+                if self.operation.is_some() {
+                    event.clone_from(&plain);
+                }
+                if self.operation != Some(Operation::SubscribeToTask) {
+                    lock(&interface.tasks).adopt(&plain, self.identity);
+                }
+                self.events.push(plain);
+            }
+        }
+        next
+    }
+
+    /// Reads until the stream closes, or its task rests where only the client can move it on.
+    pub async fn drain(&mut self) -> Result<(), Halt> {
+        // The wait for the first event stands apart, since it may include being told to slow down.
+        if self.events.is_empty() && self.next().await?.is_none() {
+            return Ok(());
+        }
+        let deadline = Instant::now() + self.session.timeout();
+        loop {
+            if self.all_is_said() {
+                return self.await_close().await;
+            }
+            if last_state(&self.events).is_some_and(state::is_interrupted) {
+                // The snapshot that opens a follow-up shows the state that the message is about to end.
+                let stale = self.follow_up && self.events.len() == 1;
+                if !stale {
+                    return Ok(());
+                }
+                match self.next_within(self.session.grace()).await {
+                    Next::Payload(_) => continue,
+                    Next::Ended => return self.ended().await,
+                    Next::Silent => return Ok(()),
+                }
+            }
+            if self.next_by(deadline).await?.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Reads what is due now that the task is known to be finished. False if it never comes.
+    pub async fn catch_up(&mut self) -> Result<bool, Halt> {
+        let arrived = self.read_while_due(reaches_terminal).await?;
+        if reaches_terminal(&self.events) {
+            self.await_close().await?;
+        }
+        Ok(arrived)
+    }
+
+    fn all_is_said(&self) -> bool {
+        let message_only = self
+            .events
+            .first()
+            .is_some_and(|first| matches!(payload(first), Some(("message", _))));
+        let subscribed = self.operation == Some(Operation::SubscribeToTask);
+        (message_only && !subscribed)
+            || self
+                .events
+                .last()
+                .and_then(event_state)
+                .is_some_and(state::is_terminal)
+    }
+
+    async fn await_close(&mut self) -> Result<(), Halt> {
+        self.left_open = !self.read_while_due(|_| false).await?;
+        Ok(())
+    }
+
+    /// Reads until `enough` or the end. Gives up, with false, only after a grace period, a proof that
+    /// the agent still answers, and a last look: a busy agent is never taken for a silent one.
+    pub async fn read_while_due(
+        &mut self,
+        enough: impl Fn(&[Value]) -> bool,
+    ) -> Result<bool, Halt> {
+        for last_look in [false, true] {
+            let wait = if last_look {
+                self.session.last_look().await?
+            } else {
+                self.session.grace()
+            };
+            let deadline = Instant::now() + wait;
+            while Instant::now() < deadline {
+                if enough(&self.events) {
+                    return Ok(true);
+                }
+                if self
+                    .next_within(deadline.saturating_duration_since(Instant::now()))
+                    .await
+                    == Next::Ended
+                {
+                    return self.ended().await.map(|()| true);
+                }
+            }
+        }
+        Ok(enough(&self.events))
+    }
+
+    async fn ended(&mut self) -> Result<(), Halt> {
+        let record = self.close()?;
+        diagnosis::excuse(self.session, &record, self.identity).await
+    }
+
+    fn close(&mut self) -> Result<Arc<Record>, Halt> {
+        if let Some(open) = self.open.take() {
+            let mut record = open.close();
+            if self.left_open && record.ending == Ending::HungUp {
+                record.ending = Ending::LeftOpen;
+            }
+            self.record = Some(self.session.admit(record, self.sent));
+        }
+        self.record
+            .clone()
+            .ok_or_else(|| Halt::KitError("a call was closed without a record".into()))
+    }
+
+    /// Hangs up, if the call is still open, and gives all that came of it.
+    pub fn finish(mut self) -> Result<Arc<Record>, Halt> {
+        let record = self.close()?;
+        inconclusive::of(&record, self.identity, self.session.target()).map_or(Ok(record), Err)
+    }
+}
+
+impl Drop for Stream<'_> {
+    /// A trial that halts early still leaves its evidence.
+    fn drop(&mut self) {
+        self.close().ok();
+    }
+}
