@@ -1,4 +1,4 @@
-//! What the user chose for an A2A run.
+//! What the user chose for an A2A run. The CLI fills it in.
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 

@@ -3,13 +3,13 @@
 //! `PROOF_ONLY=list-,CORE-GET` narrows these tests to the faults and variants whose name or
 //! requirement contains one of the words.
 
-mod crowds;
+mod groups;
 mod harness;
 mod serve;
 
 use std::collections::BTreeSet;
 
-use crowds::CROWDS;
+use groups::GROUPS;
 use harness::{Switch, catalog, in_parallel, is_narrowed, tested_requirements};
 use serde_json::Value;
 
@@ -57,24 +57,24 @@ fn each_fault_fails_its_requirement_wherever_it_applies() {
 }
 
 #[test]
-fn every_variant_is_in_a_crowd() {
-    let crowded: BTreeSet<_> = CROWDS
+fn every_variant_is_in_a_group() {
+    let grouped: BTreeSet<_> = GROUPS
         .iter()
-        .flat_map(|names| Switch::crowd(names).turns_on)
+        .flat_map(|names| Switch::group(names).turns_on)
         .collect();
     let left_out = catalog()
         .variants
         .iter()
-        .filter(|variant| !crowded.contains(&variant.name));
-    assert_none(left_out.map(|variant| format!("{} is in no crowd", variant.name)));
+        .filter(|variant| !grouped.contains(&variant.name));
+    assert_none(left_out.map(|variant| format!("{} is in no group", variant.name)));
 }
 
 #[test]
 fn no_legal_agent_is_blamed_and_every_requirement_can_pass() {
-    let crowds: Vec<_> = CROWDS.iter().map(|names| Switch::crowd(names)).collect();
+    let groups: Vec<_> = GROUPS.iter().map(|names| Switch::group(names)).collect();
     let mut problems = Vec::new();
     let mut never_passed = tested_requirements();
-    for (problem, passed) in in_parallel(&crowds, judge_legal) {
+    for (problem, passed) in in_parallel(&groups, judge_legal) {
         problems.extend(problem);
         never_passed.retain(|id| !passed.contains(id));
     }

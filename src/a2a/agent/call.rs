@@ -1,4 +1,5 @@
-//! An operation and its answer, free of any binding.
+//! An operation and its answer, free of any binding. The bindings make these, and the service and
+//! its layers take them.
 
 use futures_util::stream::BoxStream;
 use http::{HeaderMap, HeaderValue};

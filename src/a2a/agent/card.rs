@@ -1,4 +1,5 @@
-//! The agent's public and extended cards, and their signatures (§4.4, §8).
+//! The agent's public and extended cards, and their signatures (§4.4, §8). Made once, when the
+//! agent starts.
 
 use aws_lc_rs::{
     rand::SystemRandom,

@@ -1,4 +1,4 @@
-//! Faults and variants by name, and the setup that a choice of them gives.
+//! Faults and variants by name, and the setup that a choice of them gives. Used by `serve`.
 
 use super::{faults, profile::Scheme, setup::Setup, tools::ALL_BINDINGS, variants};
 use crate::{a2a::model::Binding, engine::Fatal};

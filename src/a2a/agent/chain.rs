@@ -1,4 +1,4 @@
-//! Middleware: layers around an asynchronous function.
+//! Middleware: layers around an asynchronous function. Faults and variants are such layers.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Small helpers on ProtoJSON values. None of them panics on an unexpected shape.
+//! Small helpers on ProtoJSON values. None of them panics on an unexpected shape. Used throughout
+//! the agent.
 
 use prost_reflect::{Kind, MessageDescriptor};
 use serde_json::Value;

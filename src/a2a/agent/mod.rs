@@ -119,11 +119,11 @@ pub async fn start(options: Options) -> Result<Running, Fatal> {
 
     let card = card::publish(&setup, &url)?;
     let scheme = setup.profile.schemes.first().copied();
-    let courier = webhook::http_courier().wrapped_in(setup.delivery_layers);
+    let webhook_sender = webhook::http_sender().wrapped_in(setup.delivery_layers);
     let service = Arc::new(Service::new(
         setup.profile.clone(),
         card.extended.clone(),
-        courier,
+        webhook_sender,
     ));
     let operations = Next::new({
         let service = service.clone();

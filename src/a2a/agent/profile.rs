@@ -1,4 +1,5 @@
 //! What an owner configures in any agent: the bindings, capabilities and credentials it offers.
+//! Variants change it, and the service and the card read it.
 
 use super::script::{self, Script};
 use crate::{a2a::model::Binding, net::Credentials};

@@ -1,4 +1,5 @@
-//! What the agent does with a message: the part that an SDK leaves to its user.
+//! What the agent does with a message: the part that an SDK leaves to its user. The service runs it
+//! for each send.
 
 use std::sync::Arc;
 

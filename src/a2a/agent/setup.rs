@@ -1,4 +1,5 @@
-//! The places where a fault or a variant can wrap the agent, and short ways to use them.
+//! The places where a fault or a variant can wrap the agent, and short ways to use them. Each fault
+//! and variant is a function of this.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,7 +15,7 @@ use super::{
     json::{take, walk},
     profile::Profile,
     script::{Plan, Prompt, Script},
-    service::webhook::{Courier, Delivery},
+    service::webhook::{Delivery, WebhookSender},
     wire::{Body, Operations, Request, Response, Target},
 };
 use crate::a2a::model::{Binding, ErrorKind, Operation, V1_0};
@@ -320,7 +321,7 @@ impl Setup {
         self.profile.script = Arc::new(move |prompt| layer(prompt, &inner));
     }
 
-    pub fn courier<F>(&mut self, layer: impl Fn(Delivery, Courier) -> F + Shareable)
+    pub fn webhook_sender<F>(&mut self, layer: impl Fn(Delivery, WebhookSender) -> F + Shareable)
     where
         F: Future<Output = bool> + Send + 'static,
     {
@@ -330,7 +331,7 @@ impl Setup {
     }
 
     pub fn deliveries(&mut self, change: impl Fn(&mut Delivery) + Shareable) {
-        self.courier(move |mut delivery, next| {
+        self.webhook_sender(move |mut delivery, next| {
             change(&mut delivery);
             next.run(delivery)
         });

@@ -1,4 +1,4 @@
-//! TLS from a certificate and a key in PEM files.
+//! TLS from a certificate and a key in PEM files. Used by `serve --tls-cert`.
 
 use std::{
     path::{Path, PathBuf},

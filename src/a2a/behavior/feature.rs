@@ -1,4 +1,4 @@
-//! Reads `.feature` files.
+//! Reads `.feature` files. Called for the built-in behaviours and for `--behaviors`.
 
 use std::{
     collections::HashMap,

@@ -1,4 +1,5 @@
-//! Behaviours and their steps, free of the words that they were written in.
+//! Behaviours and their steps, free of the words that they were written in. Read by the reference
+//! agent and by `codegen`.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The wording of steps: one line of Gherkin to its meaning.
+//! The wording of steps: one line of Gherkin to its meaning. The feature reader calls it.
 
 use std::time::Duration;
 

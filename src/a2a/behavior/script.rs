@@ -1,4 +1,5 @@
 //! Puts a scenario's actions in the order in which they run, and refuses what no agent could do.
+//! The feature reader calls it.
 
 use super::{
     model::{Artifact, Step},

@@ -1,4 +1,5 @@
-//! Where an interface listens, from the ways in which cards and users write that.
+//! Where an interface listens, from the ways in which cards and users write that. Used by
+//! discovery.
 
 use url::Url;
 

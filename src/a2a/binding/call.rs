@@ -1,4 +1,4 @@
-//! What to ask of an agent.
+//! What to ask of an agent. Sessions hand these to a client.
 
 use serde_json::Value;
 

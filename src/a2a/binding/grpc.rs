@@ -1,4 +1,5 @@
-//! The gRPC binding (§10). The kit frames and decodes messages itself, to see what a stub would hide.
+//! The gRPC binding (§10). The kit frames and decodes messages itself, to see what a stub would
+//! hide. The client calls it.
 
 mod status;
 

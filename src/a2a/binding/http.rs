@@ -1,4 +1,5 @@
-//! What JSON-RPC and HTTP+JSON share: an answer is one JSON body, or a stream of JSON events.
+//! What JSON-RPC and HTTP+JSON share: an answer is one JSON body, or a stream of JSON events. Both
+//! bindings read their answers through it.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! The JSON-RPC binding (§9).
+//! The JSON-RPC binding (§9). The client calls it to wrap a request and unwrap its answer.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

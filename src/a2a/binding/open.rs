@@ -1,4 +1,5 @@
-//! A call in flight. Its answer is read as it comes, whether or not anyone is waiting for it.
+//! A call in flight. Its answer is read as it comes, whether or not anyone is waiting for it. The
+//! client starts one, and a session reads it.
 
 use std::{
     mem,

@@ -1,4 +1,4 @@
-//! Between ProtoJSON and the bytes of a protobuf message.
+//! Between ProtoJSON and the bytes of a protobuf message. Used by the gRPC binding.
 
 use std::sync::LazyLock;
 

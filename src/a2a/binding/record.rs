@@ -1,4 +1,5 @@
-//! What came of a call, in one model for all bindings.
+//! What came of a call, in one model for all bindings. A client gives it, and watchers and checks
+//! read it.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Which error an answer stands for, however badly the agent wrote it.
+//! Which error an answer stands for, however badly the agent wrote it. Asked by watchers and
+//! checks.
 
 use tonic::Code;
 

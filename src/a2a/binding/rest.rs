@@ -1,4 +1,4 @@
-//! The HTTP+JSON binding (§11).
+//! The HTTP+JSON binding (§11). The client calls it to make a path and a body of a request.
 
 use std::sync::atomic::Ordering::Relaxed;
 

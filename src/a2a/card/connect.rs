@@ -1,4 +1,5 @@
 //! From a card to clients: which interfaces can be used, and what is wrong with those that cannot.
+//! The last step of discovery.
 
 use std::sync::Arc;
 

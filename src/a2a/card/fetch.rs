@@ -1,4 +1,4 @@
-//! Finds the card, from whatever the user gave as `--sut-host` (§8.2).
+//! Finds the card, from whatever the user gave as `--sut-host` (§8.2). The first step of discovery.
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;

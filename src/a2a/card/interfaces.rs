@@ -1,4 +1,4 @@
-//! Which interfaces a card declares, and which of them the kit can test.
+//! Which interfaces a card declares, and which of them the kit can test. Used by discovery.
 
 use serde_json::Value;
 use url::Url;

@@ -1,4 +1,4 @@
-//! Tells the owner of an agent from before 1.0 what must change in its card.
+//! Tells the owner of an agent from before 1.0 what must change in its card. Used by discovery.
 
 use serde_json::{Value, json};
 

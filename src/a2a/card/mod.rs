@@ -1,4 +1,5 @@
-//! The agent card: finding it, reading it, and making a client for each interface in it.
+//! The agent card: finding it, reading it, and making a client for each interface in it. A run
+//! starts with it.
 
 mod connect;
 mod fetch;

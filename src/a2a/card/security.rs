@@ -1,4 +1,4 @@
-//! What a card says about credentials (§4.5, §7.3).
+//! What a card says about credentials (§4.5, §7.3). Discovery sets up the callers from it.
 
 use serde_json::Value;
 use url::Url;

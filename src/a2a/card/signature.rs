@@ -1,4 +1,5 @@
-//! JWS signatures of agent cards (§8.4).
+//! JWS signatures of agent cards (§8.4). The signature checks verify with it, and the reference
+//! agent signs with it.
 
 mod canonical;
 #[cfg(test)]

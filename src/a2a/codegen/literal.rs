@@ -1,4 +1,4 @@
-//! Text from a Gherkin file, made safe to stand in source code.
+//! Text from a Gherkin file, made safe to stand in source code. Used for each target.
 
 use std::fmt::Write;
 

@@ -1,4 +1,5 @@
-//! Puts generated files on disk, and never in place of a file that someone wrote.
+//! Puts generated files on disk, and never in place of a file that someone wrote. Used by the
+//! `codegen` command.
 
 use std::{
     fs,

@@ -1,4 +1,5 @@
-//! The shape of errors, and their codes on each binding (§3.3.2, §5.4, §9.5, §10.6, §11.6).
+//! The shape of errors, and their codes on each binding (§3.3.2, §5.4, §9.5, §10.6, §11.6). Asked
+//! of every answer.
 
 use serde_json::Value;
 

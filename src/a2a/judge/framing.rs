@@ -1,4 +1,5 @@
-//! How answers are carried: media types, JSON-RPC envelopes, and what could not be decoded.
+//! How answers are carried: media types, JSON-RPC envelopes, and what could not be decoded. Asked
+//! of every answer.
 
 use serde_json::Value;
 

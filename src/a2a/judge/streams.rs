@@ -1,4 +1,5 @@
-//! The order and the end of a stream (§3.1.2, §3.1.6, §3.5.2).
+//! The order and the end of a stream (§3.1.2, §3.1.6, §3.5.2). Asked of every stream once it has
+//! ended.
 
 use serde_json::Value;
 

@@ -1,4 +1,5 @@
 //! What is known of each task that the run made: for the rules that span calls, and for clean-up.
+//! Each interface has one, which its sessions feed.
 
 use std::{collections::HashMap, time::Instant};
 

@@ -1,4 +1,4 @@
-//! The three standard ways to carry the operations (§9 to §11).
+//! The three standard ways to carry the operations (§9 to §11). Each interface speaks one.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Binding {

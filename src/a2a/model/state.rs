@@ -1,4 +1,4 @@
-//! Task states, as ProtoJSON spells them (§4.1.3).
+//! Task states, as ProtoJSON spells them (§4.1.3). Used wherever a task is read.
 
 pub const SUBMITTED: &str = "TASK_STATE_SUBMITTED";
 pub const WORKING: &str = "TASK_STATE_WORKING";

@@ -1,4 +1,5 @@
-//! Reads ProtoJSON as a client does: an absent field has its default value.
+//! Reads ProtoJSON as a client does: an absent field has its default value. Used by watchers,
+//! fixtures and checks.
 
 use chrono::{DateTime, Utc};
 use serde_json::Value;

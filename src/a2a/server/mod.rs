@@ -2,6 +2,8 @@
 
 mod findings;
 mod plan;
+#[cfg(test)]
+mod tests;
 mod trials;
 
 use std::{

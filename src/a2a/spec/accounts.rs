@@ -1,4 +1,5 @@
-//! `scenarios/requirements/a2a-statements.yaml`: what became of each normative statement.
+//! `scenarios/requirements/a2a-statements.yaml`: what became of each normative statement. Read by
+//! `explain` and `spec`.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! What a checkout of the specification has that the kit does not, and the other way round.
+//! What a checkout of the specification has that the kit does not, and the other way round. Used by
+//! the `spec` command.
 
 use std::{collections::BTreeSet, path::Path};
 

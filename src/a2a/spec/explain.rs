@@ -1,4 +1,5 @@
-//! One requirement in full: the rule, where it comes from, and its tests.
+//! One requirement in full: the rule, where it comes from, and its tests. Used by the `explain`
+//! command.
 
 use std::fmt::Write;
 

@@ -1,4 +1,5 @@
-//! Finds the normative sentences of the specification and of the proto's comments.
+//! Finds the normative sentences of the specification and of the proto's comments. Used by the
+//! `spec` command.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! A proto file as a flat list of what matters on the wire, so that two can be compared.
+//! A proto file as a flat list of what matters on the wire, so that two can be compared. Used by
+//! the `spec` command.
 
 use std::collections::BTreeMap;
 

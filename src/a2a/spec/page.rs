@@ -1,4 +1,4 @@
-//! `docs/requirements.md`, from the ledger and the accounts.
+//! `docs/requirements.md`, from the ledger and the accounts. Written by `explain --all`.
 
 use std::fmt::Write;
 

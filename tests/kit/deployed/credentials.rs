@@ -239,3 +239,40 @@ fn credentials_that_cannot_work_are_refused_without_being_quoted() {
             .never_shows("hunter-two");
     }
 }
+
+#[test]
+fn credentials_that_may_read_but_not_send_give_no_verdict() {
+    let front = Plan::new(&["bearer-only"])
+        .rule(|seen| match seen.is_send() {
+            true => refuse(seen, 403, "7", &[]),
+            false => Reply::Forward,
+        })
+        .start();
+    let run = front.kit().args(["--bearer", TOKEN]).run();
+    run.exits(2).says("no message was answered");
+}
+
+#[test]
+fn an_error_that_a_signed_in_caller_gets_too_proves_no_authentication() {
+    let status = |unsupported: &'static str| {
+        let front = Plan::new(&["bearer-only", "jsonrpc-only"])
+            .rule(move |seen| {
+                if !seen.mentions(unsupported) {
+                    return Reply::Forward;
+                }
+                let request: serde_json::Value = serde_json::from_slice(&seen.body).unwrap();
+                let error = json!({"code": -32004, "message": "not supported"});
+                let body = json!({"jsonrpc": "2.0", "id": request["id"], "error": error});
+                reply(
+                    200,
+                    &[("content-type", "application/json")],
+                    body.to_string(),
+                )
+            })
+            .start();
+        let flags = ["--bearer", TOKEN, "AUTH-SERVER-002::reads-refused"];
+        front.suite().args(flags).run().status("AUTH-SERVER-002")
+    };
+    assert_eq!(status("NoSuchMethod"), "PASS");
+    assert_eq!(status("SubscribeToTask"), "NOT TESTED");
+}

@@ -62,8 +62,8 @@ pub struct Verdict {
 
 impl Switch {
     /// One agent with all of these variants.
-    pub fn crowd(names: &[&str]) -> Self {
-        let mut crowd = Self {
+    pub fn group(names: &[&str]) -> Self {
+        let mut group = Self {
             name: format!("[{}]", names.join(",")),
             ..Self::default()
         };
@@ -73,11 +73,11 @@ impl Switch {
                 .find(|variant| variant.name == *name)
                 .expect(name)
                 .clone();
-            crowd.departs_from.extend(variant.departs_from);
-            crowd.turns_on.extend(variant.turns_on);
-            crowd.kit_flags.extend(variant.kit_flags);
+            group.departs_from.extend(variant.departs_from);
+            group.turns_on.extend(variant.turns_on);
+            group.kit_flags.extend(variant.kit_flags);
         }
-        crowd
+        group
     }
 
     /// Starts an agent with this switch, and runs the kit against it with these further arguments.

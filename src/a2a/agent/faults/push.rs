@@ -134,17 +134,17 @@ pub const FAULTS: &[Fault] = &[
     }),
     fault("PUSH-DELIVER-002", "only-one-webhook-called", "Of a task's webhooks, only one is ever called", |agent| {
         let chosen = Memory::<HashMap<String, Value>>::default();
-        agent.courier(move |delivery, next| {
+        agent.webhook_sender(move |delivery, next| {
             let config = &delivery.config;
             let is_chosen = chosen.with(|chosen| *chosen.entry(text(config, "/taskId").to_owned()).or_insert(config["id"].clone()) == config["id"]);
             async move { !is_chosen || next.run(delivery).await }
         });
     }),
     fault("PUSH-DELIVER-002", "webhook-misses-the-end", "Configs are dropped before the terminal update is sent", |agent| {
-        agent.courier(|delivery, next| async move { state::is_terminal(state_of(&delivery.payload)) || next.run(delivery).await });
+        agent.webhook_sender(|delivery, next| async move { state::is_terminal(state_of(&delivery.payload)) || next.run(delivery).await });
     }),
     fault("PUSH-DELIVER-002", "webhook-misses-cancel", "A cancel is not sent to webhooks", |agent| {
-        agent.courier(|delivery, next| async move { state_of(&delivery.payload) == state::CANCELED || next.run(delivery).await });
+        agent.webhook_sender(|delivery, next| async move { state_of(&delivery.payload) == state::CANCELED || next.run(delivery).await });
     }),
     fault("PUSH-DELIVER-003", "webhook-bare-payload", "A webhook gets the update without its StreamResponse", |agent| {
         agent.deliveries(|delivery| delivery.payload = unwrapped(&delivery.payload));
@@ -165,7 +165,7 @@ pub const FAULTS: &[Fault] = &[
     }),
     fault("PUSH-DELIVER-005", "webhooks-hear-all-tasks", "Each notification also goes to the latest webhooks of other tasks", |agent| {
         let created = remember_configs(agent);
-        agent.courier(move |delivery, next| {
+        agent.webhook_sender(move |delivery, next| {
             let latest = created.with(|all| all.iter().rev().take(LEAKED_TO).cloned().collect::<Vec<_>>());
             for config in latest.into_iter().filter(|each| each["taskId"] != delivery.config["taskId"]) {
                 tokio::spawn(next.run(Delivery { config, ..delivery.clone() }));

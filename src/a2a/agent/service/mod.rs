@@ -1,6 +1,7 @@
-//! The agent proper: the eleven operations, done as the specification says. It knows no fault.
+//! The agent proper: the eleven operations, done as the specification says. It knows no fault. The
+//! bindings in `wire` call it.
 
-mod gate;
+mod admission;
 mod list;
 mod push;
 mod send;
@@ -13,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde_json::Value;
 
 pub use self::send::PUSH_CONFIG;
-use self::{gate::Caller, store::Store, webhook::Courier};
+use self::{admission::Caller, store::Store, webhook::WebhookSender};
 use super::{
     call::{Answer, Call, Error, Reply},
     json::text,
@@ -24,11 +25,11 @@ use crate::a2a::model::{ErrorKind, Operation, V1_0, state};
 pub struct Service {
     profile: Profile,
     extended_card: Value,
-    courier: Courier,
+    webhook_sender: WebhookSender,
     store: Mutex<Store>,
 }
 
-/// A call that has passed the gate, with its parameters in canonical form.
+/// A call that was admitted, with its parameters in canonical form.
 struct Request {
     caller: Caller,
     params: Value,
@@ -50,21 +51,21 @@ impl Request {
 }
 
 impl Service {
-    pub fn new(profile: Profile, extended_card: Value, courier: Courier) -> Self {
+    pub fn new(profile: Profile, extended_card: Value, webhook_sender: WebhookSender) -> Self {
         Self {
             profile,
             extended_card,
-            courier,
+            webhook_sender,
             store: Mutex::default(),
         }
     }
 
     pub async fn handle(self: Arc<Self>, call: Call) -> Answer {
         let request = Request {
-            caller: gate::admit(&self.profile, &call)?,
+            caller: admission::admit(&self.profile, &call)?,
             params: validate::canonical(&V1_0.rpc(call.operation).input(), &call.params)?,
         };
-        gate::check_tenant(&self.profile, request.text("/tenant"))?;
+        admission::check_tenant(&self.profile, request.text("/tenant"))?;
         let answer = match call.operation {
             Operation::SendStreamingMessage => return self.stream(&request).map(Reply::Stream),
             Operation::SubscribeToTask => return self.subscribe(&request),

@@ -44,7 +44,7 @@ impl Service {
             return Err(Error::invalid("taskId", problem));
         }
         task.webhooks
-            .push(Webhook::new(config.clone(), self.courier.clone()));
+            .push(Webhook::new(config.clone(), self.webhook_sender.clone()));
         Ok(config)
     }
 

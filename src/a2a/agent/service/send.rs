@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{
     Request, Service,
-    gate::{self, Caller},
+    admission::{self, Caller},
     store::{Task, agent_message},
     webhook,
 };
@@ -62,7 +62,7 @@ impl Service {
         check_message(message)?;
         let push_config = request.params.pointer(PUSH_CONFIG);
         if let Some(config) = push_config {
-            gate::require_push(&self.profile)?;
+            admission::require_push(&self.profile)?;
             webhook::check(config)?;
         }
 

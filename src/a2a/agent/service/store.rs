@@ -1,4 +1,5 @@
-//! Tasks in memory, and the events that changing one sends to its streams and webhooks.
+//! Tasks in memory, and the events that changing one sends to its streams and webhooks. Used by
+//! each operation.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -10,7 +11,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::{sync::mpsc, task::JoinSet};
 
-use super::{gate::Caller, webhook::Webhook};
+use super::{admission::Caller, webhook::Webhook};
 use crate::a2a::{
     agent::{
         call::{Error, Events},

@@ -1,4 +1,5 @@
-//! Reads a request by its proto message: every input is checked, and an error names its field.
+//! Reads a request by its proto message: every input is checked, and an error names its field. The
+//! service calls it first.
 
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor};
 use serde_json::{Map, Value, json};

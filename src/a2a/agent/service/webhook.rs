@@ -1,4 +1,5 @@
-//! Delivery of push notifications (§4.3.3, §13.2), to loopback only.
+//! Delivery of push notifications (§4.3.3, §13.2), to loopback only. The store calls it on each
+//! event.
 
 use std::{
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
@@ -41,7 +42,7 @@ pub struct Delivery {
 }
 
 /// Makes an attempt, and tells whether the webhook acknowledged it.
-pub type Courier = Next<Delivery, bool>;
+pub type WebhookSender = Next<Delivery, bool>;
 
 /// A config and its queue of events. Dropping it stops delivery at once, retries included.
 pub struct Webhook {
@@ -52,7 +53,7 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    pub fn new(config: Value, courier: Courier) -> Self {
+    pub fn new(config: Value, webhook_sender: WebhookSender) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         let (queue, mut events) = mpsc::unbounded_channel();
         let stop = CancellationToken::new();
@@ -66,7 +67,7 @@ impl Webhook {
             while let Some(event) = events.recv().await {
                 delivery.payload = event;
                 let mut waits = BACKOFF.into_iter();
-                while !courier.run(delivery.clone()).await
+                while !webhook_sender.run(delivery.clone()).await
                     && let Some(wait) = waits.next()
                 {
                     tokio::time::sleep(wait).await;
@@ -127,8 +128,8 @@ fn headers(config: &Value) -> Result<HeaderMap, Error> {
     Ok(headers)
 }
 
-/// The courier that really sends. It checks the address again, so that no layer can redirect it.
-pub fn http_courier() -> Courier {
+/// The sender that really sends. It checks the address again, so that no layer can redirect it.
+pub fn http_sender() -> WebhookSender {
     let clients: Arc<[OnceLock<Option<reqwest::Client>>; 2]> = Arc::default();
     Next::new(move |delivery: Delivery| {
         let request = loopback_url(&delivery.config).ok().and_then(|url| {
@@ -200,11 +201,11 @@ mod tests {
     async fn a_failed_delivery_is_retried_before_the_next_event_goes() {
         let (seen, mut attempts) = mpsc::unbounded_channel();
         let count = AtomicU64::new(0);
-        let courier = Next::new(move |delivery: Delivery| {
+        let webhook_sender = Next::new(move |delivery: Delivery| {
             seen.send(delivery.payload).unwrap();
             std::future::ready(count.fetch_add(1, Ordering::Relaxed) > 0)
         });
-        let webhook = Webhook::new(json!({}), courier);
+        let webhook = Webhook::new(json!({}), webhook_sender);
         webhook.notify(&json!(1));
         webhook.notify(&json!(2));
         for expected in [1, 1, 2] {

@@ -30,7 +30,7 @@ pub const VARIANTS: &[Variant] = &[
         });
     }),
     variant("never-calls-webhooks", "Takes a webhook on a private address, and never calls it", |agent| {
-        agent.courier(|_, _| std::future::ready(true));
+        agent.webhook_sender(|_, _| std::future::ready(true));
     }),
     variant("webhook-plain-json", "Calls webhooks with application/json and no token header", |agent| {
         agent.deliveries(|delivery| {
@@ -39,7 +39,7 @@ pub const VARIANTS: &[Variant] = &[
         });
     }),
     variant("webhook-repeats", "Delivers every notification twice", |agent| {
-        agent.courier(|delivery, next| async move {
+        agent.webhook_sender(|delivery, next| async move {
             next.run(delivery.clone()).await;
             next.run(delivery).await
         });
@@ -53,12 +53,12 @@ pub const VARIANTS: &[Variant] = &[
         });
     }),
     variant("webhook-results-only", "Calls webhooks only when a task ends or waits", |agent| {
-        agent.courier(|delivery, next| async move {
+        agent.webhook_sender(|delivery, next| async move {
             !state::is_at_rest(state_of(&delivery.payload)) || next.run(delivery).await
         });
     }),
     variant("webhook-slow", "Waits a little before each notification", |agent| {
-        agent.courier(|delivery, next| async move {
+        agent.webhook_sender(|delivery, next| async move {
             tokio::time::sleep(Duration::from_millis(150)).await;
             next.run(delivery).await
         });

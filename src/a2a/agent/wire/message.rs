@@ -1,4 +1,5 @@
-//! An HTTP request and response, kept in a form that layers can read and change.
+//! An HTTP request and response, kept in a form that layers can read and change. Used by the
+//! bindings, and by faults of the wire.
 
 use std::convert::Infallible;
 

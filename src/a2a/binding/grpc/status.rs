@@ -1,4 +1,4 @@
-//! The status that ends a gRPC call.
+//! The status that ends a gRPC call. The gRPC binding reads it as an error or as success.
 
 use std::time::Duration;
 

@@ -1,10 +1,10 @@
 //! Variants that are tested together. A full run for each alone would take many minutes.
 //!
-//! Those of one crowd touch different things, so none hides another: what one variant makes
-//! untestable, no other in its crowd is about.
+//! Those of one group touch different things, so none hides another: what one variant makes
+//! untestable, no other in its group is about.
 
 #[rustfmt::skip]
-pub const CROWDS: &[&[&str]] = &[
+pub const GROUPS: &[&[&str]] = &[
     // These wait the longest, so they start first.
     &["slow", "grpc-only"],
     &["slow-network", "purges", "jsonrpc-only"],

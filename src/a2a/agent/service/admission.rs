@@ -1,4 +1,5 @@
 //! The checks that come before any operation: who is calling, and whether they may ask for this.
+//! The service runs them on each call.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 
