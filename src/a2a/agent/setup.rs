@@ -1,5 +1,8 @@
 //! The places where a fault or a variant can wrap the agent, and short ways to use them. Each fault
 //! and variant is a function of this.
+//!
+//! The most used methods box their closure for an inner `add`, which is then compiled once and
+//! not once for each fault.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -24,6 +27,7 @@ use crate::a2a::model::{Binding, ErrorKind, Operation, V1_0};
 pub type On = &'static [Operation];
 
 type Edit<T> = Box<dyn Fn(&mut T) + Send + Sync>;
+type EditAnswer<Asked, T> = Box<dyn Fn(&Asked, &mut T) + Send + Sync>;
 
 /// Anything that a layer can hold: it is shared by all calls.
 pub trait Shareable: Send + Sync + 'static {}
@@ -93,10 +97,13 @@ impl Setup {
     }
 
     pub fn calls(&mut self, on: On, change: impl Fn(&mut Call) + Shareable) {
-        self.around(on, move |mut call, next| {
-            change(&mut call);
-            next.run(call)
-        });
+        fn add(setup: &mut Setup, on: On, change: Edit<Call>) {
+            setup.around(on, move |mut call, next| {
+                change(&mut call);
+                next.run(call)
+            });
+        }
+        add(self, on, Box::new(change));
     }
 
     /// The agent never sees this member of the request.
@@ -106,23 +113,34 @@ impl Setup {
 
     /// Answers the calls that `when` picks with an error, and does not run them.
     pub fn refuse(&mut self, on: On, kind: ErrorKind, when: impl Fn(&Call) -> bool + Shareable) {
-        self.around(on, move |call, next| {
-            if when(&call) {
-                let error = Error::new(kind, "the agent cannot serve this request");
-                std::future::ready(Err(error)).boxed()
-            } else {
-                next.run(call)
-            }
-        });
+        fn add(
+            setup: &mut Setup,
+            on: On,
+            kind: ErrorKind,
+            when: Box<dyn Fn(&Call) -> bool + Send + Sync>,
+        ) {
+            setup.around(on, move |call, next| {
+                if when(&call) {
+                    let error = Error::new(kind, "the agent cannot serve this request");
+                    std::future::ready(Err(error)).boxed()
+                } else {
+                    next.run(call)
+                }
+            });
+        }
+        add(self, on, kind, Box::new(when));
     }
 
     /// Changes a unary reply, or each event of a stream, knowing the call that led to it.
     pub fn payloads(&mut self, on: On, change: impl Fn(&Call, &mut Value) + Shareable) {
-        let change = Arc::new(change);
-        self.around(on, move |call, next| {
-            let (answer, change) = (next.run(call.clone()), change.clone());
-            async move { Ok(answer.await?.map(move |payload| change(&call, payload))) }
-        });
+        fn add(setup: &mut Setup, on: On, change: EditAnswer<Call, Value>) {
+            let change = Arc::new(change);
+            setup.around(on, move |call, next| {
+                let (answer, change) = (next.run(call.clone()), change.clone());
+                async move { Ok(answer.await?.map(move |payload| change(&call, payload))) }
+            });
+        }
+        add(self, on, Box::new(change));
     }
 
     /// Changes every proto message in every reply, wherever it is nested.
@@ -151,14 +169,17 @@ impl Setup {
     }
 
     pub fn streams(&mut self, on: On, change: impl Fn(Events) -> Events + Shareable) {
-        let change = Arc::new(change);
-        self.around(on, move |call, next| {
-            let change = change.clone();
-            next.run(call).map(move |answer| match answer {
-                Ok(Reply::Stream(events)) => Ok(Reply::Stream(change(events))),
-                other => other,
-            })
-        });
+        fn add(setup: &mut Setup, on: On, change: Box<dyn Fn(Events) -> Events + Send + Sync>) {
+            let change = Arc::new(change);
+            setup.around(on, move |call, next| {
+                let change = change.clone();
+                next.run(call).map(move |answer| match answer {
+                    Ok(Reply::Stream(events)) => Ok(Reply::Stream(change(events))),
+                    other => other,
+                })
+            });
+        }
+        add(self, on, Box::new(change));
     }
 
     pub fn errors(&mut self, on: On, change: impl Fn(&mut Error) + Shareable) {
@@ -244,14 +265,17 @@ impl Setup {
     }
 
     pub fn responses(&mut self, change: impl Fn(&Request, &mut Response) + Shareable) {
-        let change = Arc::new(change);
-        self.wire(move |request, next| {
-            let change = change.clone();
-            next.run(request.clone()).map(move |mut response| {
-                change(&request, &mut response);
-                response
-            })
-        });
+        fn add(setup: &mut Setup, change: EditAnswer<Request, Response>) {
+            let change = Arc::new(change);
+            setup.wire(move |request, next| {
+                let change = change.clone();
+                next.run(request.clone()).map(move |mut response| {
+                    change(&request, &mut response);
+                    response
+                })
+            });
+        }
+        add(self, Box::new(change));
     }
 
     /// Changes each response that carries this error.

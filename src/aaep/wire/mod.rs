@@ -41,7 +41,8 @@ pub struct Task(tokio::task::JoinHandle<()>);
 
 impl Task {
     pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
-        Self(tokio::spawn(work))
+        // Boxed, so that tokio's task code is compiled once for all callers.
+        Self(tokio::spawn(futures_util::FutureExt::boxed(work)))
     }
 }
 
