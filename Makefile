@@ -4,7 +4,7 @@ INTEROP_RUNS := $(wildcard interop/*/run)
 INTEROP_LINTS := $(wildcard interop/*/lint)
 
 .DEFAULT_GOAL := help
-.PHONY: help test unit-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build
+.PHONY: help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
@@ -15,6 +15,9 @@ test: ## All tests that need only Rust, the proof of every check among them
 
 unit-test: ## Only the tests beside the code
 	$(CARGO) test --locked --lib --all-features
+
+slow-test: ## The whole suite against each fault and each variant alone
+	$(CARGO) test --locked --all-features --test kit proof:: -- --ignored --nocapture --test-threads 1
 
 lint: ## rustfmt and clippy, then the linters and type checkers of the other languages
 	$(CARGO) fmt --check
@@ -34,10 +37,11 @@ interop-all: build ## Test generated agents on all five SDKs, and write docs/sdk
 install-check: ## Install from a path, a git URL and a package, and run each binary
 	interop/install/check
 
-bench: ## Measure time and memory; PEER='command' measures another kit beside ours
+bench: ## Measure runs and a fresh build; PEER='command' measures another kit beside ours
 	$(CARGO) build --locked --release
 	bench/a2a
 	bench/aap.py
+	bench/build.py
 
 proto: ## Compile proto/, and check the descriptor
 	$(CARGO) test --locked --lib --all-features descriptor
