@@ -15,7 +15,7 @@ const FORMAT: u32 = 1;
 /// `result_hash` is the SHA-256 of the JSON report.
 pub(crate) fn session_log(run: &RunResult, json_report: &[u8]) -> (String, String) {
     let context = Digest::of(run.target.as_bytes());
-    let decision = match run.incomplete {
+    let decision = match run.inconclusive() {
         None => Decision::Complete,
         Some(_) => Decision::Abort,
     };

@@ -1,7 +1,8 @@
 //! How the program ends.
 
-/// The exit codes, which users' CI jobs are written against.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The exit codes, which users' CI jobs are written against. Of several, the greatest stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Exit {
     /// Nothing blocking failed.
     Passed = 0,

@@ -22,4 +22,4 @@ pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome};
 pub use requirement::{Ledger, Level, Requirement};
-pub use result::{ReplaySetup, RunResult, TrialOutput, TrialResult, TrialSpec};
+pub use result::{Reason, ReplaySetup, RunResult, TrialOutput, TrialResult, TrialSpec};

@@ -3,9 +3,10 @@
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
+use serde::Serialize;
 use serde_json::Value;
 
-use super::{Exchange, Ledger, Level, Outcome};
+use super::{Exchange, Exit, Ledger, Level, Outcome};
 
 /// What a trial is, before it runs.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +79,8 @@ pub struct RunResult {
     pub filtered_out: usize,
     /// Why the run ended early: a signal, or an agent that died. Such a run has no verdict.
     pub incomplete: Option<String>,
+    /// What the protocol holds against the run as a whole. Every report shows these.
+    pub reasons: Vec<Reason>,
     /// Remarks on the whole run, such as interfaces left out and why.
     pub notes: Vec<String>,
     pub messages_sent: usize,
@@ -87,6 +90,45 @@ pub struct RunResult {
     pub attachments: Vec<(String, Vec<u8>)>,
     pub replay: ReplaySetup,
     pub scope: Scope,
+}
+
+impl RunResult {
+    /// Why too little was seen to rely on this run: it ended early, or its protocol says so.
+    pub fn inconclusive(&self) -> Option<&str> {
+        let mut reasons = self.reasons.iter();
+        let given = reasons.find(|reason| reason.verdict == Exit::NoVerdict);
+        (self.incomplete.as_deref()).or(given.map(|reason| reason.text.as_str()))
+    }
+}
+
+/// Why a run does not pass, where no single trial shows it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Reason {
+    /// The best end that the run can still have.
+    pub verdict: Exit,
+    /// A stable name for programs, as in `pass-rate`.
+    pub name: &'static str,
+    /// A clause for people, as in "no trial ran".
+    pub text: String,
+}
+
+impl Reason {
+    pub fn to_fail(name: &'static str, text: impl Into<String>) -> Self {
+        Self {
+            verdict: Exit::Failed,
+            name,
+            text: text.into(),
+        }
+    }
+
+    /// It outranks every failure.
+    pub fn for_no_verdict(name: &'static str, text: impl Into<String>) -> Self {
+        Self {
+            verdict: Exit::NoVerdict,
+            name,
+            text: text.into(),
+        }
+    }
 }
 
 /// The files that replay commands name.

@@ -12,7 +12,7 @@ use futures_util::future::BoxFuture;
 use tokio::runtime::Runtime;
 
 use super::{
-    Level, Outcome, TrialOutput, TrialResult, TrialSpec, console, known_failures::KnownFailures,
+    TrialOutput, TrialResult, TrialSpec, console, known_failures::KnownFailures,
     selection::Selection, stop::Stop,
 };
 
@@ -113,14 +113,4 @@ pub fn list(specs: &[TrialSpec], options: &RunOptions) {
     };
     let selected = specs.iter().filter(|spec| options.selection.admits(spec));
     console::out(&selected.map(line).collect::<String>());
-}
-
-/// Whether this result alone keeps the run from passing.
-fn blocks(result: &TrialResult, strict: bool) -> bool {
-    match result.outcome {
-        Outcome::Fail(_) => result.known.is_none() && (strict || result.spec.level == Level::Must),
-        Outcome::KitError(_) => true,
-        Outcome::Pass => result.known.is_some(),
-        Outcome::NotApplicable(_) | Outcome::NotTestable(_) => false,
-    }
 }

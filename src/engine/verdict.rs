@@ -1,8 +1,10 @@
-//! What each trial means for the run, and what the run means for its caller.
+//! The one verdict policy: what each trial means for its run, and the run for its exit code. The
+//! runner, the reports and the commands of every protocol ask here. A protocol that has grounds of
+//! its own adds a [`Reason`] to the result.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Exit, Level, Outcome, RunResult, TrialResult};
+use super::{Exit, Level, Outcome, Reason, RunResult, TrialResult, text::count};
 
 /// A trial's outcome once its level, `--strict` and the known failures are taken into account.
 /// Every report classifies trials by this alone. The order is from most to least urgent.
@@ -36,13 +38,16 @@ impl Standing {
     ];
 
     pub fn of(run: &RunResult, trial: &TrialResult) -> Self {
+        Self::under(run.strict, trial)
+    }
+
+    /// For the runner, which has no whole result yet.
+    pub fn under(strict: bool, trial: &TrialResult) -> Self {
         match (&trial.outcome, trial.known.is_some()) {
             (Outcome::Pass, false) => Self::Passed,
             (Outcome::Pass, true) => Self::Fixed,
             (Outcome::Fail(_), true) => Self::Known,
-            (Outcome::Fail(_), false) if run.strict || trial.spec.level == Level::Must => {
-                Self::Failed
-            }
+            (Outcome::Fail(_), false) if blocks(trial.spec.level, strict) => Self::Failed,
             (Outcome::Fail(_), false) => Self::Warned,
             (Outcome::NotApplicable(_), _) => Self::NotApplicable,
             (Outcome::NotTestable(_), _) => Self::NotTestable,
@@ -50,8 +55,13 @@ impl Standing {
         }
     }
 
-    pub fn blocks(self) -> bool {
-        matches!(self, Self::Failed | Self::Fixed)
+    /// The best end that a run with such a trial can have.
+    pub fn exit(self) -> Exit {
+        match self {
+            Self::KitError => Exit::NoVerdict,
+            Self::Failed | Self::Fixed => Exit::Failed,
+            _ => Exit::Passed,
+        }
     }
 
     /// The spelling in stored reports.
@@ -69,29 +79,38 @@ impl Standing {
     }
 }
 
-/// Why a run gives no verdict, if it gives none.
-pub fn obstacle(run: &RunResult) -> Option<String> {
-    if let Some(cause) = &run.incomplete {
-        return Some(format!("the run is incomplete: {cause}"));
-    }
-    if run.trials.is_empty() {
-        return Some("no trial ran".to_owned());
-    }
-    let is_kit_error = |trial: &&TrialResult| matches!(trial.outcome, Outcome::KitError(_));
-    match run.trials.iter().filter(is_kit_error).count() {
-        0 => None,
-        1 => Some("the kit itself failed in 1 trial".to_owned()),
-        count => Some(format!("the kit itself failed in {count} trials")),
-    }
+/// Whether breaking a requirement of this level keeps a run from passing.
+pub fn blocks(level: Level, strict: bool) -> bool {
+    strict || level == Level::Must
 }
 
+/// The name of the reason that only counts the trials in which the kit failed.
+pub const KIT_ERRORS: &str = "kit-errors";
+
+/// All that stands against the run as a whole, the engine's and the protocol's, the gravest first.
+pub fn reasons(run: &RunResult) -> Vec<Reason> {
+    let is_kit_error = |trial: &&TrialResult| Standing::of(run, trial) == Standing::KitError;
+    let own = match (
+        &run.incomplete,
+        run.trials.iter().filter(is_kit_error).count(),
+    ) {
+        (Some(cause), _) => Some(("completes", format!("the run is incomplete: {cause}"))),
+        _ if run.trials.is_empty() => Some(("completes", "no trial ran".to_owned())),
+        (None, 0) => None,
+        (None, errors) => {
+            let trials = count(errors, "trial");
+            Some((KIT_ERRORS, format!("the kit itself failed in {trials}")))
+        }
+    };
+    let own = own.map(|(name, text)| Reason::for_no_verdict(name, text));
+    let mut all: Vec<_> = own.into_iter().chain(run.reasons.clone()).collect();
+    all.sort_by_key(|reason| std::cmp::Reverse(reason.verdict));
+    all
+}
+
+/// The worst that any trial or reason calls for.
 pub fn exit(run: &RunResult) -> Exit {
-    let blocks = |trial| Standing::of(run, trial).blocks();
-    if obstacle(run).is_some() {
-        Exit::NoVerdict
-    } else if run.trials.iter().any(blocks) {
-        Exit::Failed
-    } else {
-        Exit::Passed
-    }
+    let trials = run.trials.iter().map(|it| Standing::of(run, it).exit());
+    let reasons = reasons(run).into_iter().map(|reason| reason.verdict);
+    trials.chain(reasons).fold(Exit::Passed, Exit::max)
 }

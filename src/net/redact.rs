@@ -69,7 +69,8 @@ impl Redactor {
             let (outcome, notes) = (&mut trial.outcome, &mut trial.notes);
             self.trial(outcome, &mut trial.exchanges, notes, &mut cleaned);
         }
-        let texts = [&mut result.target, &mut result.rerun].into_iter();
+        let reasons = result.reasons.iter_mut().map(|reason| &mut reason.text);
+        let texts = reasons.chain([&mut result.target, &mut result.rerun]);
         for text in texts.chain(&mut result.incomplete).chain(&mut result.notes) {
             self.string(text);
         }

@@ -44,16 +44,18 @@ impl Headline {
             exit,
             word,
             is_green,
-            detail: detail(run, tally),
+            detail: detail(run, tally, exit),
             coverage,
             effort: effort(run),
         }
     }
 }
 
-fn detail(run: &RunResult, tally: &Tally) -> String {
-    if let Some(obstacle) = verdict::obstacle(run) {
-        return format!("{}.", brief(obstacle.trim_end_matches('.')));
+fn detail(run: &RunResult, tally: &Tally, exit: Exit) -> String {
+    let reasons = verdict::reasons(run).into_iter();
+    let mut clauses = Vec::from_iter(reasons.map(|it| brief(it.text.trim_end_matches('.'))));
+    if exit == Exit::NoVerdict {
+        return format!("{}.", clauses.join("; "));
     }
     let rows_with = |standing: Standing, level: Option<Level>| {
         (tally.rows.iter())
@@ -61,7 +63,6 @@ fn detail(run: &RunResult, tally: &Tally) -> String {
             .filter(|row| row.trials.iter().any(|t| Standing::of(run, t) == standing))
             .count()
     };
-    let mut clauses = Vec::new();
     let mut tell = |number: usize, noun: &str, rest: &str| {
         if number > 0 {
             clauses.push(format!("{} {rest}", count(number, noun)));

@@ -16,7 +16,7 @@ use super::{
     findings, gaps, headline, replay,
 };
 use crate::engine::{
-    Exit, Failure, Level, RunResult, TrialResult,
+    Exit, Failure, Level, Reason, RunResult, TrialResult,
     tally::{Counts, Row, Status, Tally},
     text,
     verdict::{self, Standing},
@@ -94,9 +94,11 @@ struct Summary<'a> {
     should_coverage: String,
     may_coverage: String,
     specification: &'a str,
-    verdict: &'static str,
+    verdict: Exit,
     exit_code: u8,
     incomplete: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    reasons: &'a [Reason],
     strict: bool,
     partial: bool,
     duration_seconds: f64,
@@ -123,13 +125,10 @@ fn summary<'a>(run: &'a RunResult, tally: &Tally) -> Summary<'a> {
         should_coverage: should.coverage(),
         may_coverage: may.coverage(),
         specification: &run.ledger.title,
-        verdict: match exit {
-            Exit::Passed => "passed",
-            Exit::Failed => "failed",
-            Exit::NoVerdict => "no_verdict",
-        },
+        verdict: exit,
         exit_code: exit as u8,
         incomplete: run.incomplete.as_deref(),
+        reasons: &run.reasons,
         strict: run.strict,
         partial: !run.scope.is_whole(),
         duration_seconds: seconds(run.duration),

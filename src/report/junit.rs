@@ -6,7 +6,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{findings, gaps, terminal};
 use crate::engine::{
-    RunResult, TrialResult,
+    Exit, RunResult, TrialResult,
     tally::{Row, Tally},
     text::{brief, printable, sentence},
     verdict::{self, Standing},
@@ -33,7 +33,7 @@ pub fn render(run: &RunResult) -> String {
     }
     let mut report = Report::new("agent-tck");
     report.set_time(run.duration);
-    report.add_test_suites(suites.into_values().chain(unfinished(run)));
+    report.add_test_suites(suites.into_values().chain(reasons(run)));
     // Serialising to memory has no way to fail.
     report.to_string().unwrap_or_default()
 }
@@ -47,23 +47,25 @@ fn new_suite(run: &RunResult, name: &str) -> TestSuite {
     suite
 }
 
-/// An error for a run that has no verdict although none of its trials says so.
-fn unfinished(run: &RunResult) -> Option<TestSuite> {
-    let obstacle = verdict::obstacle(run)?;
-    if run.incomplete.is_none() && !run.trials.is_empty() {
-        return None;
-    }
-    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-    let obstacle = brief(&obstacle);
-    status
-        .set_type("no-verdict")
-        .set_message(&obstacle)
-        .set_description(&obstacle);
-    let mut case = TestCase::new("run::completes", status);
-    case.set_classname("run").set_time(Default::default());
+/// A case for each reason against the run that none of its trials shows.
+fn reasons(run: &RunResult) -> Option<TestSuite> {
     let mut suite = new_suite(run, "run");
-    suite.add_test_case(case);
-    Some(suite)
+    let reasons = verdict::reasons(run).into_iter();
+    for reason in reasons.filter(|reason| reason.name != verdict::KIT_ERRORS) {
+        let (element, kind) = match reason.verdict {
+            Exit::NoVerdict => (NonSuccessKind::Error, "no-verdict"),
+            _ => (NonSuccessKind::Failure, "failed"),
+        };
+        let (mut status, text) = (TestCaseStatus::non_success(element), brief(&reason.text));
+        status
+            .set_type(kind)
+            .set_message(&text)
+            .set_description(&text);
+        let mut case = TestCase::new(format!("run::{}", reason.name), status);
+        case.set_classname("run").set_time(Default::default());
+        suite.add_test_case(case);
+    }
+    (!suite.test_cases.is_empty()).then_some(suite)
 }
 
 fn case(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCase {
@@ -93,11 +95,11 @@ fn case(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCase {
 
 fn status(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCaseStatus {
     let standing = Standing::of(run, trial);
-    let mut status = match standing {
-        Standing::Passed => return TestCaseStatus::success(),
-        Standing::KitError => TestCaseStatus::non_success(NonSuccessKind::Error),
-        _ if standing.blocks() => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        _ => TestCaseStatus::skipped(),
+    let mut status = match standing.exit() {
+        _ if standing == Standing::Passed => return TestCaseStatus::success(),
+        Exit::NoVerdict => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Exit::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Exit::Passed => TestCaseStatus::skipped(),
     };
     let failure = findings::failures(trial)
         .first()

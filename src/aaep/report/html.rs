@@ -12,7 +12,7 @@ use crate::{
 #[derive(Template)]
 #[template(path = "conformance.html")]
 struct Page<'a> {
-    report: &'a Report,
+    report: &'a Report<'a>,
     started: String,
     pass_rate: String,
     categories: Vec<Category<'a>>,
@@ -160,7 +160,7 @@ fn shown(report: &Report, failure: &Failure) -> Shown {
         at: printable(&failure.at),
         expected: printable(&failure.expected),
         got: printable(&failure.got),
-        replay: exchange.and_then(|exchange| replay::command_in(&report.run, exchange)),
+        replay: exchange.and_then(|exchange| replay::command_in(report.run, exchange)),
         messages: messages.collect(),
     }
 }

@@ -3,10 +3,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Report, Verdict, remark, severity_of};
+use super::{Claim, Report, remark, severity_of};
 use crate::{
     aaep::rule::{Role, area_of, conformance_level_of},
-    engine::{Exchange, Failure, Outcome, TrialResult, text::sentence},
+    engine::{Exchange, Failure, Outcome, TrialResult, text::sentence, verdict},
     report::replay,
 };
 
@@ -42,10 +42,10 @@ pub fn json(report: &Report) -> String {
         "started_at": started,
         "completed_at": completed,
         "duration_seconds": run.duration.as_millis() as f64 / 1000.0,
-        "result": report.verdict.word(),
-        "verdict": if report.verdict == Verdict::Incomplete { "SKIPPED" } else { report.verdict.word() },
+        "result": report.claim.word(),
+        "verdict": if report.claim == Claim::Incomplete { "SKIPPED" } else { report.claim.word() },
         "reason": report.reason,
-        "exit_code": report.exit() as u8,
+        "exit_code": verdict::exit(report.run) as u8,
         "statement": report.statement(),
         "pass_rate": (counts.pass_rate() * 10_000.0).round() / 10_000.0,
         "tests_run": run.trials.len(),
@@ -127,7 +127,7 @@ fn evidence(report: &Report, failure: &Failure) -> Value {
         "at": failure.at,
         "expected": failure.expected,
         "actual": failure.got,
-        "replay": exchange.and_then(|exchange| replay::command_in(&report.run, exchange)),
+        "replay": exchange.and_then(|exchange| replay::command_in(report.run, exchange)),
         "messages": exchange.map_or(json!([]), messages),
     })
 }

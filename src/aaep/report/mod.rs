@@ -9,8 +9,9 @@ use chrono::SecondsFormat;
 pub use self::{html::html, json::json, terminal::summary};
 use super::rule::{Role, Rule, severity};
 use crate::engine::{
-    Exit, Level, Outcome, RunResult, TrialResult,
-    verdict::{self, Standing},
+    Exit, Level, Outcome, Reason, RunResult, TrialResult,
+    text::{brief, count},
+    verdict,
 };
 
 pub const JSON: &str = "conformance-report.json";
@@ -27,15 +28,17 @@ pub struct Subject {
     pub name: Option<String>,
 }
 
+/// The conformance that a run supports. Unlike the exit code, it makes no allowance for known
+/// failures or for a filter, and `--fail-on-warning` has no part in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Claim {
     Pass,
     Fail,
     /// Nothing failed, but the level was not shown either.
     Incomplete,
 }
 
-impl Verdict {
+impl Claim {
     pub fn word(self) -> &'static str {
         match self {
             Self::Pass => "PASS",
@@ -45,10 +48,10 @@ impl Verdict {
     }
 }
 
-pub struct Report {
-    pub run: RunResult,
+pub struct Report<'a> {
+    pub run: &'a RunResult,
     pub subject: Subject,
-    pub verdict: Verdict,
+    pub claim: Claim,
     /// Why it is not a pass.
     pub reason: Option<String>,
     pub counts: Counts,
@@ -92,7 +95,6 @@ impl Counts {
     }
 
     pub fn sentence(self) -> String {
-        let count = crate::engine::text::count;
         let (errors, warnings) = (count(self.errors, "error"), count(self.warnings, "warning"));
         format!(
             "{} passed, {errors}, {warnings}, {} not tested, {} not applicable",
@@ -101,68 +103,54 @@ impl Counts {
     }
 }
 
-impl Report {
-    /// Known failures have been applied to `run`. They change the exit code, never the verdict.
-    pub fn new(mut run: RunResult, subject: Subject) -> Self {
+/// What AAEP holds against a run beside its errors: a level that was not shown, or else a low pass
+/// rate among the tests that are `counted`.
+fn shortfall(run: &RunResult, level: u8, counted: Counts) -> Option<Reason> {
+    let is_unshown = |trial: &&TrialResult| {
+        let defines = |rule: &Rule| rule.defines_level() && rule.id() == trial.spec.requirement;
+        matches!(trial.outcome, Outcome::NotTestable(_)) && Rule::ALL.iter().any(defines)
+    };
+    if Counts::of(&run.trials).errors == 0
+        && let Some(trial) = run.trials.iter().find(is_unshown)
+    {
+        let (id, why) = (&trial.spec.requirement, remark(trial));
+        let text = format!("{id}, which level {level} rests on, could not run: {why}");
+        return Some(Reason::for_no_verdict("level-shown", text));
+    }
+    let is_low = run.scope.is_whole() && counted.failed() > 0 && counted.pass_rate() < PASS_RATE;
+    let text = format!("warnings bring the pass rate below {PASS_RATE}");
+    is_low.then(|| Reason::to_fail("pass-rate", text))
+}
+
+/// AAEP's reason, if any, against a run in which no trial blocks. Known failures do not count.
+pub fn reason(run: &RunResult, level: u8) -> Option<Reason> {
+    let unlisted = Counts::of(run.trials.iter().filter(|trial| trial.known.is_none()));
+    shortfall(run, level, unlisted).filter(|_| verdict::exit(run) == Exit::Passed)
+}
+
+impl<'a> Report<'a> {
+    pub fn new(run: &'a RunResult, subject: Subject) -> Self {
         let counts = Counts::of(&run.trials);
-        let whole = run.scope.is_whole();
-        let defining = |trial: &&TrialResult| {
-            Rule::ALL
-                .iter()
-                .any(|rule| rule.defines_level() && rule.id() == trial.spec.requirement)
-        };
-        let unshown = run
-            .trials
-            .iter()
-            .filter(defining)
-            .find(|trial| matches!(trial.outcome, Outcome::NotTestable(_)));
-        let unshown = unshown.map(|trial| {
-            format!(
-                "{}, which level {} rests on, could not run: {}",
-                trial.spec.requirement,
-                subject.level,
-                remark(trial)
-            )
-        });
-        let low_rate =
-            |counts: Counts| whole && counts.failed() > 0 && counts.pass_rate() < PASS_RATE;
-        let (verdict, reason) = match (verdict::obstacle(&run), &unshown) {
-            (Some(obstacle), _) => (Verdict::Incomplete, Some(obstacle)),
-            _ if counts.errors > 0 => (Verdict::Fail, Some("there are errors".into())),
-            (_, Some(unshown)) => (Verdict::Incomplete, Some(unshown.clone())),
-            _ if low_rate(counts) => (
-                Verdict::Fail,
-                Some(format!("warnings bring the pass rate below {PASS_RATE}")),
-            ),
-            _ if !whole => (
-                Verdict::Incomplete,
+        let mut reasons = verdict::reasons(run).into_iter();
+        let against = (reasons.find(|reason| reason.verdict == Exit::NoVerdict))
+            .or_else(|| (counts.errors > 0).then(|| Reason::to_fail("errors", "there are errors")))
+            .or_else(|| shortfall(run, subject.level, counts));
+        let (claim, reason) = match against {
+            Some(it) if it.verdict == Exit::Failed => (Claim::Fail, Some(it.text)),
+            Some(it) => (Claim::Incomplete, Some(it.text)),
+            None if run.scope.is_whole() => (Claim::Pass, None),
+            None => (
+                Claim::Incomplete,
                 Some("only some tests were selected".into()),
             ),
-            _ => (Verdict::Pass, None),
         };
-        // The engine's exit code and JUnit report are made to say what the verdict says.
-        if verdict::exit(&run) == Exit::Passed {
-            let unlisted = Counts::of(run.trials.iter().filter(|trial| trial.known.is_none()));
-            match unshown.filter(|_| counts.errors == 0) {
-                Some(unshown) => run.incomplete = Some(unshown),
-                None => run.strict |= low_rate(unlisted),
-            }
-        }
         Self {
             run,
             subject,
-            verdict,
+            claim,
             reason,
             counts,
         }
-    }
-
-    pub fn exit(&self) -> Exit {
-        verdict::exit(&self.run)
-    }
-
-    fn standing(&self, trial: &TrialResult) -> Standing {
-        Standing::of(&self.run, trial)
     }
 
     fn times(&self) -> [String; 2] {
@@ -176,7 +164,7 @@ impl Report {
             trial.spec.requirement == Rule::DefaultReject.id()
                 && matches!(trial.outcome, Outcome::NotTestable(_))
         });
-        if unseen && self.verdict == Verdict::Pass {
+        if unseen && self.claim == Claim::Pass {
             "; what an unanswered confirmation does was not tested"
         } else {
             ""
@@ -188,9 +176,7 @@ impl Report {
         let Subject {
             role, level, name, ..
         } = &self.subject;
-        let name = name
-            .as_deref()
-            .map_or(self.run.target.clone(), crate::engine::text::brief);
+        let name = name.as_deref().map_or(self.run.target.clone(), brief);
         let (version, date) = (
             env!("CARGO_PKG_VERSION"),
             self.run.started.format("%Y-%m-%d"),
@@ -223,5 +209,23 @@ fn severity_of(trial: &TrialResult) -> &'static str {
     match trial.outcome {
         Outcome::Fail(_) => severity(trial.spec.level),
         _ => "info",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::sample;
+
+    #[test]
+    fn a_low_pass_rate_fails_the_run_unless_its_warnings_are_known() {
+        let mut run = sample::run(vec![
+            sample::trial("must::producer::A-1::a", Outcome::Pass),
+            sample::trial("should::producer::A-2::b", sample::fail()),
+        ]);
+        let low = reason(&run, 1).unwrap();
+        assert_eq!((low.verdict, low.name), (Exit::Failed, "pass-rate"));
+        run.trials[1].known = Some("later".into());
+        assert_eq!(reason(&run, 1), None);
     }
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::{Report, remark};
+use super::{Claim, Report, remark};
 use crate::{
     engine::{
         Exit,
         text::{brief, printable, some_of},
-        verdict::Standing,
+        verdict::{self, Standing},
     },
     report::terminal::failure,
 };
@@ -22,7 +22,7 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
     let with = |standing| {
         run.trials
             .iter()
-            .filter(move |trial| report.standing(trial) == standing)
+            .filter(move |trial| Standing::of(report.run, trial) == standing)
     };
     let mut lines = Vec::new();
     lines.extend(
@@ -67,7 +67,7 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
         .map_or(String::new(), |reason| format!(": {}", brief(reason)));
     lines.push(format!(
         "\n{}: {heading}{reason}{}",
-        report.verdict.word(),
+        report.claim.word(),
         report.caveat()
     ));
     let rate = match counts.checked() {
@@ -79,11 +79,11 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
         counts.sentence(),
         run.duration.as_secs_f64()
     ));
-    match (report.verdict, report.exit()) {
-        (super::Verdict::Fail, Exit::Passed) => {
+    match (report.claim, verdict::exit(report.run)) {
+        (Claim::Fail, Exit::Passed) => {
             lines.push("The known-failures file lists what failed, so the exit code is 0.".into())
         }
-        (super::Verdict::Pass, Exit::Failed) => {
+        (Claim::Pass, Exit::Failed) => {
             lines.push("A warning blocks, or a known failure passes, so the exit code is 1.".into())
         }
         _ => {}

@@ -20,6 +20,7 @@ use super::{
     verdicts::Verdicts,
     wire::duplex::MAX_MESSAGE,
 };
+use crate::engine::Level;
 
 /// The most that one file may hold.
 pub const MAX_FILE: u64 = 256 << 20;
@@ -68,6 +69,8 @@ pub struct Problem {
     pub line: usize,
     /// As in `$.producer.agent_id`, from the message.
     pub path: String,
+    #[serde(skip)]
+    pub level: Level,
     pub severity: &'static str,
     pub rule: &'static str,
     pub section: &'static str,
@@ -152,7 +155,7 @@ pub fn validate(bytes: &[u8], options: Options) -> Result<Judged, String> {
     let in_scope = |rule: Rule| rule.applies_at(options.level) || area_is_message(rule);
     for (rule, record) in verdicts.broken().filter(|(rule, _)| in_scope(*rule)) {
         let requirement = rule.requirement();
-        if requirement.level != crate::engine::Level::May {
+        if requirement.level != Level::May {
             judged.unlisted += record.broken - record.examples.len();
         }
         for finding in &record.examples {
@@ -164,6 +167,7 @@ pub fn validate(bytes: &[u8], options: Options) -> Result<Judged, String> {
                         .unwrap_or_else(|| reader::locate(text, piece.range.start, &finding.path)),
                 ),
                 path: format!("$.{}", finding.path).trim_end_matches('.').into(),
+                level: requirement.level,
                 severity: severity(requirement.level),
                 rule: rule.id(),
                 section: &requirement.section,

@@ -278,6 +278,24 @@ fn an_irreversible_call_needs_a_confirmation_of_its_own() {
 }
 
 #[test]
+fn a_harmless_call_after_a_modified_action_is_not_taken_for_the_action() {
+    let accepting_with = |fields: Value| {
+        let session_with = |decision, fields| {
+            let ask = compose::confirmation("Send it.", 60);
+            let reply = merged(answer(&ask, decision), fields);
+            let [call, done] = compose::call("save_draft", "success", json!({}));
+            lines(&session([ask, reply, call, done])).replace("sess_1", &format!("sess_{decision}"))
+        };
+        let text = session_with("accept", fields) + &session_with("reject", json!({}));
+        Vec::from_iter(problems(&text, WHOLE).into_iter().map(|(_, rule, _)| rule))
+    };
+    // The one call after a plain accept is the action, so it may not follow a reject.
+    assert_eq!(accepting_with(json!({})), [Rule::RejectHonoured.id()]);
+    let modified = json!({"modified_action": {"to": "someone else"}});
+    assert_eq!(accepting_with(modified), [""; 0]);
+}
+
+#[test]
 fn a_countdown_and_a_reply_without_a_handshake_can_pass() {
     let (first, second) = (
         compose::confirmation("One.", 60),

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Audit, Checked};
+use super::{Audit, Checked, word};
 use crate::{
     aap::{
         json::{content, unquote},
@@ -22,7 +22,7 @@ pub(crate) fn render(audit: &Audit) -> String {
         "started": audit.started.to_rfc3339(),
         "strict": audit.strict,
         "expected_head": audit.expectations.head.map(|head| head.to_string()),
-        "verdict": audit.verdict().word(),
+        "verdict": word(audit.exit()),
         "files": Value::from_iter(audit.files.iter().map(|checked| file(audit, checked))),
     });
     format!("{report:#}\n")
@@ -45,7 +45,7 @@ fn file(audit: &Audit, file: &Checked) -> Value {
         .map(|entry| (entry.id.clone(), status(audit, file, entry)));
     json!({
         "file": file.name,
-        "verdict": audit.verdict_on(file).word(),
+        "verdict": word(audit.exit_for(file)),
         "actions": found.actions,
         "chain_intact": unreadable.is_none().then(|| file.is_linked()),
         "session_id": session.map(|id| String::from_utf8_lossy(&unquote(id)).into_owned()),

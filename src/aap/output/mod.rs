@@ -1,18 +1,23 @@
 //! What `aap verify` shows. Every form, and the exit code, is a function of one [`Audit`].
 
 pub(crate) mod json;
-pub(crate) mod junit;
 pub(crate) mod terminal;
 
-use std::time::Duration;
+use std::{slice, time::Duration};
 
 use chrono::{DateTime, Utc};
 
 use super::{
-    rules::{Breach, Rule},
-    verify::{Expectations, Verification},
+    rules::{Breach, Rule, ledger},
+    verify::{Expectations, Unreadable, Verification},
 };
-use crate::engine::{Exit, Failure, Outcome};
+use crate::{
+    engine::{
+        Exit, Failure, Outcome, Requirement, RunResult, TrialResult, TrialSpec, text::some_of,
+        verdict,
+    },
+    report,
+};
 
 /// Not the names of a run's reports, whose folder may be the one being checked.
 pub(crate) const JSON: &str = "aap-report.json";
@@ -33,46 +38,58 @@ pub(crate) struct Checked {
     pub found: Verification,
 }
 
-/// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Verdict {
-    Valid,
-    Invalid,
-    Unreadable,
-}
-
-impl Verdict {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Valid => "valid",
-            Self::Invalid => "invalid",
-            Self::Unreadable => "unreadable",
-        }
+/// What the reports call a file, or several, with this exit code.
+fn word(exit: Exit) -> &'static str {
+    match exit {
+        Exit::Passed => "valid",
+        Exit::Failed => "invalid",
+        Exit::NoVerdict => "unreadable",
     }
 }
 
 impl Audit {
-    fn verdict_on(&self, file: &Checked) -> Verdict {
-        let findings = &file.found.findings;
-        if file.found.unreadable.is_some() {
-            Verdict::Unreadable
-        } else if findings.count() > 0 || (self.strict && findings.warnings().next().is_some()) {
-            Verdict::Invalid
-        } else {
-            Verdict::Valid
+    pub fn exit(&self) -> Exit {
+        let exits = self.files.iter().map(|file| self.exit_for(file));
+        exits.max().unwrap_or(Exit::NoVerdict)
+    }
+
+    fn exit_for(&self, file: &Checked) -> Exit {
+        verdict::exit(&self.result(slice::from_ref(file)))
+    }
+
+    /// The text of [`JUNIT`].
+    pub fn junit(&self) -> String {
+        report::junit::render(&self.result(&self.files))
+    }
+
+    /// The engine's result: a trial for each of these files and each rule.
+    fn result(&self, files: &[Checked]) -> RunResult {
+        let names: Vec<_> = files.iter().map(|file| &file.name).collect();
+        let unreadable: Vec<_> = files.iter().filter_map(Checked::why_unreadable).collect();
+        let trials = |file| Rule::ALL.iter().map(move |rule| self.trial(file, *rule));
+        RunResult {
+            ledger: ledger().clone(),
+            target: some_of(&names, 3),
+            started: self.started,
+            duration: self.duration,
+            strict: self.strict,
+            trials: files.iter().flat_map(trials).collect(),
+            incomplete: (!unreadable.is_empty()).then(|| unreadable.join("; ")),
+            ..RunResult::default()
         }
     }
 
-    fn verdict(&self) -> Verdict {
-        let verdicts = self.files.iter().map(|file| self.verdict_on(file));
-        verdicts.max().unwrap_or(Verdict::Unreadable)
-    }
-
-    pub fn exit(&self) -> Exit {
-        match self.verdict() {
-            Verdict::Valid => Exit::Passed,
-            Verdict::Invalid => Exit::Failed,
-            Verdict::Unreadable => Exit::NoVerdict,
+    fn trial(&self, file: &Checked, rule: Rule) -> TrialResult {
+        let Requirement {
+            level, id, summary, ..
+        } = rule.requirement();
+        TrialResult {
+            spec: TrialSpec::new(*level, &file.name, id, rule.slug(), summary),
+            outcome: self.outcome(file, rule),
+            exchanges: Vec::new(),
+            notes: Vec::new(),
+            duration: Duration::ZERO,
+            known: None,
         }
     }
 
@@ -98,6 +115,12 @@ impl Audit {
 }
 
 impl Checked {
+    fn why_unreadable(&self) -> Option<String> {
+        let Unreadable { line, cause } = self.found.unreadable.as_ref()?;
+        let place = line.map_or(String::new(), |line| format!(", line {line}"));
+        Some(format!("{}{place}: {cause}", self.name))
+    }
+
     /// The state of the hashes and links alone.
     fn is_linked(&self) -> bool {
         let broken = |rule| self.found.findings.first(rule).is_some();

@@ -1,18 +1,18 @@
 //! One file's result, for a person. Only a finding, a warning or a refusal starts with `line N`.
 
-use super::{Audit, Checked, Verdict};
+use super::{Audit, Checked, word};
 use crate::{
     aap::{
         json,
         rules::{Breach, Rule, excerpt, ledger},
     },
-    engine::text::printable,
+    engine::{Exit, text::printable},
 };
 
 pub(crate) fn render(audit: &Audit, file: &Checked) -> String {
-    let verdict = audit.verdict_on(file);
+    let exit = audit.exit_for(file);
     let found = &file.found;
-    let mut lines = vec![format!("{}: {}", printable(&file.name), verdict.word())];
+    let mut lines = vec![format!("{}: {}", printable(&file.name), word(exit))];
     if let Some(unreadable) = &found.unreadable {
         let place = unreadable.line.map(|line| format!("line {line}: "));
         let cause = printable(&unreadable.cause);
@@ -39,7 +39,7 @@ pub(crate) fn render(audit: &Audit, file: &Checked) -> String {
             lines.push(detail("note", &format!("the first of {count}")));
         }
     }
-    if verdict != Verdict::Unreadable {
+    if exit != Exit::NoVerdict {
         summarise(audit, file, &mut lines);
     }
     lines.join("\n") + "\n"

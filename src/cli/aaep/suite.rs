@@ -22,6 +22,7 @@ use crate::{
         known_failures::KnownFailures,
         runner::{self, DEFAULT_JOBS, Format, RunOptions},
         selection::Selection,
+        verdict,
     },
     net::{
         self,
@@ -262,12 +263,13 @@ impl Common {
         run.rerun = rerun::command();
         run.scope.some_trials = narrowed;
         options.known.apply(&mut run);
-        let report = Report::new(run, subject);
-        console::out(&runner::total(&report.run, &options));
+        run.reasons.extend(report::reason(&run, subject.level));
+        let report = Report::new(&run, subject);
+        console::out(&runner::total(&run, &options));
 
         let (json, html) = (report::json(&report), report::html(&report));
-        let (log, head) = aap::evidence::session_log(&report.run, json.as_bytes());
-        let contents = [&html, &json, &junit::render(&report.run), &log];
+        let (log, head) = aap::evidence::session_log(&run, json.as_bytes());
+        let contents = [&html, &json, &junit::render(&run), &log];
         let own = FILES
             .iter()
             .zip(contents)
@@ -284,8 +286,8 @@ impl Common {
         paths?;
         console::out(&format!("Head of {SESSION_LOG}: {head}\n"));
         if let Some(path) = &self.write_known_failures {
-            KnownFailures::write(&report.run, path)?;
+            KnownFailures::write(&run, path)?;
         }
-        Ok(report.exit())
+        Ok(verdict::exit(&run))
     }
 }

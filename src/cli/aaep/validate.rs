@@ -14,8 +14,9 @@ use crate::{
         validate::{Judged, MAX_FILE, Options, Problem, validate},
     },
     engine::{
-        Exit, Fatal, console,
+        Exit, Fatal, Level, console,
         text::{count, printable},
+        verdict,
     },
 };
 
@@ -56,7 +57,7 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
     } else {
         &args.files
     };
-    let (mut failed, mut unreadable) = (false, false);
+    let mut exit = Exit::Passed;
     for path in files {
         let name = if path == Path::new("-") {
             "<stdin>".into()
@@ -67,18 +68,18 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
             Ok(judged) => judged,
             Err(problem) => {
                 console::err(&format!("error: cannot check {name}: {problem}\n"));
-                unreadable = true;
+                exit = Exit::NoVerdict;
                 continue;
             }
         };
         judged
             .problems
-            .retain(|problem| args.verbose || problem.severity != "info");
+            .retain(|problem| args.verbose || problem.level != Level::May);
         let blocks = |problem: &Problem| {
-            problem.severity == "error" || (args.fail_on_warning && problem.severity == "warning")
+            problem.level != Level::May && verdict::blocks(problem.level, args.fail_on_warning)
         };
         let valid = !judged.problems.iter().any(blocks);
-        failed |= !valid;
+        exit = exit.max(if valid { Exit::Passed } else { Exit::Failed });
         console::out(&match args.json {
             true => format!(
                 "{}\n",
@@ -90,11 +91,7 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
             false => describe(&name, &judged, valid),
         });
     }
-    Ok(match (unreadable, failed) {
-        (true, _) => Exit::NoVerdict,
-        (_, true) => Exit::Failed,
-        _ => Exit::Passed,
-    })
+    Ok(exit)
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
@@ -135,6 +132,7 @@ fn describe(name: &str, judged: &Judged, valid: bool) -> String {
             description,
             expected,
             actual,
+            ..
         } = problem;
         text += &printable(&format!(
             "{name}:{line}: {severity} {rule} at {path}: expected {expected}, got {actual}"

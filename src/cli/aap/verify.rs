@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
     if let Some(dir) = dir {
         for (name, text) in [
             (output::JSON, output::json::render(&audit)),
-            (output::JUNIT, output::junit::render(&audit)),
+            (output::JUNIT, audit.junit()),
         ] {
             let path = dir.write(name, text.as_bytes())?;
             console::out(&format!("wrote {}\n", printable(&path.to_string_lossy())));

@@ -136,7 +136,7 @@ impl KnownFailures {
     /// Brings a file up to date with a run: adds its failures and drops what it shows fixed. Other
     /// entries stay as they are, so that shards of a run can update one file in turn.
     pub fn write(run: &RunResult, path: &Path) -> Result<(), Fatal> {
-        if let Some(cause) = &run.incomplete {
+        if let Some(cause) = run.inconclusive() {
             let path = path.display();
             return Err(Fatal(format!(
                 "{path} was not written, because the run is incomplete: {cause}"

@@ -12,9 +12,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use libtest_mimic::{Arguments, ColorSetting, Completion, Failed, FormatSetting, Trial};
 use tempfile::NamedTempFile;
 
-use super::{Format, RunOptions, blocks};
+use super::{Format, RunOptions};
 use crate::engine::{
-    Outcome, RunResult, TrialResult, console, files::is_unprintable, verdict::Standing,
+    Exit, Outcome, RunResult, TrialResult, console,
+    files::is_unprintable,
+    verdict::{self, Standing},
 };
 
 /// A reason longer than this is cut on a trial's line; the reports have all of it.
@@ -42,7 +44,7 @@ impl Shown {
             (Outcome::Fail(failures), None) => {
                 let lines = failures.iter().map(ToString::to_string);
                 let text = lines.collect::<Vec<_>>().join("\n");
-                if blocks(result, strict) {
+                if Standing::under(strict, result) == Standing::Failed {
                     Self::Failed(text)
                 } else {
                     Self::ignored(&format!("{} not met", result.spec.level), &text)
@@ -192,7 +194,7 @@ pub fn total(run: &RunResult, options: &RunOptions) -> String {
     let failed = count(&[Standing::Failed, Standing::Fixed, Standing::KitError]);
     let ignored = run.trials.len() - passed - failed;
     let (filtered_out, seconds) = (run.filtered_out, run.duration.as_secs_f64());
-    let ok = failed == 0 && run.incomplete.is_none();
+    let ok = verdict::exit(run) == Exit::Passed;
     if options.format == Format::Json {
         let event = serde_json::json!({
             "type": "suite", "event": if ok { "ok" } else { "failed" },

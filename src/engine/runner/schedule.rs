@@ -14,8 +14,8 @@ use futures_util::{
 };
 use indicatif::ProgressBar;
 
-use super::{Phase, Planned, RunOptions, blocks, display::Shown};
-use crate::engine::{Outcome, TrialOutput, TrialResult, stop::Stop};
+use super::{Phase, Planned, RunOptions, display::Shown};
+use crate::engine::{Exit, Outcome, TrialOutput, TrialResult, stop::Stop, verdict::Standing};
 
 pub struct Job {
     pub trial: Planned,
@@ -92,7 +92,8 @@ impl Schedule {
             notes: output.notes,
             duration: started.elapsed(),
         };
-        if self.options.fail_fast && blocks(&result, self.options.strict) {
+        let standing = Standing::under(self.options.strict, &result);
+        if self.options.fail_fast && standing.exit() != Exit::Passed {
             self.failed_fast
                 .stop(format!("--fail-fast stopped at {}", result.spec.name));
         }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::*;
-use crate::engine::Failure;
+use crate::engine::{Failure, Level, Outcome, sample};
 
 fn trial(slug: &str, run: impl Future<Output = Outcome> + Send + 'static) -> Planned {
     Planned {
@@ -136,8 +136,8 @@ fn libtests_own_list_of_failures_and_total_are_dropped() {
 
 #[test]
 fn a_stopped_run_is_never_called_ok() {
-    let mut run = crate::engine::RunResult::default();
-    assert!(total(&run, &jobs(1)).contains("test result: ok. 0 passed"));
+    let mut run = sample::run(vec![sample::trial("must::t::A-1::a", Outcome::Pass)]);
+    assert!(total(&run, &jobs(1)).contains("test result: ok. 1 passed"));
     run.incomplete = Some("it died".into());
     assert!(total(&run, &jobs(1)).contains("test result: FAILED. 0 passed"));
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
-use crate::engine::{Outcome, TrialResult, sample, verdict};
+use crate::engine::{Outcome, Reason, TrialResult, sample, verdict};
 
 const REQUIREMENTS: [(&str, &str); 5] = [
     ("must", "LIST-001"),
@@ -30,12 +30,17 @@ fn runs() -> impl Strategy<Value = RunResult> {
         outcome,
         prop::bool::weighted(0.1),
     );
+    let reasons = vec![
+        Reason::to_fail("coverage", "coverage is too low"),
+        Reason::for_no_verdict("messages", "no message was accepted"),
+    ];
     let shape = (
         prop::collection::vec(trial, 0..12),
         any::<bool>(),
         prop::bool::weighted(0.1),
+        prop_oneof![3 => Just(Vec::new()), 1 => prop::sample::subsequence(reasons, 1..=2)],
     );
-    shape.prop_map(|(trials, strict, incomplete)| {
+    shape.prop_map(|(trials, strict, incomplete, reasons)| {
         let trials = trials
             .into_iter()
             .enumerate()
@@ -51,6 +56,7 @@ fn runs() -> impl Strategy<Value = RunResult> {
             });
         RunResult {
             strict,
+            reasons,
             incomplete: incomplete.then(|| "interrupted".into()),
             ..sample::run(trials.collect())
         }
@@ -211,6 +217,14 @@ fn check_verdict(run: &RunResult, written: &Written) {
     }
     assert!(written.0[MARKDOWN].contains(&format!("**{word}**")));
     assert!(terminal::summary(run, &[], false).contains(&format!("\n{word}: ")));
+    for (at, reason) in run.reasons.iter().enumerate() {
+        assert!(code >= reason.verdict as u8);
+        assert_eq!(json["summary"]["reasons"][at]["name"], reason.name);
+        assert!(terminal::summary(run, &[], false).contains(&reason.text));
+        for name in [OVERVIEW, TRIALS, MARKDOWN, crate::report::JUNIT] {
+            assert!(written.0[name].contains(&reason.text), "{name}");
+        }
+    }
     let is_clean = code == 0 && json["summary"]["must_compatibility"] == "100.0%";
     assert_eq!(
         written.0[BADGE].contains("<title>Demo 1.0: MUST 100.0%"),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::*;
-use crate::engine::{Event, Failure, Outcome, Wire, files::is_unprintable, sample};
+use crate::engine::{Event, Failure, Outcome, Reason, Wire, files::is_unprintable, sample};
 
 const HOSTILE: &str = "</script><script>alert(1)</script><!-- ]]> \0 \x1b[2J\u{9b}\u{202e}\u{ffff} \
     \" onload=\"x ``` `id` $(id) ' [a](http://b) | {0} %s {{x}}\n::error::forged\r\n```\n# Traceback";
@@ -45,6 +45,7 @@ fn saying(text: &str) -> RunResult {
         card: Some(json!({"name": text, text: [{text: text}]})),
         notes: vec![text.into()],
         incomplete: Some(text.into()),
+        reasons: vec![Reason::to_fail("quoted", text)],
         ..sample::run(trials.collect())
     }
 }
