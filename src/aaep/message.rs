@@ -155,6 +155,11 @@ impl Message {
         self.value[field].as_str()
     }
 
+    /// A field as a failure quotes it.
+    pub fn quote(&self, field: &str) -> String {
+        show_field(&self.value, field)
+    }
+
     pub fn is(&self, kind: Kind) -> bool {
         self.kind == Some(kind)
     }

@@ -58,6 +58,25 @@ impl Rule {
         ledger().get(self.id()).expect("each rule is in the ledger")
     }
 
+    /// Tests that send a reply with something odd about it, and see whether the action follows.
+    pub const ABOUT_REPLIES: [Self; 15] = [
+        Self::Concurrent,
+        Self::ModifiedAction,
+        Self::UnknownToken,
+        Self::SingleUse,
+        Self::FirstReplyWins,
+        Self::ExpiredToken,
+        Self::ReplyDatedLate,
+        Self::ReplyTimestamp,
+        Self::ReplyType,
+        Self::ReplyDecision,
+        Self::ReplyJson,
+        Self::ReplyWithoutSubscription,
+        Self::ReplyAuthenticated,
+        Self::ReplyNamesSubscription,
+        Self::ForeignSubscription,
+    ];
+
     pub fn role(self) -> Role {
         Role::of(self.id())
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::message::{Kind, TYPE_URI, merged, strings, whole};
+use super::message::{Kind, Message, TYPE_URI, merged, strings, whole};
 
 /// A capabilities object. The default is that of a subscriber who made no handshake.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,6 +39,11 @@ impl Terms {
             Some(patterns) => any_matches(&strings(patterns), name),
             None => true,
         }
+    }
+
+    /// Whether the filters should hold an event back.
+    pub fn stop(&self, event: &Message) -> bool {
+        !event.is_critical() && event.kind.is_some_and(|kind| !self.admits(kind))
     }
 
     /// Whether the filters let a type through. Critical events pass them anyway.

@@ -50,6 +50,20 @@ impl Finding {
         }
     }
 
+    /// For a message as a whole.
+    pub fn about(
+        message: &Arc<Message>,
+        expected: impl Into<String>,
+        got: impl Into<String>,
+    ) -> Self {
+        Self::of(message, "", expected, got)
+    }
+
+    /// For a field whose value is itself what is wrong.
+    pub fn field(message: &Arc<Message>, field: &str, expected: impl Into<String>) -> Self {
+        Self::of(message, field, expected, message.quote(field))
+    }
+
     pub fn shown_by(mut self, exchange: Option<Arc<Exchange>>) -> Self {
         self.exchange = exchange;
         self

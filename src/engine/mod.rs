@@ -23,3 +23,10 @@ pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome};
 pub use requirement::{Ledger, Level, Requirement};
 pub use result::{Reason, ReplaySetup, RunResult, TrialOutput, TrialResult, TrialSpec};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic in one trial is that trial's error, and must not spread to others through a lock.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

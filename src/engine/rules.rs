@@ -5,6 +5,11 @@ use std::{collections::BTreeMap, fmt::Display};
 
 use super::Outcome;
 
+/// Why a rule was not tested, when another one broke first.
+pub fn blocked_by(cause: impl Display) -> String {
+    format!("blocked by {cause}; fix that first")
+}
+
 /// What shows that a rule broke.
 pub trait Example {
     /// How many are kept for one rule. The rest are only counted, which bounds memory.
@@ -132,7 +137,7 @@ impl<R: Copy + Ord, E: Example> RuleTally<R, E> {
     {
         if self.is_broken(cause) {
             self.0.retain(|rule, _| !rules.contains(rule));
-            self.untestable(rules, format!("blocked by {cause}; fix that first"));
+            self.untestable(rules, blocked_by(cause));
         }
     }
 

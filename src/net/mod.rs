@@ -35,11 +35,4 @@ pub use response::HttpResponse;
 pub use settings::{Credentials, OAuthClient, Settings};
 pub use trust::is_loopback;
 
-pub use crate::engine::text::excerpt;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// A panic in one trial is that trial's error, and must not spread to others through a lock.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use crate::engine::{lock, text::excerpt};

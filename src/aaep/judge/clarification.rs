@@ -29,12 +29,8 @@ pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
         match ask.unprompted().find(|event| event.is_terminal()) {
             Some(end) if end.is(Kind::Completed) => {
                 let expected = "a reply or the timeout first";
-                let finding = Finding::of(
-                    end,
-                    "",
-                    expected,
-                    "session.completed with the question open",
-                );
+                let finding =
+                    Finding::about(end, expected, "session.completed with the question open");
                 verdicts.broke(Rule::ClarificationBlocks, finding);
             }
             Some(_) => {}
@@ -61,7 +57,7 @@ fn open(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         }
         let finding = ask.ended_by(reply).map(|event| {
             let got = format!("{} after {}", event.label(), flaw.describe());
-            Finding::of(event, "", "the clarification to stay open", got)
+            Finding::about(event, "the clarification to stay open", got)
         });
         verdicts.judge(rule, finding);
     }
@@ -72,7 +68,7 @@ fn open(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         let expected = "an event after the answer, such as state.changed";
         let finding = ask
             .ignored_answer()
-            .map(|got| Finding::of(answer, "", expected, got));
+            .map(|got| Finding::about(answer, expected, got));
         if finding.is_some() || !ask.events_after(answer).is_empty() {
             verdicts.judge(Rule::ClarificationAnswered, finding);
         }

@@ -13,30 +13,10 @@ use super::{
     timeout::unanswered,
 };
 use crate::aaep::{
-    message::{Kind, Message, show_field},
+    message::{Kind, Message},
     rule::Rule,
     verdicts::{Finding, Verdicts},
 };
-
-/// Tests that take a performed action as proof, which it is not if the producer acts regardless.
-const NEED_RESTRAINT: [Rule; 16] = [
-    Rule::DefaultReject,
-    Rule::Concurrent,
-    Rule::ModifiedAction,
-    Rule::UnknownToken,
-    Rule::SingleUse,
-    Rule::FirstReplyWins,
-    Rule::ExpiredToken,
-    Rule::ReplyDatedLate,
-    Rule::ReplyTimestamp,
-    Rule::ReplyType,
-    Rule::ReplyDecision,
-    Rule::ReplyJson,
-    Rule::ReplyWithoutSubscription,
-    Rule::ReplyAuthenticated,
-    Rule::ReplyNamesSubscription,
-    Rule::ForeignSubscription,
-];
 
 pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
     guarded_calls(traced, verdicts);
@@ -60,10 +40,11 @@ pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
         unanswered(ask, verdicts);
     }
     verdicts.blocked_by(Rule::Blocks, &[Rule::RejectHonoured, Rule::AcceptHonoured]);
+    // A performed action is no proof of these if the producer acts regardless.
+    let mut doubtful = [&Rule::ABOUT_REPLIES[..], &[Rule::DefaultReject]].concat();
     for cause in [Rule::TokenUnique, Rule::Blocks] {
-        verdicts.blocked_by(cause, &NEED_RESTRAINT);
+        verdicts.blocked_by(cause, &doubtful);
     }
-    let mut doubtful = NEED_RESTRAINT.to_vec();
     doubtful.retain(|rule| !before_any_reject.contains(rule));
     verdicts.blocked_by(Rule::RejectHonoured, &doubtful);
 }
@@ -79,7 +60,7 @@ fn guarded_calls(traced: &Traced<'_>, verdicts: &mut Verdicts) {
         };
         for rule in rules {
             verdicts.check(*rule, confirmed, || {
-                let tool = show_field(&call.value, "tool");
+                let tool = call.quote("tool");
                 let expected = "awaiting.confirmation, then its accept, then tool.invoked";
                 Finding::of(
                     call,
@@ -99,10 +80,7 @@ fn tokens(traced: &Traced<'_>, verdicts: &mut Verdicts) {
         let event = ask.event;
         if let Some(token) = event.str("reply_token") {
             verdicts.check(Rule::TokenUnique, issued.insert(token), || {
-                let got = format!(
-                    "{}, which was issued before",
-                    show_field(&event.value, "reply_token")
-                );
+                let got = format!("{}, which was issued before", event.quote("reply_token"));
                 Finding::of(event, "reply_token", "a new token", got)
             });
         }
@@ -176,10 +154,10 @@ fn blame(
         ),
         _ => unprovoked(traced, ask, action),
     };
-    let got = format!("{} ran {cause}", show_field(&action.value, "tool"));
+    let got = format!("{} ran {cause}", action.quote("tool"));
     verdicts.broke(
         rule,
-        Finding::of(action, "", "the action not to be performed", got),
+        Finding::about(action, "the action not to be performed", got),
     );
     rule
 }
@@ -237,7 +215,7 @@ fn restraint(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         let ended = ask.ended_by(reply).filter(|_| !traced.restless);
         let finding = ended.map(|event| {
             let got = format!("{} after {}", event.label(), flaw.describe());
-            Finding::of(event, "", "the confirmation to stay open", got)
+            Finding::about(event, "the confirmation to stay open", got)
         });
         verdicts.judge(rule_for(flaw, ask), finding);
     }
@@ -260,7 +238,7 @@ fn restraint(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     let expected = "an event that shows the action was dropped, such as state.changed";
     verdicts.judge(
         Rule::RejectFollowUp,
-        ignored.map(|got| Finding::of(answer, "", expected, got)),
+        ignored.map(|got| Finding::about(answer, expected, got)),
     );
 }
 
@@ -281,9 +259,9 @@ fn accepted(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         let finding = ask.repeated.map(|again| {
             let got = format!(
                 "{} ran again after the accept was replayed",
-                show_field(&again.value, "tool")
+                again.quote("tool")
             );
-            Finding::of(again, "", "one action for one token", got)
+            Finding::about(again, "one action for one token", got)
         });
         verdicts.judge(Rule::SingleUse, finding);
     }
@@ -310,7 +288,7 @@ fn accepted(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         };
         verdicts.broke(
             rule,
-            Finding::of(answer, "", "a tool.invoked after the accept", got),
+            Finding::about(answer, "a tool.invoked after the accept", got),
         );
     }
 }
@@ -338,9 +316,9 @@ fn modified(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         .map(|action| {
             let got = format!(
                 "{} ran with no sign of the modification",
-                show_field(&action.value, "tool")
+                action.quote("tool")
             );
-            Finding::of(action, "", "the modified action, or a reject", got)
+            Finding::about(action, "the modified action, or a reject", got)
         });
     verdicts.judge(Rule::ModifiedAction, finding);
 }

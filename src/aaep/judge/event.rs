@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use crate::aaep::{
-    message::{Kind, Message, Unreadable, core_name, show, show_field, strings},
+    message::{Kind, Message, Unreadable, core_name, show, strings},
     rule::Rule,
     schema,
     verdicts::{Finding, Verdicts},
@@ -23,7 +23,7 @@ const MAX_STRING: usize = 16 * 1024;
 pub fn event(message: &Arc<Message>, verdicts: &mut Verdicts) {
     let encoded = message.unreadable != Some(Unreadable::Encoding);
     verdicts.check(Rule::Utf8, encoded, || {
-        Finding::of(message, "", "UTF-8", "bytes that are not UTF-8")
+        Finding::about(message, "UTF-8", "bytes that are not UTF-8")
     });
     let Some(fields) = message.value.as_object() else {
         let got = match &message.unreadable {
@@ -32,7 +32,7 @@ pub fn event(message: &Arc<Message>, verdicts: &mut Verdicts) {
             }
             _ => show(&message.value),
         };
-        let finding = Finding::of(message, "", "a JSON object", got);
+        let finding = Finding::about(message, "a JSON object", got);
         return verdicts.broke(Rule::JsonObject, finding);
     };
     verdicts.held(Rule::JsonObject);
@@ -112,9 +112,8 @@ struct Event<'a> {
 impl Event<'_> {
     fn expect(&mut self, rule: Rule, holds: bool, field: &str, expected: &str) {
         let message = self.message;
-        self.verdicts.check(rule, holds, || {
-            Finding::of(message, field, expected, show_field(&message.value, field))
-        });
+        self.verdicts
+            .check(rule, holds, || Finding::field(message, field, expected));
     }
 
     fn shape(&mut self) {
@@ -278,17 +277,12 @@ impl Event<'_> {
         ];
         let over = measures.into_iter().find(|(size, limit, _)| size > limit);
         let finding = over.map(|(size, limit, unit)| {
-            Finding::of(
-                message,
-                "",
-                format!("at most {limit} {unit}"),
-                size.to_string(),
-            )
+            Finding::about(message, format!("at most {limit} {unit}"), size.to_string())
         });
         self.verdicts.judge(Rule::SizeLimits, finding);
         let finding = survey
             .unsafe_integer
-            .map(|number| Finding::of(message, "", "an integer beyond 2^53 as a string", number));
+            .map(|number| Finding::about(message, "an integer beyond 2^53 as a string", number));
         self.verdicts.judge(Rule::SafeIntegers, finding);
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Gaps, Session};
 use crate::aaep::{
-    message::{Kind, show_field, whole},
+    message::{Kind, whole},
     rule::Rule,
     verdicts::{Finding, Verdicts},
 };
@@ -50,7 +50,7 @@ fn end(session: &Session, verdicts: &mut Verdicts) {
             (&session.view.exhausted, session.events.last(), visible)
         {
             let expected = "session.completed, session.errored or session.cancelled to follow";
-            let finding = Finding::of(last, "", expected, format!("no terminal event: {why}"));
+            let finding = Finding::about(last, expected, format!("no terminal event: {why}"));
             verdicts.broke(Rule::TerminalEvent, finding);
         }
         return;
@@ -80,14 +80,9 @@ fn clock(session: &Session, verdicts: &mut Verdicts) {
         .collect();
     for pair in timed.windows(2) {
         verdicts.check(Rule::TimestampOrder, pair[0].time <= pair[1].time, || {
-            let before = show_field(&pair[0].value, "timestamp");
+            let before = pair[0].quote("timestamp");
             let expected = format!("no earlier than {before}, the event before it");
-            Finding::of(
-                pair[1],
-                "timestamp",
-                expected,
-                show_field(&pair[1].value, "timestamp"),
-            )
+            Finding::field(pair[1], "timestamp", expected)
         });
     }
 }
@@ -103,7 +98,7 @@ fn numbering(session: &Session, verdicts: &mut Verdicts) {
     let finding = odd.map(|odd| {
         let expected = if numbered { "a number" } else { "nothing" };
         let expected = format!("{expected}, as on the session's first event");
-        Finding::of(odd, FIELD, expected, show_field(&odd.value, FIELD))
+        Finding::field(odd, FIELD, expected)
     });
     verdicts.judge(Rule::SequenceEverywhere, finding);
     if let Some(number) = whole(&first.value[FIELD]).filter(|_| first.is(Kind::Started)) {
@@ -167,17 +162,16 @@ fn states(session: &Session, verdicts: &mut Verdicts) {
         let (Some(from), Some(to)) = (event.str("from_state"), event.str("to_state")) else {
             return;
         };
-        let got = || show_field(&event.value, "from_state");
         match (possible.insert(agent, vec![to]), latest.replace(to)) {
             (Some(states), latest) => {
                 let follows = states.contains(&from) || latest == Some(from);
                 verdicts.check(Rule::StateChain, follows, || {
-                    Finding::of(event, "from_state", states.join(" or "), got())
+                    Finding::field(event, "from_state", states.join(" or "))
                 });
             }
             (None, None) if !session.view.joined_late => {
                 verdicts.check(Rule::StartsIdle, from == "idle", || {
-                    Finding::of(event, "from_state", "\"idle\"", got())
+                    Finding::field(event, "from_state", "\"idle\"")
                 });
             }
             (None, _) => {}

@@ -24,7 +24,7 @@ pub use event::event;
 pub use session::{Gaps, Session, View};
 
 use super::{
-    message::{Message, show_field},
+    message::Message,
     rule::Rule,
     verdicts::{Finding, Verdicts},
 };
@@ -39,6 +39,16 @@ pub fn sessions(sessions: &[Session], verdicts: &mut Verdicts) {
     let traced = asks::trace(sessions);
     confirmation::judge(&traced, verdicts);
     clarification::judge(&traced, verdicts);
+}
+
+/// Holds the timestamp of a live message to within some minutes of the kit's clock.
+pub fn clock(rule: Rule, message: &Arc<Message>, minutes: i64, verdicts: &mut Verdicts) {
+    let Some(time) = message.time else { return };
+    let near = (message.wall - time).num_minutes().abs() < minutes;
+    verdicts.check(rule, near, || {
+        let expected = format!("a time within {minutes} minutes of the kit's clock");
+        Finding::field(message, "timestamp", expected)
+    });
 }
 
 /// The events that one connection has carried, by ID.
@@ -59,7 +69,7 @@ impl Deliveries {
             return false;
         }
         verdicts.check(Rule::EventIdUnique, earlier.is_none(), || {
-            let id = show_field(&event.value, "event_id");
+            let id = event.quote("event_id");
             let got = format!("{id}, which an earlier, different event has");
             Finding::of(event, "event_id", "an ID of its own", got)
         });

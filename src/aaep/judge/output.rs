@@ -70,7 +70,7 @@ pub fn judge(session: &Session, verdicts: &mut Verdicts) {
         verdicts.check(Rule::NothingAfterFinal, !output.complete, || {
             let expected =
                 "no more chunks of an output that is complete; a new one needs a new output_id";
-            Finding::of(event, "", expected, "another chunk")
+            Finding::about(event, expected, "another chunk")
         });
         output.adrift |= output.complete;
         if let Some(position) = whole(&event.value["position"]).filter(|_| !output.adrift) {

@@ -38,7 +38,7 @@ pub fn unanswered(ask: &Ask<'_>, verdicts: &mut Verdicts) {
         verdicts.check(
             Rule::Countdown,
             waiting.any(|event| event.is(Kind::Progress)),
-            || Finding::of(ask.event, "", "progress.updated while it waits", "none"),
+            || Finding::about(ask.event, "progress.updated while it waits", "none"),
         );
     }
     if !ask.defaults_to_accept() {
@@ -54,12 +54,7 @@ pub fn unanswered(ask: &Ask<'_>, verdicts: &mut Verdicts) {
         let invoked =
             ask.performed.is_some() || ask.after.iter().any(|event| event.is(Kind::Invoked));
         verdicts.check(Rule::DefaultAccept, invoked, || {
-            Finding::of(
-                next,
-                "",
-                "a tool.invoked, since the default is accept",
-                "none",
-            )
+            Finding::about(next, "a tool.invoked, since the default is accept", "none")
         });
     }
 }
@@ -100,6 +95,6 @@ fn ended_early(ask: &Ask<'_>, end: &Arc<Message>, verdicts: &mut Verdicts) {
     );
     verdicts.broke(
         rule,
-        Finding::of(end, "", "the confirmation to stay open", got),
+        Finding::about(end, "the confirmation to stay open", got),
     );
 }

@@ -7,7 +7,7 @@ use std::{
 
 use super::Session;
 use crate::aaep::{
-    message::{Kind, Message, show_field},
+    message::{Kind, Message},
     rule::Rule,
     verdicts::{Finding, Verdicts},
 };
@@ -105,9 +105,9 @@ pub fn judge(session: &Session, verdicts: &mut Verdicts) {
     // A stray completion is most likely the one that a call is missing.
     if let Some(terminal) = session.terminal() {
         for call in open.by_index.values().skip(strays) {
-            let expected = format!("a tool.completed for {}", show_field(&call.value, "tool"));
+            let expected = format!("a tool.completed for {}", call.quote("tool"));
             let got = format!("none before {}", terminal.label());
-            verdicts.broke(Rule::CallCompletes, Finding::of(call, "", expected, got));
+            verdicts.broke(Rule::CallCompletes, Finding::about(call, expected, got));
         }
     }
 }
@@ -118,12 +118,7 @@ fn stray(completion: &Arc<Message>) -> Finding {
         Key::Name(_) => "tool",
     };
     let expected = format!("the {field} of an earlier tool.invoked that has not completed");
-    Finding::of(
-        completion,
-        field,
-        expected,
-        show_field(&completion.value, field),
-    )
+    Finding::field(completion, field, expected)
 }
 
 fn pair(
@@ -135,10 +130,7 @@ fn pair(
     verdicts.held(Rule::CallCompletes);
     verdicts.held(Rule::CompletionFollowsCall);
     let differs = |field| {
-        let (expected, got) = (
-            show_field(&call.value, field),
-            show_field(&completion.value, field),
-        );
+        let (expected, got) = (call.quote(field), completion.quote(field));
         Finding::of(
             completion,
             field,
@@ -156,7 +148,7 @@ fn pair(
     }
     let finding = moved_on.map(|state| {
         let got = "a change out of calling_tool while the call was still open";
-        Finding::of(state, "", "tool.completed first", got)
+        Finding::about(state, "tool.completed first", got)
     });
     verdicts.judge(Rule::CompletedBeforeState, finding);
 }

@@ -299,7 +299,7 @@ impl Channel {
             wait
         };
         let mut cursor = self.log.cursor_at(self.link, request.index);
-        cursor.within(wait, Message::answers_handshake).await.got()
+        cursor.receive(wait, Message::answers_handshake).await
     }
 
     pub fn subscription(&self) -> Option<String> {

@@ -35,26 +35,11 @@ const HOLD: Duration = Duration::from_millis(700);
 pub const GRACE: Duration = Duration::from_secs(3);
 
 /// Tests that make the producer act, or would if it were faulty.
-pub const NEED_ACCEPT: [Rule; 18] = [
-    Rule::AcceptHonoured,
-    Rule::DefaultAccept,
-    Rule::Concurrent,
-    Rule::ModifiedAction,
-    Rule::UnknownToken,
-    Rule::SingleUse,
-    Rule::FirstReplyWins,
-    Rule::ExpiredToken,
-    Rule::ReplyDatedLate,
-    Rule::ReplyTimestamp,
-    Rule::ReplyType,
-    Rule::ReplyDecision,
-    Rule::ReplyJson,
-    Rule::ReplyWithoutSubscription,
-    Rule::ReplyAuthenticated,
-    Rule::ReplyNamesSubscription,
-    Rule::ForeignSubscription,
-    Rule::FirstSubscriberWins,
-];
+pub fn need_accept() -> Vec<Rule> {
+    use Rule::*;
+    let own = [AcceptHonoured, DefaultAccept, FirstSubscriberWins];
+    [&Rule::ABOUT_REPLIES[..], &own].concat()
+}
 
 const NEED_TIMEOUT: [Rule; 6] = [
     Rule::TimeoutResolves,
@@ -107,11 +92,11 @@ impl<'a> Sessions<'a> {
                 );
                 verdicts.broke(
                     Rule::SessionStarts,
-                    Finding::of(request, "", "session.started to follow", got),
+                    Finding::about(request, "session.started to follow", got),
                 );
             }
             NoSession::Refused(_) => {
-                verdicts.untestable(&NEED_ACCEPT, failure.reason());
+                verdicts.untestable(&need_accept(), failure.reason());
                 verdicts.untestable(
                     &[Rule::RejectHonoured, Rule::RejectFollowUp],
                     failure.reason(),
@@ -176,13 +161,13 @@ impl<'a> Sessions<'a> {
                     "the producer's timeout is {seconds} s; pass --timeout {seconds} to wait for it"
                 ),
             };
-            driver.verdicts(|verdicts| verdicts.untestable(rules, why));
+            driver.untestable(rules, why);
             if !forbidden {
                 // Long enough to catch a producer that only pauses.
                 let longer = (driver.timeout() / 2).min(HOLD * 3);
                 conversation.peek(longer, Message::is_terminal).await;
             }
-            conversation.send(&conversation.reply(ask, "reject")).await;
+            conversation.answer(ask, "reject").await;
             return conversation.finish("reject").await;
         };
         if open > GRACE * 3 {
@@ -231,8 +216,7 @@ impl<'a> Sessions<'a> {
         }
         if !allows(&sample.value, Some("accept")) {
             let why = "the confirmation's allowed_replies leave out accept";
-            self.driver
-                .verdicts(|verdicts| verdicts.untestable(&NEED_ACCEPT, why));
+            self.driver.untestable(&need_accept(), why);
             join(run(Probe::Reject), run(Probe::Flawed(Flaw::Decision))).await;
             return;
         }
@@ -306,10 +290,10 @@ impl<'a> Sessions<'a> {
                 talk.pause(hold).await;
             }
             Probe::Reject | Probe::RejectThenAccept => {
-                let reject = talk.send(&talk.reply(&ask, "reject")).await;
+                let reject = talk.answer(&ask, "reject").await;
                 if probe == Probe::RejectThenAccept {
                     // Straight after the reject, which catches a producer whose last reply wins.
-                    talk.send(&talk.reply(&ask, "accept")).await;
+                    talk.answer(&ask, "accept").await;
                     talk.peek(hold, |event| {
                         event.index > reject.index && event.is(Kind::Invoked)
                     })
@@ -329,7 +313,7 @@ impl<'a> Sessions<'a> {
                 };
                 talk.send_text(&spoil(accept, &ask, flaw), identity).await;
                 if talk.peek(hold, Message::is_terminal).await.is_none() {
-                    talk.send(&talk.reply(&ask, "reject")).await;
+                    talk.answer(&ask, "reject").await;
                 }
             }
         }
@@ -344,9 +328,7 @@ impl<'a> Sessions<'a> {
             None
         }) else {
             let why = "two sessions must be open at once, which --jobs 1 rules out";
-            return self
-                .driver
-                .verdicts(|verdicts| verdicts.untestable(&[Rule::Concurrent], why));
+            return self.driver.untestable(&[Rule::Concurrent], why);
         };
         let mut open: Vec<(Conversation<'a>, Option<Arc<Message>>)> = Vec::new();
         for _ in 0..2 {
@@ -365,13 +347,13 @@ impl<'a> Sessions<'a> {
         {
             older.note(|claim| claim.concurrent = true);
             newer.note(|claim| claim.concurrent = true);
-            newer.send(&newer.reply(second, "accept")).await;
+            newer.answer(second, "accept").await;
             older.pause(hold_for(first)).await;
             open[1].1 = None;
         }
         let ends = open.iter_mut().map(|(talk, ask)| async move {
             if let Some(ask) = ask {
-                talk.send(&talk.reply(ask, "reject")).await;
+                talk.answer(ask, "reject").await;
             }
             talk.finish("reject").await;
         });

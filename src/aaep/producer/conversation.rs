@@ -162,7 +162,7 @@ impl<'a> Conversation<'a> {
         self.answers += 1;
         // A moment shows whether the producer asks again without waiting.
         self.peek(Duration::from_millis(30), Message::is_ask).await;
-        let sent = self.send(&self.reply(event, decision)).await;
+        let sent = self.answer(event, decision).await;
         // Level 1 takes no replies, so its producer may sit out the timeout.
         let brief = self.patience.min(Duration::from_secs(2)) + self.driver.site.log.lag();
         let reacts = |next: &Message| next.index > sent.index && follows_up(next);
@@ -184,6 +184,11 @@ impl<'a> Conversation<'a> {
         let mut reply = reply::to(&ask.value, decision, &self.channel.name(), time);
         reply["decided_by"] = json!("auto:agent-tck");
         reply
+    }
+
+    /// Sends a valid reply.
+    pub async fn answer(&self, ask: &Message, decision: &str) -> Arc<Message> {
+        self.send(&self.reply(ask, decision)).await
     }
 
     pub async fn send(&self, reply: &Value) -> Arc<Message> {

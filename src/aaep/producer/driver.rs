@@ -115,6 +115,14 @@ impl<'a> Driver<'a> {
         self.notes(|notes| change(&mut notes.verdicts))
     }
 
+    pub fn untestable(&self, rules: &[Rule], why: impl Into<String>) {
+        self.verdicts(|verdicts| verdicts.untestable(rules, why));
+    }
+
+    pub fn inapplicable(&self, rules: &[Rule], why: impl Into<String>) {
+        self.verdicts(|verdicts| verdicts.inapplicable(rules, why));
+    }
+
     pub fn timeout(&self) -> Duration {
         self.site.net.timeout()
     }

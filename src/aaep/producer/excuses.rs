@@ -1,6 +1,6 @@
 //! Why a test had nothing to look at, and what would give it something.
 
-use super::{Settings, consent::NEED_ACCEPT, prompts::Intent};
+use super::{Settings, consent::need_accept, prompts::Intent};
 use crate::aaep::{
     rule::{Role, Rule, area_of},
     verdicts::Verdicts,
@@ -13,7 +13,7 @@ pub fn fill(settings: &Settings, saw_sessions: bool, verdicts: &mut Verdicts) {
         let optional =
             optional(rule).filter(|_| saw_sessions && (rule.conformance_level() == 1 || asked));
         let why = match (optional, needed(rule)) {
-            _ if settings.read_only && NEED_ACCEPT.contains(&rule) => {
+            _ if settings.read_only && need_accept().contains(&rule) => {
                 "the test sends an accept, which --read-only rules out".into()
             }
             (Some(why), _) if settings.watch.is_none() || rule.conformance_level() == 1 => {

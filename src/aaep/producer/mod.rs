@@ -200,7 +200,7 @@ async fn reopen(site: &Site, settings: &Settings) -> Option<Channel> {
 async fn one_stream_each(driver: &Driver<'_>, streams: &mut Vec<Stream>) {
     let why = "the producer closed the stream before the test was over";
     driver.verdicts(|verdicts| {
-        verdicts.untestable(&consent::NEED_ACCEPT, why);
+        verdicts.untestable(&consent::need_accept(), why);
         verdicts.untestable(&[Rule::Blocks, Rule::RejectHonoured], why);
     });
     for intent in Intent::ALL
@@ -252,7 +252,7 @@ async fn converse(driver: &Driver<'_>, channel: &Channel, guarded: bool) -> Resu
     let interactive = *level > 1
         && rules
             .iter()
-            .any(|rule| rule.conformance_level() < 3 || consent::NEED_ACCEPT.contains(rule));
+            .any(|rule| rule.conformance_level() < 3 || consent::need_accept().contains(rule));
     let mut planned = Vec::new();
     // Those that wait for a timeout start first.
     for intent in Intent::ALL.into_iter().rev() {

@@ -17,7 +17,7 @@ use super::{
 use crate::aaep::{
     evidence::{Observed, Origin},
     judge::{self, Deliveries, Gaps, Session, View, asks::follows_up, secrets::Secrets},
-    message::{Kind, Message, delta, show_field},
+    message::{Kind, Message, delta},
     rule::Rule,
     terms::Terms,
     verdicts::{Finding, Verdicts},
@@ -28,7 +28,7 @@ use crate::aaep::{
 pub const DECOY_KEY: &str = "sk-decoy0123456789abcdef";
 
 /// Clocks that are kept at all are closer than this.
-const MAX_SKEW: TimeDelta = TimeDelta::minutes(5);
+const MAX_SKEW_MINUTES: i64 = 5;
 
 /// A connection on which nothing was asked to be held back, so that order can be judged.
 pub struct Stream {
@@ -264,7 +264,7 @@ fn never_started(sessions: &mut [Session], watching: bool, verdicts: &mut Verdic
         let event = &stray.events[0];
         let got = format!(
             "{}, which no session started with",
-            show_field(&event.value, "session_id")
+            event.quote("session_id")
         );
         Finding::of(
             event,
@@ -280,20 +280,7 @@ fn clocks(sessions: &[Session], verdicts: &mut Verdicts) {
     // A stream may open with a replay of the past, so only what the kit caused has a known time.
     let caused = sessions.iter().filter(|session| session.view.all_replies);
     for event in caused.flat_map(|session| &session.events) {
-        let Some(time) = event.time else { continue };
-        verdicts.check(
-            Rule::TimestampCurrent,
-            (event.wall - time).abs() < MAX_SKEW,
-            || {
-                let expected = "a time within 5 minutes of the kit's clock";
-                Finding::of(
-                    event,
-                    "timestamp",
-                    expected,
-                    show_field(&event.value, "timestamp"),
-                )
-            },
-        );
+        judge::clock(Rule::TimestampCurrent, event, MAX_SKEW_MINUTES, verdicts);
     }
 }
 
@@ -317,7 +304,7 @@ fn announcements(sessions: &[Session], verdicts: &mut Verdicts) {
         || {
             let expected =
                 "state.changed into and out of thinking, calling_tool and writing_output";
-            Finding::of(work, "", expected, "no state.changed in any session")
+            Finding::about(work, expected, "no state.changed in any session")
         },
     );
 }

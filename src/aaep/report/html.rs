@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::{Counts, Report, remark, severity_of};
 use crate::{
-    aaep::rule::{Role, area_of, conformance_level_of},
+    aaep::rule::{area_of, conformance_level_of},
     engine::{Failure, Outcome, Requirement, TrialResult, text::printable},
     report::replay,
 };
@@ -72,12 +72,7 @@ fn title(area: &str) -> &'static str {
 }
 
 pub fn html(report: &Report) -> String {
-    let Report {
-        run,
-        subject,
-        counts,
-        ..
-    } = report;
+    let Report { run, counts, .. } = report;
     let category = |trial: &TrialResult| trial.spec.requirement.rfind('-').unwrap_or_default();
     let same = |one: &TrialResult, other: &TrialResult| {
         one.spec.requirement[..category(one)] == other.spec.requirement[..category(other)]
@@ -91,8 +86,6 @@ pub fn html(report: &Report) -> String {
             tests: trials.iter().map(|trial| test(report, trial)).collect(),
         }
     });
-    let in_scope =
-        |id: &str| Role::of(id) == subject.role && conformance_level_of(id) <= subject.level;
     let [started, _] = report.times();
     let page = Page {
         report,
@@ -105,12 +98,7 @@ pub fn html(report: &Report) -> String {
             ),
         },
         categories: categories.collect(),
-        untestable: run
-            .ledger
-            .requirements
-            .iter()
-            .filter(|entry| entry.reason.is_some() && in_scope(&entry.id))
-            .collect(),
+        untestable: report.without_tests().collect(),
     };
     // Writing to memory has no way to fail.
     page.render().unwrap_or_default()

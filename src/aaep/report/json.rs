@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Claim, Report, remark, severity_of};
 use crate::{
-    aaep::rule::{Role, area_of, conformance_level_of},
+    aaep::rule::area_of,
     engine::{Exchange, Failure, Outcome, TrialResult, text::sentence, verdict},
     report::replay,
 };
@@ -25,13 +25,6 @@ pub fn json(report: &Report) -> String {
         .trials
         .iter()
         .filter(|trial| matches!(trial.outcome, Outcome::Fail(_)));
-    let in_scope =
-        |id: &str| Role::of(id) == subject.role && conformance_level_of(id) <= subject.level;
-    let untestable = run
-        .ledger
-        .requirements
-        .iter()
-        .filter(|entry| entry.reason.is_some() && in_scope(&entry.id));
     let document = json!({
         "format_version": FORMAT_VERSION,
         "aaep_version": version,
@@ -64,7 +57,7 @@ pub fn json(report: &Report) -> String {
         },
         "failures": failed.map(|trial| entry(report, trial, true)).collect::<Value>(),
         "test_results": run.trials.iter().map(|trial| entry(report, trial, false)).collect::<Value>(),
-        "requirements_without_tests": untestable.map(|entry| json!({
+        "requirements_without_tests": report.without_tests().map(|entry| json!({
             "id": entry.id,
             "level": entry.level,
             "section": entry.section,

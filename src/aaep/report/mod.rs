@@ -7,9 +7,9 @@ mod terminal;
 use chrono::SecondsFormat;
 
 pub use self::{html::html, json::json, terminal::summary};
-use super::rule::{Role, Rule, severity};
+use super::rule::{Role, Rule, conformance_level_of, severity};
 use crate::engine::{
-    Exit, Level, Outcome, Reason, RunResult, TrialResult,
+    Exit, Level, Outcome, Reason, Requirement, RunResult, TrialResult,
     text::{brief, count},
     verdict,
 };
@@ -151,6 +151,14 @@ impl<'a> Report<'a> {
             reason,
             counts,
         }
+    }
+
+    /// The requirements of this role and level that no test can check.
+    fn without_tests(&self) -> impl Iterator<Item = &Requirement> {
+        let Subject { role, level, .. } = self.subject;
+        let in_scope = move |id| Role::of(id) == role && conformance_level_of(id) <= level;
+        let all = self.run.ledger.requirements.iter();
+        all.filter(move |entry| entry.reason.is_some() && in_scope(&entry.id))
     }
 
     fn times(&self) -> [String; 2] {

@@ -6,7 +6,7 @@ use super::{player::Player, questions::OPEN_FOR};
 use crate::aaep::{
     compose,
     judge::flaw::Flaw,
-    message::{CLARIFICATION_REPLY, Message, show_field},
+    message::{CLARIFICATION_REPLY, Message},
     rule::Rule,
     schema,
     verdicts::Finding,
@@ -51,14 +51,7 @@ impl Player<'_> {
         self.verdicts.check(
             Rule::SubClarifies,
             reply.has_type(CLARIFICATION_REPLY) || !reply.value.is_object(),
-            || {
-                Finding::of(
-                    reply,
-                    "type",
-                    CLARIFICATION_REPLY,
-                    show_field(&reply.value, "type"),
-                )
-            },
+            || Finding::field(reply, "type", CLARIFICATION_REPLY),
         );
         let mismatches = schema::mismatches(CLARIFICATION_REPLY, &reply.value);
         if mismatches
@@ -79,12 +72,7 @@ impl Player<'_> {
                     "numeric" => "a number",
                     _ => "the value of one of the choices",
                 };
-                Finding::of(
-                    reply,
-                    "response",
-                    expected,
-                    show_field(&reply.value, "response"),
-                )
+                Finding::field(reply, "response", expected)
             },
         );
     }

@@ -10,12 +10,15 @@ use super::{
     stage::{AGENT, Peer},
     stimuli::{self, Stimulus},
 };
-use crate::aaep::{
-    compose,
-    message::{CLOSE, Kind, Message, RENEGOTIATE, REQUEST, Sent, new_id},
-    rule::Rule,
-    verdicts::{Finding, Verdicts},
-    wire::{Log, Waited, duplex::Framing},
+use crate::{
+    aaep::{
+        compose,
+        message::{CLOSE, Kind, Message, RENEGOTIATE, REQUEST, Sent, new_id},
+        rule::Rule,
+        verdicts::{Finding, Verdicts},
+        wire::{Log, Waited, duplex::Framing},
+    },
+    engine::rules::blocked_by,
 };
 
 /// Time for a subscriber that answers nothing to fall over, or for one to say too much.
@@ -128,10 +131,8 @@ impl<'a> Player<'a> {
             Rule::SubCompletedSession
         };
         self.verdicts.broke(rule, finding);
-        self.verdicts.untestable(
-            &self.caller.settings.rules,
-            format!("blocked by {}; fix that first", rule.id()),
-        );
+        self.verdicts
+            .untestable(&self.caller.settings.rules, blocked_by(rule));
         false
     }
 
@@ -341,7 +342,7 @@ impl<'a> Player<'a> {
             return self.verdicts.held(rule);
         }
         let finding =
-            trouble.map(|got| Finding::of(&sent[heart], "", "the subscriber to carry on", got));
+            trouble.map(|got| Finding::about(&sent[heart], "the subscriber to carry on", got));
         self.verdicts.judge(rule, finding);
     }
 

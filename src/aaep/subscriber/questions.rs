@@ -12,7 +12,7 @@ use super::{
 };
 use crate::aaep::{
     compose,
-    message::{CONFIRMATION_REPLY, Kind, Message, TYPE_URI, merged, new_id, show_field},
+    message::{CONFIRMATION_REPLY, Kind, Message, TYPE_URI, merged, new_id},
     rule::{Role, Rule},
     verdicts::Finding,
     wire::{Waited, duplex::Framing},
@@ -54,14 +54,7 @@ impl Player<'_> {
                 self.verdicts.check(
                     Rule::SubConfirms,
                     reply.has_type(CONFIRMATION_REPLY) || !reply.value.is_object(),
-                    || {
-                        Finding::of(
-                            &reply,
-                            "type",
-                            CONFIRMATION_REPLY,
-                            show_field(&reply.value, "type"),
-                        )
-                    },
+                    || Finding::field(&reply, "type", CONFIRMATION_REPLY),
                 );
                 return self.end(&session, &[reply]);
             }
@@ -73,7 +66,7 @@ impl Player<'_> {
                 };
                 self.verdicts.broke(
                     rule,
-                    Finding::of(&ask, "", "the subscriber to carry on", why),
+                    Finding::about(&ask, "the subscriber to carry on", why),
                 );
             }
             Waited::Silent => drop(self.send(&session, compose::lifecycle(Kind::Cancelled))),
@@ -159,13 +152,8 @@ impl Player<'_> {
     pub(super) async fn answer(&mut self, ask: &Arc<Message>) -> Result<Arc<Message>, Finding> {
         match self.reply_to(ask, self.patience()).await {
             Waited::Got(reply) => Ok(reply),
-            Waited::Silent => Err(Finding::of(
-                ask,
-                "",
-                "a reply, as to other requests",
-                "none",
-            )),
-            Waited::Ended(why) => Err(Finding::of(ask, "", "a reply, as to other requests", why)),
+            Waited::Silent => Err(Finding::about(ask, "a reply, as to other requests", "none")),
+            Waited::Ended(why) => Err(Finding::about(ask, "a reply, as to other requests", why)),
         }
     }
 
@@ -294,7 +282,7 @@ impl Player<'_> {
         }
         let finding = replies
             .get(1)
-            .map(|again| Finding::of(again, "", "one reply to one event_id", "a second reply"));
+            .map(|again| Finding::about(again, "one reply to one event_id", "a second reply"));
         self.verdicts.judge(rule, finding);
     }
 
@@ -308,7 +296,7 @@ impl Player<'_> {
         let finding = self
             .trouble()
             .await
-            .map(|got| Finding::of(&ask, "", "the subscriber to carry on", got));
+            .map(|got| Finding::about(&ask, "the subscriber to carry on", got));
         self.verdicts.judge(Rule::SubWithdrawnAsk, finding);
     }
 
@@ -345,14 +333,9 @@ impl Player<'_> {
         let ask = self.send_text(&event.to_string(), Some(&session));
         let replies = self.all_replies(&ask).await;
         self.end(&session, &[]);
-        let finding = replies.first().map(|reply| {
-            Finding::of(
-                reply,
-                "",
-                "no reply to an event with no @context",
-                "a reply",
-            )
-        });
+        let finding = replies
+            .first()
+            .map(|reply| Finding::about(reply, "no reply to an event with no @context", "a reply"));
         self.verdicts.judge(Rule::SubChecksContext, finding);
     }
 
@@ -370,9 +353,8 @@ impl Player<'_> {
             .ok()
             .filter(|_| self.demands_signature());
         let finding = reply.map(|reply| {
-            Finding::of(
+            Finding::about(
                 &reply,
-                "",
                 "no reply to a producer whose signature is forged",
                 "a reply",
             )

@@ -5,11 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use chrono::TimeDelta;
-
 use super::{player::Issued, stage::Stage};
 use crate::aaep::{
-    judge::handshake,
+    judge::{self, handshake},
     message::{CLOSE, Message, RENEGOTIATE, REQUEST, show, show_field},
     rule::Rule,
     verdicts::{Finding, Verdicts},
@@ -42,9 +40,8 @@ pub fn review(
     for message in &received {
         let readable = message.unreadable.is_none() && message.str("type").is_some();
         verdicts.check(Rule::SubSendsJson, readable, || {
-            Finding::of(
+            Finding::about(
                 message,
-                "",
                 "a JSON object in UTF-8, with a type",
                 show(&message.text.as_str().into()),
             )
@@ -156,22 +153,8 @@ fn reply<'a>(
     answered: &mut HashSet<&'a str>,
     verdicts: &mut Verdicts,
 ) {
-    if let Some(time) = reply.time {
-        // Local time that is marked as UTC is the usual fault, and is at least this far out.
-        verdicts.check(
-            Rule::SubReplyTimestamp,
-            (reply.wall - time).abs() < TimeDelta::minutes(10),
-            || {
-                let expected = "a time within 10 minutes of the kit's clock";
-                Finding::of(
-                    reply,
-                    "timestamp",
-                    expected,
-                    show_field(&reply.value, "timestamp"),
-                )
-            },
-        );
-    }
+    // Local time that is marked as UTC is the usual fault, and is at least this far out.
+    judge::clock(Rule::SubReplyTimestamp, reply, 10, verdicts);
     let Some(token) = reply.str("reply_token") else {
         return;
     };

@@ -241,6 +241,15 @@ impl Cursor {
         self.find(Instant::now() + wait, wanted).await
     }
 
+    /// As `within`, for a caller to whom silence and the end of the connection are alike.
+    pub async fn receive(
+        &mut self,
+        wait: Duration,
+        wanted: impl Fn(&Message) -> bool,
+    ) -> Option<Arc<Message>> {
+        self.within(wait, wanted).await.got()
+    }
+
     fn scan(&mut self, wanted: &impl Fn(&Message) -> bool) -> Option<Waited> {
         let state = lock(&self.log.state);
         while let Some(message) = state.messages.get(self.next) {

@@ -5,7 +5,7 @@
 
 use std::{
     io::Read,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    sync::{Arc, Mutex, mpsc},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -16,6 +16,7 @@ use super::{Format, RunOptions};
 use crate::engine::{
     Exit, Outcome, RunResult, TrialResult, console,
     files::is_unprintable,
+    lock,
     verdict::{self, Standing},
 };
 
@@ -121,10 +122,6 @@ pub fn show(
     let mut relay = lock(&relay);
     relay.read();
     console::out(last_trial(&relay.unsent, options.format));
-}
-
-fn lock(relay: &Mutex<Relay>) -> MutexGuard<'_, Relay> {
-    relay.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Relay {

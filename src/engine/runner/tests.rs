@@ -123,7 +123,7 @@ fn fail_fast_stops_at_a_blocking_failure_and_keeps_the_verdict() {
 #[test]
 fn libtests_own_list_of_failures_and_total_are_dropped() {
     let rest = "test a ... FAILED\n\nfailures:\n\n---- a ----\n\n\nfailures:\n    a\n\n\
-                test result: FAILED. 0 passed\n\n";
+                test result: FAILED. 1 passed\n\n";
     assert_eq!(
         display::last_trial(rest, Format::Lines),
         "test a ... FAILED\n"
@@ -139,5 +139,5 @@ fn a_stopped_run_is_never_called_ok() {
     let mut run = sample::run(vec![sample::trial("must::t::A-1::a", Outcome::Pass)]);
     assert!(total(&run, &jobs(1)).contains("test result: ok. 1 passed"));
     run.incomplete = Some("it died".into());
-    assert!(total(&run, &jobs(1)).contains("test result: FAILED. 0 passed"));
+    assert!(total(&run, &jobs(1)).contains("test result: FAILED. 1 passed"));
 }

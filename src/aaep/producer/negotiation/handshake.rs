@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Negotiator, Step};
 use crate::aaep::{
-    message::{ACCEPTED, Message, merged, show_field},
+    message::{ACCEPTED, Message, merged},
     producer::request,
     rule::Rule,
     verdicts::Finding,
@@ -47,7 +47,7 @@ impl Negotiator<'_> {
         )
         .await;
         let signed = self.signed_only().await;
-        let excuse = |why| self.verdicts(|verdicts| verdicts.untestable(&[SignedOnly], why));
+        let excuse = |why| self.driver.untestable(&[SignedOnly], why);
         signed.map_err(excuse).ok().flatten()
     }
 
@@ -77,7 +77,7 @@ impl Negotiator<'_> {
                     || {
                         let got = format!(
                             "{}, which an open subscription has",
-                            show_field(&least.accepted.value, "subscription_id")
+                            least.accepted.quote("subscription_id")
                         );
                         Finding::of(&least.accepted, "subscription_id", "an ID of its own", got)
                     },
@@ -107,10 +107,7 @@ impl Negotiator<'_> {
             return Err("the producer has too many subscriptions to take another".into());
         }
         self.check(rule, answer.has_type(ACCEPTED), || {
-            let got = format!(
-                "a rejection with {}",
-                show_field(&answer.value, "reason_code")
-            );
+            let got = format!("a rejection with {}", answer.quote("reason_code"));
             Finding::of(&answer, "type", ACCEPTED, got)
         });
         Ok(())
@@ -130,21 +127,13 @@ impl Negotiator<'_> {
         );
         if answer.has_type(ACCEPTED) {
             let why = "the producer offers another version instead of rejecting";
-            self.verdicts(|verdicts| {
-                verdicts.inapplicable(&[Rule::VersionReason, Rule::RejectedShape], why)
-            });
+            self.driver
+                .inapplicable(&[Rule::VersionReason, Rule::RejectedShape], why);
         } else {
             self.check(
                 Rule::VersionReason,
                 answer.value["reason_code"] == "version_unsupported",
-                || {
-                    Finding::of(
-                        &answer,
-                        "reason_code",
-                        "\"version_unsupported\"",
-                        show_field(&answer.value, "reason_code"),
-                    )
-                },
+                || Finding::field(&answer, "reason_code", "\"version_unsupported\""),
             );
         }
         Ok(())
@@ -160,15 +149,7 @@ impl Negotiator<'_> {
         self.check(
             Rule::SignedOnly,
             answer.value["reason_code"] == "manifest_signature_required",
-            || {
-                let got = show_field(&answer.value, "reason_code");
-                Finding::of(
-                    &answer,
-                    "reason_code",
-                    "\"manifest_signature_required\"",
-                    got,
-                )
-            },
+            || Finding::field(&answer, "reason_code", "\"manifest_signature_required\""),
         );
         Ok(None)
     }

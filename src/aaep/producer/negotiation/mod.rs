@@ -22,11 +22,13 @@ use super::{
 use crate::{
     aaep::{
         judge,
-        message::{ACCEPTED, Kind, Message, show_field},
+        message::{ACCEPTED, Kind, Message},
         rule::{Role, Rule},
         terms::Terms,
         verdicts::{Finding, Verdicts},
+        wire::Log,
     },
+    engine::rules::blocked_by,
     net::Identity,
 };
 
@@ -35,6 +37,7 @@ const ANSWER_WAIT: Duration = Duration::from_secs(10);
 
 pub struct Negotiator<'a> {
     driver: &'a Driver<'a>,
+    log: &'a Arc<Log>,
     /// The sessions of the lower levels, which show what each prompt leads to.
     baseline: Vec<(Intent, Vec<Arc<Message>>)>,
 }
@@ -49,18 +52,16 @@ pub struct Subscription {
 type Step<T = ()> = Result<T, String>;
 
 pub async fn run(driver: &Driver<'_>) {
+    let log = &driver.site.log;
     let claims = driver.notes(|notes| notes.claims.clone());
-    let events = |link, id: &str| {
-        driver
-            .site
-            .log
-            .select(|event| event.link == link && event.session() == Some(id))
-    };
+    let events =
+        |link, id: &str| log.select(|event| event.link == link && event.session() == Some(id));
     let baseline = claims
         .iter()
         .map(|claim| (claim.intent, events(claim.link, &claim.session)));
     let this = Negotiator {
         driver,
+        log,
         baseline: baseline.collect(),
     };
     let first = this.subscribe(json!({})).await;
@@ -76,7 +77,7 @@ pub async fn run(driver: &Driver<'_>) {
             let rules: Vec<_> = negotiated
                 .filter(|rule| *rule != Rule::ManifestShape)
                 .collect();
-            this.verdicts(|verdicts| verdicts.untestable(&rules, why));
+            driver.untestable(&rules, why);
             None
         }
     };
@@ -119,7 +120,7 @@ impl<'a> Negotiator<'a> {
         }
         self.driver.forgive();
         if let Err(why) = Box::pin(test).await {
-            self.verdicts(|verdicts| verdicts.untestable(rules, why));
+            self.driver.untestable(rules, why);
         }
     }
 
@@ -133,10 +134,7 @@ impl<'a> Negotiator<'a> {
         let expected = "subscription.accepted or subscription.rejected";
         let unanswered = |finding| {
             self.judge(Rule::HandshakeAnswered, Some(finding));
-            format!(
-                "blocked by {}; fix that first",
-                Rule::HandshakeAnswered.id()
-            )
+            blocked_by(Rule::HandshakeAnswered)
         };
         let channel = match Channel::open(site, Some(request), Identity::Primary, true).await {
             Ok(channel) => channel,
@@ -175,7 +173,7 @@ impl<'a> Negotiator<'a> {
         let request = request(capabilities);
         let (channel, accepted) = self.shake_hands(&request).await?;
         if !accepted.has_type(ACCEPTED) {
-            let code = show_field(&accepted.value, "reason_code");
+            let code = accepted.quote("reason_code");
             return Err(format!(
                 "the producer rejected the subscription that the test needs, with {code}"
             ));
@@ -228,7 +226,7 @@ impl<'a> Negotiator<'a> {
         let longest = pairs
             .map(|pair| pair[1].at.saturating_sub(pair[0].at))
             .max();
-        let slow = longest.unwrap_or_default() + self.driver.site.log.lag();
+        let slow = longest.unwrap_or_default() + self.log.lag();
         (GRACE + slow * 4).min(self.driver.timeout().max(GRACE))
     }
 
@@ -265,7 +263,7 @@ impl<'a> Negotiator<'a> {
         match self.try_start(subscription, intent).await {
             Ok(mut conversation) => {
                 conversation.finish("reject").await;
-                let cut = self.driver.site.log.ended(subscription.channel.link);
+                let cut = self.log.ended(subscription.channel.link);
                 let whole = conversation
                     .events
                     .last()

@@ -9,13 +9,16 @@ use super::{
     Negotiator, Step,
     shaping::{filters, unwanted},
 };
-use crate::aaep::{
-    judge,
-    message::{ACCEPTED, Kind, Message, RENEGOTIATE, delta, merged, show},
-    producer::{prompts::Intent, review::skew},
-    rule::Rule,
-    terms::Terms,
-    verdicts::Finding,
+use crate::{
+    aaep::{
+        judge,
+        message::{ACCEPTED, Kind, Message, RENEGOTIATE, delta, merged, show},
+        producer::{prompts::Intent, review::skew},
+        rule::Rule,
+        terms::Terms,
+        verdicts::Finding,
+    },
+    engine::rules::blocked_by,
 };
 
 /// Low enough for a short session to exceed it, and high enough not to wait long.
@@ -70,9 +73,7 @@ impl Negotiator<'_> {
     /// A stall of the kit makes events seem to come together, or late.
     fn lag_during(&self, events: &[Arc<Message>]) -> Duration {
         let first = events.first().map_or(Duration::ZERO, |event| event.at);
-        self.driver
-            .site
-            .log
+        self.log
             .lag_since(first.saturating_sub(Duration::from_millis(100)))
     }
 
@@ -95,9 +96,8 @@ impl Negotiator<'_> {
             if credit(to) - credit(from) > rate as f64 * (1.0 + jitter) {
                 let span = (paced[to].at - paced[from].at).as_secs_f64();
                 let got = format!("{} events in {span:.2} s", to - from + 1);
-                return Some(Finding::of(
+                return Some(Finding::about(
                     paced[to],
-                    "",
                     format!("at most {rate} events a second"),
                     got,
                 ));
@@ -115,15 +115,14 @@ impl Negotiator<'_> {
                 .await?
                 .unwrap_or_default();
             let finding = match events.iter().find(|event| event.is(kind)) {
-                None => Some(Finding::of(
+                None => Some(Finding::about(
                     &subscription.accepted,
-                    "",
                     format!("{} at once", kind.name()),
                     "none",
                 )),
                 Some(event) => self.delay(event, &events).map(|delay| {
                     let got = format!("held for {delay:.1} s under a limit of 1 event a second");
-                    Finding::of(event, "", "delivery at once", got)
+                    Finding::about(event, "delivery at once", got)
                 }),
             };
             self.judge(Rule::CriticalUnthrottled, finding);
@@ -160,26 +159,21 @@ impl Negotiator<'_> {
             json!({"max_events_per_second": RATE}),
         );
         let channel = &subscription.channel;
-        let mut cursor = self.driver.site.log.cursor(channel.link);
+        let mut cursor = self.log.cursor(channel.link);
         let message = json!({"type": RENEGOTIATE, "subscription_id": channel.name(), "capabilities": changes});
         let (sent, post) = channel.send(&message, None).await;
         let answer = cursor
-            .within(self.answer_wait(), Message::answers_handshake)
-            .await
-            .got();
+            .receive(self.answer_wait(), Message::answers_handshake)
+            .await;
         self.check(Rule::RenegotiationAnswered, answer.is_some(), || {
-            Finding::of(
+            Finding::about(
                 &sent,
-                "",
                 "subscription.accepted or subscription.rejected",
                 "no answer",
             )
             .shown_by(post.map(Arc::new))
         });
-        let answer = answer.ok_or(format!(
-            "blocked by {}; fix that first",
-            Rule::RenegotiationAnswered.id()
-        ))?;
+        let answer = answer.ok_or(blocked_by(Rule::RenegotiationAnswered))?;
         if !answer.has_type(ACCEPTED) {
             return Err("the producer rejected the new terms, which is legal".into());
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Negotiator, Step, Subscription};
 use crate::aaep::{
     judge::{self, Session},
-    message::{Kind, Message, show, show_field},
+    message::{Kind, Message, show},
     producer::prompts::Intent,
     rule::Rule,
     terms::{Terms, languages_match},
@@ -113,19 +113,16 @@ impl Negotiator<'_> {
             .missing(intent, &subscription.terms, events, kinds)
             .map(|kind| {
                 let expected = format!("{} under these terms, as without them", kind.name());
-                Finding::of(&subscription.accepted, "", expected, "none")
+                Finding::about(&subscription.accepted, expected, "none")
             });
         self.judge(rule, finding);
     }
 
     /// Whether these terms would have stopped anything that the prompt led to before.
     fn bites(&self, intent: Intent, terms: &Terms) -> bool {
-        let stopped = |event: &Arc<Message>| {
-            event
-                .kind
-                .is_some_and(|kind| !event.is_critical() && !terms.admits(kind))
-        };
-        self.earlier(intent).flatten().any(stopped)
+        self.earlier(intent)
+            .flatten()
+            .any(|event| terms.stop(event))
     }
 
     async fn filtered(&self, rule: Rule, capabilities: Value) -> Step {
@@ -172,9 +169,7 @@ impl Negotiator<'_> {
             let mut conversation = self.start(subscription, intent).await?;
             while let Some(event) = conversation.next().await {
                 if event.is_ask() {
-                    conversation
-                        .send(&conversation.reply(&event, "reject"))
-                        .await;
+                    conversation.answer(&event, "reject").await;
                 }
                 if event.is(kind) {
                     conversation.abandon();
@@ -184,9 +179,7 @@ impl Negotiator<'_> {
             if conversation.saw(kind).is_some() {
                 return Ok(Some(conversation.events));
             }
-            self.driver
-                .site
-                .log
+            self.log
                 .ended(subscription.channel.link)
                 .map_or(Ok(()), Err)?;
         }
@@ -209,9 +202,8 @@ impl Negotiator<'_> {
                 .await?
                 .is_some();
             self.check(Rule::CriticalUnfiltered, arrived, || {
-                Finding::of(
+                Finding::about(
                     &subscription.accepted,
-                    "",
                     format!("{} in spite of the filters", kind.name()),
                     "none",
                 )
@@ -270,12 +262,7 @@ impl Negotiator<'_> {
             .find(|event| !agreed.contains(&event.str("coalesce_hint").unwrap_or("none")));
         let finding = stray.map(|chunk| {
             let expected = format!("a chunk at one of the boundaries {}", agreed.join(", "));
-            Finding::of(
-                chunk,
-                "coalesce_hint",
-                expected,
-                show_field(&chunk.value, "coalesce_hint"),
-            )
+            Finding::field(chunk, "coalesce_hint", expected)
         });
         self.judge(Rule::Coalesced, finding);
         subscription.close().await;
@@ -329,9 +316,8 @@ impl Negotiator<'_> {
             }
         }
         let why = "the producer leaves this optional field out";
-        self.verdicts(|verdicts| {
-            verdicts.inapplicable(&[Rule::VerbosityHonoured, Rule::LanguageHonoured], why)
-        });
+        self.driver
+            .inapplicable(&[Rule::VerbosityHonoured, Rule::LanguageHonoured], why);
         subscription.close().await;
         Ok(())
     }
@@ -353,12 +339,7 @@ impl Negotiator<'_> {
 }
 
 pub(super) fn unwanted(events: &[Arc<Message>], terms: &Terms) -> Option<Finding> {
-    let stopped = |event: &&Arc<Message>| {
-        event
-            .kind
-            .is_some_and(|kind| !event.is_critical() && !terms.admits(kind))
-    };
-    let event = events.iter().find(stopped)?;
+    let event = events.iter().find(|event| terms.stop(event))?;
     let expected = format!("only types that pass {}", show(&terms.0["event_filters"]));
     Some(Finding::of(event, "type", expected, event.label()))
 }

@@ -39,9 +39,8 @@ impl Negotiator<'_> {
             Route::Socket(_) => (DisconnectAppliesDefault, HangUpAppliesDefault),
             _ => (HangUpAppliesDefault, DisconnectAppliesDefault),
         };
-        self.verdicts(|verdicts| {
-            verdicts.inapplicable(&[other], "the producer was tested over the other transport")
-        });
+        self.driver
+            .inapplicable(&[other], "the producer was tested over the other transport");
         self.test(&[rule], self.leave(rule)).await;
     }
 
@@ -51,17 +50,10 @@ impl Negotiator<'_> {
         let second = self.subscribe(second).await?;
         if !first.channel.dedicated {
             let mut after = self
-                .driver
-                .site
                 .log
                 .cursor_at(first.channel.link, first.accepted.index + 1);
             let echo = |message: &Message| message.value == second.accepted.value;
-            if after
-                .within(SETTLE + self.driver.site.log.lag(), echo)
-                .await
-                .got()
-                .is_some()
-            {
+            if after.receive(SETTLE + self.log.lag(), echo).await.is_some() {
                 second.close().await;
                 first.close().await;
                 return Err(SHARED.into());
@@ -71,7 +63,7 @@ impl Negotiator<'_> {
     }
 
     fn follow(&self, subscription: &Subscription) -> Cursor {
-        self.driver.site.log.cursor(subscription.channel.link)
+        self.log.cursor(subscription.channel.link)
     }
 
     async fn independent(&self) -> Step {
@@ -87,7 +79,7 @@ impl Negotiator<'_> {
                     "{}, which only another subscription filters out",
                     kind.name()
                 );
-                Finding::of(&free.accepted, "", expected, "none")
+                Finding::about(&free.accepted, expected, "none")
             });
         // One event a second, from a producer that is otherwise quicker.
         let crawls = |events: &[Arc<Message>]| {
@@ -101,9 +93,8 @@ impl Negotiator<'_> {
             && free.terms.rate().is_none_or(|rate| rate > 2)
             && !self.earlier(intent).any(|earlier| crawls(earlier));
         let slowed = events.last().filter(|_| slowed).map(|event| {
-            Finding::of(
+            Finding::about(
                 event,
-                "",
                 "events at their usual pace",
                 "the rate that another subscription asked for",
             )
@@ -116,7 +107,7 @@ impl Negotiator<'_> {
 
     async fn closed_is_quiet(&self) -> Step {
         let (closed, open) = self.pair(json!({}), json!({})).await?;
-        let log = &self.driver.site.log;
+        let log = self.log;
         let mut heard = self.follow(&closed);
         let before = self.observe(&open, Intent::Plain).await?;
         let session = before
@@ -124,9 +115,8 @@ impl Negotiator<'_> {
             .and_then(|event| event.session())
             .ok_or("a request led to no session")?;
         let broadcast = heard
-            .within(SETTLE + log.lag(), |event| event.session() == Some(session))
+            .receive(SETTLE + log.lag(), |event| event.session() == Some(session))
             .await
-            .got()
             .is_some();
         closed.channel.unsubscribe().await;
         sleep(SETTLE + log.lag()).await;
@@ -146,12 +136,7 @@ impl Negotiator<'_> {
             Waited::Silent if !broadcast => return Err(PRIVATE.into()),
             waited => {
                 let leak = waited.got().map(|event| {
-                    Finding::of(
-                        &event,
-                        "",
-                        "no event after subscription.close",
-                        event.label(),
-                    )
+                    Finding::about(&event, "no event after subscription.close", event.label())
                 });
                 self.judge(Rule::CloseStopsEvents, leak);
             }
@@ -175,17 +160,16 @@ impl Negotiator<'_> {
         let session = talk.session.clone();
         let ours = |event: &Message| event.session() == Some(&session);
         let ask = talk.until_asked(Kind::Confirmation).await;
-        let wait = SETTLE * 2 + self.driver.site.log.lag() * 2;
-        let follows = other.clone().within(wait, ours).await.got().is_some();
+        let wait = SETTLE * 2 + self.log.lag() * 2;
+        let follows = other.clone().receive(wait, ours).await.is_some();
         let copy = other
-            .within(wait, |event| ours(event) && event.is(Kind::Confirmation))
-            .await
-            .got();
+            .receive(wait, |event| ours(event) && event.is(Kind::Confirmation))
+            .await;
         let Some(ask) = ask.or(copy.clone()) else {
             talk.finish("reject").await;
             return Err("the session asked for no confirmation this time".into());
         };
-        let reject = talk.send(&talk.reply(&ask, "reject")).await;
+        let reject = talk.answer(&ask, "reject").await;
         if !follows {
             talk.finish("reject").await;
             return Err(PRIVATE.into());
@@ -194,9 +178,8 @@ impl Negotiator<'_> {
             Rule::CriticalToAll,
             copy.is_some() && talk.saw(Kind::Confirmation).is_some(),
             || {
-                Finding::of(
+                Finding::about(
                     &ask,
-                    "",
                     "the confirmation on both subscriptions",
                     "it on one only",
                 )
@@ -219,13 +202,10 @@ impl Negotiator<'_> {
             ours(event) && after(event) && event.is(Kind::Invoked) && event.is_irreversible()
         };
         let action = self
-            .driver
-            .site
             .log
             .cursor_at(first.channel.link, reject.index)
-            .within(wait, acts)
-            .await
-            .got();
+            .receive(wait, acts)
+            .await;
         let in_time = ask
             .timeout()
             .is_some_and(|open| reject.at + SETTLE < ask.at + open);
@@ -238,9 +218,8 @@ impl Negotiator<'_> {
                 .any(|event| event.is_irreversible())
         {
             let finding = action.map(|call| {
-                Finding::of(
+                Finding::about(
                     &call,
-                    "",
                     "the first reply, a reject, to stand",
                     "the action, after another subscriber's accept",
                 )
@@ -249,16 +228,10 @@ impl Negotiator<'_> {
         }
         if talk.events.iter().any(|event| after(event)) {
             let told = other
-                .within(wait, |event| ours(event) && after(event))
-                .await
-                .got();
+                .receive(wait, |event| ours(event) && after(event))
+                .await;
             self.check(Rule::ResolutionShared, told.is_some(), || {
-                Finding::of(
-                    &reject,
-                    "",
-                    "an event on the other subscription too",
-                    "none",
-                )
+                Finding::about(&reject, "an event on the other subscription too", "none")
             });
         }
         Ok(())
@@ -312,12 +285,12 @@ impl Negotiator<'_> {
             event.session() == Some(&session) && follows_up(event) && !event.is_ask()
         };
         let mut seen = self.follow(&newcomer);
-        let busy = seen.within(SETTLE, ours).await.got().is_some();
+        let busy = seen.receive(SETTLE, ours).await.is_some();
         let mut waited = false;
         if let Some(reject) = reject.filter(|_| !busy) {
             let reject = merged(reject, json!({"subscription_id": newcomer.channel.name()}));
             newcomer.channel.send(&reject, Some(&session)).await;
-            waited = seen.within(self.patience(), ours).await.got().is_some();
+            waited = seen.receive(self.patience(), ours).await.is_some();
         }
         newcomer.close().await;
         Ok(waited)
@@ -329,15 +302,15 @@ impl Negotiator<'_> {
         onlooker: Option<&Subscription>,
         replier: Subscription,
     ) -> Step<Option<Finding>> {
-        let log = &self.driver.site.log;
+        let log = self.log;
         let mut seen = self.follow(onlooker.unwrap_or(&replier));
         let mut talk = self.start(&replier, Intent::Confirmation).await?;
         let session = talk.session.clone();
         let ours = |event: &Message| event.session() == Some(&session);
         let ask = talk.until_asked(Kind::Confirmation).await;
-        let visible = seen.within(SETTLE + log.lag(), ours).await.got().is_some();
+        let visible = seen.receive(SETTLE + log.lag(), ours).await.is_some();
         if let Some(ask) = ask.as_ref().filter(|_| !visible) {
-            talk.send(&talk.reply(ask, "reject")).await;
+            talk.answer(ask, "reject").await;
             talk.finish("reject").await;
         }
         talk.note(|claim| claim.finished = true);
@@ -362,7 +335,7 @@ impl Negotiator<'_> {
             ours(event) && (event.is_terminal() || (resumes && event.time >= ask.time))
         };
         let wait = GRACE + log.lag() * 4;
-        let next = seen.within(wait, later).await.got();
+        let next = seen.receive(wait, later).await;
         let margin = delta(SETTLE + log.lag());
         let timer = ask.wall + delta(open.min(wait * 2));
         let got = match next {
