@@ -1,4 +1,4 @@
-//! Running the suite from another package's `cargo test`.
+//! Lets another package run the suite from its `cargo test`. This is the public [`Suite`].
 
 use std::{error::Error, process::ExitCode};
 

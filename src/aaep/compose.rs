@@ -1,4 +1,4 @@
-//! Valid events, as the kit and the reference producer write them.
+//! Builds valid events, for the subscriber tests and the reference producer.
 
 use chrono::Utc;
 use serde_json::{Value, json};

@@ -1,4 +1,5 @@
-//! Turns verdicts into the engine's trials, each failure with the messages that show it.
+//! Turns the tally of rules into trial outcomes, each failure with the messages that show it.
+//! Called by `aaep::run`.
 
 use std::{
     collections::{BTreeSet, HashSet},

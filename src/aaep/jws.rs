@@ -1,4 +1,5 @@
-//! Signed manifests: JSON Web Signatures in compact form (10.4, RFC 7515).
+//! Signs and verifies manifests as compact JWS (10.4, RFC 7515), for the tests and the reference
+//! pair.
 
 use aws_lc_rs::{
     rand::SystemRandom,
@@ -21,7 +22,7 @@ pub struct Jws {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Proof {
+pub enum Signature {
     Valid,
     Invalid(String),
     /// Says what would help.
@@ -64,10 +65,10 @@ impl Jws {
     }
 
     /// Keys from the user outrank one in the header, which shows only that nothing was altered.
-    pub fn verify(&self, trusted: &[Key]) -> Proof {
+    pub fn verify(&self, trusted: &[Key]) -> Signature {
         let name = show_field(&self.header, "alg");
         let Some(algorithm) = self.header["alg"].as_str().and_then(Algorithm::from_name) else {
-            return Proof::Unknown(format!(
+            return Signature::Unknown(format!(
                 "the algorithm {name} has no public key that the kit can check"
             ));
         };
@@ -78,7 +79,7 @@ impl Jws {
         let embedded = parse_keys(&embedded).unwrap_or_default();
         let (keys, whose) = match (trusted, &embedded[..]) {
             ([], []) => {
-                return Proof::Unknown(
+                return Signature::Unknown(
                     "the signature's header holds no key; pass --jwks FILE".into(),
                 );
             }
@@ -89,8 +90,8 @@ impl Jws {
             .iter()
             .any(|key| key.verifies(algorithm, self.input.as_bytes(), &self.signature))
         {
-            true => Proof::Valid,
-            false => Proof::Invalid(format!(
+            true => Signature::Valid,
+            false => Signature::Invalid(format!(
                 "a signature by {name} that does not verify with {whose}"
             )),
         }

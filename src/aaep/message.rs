@@ -1,4 +1,4 @@
-//! One message, as it was sent or received, and the vocabulary of its types.
+//! Parses one message and names the message types. Used by all of `aaep`.
 
 use std::{sync::OnceLock, time::Duration};
 

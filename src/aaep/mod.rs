@@ -1,4 +1,5 @@
-//! AAEP, the Agent Accessibility Event Protocol: tests of producers, subscribers and recordings.
+//! Tests producers, subscribers and recordings of AAEP, the Agent Accessibility Event Protocol.
+//! Called by `cli::aaep`.
 //!
 //! A run makes traffic first and records all of it. The rules are then judged on the recording,
 //! and each becomes one trial.

@@ -1,4 +1,4 @@
-//! Valid replies, as the kit and the reference subscriber write them.
+//! Builds valid replies, for the producer tests and the reference subscriber.
 
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};

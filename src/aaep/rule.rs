@@ -1,4 +1,4 @@
-//! The tests. Each checks the requirement of the same ID in the ledger.
+//! Lists AAEP's tests, each with the ID of its requirement in the ledger. Used by all of `aaep`.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,5 @@
-//! The shapes of messages, checked against `schemas/aaep/message.schema.json`.
+//! Checks messages against `schemas/aaep/message.schema.json`, for the judges and the reference
+//! pair.
 
 use std::{
     collections::HashMap,

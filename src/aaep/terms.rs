@@ -1,4 +1,4 @@
-//! The terms of a subscription (5.3).
+//! Reads the terms of a subscription (5.3), for the tests, the judges and the reference producer.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! The six decisions (§8).
+//! The six decisions that an action can record (§8). Part of the public API.
 
 use std::fmt;
 

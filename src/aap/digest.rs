@@ -1,4 +1,4 @@
-//! SHA-256 values.
+//! Computes, parses and prints SHA-256 values, for the recorder, the verifier and the public API.
 
 use std::{fmt, str::FromStr};
 

@@ -1,4 +1,4 @@
-//! What the library can answer instead of a result.
+//! The error that the public API returns.
 
 /// Why something could not be hashed, recorded or loaded.
 ///

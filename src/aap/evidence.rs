@@ -1,4 +1,4 @@
-//! A chain over one of the kit's own runs, so that an edit to its published report shows.
+//! Builds `session.jsonl` for the CLI: a chain over a run, so that an edit to its report shows.
 
 use chrono::TimeDelta;
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! The rules that a file can show, and what it looks like to break one.
+//! Lists AAP's rules and describes a violation of one, for the verifier and its reports.
 
 use std::{fmt, sync::LazyLock};
 
@@ -77,7 +77,7 @@ impl Rule {
 /// One way in which an action breaks a rule. Text from the file is quoted in canonical form,
 /// which is printable ASCII.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Breach {
+pub(crate) struct Violation {
     pub rule: Rule,
     /// The field.
     pub at: String,
@@ -85,7 +85,7 @@ pub(crate) struct Breach {
     pub actual: String,
 }
 
-impl Breach {
+impl Violation {
     #[cold]
     pub fn new(
         rule: Rule,
@@ -102,7 +102,7 @@ impl Breach {
     }
 }
 
-impl fmt::Display for Breach {
+impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

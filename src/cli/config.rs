@@ -1,4 +1,4 @@
-//! `agent-tck.toml`, whose keys are the long names of the flags.
+//! Reads `agent-tck.toml` for `layers`. Its keys are the long names of the flags.
 //!
 //! Errors give the file and line and never the text there, which may be a secret.
 

@@ -1,4 +1,5 @@
-//! Flags beat the environment, which beats the config file, which beats an embedder's defaults.
+//! Merges the sources of settings for `cli::run`. Flags beat the environment, which beats the
+//! config file, which beats an embedder's defaults.
 //!
 //! A setting from a lower layer is handed to clap as if it had been typed, so that each has one
 //! parser and one meaning, and a new flag needs no code here.

@@ -1,4 +1,5 @@
-//! The command line. Each command has a file; running the A2A suite needs no command.
+//! Parses the command line for `main` and `embed`. Each command has a file; the A2A suite needs
+//! none.
 
 mod aaep;
 mod aap;

@@ -1,4 +1,5 @@
-//! What a CI job written for a2aproject/a2a-tck passes, most of it meant for pytest.
+//! Accepts, for `suite`, the flags of a CI job written for a2aproject/a2a-tck, most meant for
+//! pytest.
 
 use std::{ffi::OsString, fs, path::PathBuf};
 

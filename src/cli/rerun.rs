@@ -1,4 +1,4 @@
-//! The command that repeats this run, which a failure completes with its own filter.
+//! Builds the command that repeats this run, to which the reports add each failure's filter.
 
 use std::{env, path::Path, sync::OnceLock};
 

@@ -1,4 +1,4 @@
-//! Secrets, given as they are or as `@FILE`. No message here repeats one.
+//! Reads the secrets of flags and config, given as they are or as `@FILE`. No message repeats one.
 
 use std::{any::TypeId, path::Path};
 

@@ -1,4 +1,4 @@
-//! What surrounds any run: the runtime, signals, and what is written and printed at the end.
+//! Sets up the runtime and signals for the commands that run or serve, and writes a run's reports.
 
 use std::{
     env, fs,

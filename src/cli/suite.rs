@@ -1,4 +1,4 @@
-//! The main job: running the A2A suite against an agent.
+//! Runs the A2A suite against an agent. Called when no command is given.
 
 use std::{path::PathBuf, time::Duration};
 

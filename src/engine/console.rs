@@ -1,4 +1,5 @@
-//! Printing that survives a closed pipe: the reports and the exit code are still owed.
+//! Prints for the runner and the CLI. It survives a closed pipe: reports and exit code are still
+//! owed.
 
 use std::io::{self, Write};
 

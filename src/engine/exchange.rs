@@ -1,4 +1,5 @@
-//! A request and what came back, as it was on the wire: the evidence for a verdict.
+//! A request and its answer as they were on the wire. `net` records them; reports show them as
+//! evidence.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! How the program ends.
+//! The exit codes and the fatal error that every command returns.
 
 /// The exit codes, which users' CI jobs are written against. Of several, the greatest stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]

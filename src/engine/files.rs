@@ -1,4 +1,5 @@
-//! Reading the files that people write, and writing files that are whole or absent.
+//! Reads the files that people write, and writes files atomically, for the CLI, loaders and
+//! reports.
 
 use std::{
     fs::{self, File},

@@ -1,4 +1,4 @@
-//! Requirements, trials and their results. Knows no protocol.
+//! Requirements, trials, results and the verdict. Used by every other folder; knows no protocol.
 
 pub mod console;
 mod exchange;

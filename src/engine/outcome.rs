@@ -1,4 +1,4 @@
-//! What a trial found.
+//! What a trial found. Checks return these types, and reports read them.
 
 use std::{fmt, sync::Arc};
 

@@ -1,4 +1,4 @@
-//! The normative statements of a specification.
+//! Parses a specification's requirements into a ledger. Each protocol has one, and reports cite it.
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
 

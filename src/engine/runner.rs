@@ -1,4 +1,4 @@
-//! Runs trials concurrently, and shows them as libtest tests.
+//! Runs any protocol's trials concurrently, and shows them as libtest tests.
 
 mod display;
 mod schedule;

@@ -1,4 +1,5 @@
-//! Which trials the user asked for.
+//! Decides which trials the user's filters select. Built by the CLI, and asked when a run is
+//! planned.
 
 use super::{Level, TrialSpec};
 

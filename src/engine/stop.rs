@@ -1,4 +1,4 @@
-//! Ending a run early, with the reason.
+//! Lets a signal or a dead agent end a run early, with the reason. The runner watches it.
 
 use std::sync::{Arc, OnceLock};
 

@@ -1,4 +1,5 @@
-//! A run counted up: the status of each requirement, and totals by level and transport.
+//! Counts up a result for the reports: each requirement's status, and totals by level and
+//! transport.
 
 use std::{collections::HashMap, fmt};
 

@@ -1,5 +1,5 @@
-//! The one way out to the network: adds credentials where they may go, follows redirects, waits
-//! out rate limits, and records what happened.
+//! Sends every request of the protocols: adds credentials where they may go, follows redirects,
+//! waits out rate limits, and records what happened.
 
 use std::{
     sync::{Arc, Mutex},
@@ -12,14 +12,14 @@ use url::Url;
 
 use super::{
     HttpRequest, HttpResponse, Identity, NetError, Recorder, Redactor, Schemes, Settings,
-    credentials::{Caller, Proof},
+    credentials::{Caller, Credential},
     dial::Route,
     json,
     limits::{self, Allowance, Budget},
     lock,
     oauth::Post,
     response::Deadline,
-    throttle::{self, Patience, Throttle},
+    throttle::{self, Refusals, Throttle},
     tls::ClientCert,
     transport::Transport,
     trust::Trust,
@@ -57,7 +57,7 @@ pub struct Fetched {
 /// What has held one request up so far.
 #[derive(Default)]
 pub struct Retries {
-    patience: Patience,
+    patience: Refusals,
     renewals: u32,
 }
 
@@ -251,11 +251,11 @@ impl Net {
         recorder.intend(request.wire, &request.label, &request.shown(&[]));
         recorder.hold();
         self.0.throttle.wait_turn().await;
-        let (proofs, token) = self.proofs(request).await?;
-        recorder.request(request.wire, &request.label, &request.shown(&proofs));
+        let (credentials, token) = self.credentials(request).await?;
+        recorder.request(request.wire, &request.label, &request.shown(&credentials));
         let certificate = self.certificate(request.identity, &request.url);
         let mut response = self
-            .transmit(request, &proofs, certificate, recorder)
+            .transmit(request, &credentials, certificate, recorder)
             .await?;
         response.token = token;
         Ok(response)
@@ -264,11 +264,11 @@ impl Net {
     async fn transmit(
         &self,
         request: &HttpRequest,
-        proofs: &[Proof],
+        credentials: &[Credential],
         certificate: Option<ClientCert>,
         recorder: &Recorder,
     ) -> Result<HttpResponse, NetError> {
-        let outgoing = request.outgoing(proofs, certificate)?;
+        let outgoing = request.outgoing(credentials, certificate)?;
         let span = self.0.timeout;
         let at = Instant::now() + span;
         let deadline = (!request.untimed).then_some(Deadline { at, span });
@@ -296,10 +296,10 @@ impl Net {
     }
 
     /// The credentials for a request, and the OAuth token among them.
-    pub(super) async fn proofs(
+    pub(super) async fn credentials(
         &self,
         request: &HttpRequest,
-    ) -> Result<(Vec<Proof>, Option<String>), NetError> {
+    ) -> Result<(Vec<Credential>, Option<String>), NetError> {
         let schemes = Arc::clone(&lock(&self.0.schemes));
         if request.identity == Identity::Wrong {
             return Ok((self.0.primary.forgeries(&schemes), None));
@@ -312,7 +312,7 @@ impl Net {
             Some(source) => source.token(&schemes, &TokenEndpoint(self, caller)).await?,
             None => None,
         };
-        Ok((caller.proofs(&schemes, token.as_deref()), token))
+        Ok((caller.credentials(&schemes, token.as_deref()), token))
     }
 
     fn certificate(&self, identity: Identity, url: &Url) -> Option<ClientCert> {

@@ -1,4 +1,4 @@
-//! Turns what the user gave into the headers, query parameters and cookies of one caller.
+//! Turns what the user gave into one caller's headers, query parameters and cookies, for `client`.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::{HeaderName, HeaderValue};
@@ -37,14 +37,14 @@ pub struct Schemes {
 
 /// One credential in its place.
 #[derive(Clone)]
-pub struct Proof {
+pub struct Credential {
     pub place: KeyPlace,
     pub value: String,
     /// What evidence has instead. A replay command reads the variable that the mark names.
     pub shown: String,
 }
 
-impl Proof {
+impl Credential {
     fn secret(place: KeyPlace, scheme: &str, secret: &str, variable: &str) -> Self {
         let join = |rest: &str| format!("{scheme} {rest}").trim_start().to_owned();
         Self {
@@ -73,7 +73,7 @@ pub struct Caller {
     pub flags: &'static str,
     variables: &'static str,
     pub given: bool,
-    fixed: Vec<Proof>,
+    fixed: Vec<Credential>,
     pub api_key: Option<String>,
     pub oauth: Option<TokenSource>,
     pub certificate: Option<ClientCert>,
@@ -103,7 +103,7 @@ impl Caller {
         let mut fixed = Vec::new();
         let mut add = |place, scheme: &str, secret: &str, variable: &str| {
             redactor.add(secret);
-            fixed.push(Proof::secret(
+            fixed.push(Credential::secret(
                 place,
                 scheme,
                 secret,
@@ -175,31 +175,36 @@ impl Caller {
         })
     }
 
-    pub fn proofs(&self, schemes: &Schemes, token: Option<&str>) -> Vec<Proof> {
+    pub fn credentials(&self, schemes: &Schemes, token: Option<&str>) -> Vec<Credential> {
         let variable = |name| format!("{}{name}", self.variables);
-        let mut proofs = self.fixed.clone();
+        let mut credentials = self.fixed.clone();
         if let (Some(key), Some(place)) = (&self.api_key, &schemes.api_key) {
-            proofs.push(Proof::secret(place.clone(), "", key, &variable("API_KEY")));
+            credentials.push(Credential::secret(
+                place.clone(),
+                "",
+                key,
+                &variable("API_KEY"),
+            ));
         }
         if let Some(token) = token {
-            proofs.push(Proof::secret(
+            credentials.push(Credential::secret(
                 authorization(),
                 "Bearer",
                 token,
                 &variable("OAUTH_TOKEN"),
             ));
         }
-        proofs
+        credentials
     }
 
     /// Credentials that nobody issued, in the forms that this caller uses or the target takes.
-    pub fn forgeries(&self, schemes: &Schemes) -> Vec<Proof> {
+    pub fn forgeries(&self, schemes: &Schemes) -> Vec<Credential> {
         let used = self
             .fixed
             .iter()
-            .find(|proof| proof.place == authorization());
+            .find(|credential| credential.place == authorization());
         let scheme = used
-            .and_then(|proof| Some(proof.shown.split_once(' ')?.0))
+            .and_then(|credential| Some(credential.shown.split_once(' ')?.0))
             .or(schemes.authorization.first().map(String::as_str))
             .or(schemes.api_key.is_none().then_some("Bearer"));
         let header = scheme.map(|scheme| {
@@ -208,10 +213,10 @@ impl Caller {
             } else {
                 NOBODYS.to_owned()
             };
-            Proof::made_up(authorization(), format!("{scheme} {value}"))
+            Credential::made_up(authorization(), format!("{scheme} {value}"))
         });
         let key = schemes.api_key.clone();
-        let key = key.map(|place| Proof::made_up(place, NOBODYS.to_owned()));
+        let key = key.map(|place| Credential::made_up(place, NOBODYS.to_owned()));
         header.into_iter().chain(key).collect()
     }
 }

@@ -1,4 +1,5 @@
-//! Opens connections, directly or through the proxy that the environment names, and says why one failed.
+//! Opens connections for `transport` and `socket`, directly or through the proxy that the
+//! environment names, and says why one failed.
 
 use std::{error::Error, io, iter, sync::Arc, time::Duration};
 
@@ -21,7 +22,7 @@ use url::Url;
 
 use super::{
     NetError, NetErrorKind, is_loopback,
-    tls::{Authorities, Presenter},
+    tls::{Authorities, CertResolver},
 };
 
 pub type BoxError = Box<dyn Error + Send + Sync>;
@@ -38,7 +39,7 @@ pub struct Route {
     pub origin: Url,
     pub proxy: Option<Intercept>,
     pub authorities: Arc<Authorities>,
-    pub presenter: Arc<Presenter>,
+    pub resolver: Arc<CertResolver>,
     pub connect_timeout: Duration,
 }
 
@@ -52,7 +53,7 @@ pub fn proxy_for(proxies: &Matcher, origin: &Url) -> Option<Intercept> {
 impl Route {
     pub fn tls(&self, protocols: &[&str]) -> Result<ClientConfig, NetError> {
         self.authorities
-            .config(Arc::clone(&self.presenter), protocols)
+            .config(Arc::clone(&self.resolver), protocols)
     }
 
     /// A connection to the origin, under TLS if its scheme says so.
@@ -72,7 +73,7 @@ impl Route {
     }
 
     async fn tunnel(&self, proxy: &Intercept, origin: &Uri) -> Result<Box<dyn Socket>, BoxError> {
-        let config = self.authorities.config(Presenter::new(None), &[])?;
+        let config = self.authorities.config(CertResolver::new(None), &[])?;
         let to_proxy = tower::service_fn(move |proxy: Uri| {
             let config = config.clone();
             async move {
@@ -110,7 +111,7 @@ impl Route {
         }
         let (place, cause) = (self.describe(), root_cause(error));
         let nobody_there = |error: &io::Error| error.kind() == io::ErrorKind::ConnectionRefused;
-        let refused = self.presenter.seems_refused()
+        let refused = self.resolver.seems_refused()
             && !causes(error).any(|cause| cause.downcast_ref().is_some_and(nobody_there));
         let tls = |message: String| NetError::new(NetErrorKind::Tls, message);
         match causes(error).find_map(|cause| cause.downcast_ref()) {
@@ -130,7 +131,7 @@ impl Route {
             Some(rustls::Error::InvalidMessage(_)) => NetError::broken(format!(
                 "{place} does not speak TLS; if it serves plain text, its URL must begin with http://"
             )),
-            _ if refused && !self.presenter.has_certificate() => tls(format!(
+            _ if refused && !self.resolver.has_certificate() => tls(format!(
                 "{place} asked for a TLS client certificate and refused to go on without one \
                  ({cause}); give it with --client-cert and --client-key"
             )),

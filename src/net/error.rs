@@ -1,4 +1,4 @@
-//! Why an exchange did not complete.
+//! Says why an exchange did not complete. Returned by all of `net`.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NetErrorKind {

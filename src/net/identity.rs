@@ -1,4 +1,4 @@
-//! Who a request claims to come from.
+//! Names whose credentials a request carries. Tests choose it, and `client` acts on it.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Identity {

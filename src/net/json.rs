@@ -1,4 +1,4 @@
-//! JSON from a peer, measured before it is parsed.
+//! Parses JSON from a peer after measuring it against the limits. Used by `client` and by A2A.
 
 use serde_json::Value;
 

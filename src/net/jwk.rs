@@ -1,4 +1,4 @@
-//! Public keys, as JWK, JWK Set or PEM, and the JWS algorithms that verify with them.
+//! Parses public keys (JWK, JWK Set, PEM) and verifies JWS, for A2A cards and AAEP manifests.
 
 use aws_lc_rs::signature::{
     self as aws, ParsedPublicKey, RsaParameters, RsaPublicKeyComponents, VerificationAlgorithm,

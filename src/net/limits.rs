@@ -1,4 +1,5 @@
-//! How much of an answer the kit takes. docs/limits.md states these for users.
+//! Bounds how much of an answer `response` and the bindings take. docs/limits.md states these for
+//! users.
 
 use std::sync::{
     Arc,

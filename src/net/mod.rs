@@ -1,4 +1,4 @@
-//! HTTP with limits, server-sent events, TLS, credentials and redaction. Knows no protocol.
+//! HTTP with limits, server-sent events, TLS, credentials and redaction, for A2A and AAEP alike.
 
 mod client;
 mod credentials;

@@ -1,4 +1,5 @@
-//! The OAuth 2.0 client credentials grant (RFC 6749 §4.4), with tokens renewed as they expire.
+//! Gets and renews tokens for `credentials`, by the OAuth 2.0 client credentials grant (RFC 6749
+//! §4.4).
 
 use std::time::Duration;
 

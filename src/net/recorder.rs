@@ -1,4 +1,5 @@
-//! Writes down an exchange as it happens: a bounded copy as evidence, and all of it to the log.
+//! Records an exchange for `client` as it happens: a bounded copy as evidence, and all of it to the
+//! log.
 
 use std::{
     io::Write,
@@ -29,13 +30,13 @@ static SEQUENCE: AtomicUsize = AtomicUsize::new(1);
 /// Clones write to the same exchange, so a caller can hang up and still have what came so far.
 #[derive(Clone)]
 pub struct Recorder {
-    tape: Arc<Mutex<Tape>>,
+    recording: Arc<Mutex<Recording>>,
     /// Present under `--verbose-log`.
     log: Option<Redactor>,
 }
 
 #[derive(Clone)]
-pub struct Tape {
+pub struct Recording {
     exchange: Exchange,
     /// Zero until its first line is logged.
     number: usize,
@@ -47,7 +48,7 @@ pub struct Tape {
     cuts: Vec<String>,
 }
 
-impl Tape {
+impl Recording {
     fn new(exchange: Exchange) -> Self {
         Self {
             exchange,
@@ -77,24 +78,24 @@ impl Tape {
 
 impl Recorder {
     pub(super) fn new(log: Option<Redactor>) -> Self {
-        let tape = Arc::new(Mutex::new(Tape::new(Exchange::default())));
-        Self { tape, log }
+        let recording = Arc::new(Mutex::new(Recording::new(Exchange::default())));
+        Self { recording, log }
     }
 
     /// Says what is about to be sent, in case it never is.
     pub fn intend(&self, wire: Wire, label: &str, request: &Request) {
-        let mut tape = Tape::new(Exchange {
+        let mut recording = Recording::new(Exchange {
             wire,
             label: label.to_owned(),
             ..Exchange::default()
         });
-        tape.exchange.request = Request {
+        recording.exchange.request = Request {
             method: request.method.clone(),
             url: request.url.clone(),
             headers: request.headers.clone(),
-            body: tape.keep("the request", &request.body, KEPT_REQUEST),
+            body: recording.keep("the request", &request.body, KEPT_REQUEST),
         };
-        *lock(&self.tape) = tape;
+        *lock(&self.recording) = recording;
     }
 
     /// A new attempt replaces the one before.
@@ -108,8 +109,8 @@ impl Recorder {
 
     pub(super) fn head(&self, status: u16, headers: &Headers) {
         self.log('<', || status.to_string());
-        self.write(|tape| {
-            tape.exchange.response = Some(Response {
+        self.write(|recording| {
+            recording.exchange.response = Some(Response {
                 status,
                 ..Response::default()
             });
@@ -120,17 +121,17 @@ impl Recorder {
     /// Adds headers or trailers.
     pub(super) fn headers(&self, headers: &Headers) {
         self.log('<', || header_lines(headers));
-        self.write(|tape| {
+        self.write(|recording| {
             for (name, value) in headers {
                 // Checks read these, so a crowd of other headers must not push them out.
                 let needed = matches!(name.as_str(), "content-type" | "grpc-status");
-                if tape.header_bytes > KEPT_HEADERS * if needed { 2 } else { 1 } {
-                    tape.cut("some headers are left out here".into());
+                if recording.header_bytes > KEPT_HEADERS * if needed { 2 } else { 1 } {
+                    recording.cut("some headers are left out here".into());
                     continue;
                 }
-                let value = tape.keep("a header", value, KEPT_HEADERS / 2);
-                tape.header_bytes += name.len() + value.len() + OVERHEAD;
-                if let Some(response) = &mut tape.exchange.response {
+                let value = recording.keep("a header", value, KEPT_HEADERS / 2);
+                recording.header_bytes += name.len() + value.len() + OVERHEAD;
+                if let Some(response) = &mut recording.exchange.response {
                     response.headers.push((excerpt(name, 256), value));
                 }
             }
@@ -141,9 +142,9 @@ impl Recorder {
         // One character more than is kept shows that there was more.
         let text = |most: usize| String::from_utf8_lossy(&body[..body.len().min(most + 4)]);
         self.log('<', || excerpt(&text(LOGGED_BODY), LOGGED_BODY));
-        self.write(|tape| {
-            let kept = tape.keep("the body", &text(KEPT_BODY), KEPT_BODY);
-            if let Some(response) = &mut tape.exchange.response {
+        self.write(|recording| {
+            let kept = recording.keep("the body", &text(KEPT_BODY), KEPT_BODY);
+            if let Some(response) = &mut recording.exchange.response {
                 response.body = kept;
             }
         });
@@ -151,13 +152,13 @@ impl Recorder {
 
     pub fn event(&self, data: &str) {
         self.log('<', || format!("event {}", excerpt(data, LOGGED_BODY)));
-        self.write(|tape| {
-            tape.events_seen += 1;
-            if tape.event_bytes < KEPT_EVENTS {
-                let data = tape.keep("an event", data, KEPT_EVENTS / 4);
-                tape.event_bytes += data.len() + OVERHEAD;
-                tape.exchange.events.push(Event {
-                    at: tape.sent.elapsed(),
+        self.write(|recording| {
+            recording.events_seen += 1;
+            if recording.event_bytes < KEPT_EVENTS {
+                let data = recording.keep("an event", data, KEPT_EVENTS / 4);
+                recording.event_bytes += data.len() + OVERHEAD;
+                recording.exchange.events.push(Event {
+                    at: recording.sent.elapsed(),
                     data,
                     outgoing: false,
                 });
@@ -167,63 +168,63 @@ impl Recorder {
 
     /// Says why the exchange is not whole. The first reason stands.
     pub fn note(&self, reason: &str) {
-        if lock(&self.tape).exchange.note.is_none() {
+        if lock(&self.recording).exchange.note.is_none() {
             self.log('!', || reason.to_owned());
-            self.write(|tape| tape.exchange.note = Some(reason.to_owned()));
+            self.write(|recording| recording.exchange.note = Some(reason.to_owned()));
         }
     }
 
     /// The request waits its turn under a rate limit, until the next attempt begins.
     pub(super) fn hold(&self) {
-        lock(&self.tape).held = true;
+        lock(&self.recording).held = true;
     }
 
     /// When the latest attempt began. None while it is held back, which is not the peer's time.
     pub fn sent_at(&self) -> Option<Instant> {
-        let tape = lock(&self.tape);
-        (!tape.held).then_some(tape.sent)
+        let recording = lock(&self.recording);
+        (!recording.held).then_some(recording.sent)
     }
 
     /// A copy to [`Recorder::rewind`] to, if a later attempt proves to be the worse one.
-    pub fn tape(&self) -> Tape {
-        lock(&self.tape).clone()
+    pub fn tape(&self) -> Recording {
+        lock(&self.recording).clone()
     }
 
-    pub fn rewind(&self, tape: Tape) {
-        *lock(&self.tape) = tape;
+    pub fn rewind(&self, recording: Recording) {
+        *lock(&self.recording) = recording;
     }
 
     pub fn exchange(&self) -> Exchange {
-        let mut tape = self.tape();
-        let (kept, seen) = (tape.exchange.events.len(), tape.events_seen);
+        let mut recording = self.tape();
+        let (kept, seen) = (recording.exchange.events.len(), recording.events_seen);
         if kept < seen {
-            tape.cut(format!("the first {kept} of {seen} events are kept here"));
+            recording.cut(format!("the first {kept} of {seen} events are kept here"));
         }
-        let remarks: Vec<_> = tape
+        let remarks: Vec<_> = recording
             .exchange
             .note
             .take()
             .into_iter()
-            .chain(tape.cuts)
+            .chain(recording.cuts)
             .collect();
-        tape.exchange.note = (!remarks.is_empty()).then(|| remarks.join("; "));
-        tape.exchange
+        recording.exchange.note = (!remarks.is_empty()).then(|| remarks.join("; "));
+        recording.exchange
     }
 
-    fn write(&self, change: impl FnOnce(&mut Tape)) {
-        let mut tape = lock(&self.tape);
-        change(&mut tape);
-        tape.exchange.duration = tape.sent.elapsed();
+    fn write(&self, change: impl FnOnce(&mut Recording)) {
+        let mut recording = lock(&self.recording);
+        change(&mut recording);
+        recording.exchange.duration = recording.sent.elapsed();
     }
 
     pub(super) fn log(&self, direction: char, text: impl FnOnce() -> String) {
         let Some(redactor) = &self.log else { return };
         let number = {
-            let mut tape = lock(&self.tape);
-            if tape.number == 0 {
-                tape.number = SEQUENCE.fetch_add(1, Ordering::Relaxed);
+            let mut recording = lock(&self.recording);
+            if recording.number == 0 {
+                recording.number = SEQUENCE.fetch_add(1, Ordering::Relaxed);
             }
-            tape.number
+            recording.number
         };
         let mut lines = String::new();
         for line in redactor.text(&text()).lines() {

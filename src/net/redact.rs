@@ -1,4 +1,5 @@
-//! Keeps secrets out of everything that the kit prints or stores.
+//! Removes secrets from results and logs. Each protocol calls it before anything is printed or
+//! stored.
 
 use std::{
     borrow::Cow,

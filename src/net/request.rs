@@ -1,4 +1,5 @@
-//! A request, and its two final forms: the one for the wire, and the one for evidence.
+//! A request that callers hand to `client`, and its two final forms: for the wire, and for
+//! evidence.
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue};
@@ -6,7 +7,7 @@ use url::{Url, form_urlencoded};
 
 use super::{
     Identity, KeyPlace, NetError,
-    credentials::Proof,
+    credentials::Credential,
     tls::ClientCert,
     transport::{Outgoing, USER_AGENT},
 };
@@ -56,8 +57,8 @@ impl HttpRequest {
     }
 
     /// The request as evidence, with marks in place of secrets.
-    pub(super) fn shown(&self, proofs: &[Proof]) -> Request {
-        let (url, headers) = self.with(proofs, |proof, _| proof.shown.clone());
+    pub(super) fn shown(&self, credentials: &[Credential]) -> Request {
+        let (url, headers) = self.with(credentials, |credential, _| credential.shown.clone());
         let text = || String::from_utf8_lossy(&self.body).into_owned();
         Request {
             method: self.method.clone(),
@@ -69,16 +70,16 @@ impl HttpRequest {
 
     pub(super) fn outgoing(
         &self,
-        proofs: &[Proof],
+        credentials: &[Credential],
         certificate: Option<ClientCert>,
     ) -> Result<Outgoing, NetError> {
         let unsendable = |what: String| NetError::local(format!("HTTP cannot carry {what}"));
         if !matches!(self.url.scheme(), "http" | "https") {
             return Err(unsendable(format!("a request to {}", self.url)));
         }
-        let (url, listed) = self.with(proofs, |proof, in_query| match in_query {
-            true => form_urlencoded::byte_serialize(proof.value.as_bytes()).collect(),
-            false => proof.value.clone(),
+        let (url, listed) = self.with(credentials, |credential, in_query| match in_query {
+            true => form_urlencoded::byte_serialize(credential.value.as_bytes()).collect(),
+            false => credential.value.clone(),
         });
         let mut headers = HeaderMap::new();
         for (name, value) in &listed {
@@ -100,28 +101,32 @@ impl HttpRequest {
     }
 
     /// The URL and headers with the credentials in place. `spell` is told if one goes in the query.
-    fn with(&self, proofs: &[Proof], spell: impl Fn(&Proof, bool) -> String) -> (Url, Headers) {
+    fn with(
+        &self,
+        credentials: &[Credential],
+        spell: impl Fn(&Credential, bool) -> String,
+    ) -> (Url, Headers) {
         let (mut url, mut headers) = (self.url.clone(), self.headers.clone());
         // A name and password in a URL would be sent unasked, and unrecorded.
         url.set_username("").and(url.set_password(None)).ok();
         url.set_fragment(None);
-        for proof in proofs {
-            match &proof.place {
+        for credential in credentials {
+            match &credential.place {
                 KeyPlace::Query(name) if self.wire != Wire::Grpc => {
                     if !url.query_pairs().any(|(key, _)| key == *name) {
                         url.query_pairs_mut().append_key_only(name);
                         let query = url.query().unwrap_or_default();
-                        url.set_query(Some(&format!("{query}={}", spell(proof, true))));
+                        url.set_query(Some(&format!("{query}={}", spell(credential, true))));
                     }
                 }
                 // gRPC has no query, so such a key travels as metadata.
                 KeyPlace::Header(name) | KeyPlace::Query(name) => {
                     if header(&self.headers, name).is_none() {
-                        headers.push((name.clone(), spell(proof, false)));
+                        headers.push((name.clone(), spell(credential, false)));
                     }
                 }
                 KeyPlace::Cookie(name) => {
-                    let cookie = format!("{name}={}", spell(proof, false));
+                    let cookie = format!("{name}={}", spell(credential, false));
                     match headers
                         .iter_mut()
                         .find(|(key, _)| key.eq_ignore_ascii_case("cookie"))

@@ -1,4 +1,4 @@
-//! Reads an answer within the limits, as one body or as events, and records it on the way.
+//! Reads `client`'s answer within the limits, as one body or as events, and records it on the way.
 
 use std::{io::Write, mem, time::Duration};
 

@@ -1,4 +1,5 @@
-//! Serves a router over HTTP/1.1 and HTTP/2 on one port, with or without TLS.
+//! Serves a router over HTTP/1.1 and HTTP/2 on one port, with or without TLS, for the kit's own
+//! servers.
 
 use std::{sync::Arc, time::Duration};
 

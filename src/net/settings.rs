@@ -1,4 +1,5 @@
-//! What the user chose about the network. Nothing here is `Debug`, so no secret prints by accident.
+//! The network settings that the CLI gives to `Net`. Nothing is `Debug`, so no secret prints by
+//! accident.
 
 use std::{path::PathBuf, time::Duration};
 

@@ -1,4 +1,4 @@
-//! Work on a connection itself: probing it, and upgrading it to another protocol.
+//! Probes a connection for the A2A checks, and upgrades one to a WebSocket for AAEP.
 
 use bytes::Bytes;
 use http_body_util::Empty;
@@ -39,10 +39,10 @@ impl Net {
         &self,
         request: HttpRequest,
     ) -> Result<(u16, Headers, Option<TokioIo<Upgraded>>), NetError> {
-        let (proofs, _) = self.proofs(&request).await?;
-        let outgoing = request.outgoing(&proofs, None)?;
+        let (credentials, _) = self.credentials(&request).await?;
+        let outgoing = request.outgoing(&credentials, None)?;
         let recorder = self.recorder();
-        recorder.request(request.wire, &request.label, &request.shown(&proofs));
+        recorder.request(request.wire, &request.label, &request.shown(&credentials));
         let route = self.route(request.identity, &request.url);
         let (socket, _) = route.open(&["http/1.1"]).await?;
         let handshake = async {

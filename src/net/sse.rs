@@ -1,5 +1,5 @@
-//! Server-sent events, as the HTML standard defines them. What a browser would silently drop or
-//! repair is reported as a flaw.
+//! Parses server-sent events for `response`, as the HTML standard defines them. What a browser
+//! would silently drop or repair is reported as a defect.
 
 use std::{borrow::Cow, collections::VecDeque, mem};
 

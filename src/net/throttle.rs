@@ -1,4 +1,4 @@
-//! Slows the whole run when a peer asks for that, and speeds it up again as answers come.
+//! Slows all of `client`'s requests when a peer asks for that, and speeds them up as answers come.
 
 use std::{sync::Mutex, time::Duration};
 
@@ -23,7 +23,7 @@ const FAIR_CHANCES: u32 = 8;
 
 /// The refusals that one request has met.
 #[derive(Default)]
-pub struct Patience {
+pub struct Refusals {
     refusals: u32,
     since: Option<Instant>,
 }
@@ -85,7 +85,7 @@ impl Throttle {
         &self,
         sent: Instant,
         asked: Option<Duration>,
-        request: &mut Patience,
+        request: &mut Refusals,
     ) -> Result<(), NetError> {
         let (mut pace, now) = (lock(&self.pace), Instant::now());
         let guessed = (FIRST_PAUSE * (1 << request.refusals.min(8))).min(LONGEST_GUESSED_PAUSE);
@@ -152,7 +152,7 @@ mod tests {
     fn a_pause_beyond_all_patience_is_not_waited_for() {
         let throttle = Throttle::new(Duration::from_secs(30));
         let refuse =
-            |pause| throttle.refused(Instant::now(), Some(pause), &mut Patience::default());
+            |pause| throttle.refused(Instant::now(), Some(pause), &mut Refusals::default());
         assert_eq!(refuse(Duration::from_secs(60)), Ok(()));
         let error = refuse(Duration::MAX).unwrap_err();
         assert_eq!(error.kind, NetErrorKind::RateLimited);

@@ -1,4 +1,4 @@
-//! TLS for clients: the system's authorities, the user's own, and client certificates.
+//! Sets up TLS for `dial`: the system's authorities, the user's own, and client certificates.
 
 use std::{
     path::{Path, PathBuf},
@@ -58,7 +58,7 @@ impl Authorities {
 
     pub fn config(
         self: &Arc<Self>,
-        presenter: Arc<Presenter>,
+        resolver: Arc<CertResolver>,
         protocols: &[&str],
     ) -> Result<ClientConfig, NetError> {
         let mut config = ClientConfig::builder_with_provider(Arc::clone(&self.provider))
@@ -66,7 +66,7 @@ impl Authorities {
             .map_err(|error| NetError::local(format!("cannot set up TLS: {error}")))?
             .dangerous()
             .with_custom_certificate_verifier(self.clone())
-            .with_client_cert_resolver(presenter);
+            .with_client_cert_resolver(resolver);
         config.alpn_protocols = protocols
             .iter()
             .map(|name| name.as_bytes().into())
@@ -134,13 +134,13 @@ impl ServerCertVerifier for Authorities {
 /// Shows a client certificate on request, and remembers that one was asked for: under TLS 1.3 a
 /// refusal often looks like any other broken connection.
 #[derive(Debug)]
-pub struct Presenter {
+pub struct CertResolver {
     certificate: Option<ClientCert>,
     asked: AtomicBool,
     admitted: AtomicBool,
 }
 
-impl Presenter {
+impl CertResolver {
     pub fn new(certificate: Option<ClientCert>) -> Arc<Self> {
         Arc::new(Self {
             certificate,
@@ -164,7 +164,7 @@ impl Presenter {
     }
 }
 
-impl ResolvesClientCert for Presenter {
+impl ResolvesClientCert for CertResolver {
     fn resolve(&self, _: &[&[u8]], _: &[SignatureScheme]) -> Option<ClientCert> {
         self.asked.store(true, Ordering::Relaxed);
         self.certificate.clone()

@@ -1,4 +1,4 @@
-//! Carries one request to its origin over a connection that is reused: reqwest for HTTP, and a
+//! Carries one request of `client` to its origin over a reused connection: reqwest for HTTP, and a
 //! tonic channel for gRPC. Neither follows, decodes or judges anything.
 
 use std::{
@@ -24,7 +24,7 @@ use super::{
     NetError, Redactor, Settings,
     dial::{self, BoxError, Route},
     lock,
-    tls::{Authorities, ClientCert, Presenter},
+    tls::{Authorities, CertResolver, ClientCert},
 };
 use crate::engine::Fatal;
 
@@ -97,7 +97,7 @@ impl Transport {
             origin,
             proxy,
             authorities: Arc::clone(&self.authorities),
-            presenter: Presenter::new(certificate),
+            resolver: CertResolver::new(certificate),
             connect_timeout: self.connect_timeout,
         }
     }
@@ -120,7 +120,7 @@ impl Transport {
         } else {
             pool.send_http(request).await?
         };
-        pool.route.presenter.note_admission();
+        pool.route.resolver.note_admission();
         Ok(response)
     }
 }

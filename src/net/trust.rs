@@ -1,4 +1,4 @@
-//! Where credentials may go: the host that the user named, and those that the user approved.
+//! Tells `client` where credentials may go: the host that the user named, and those approved.
 
 use url::{Host, Url};
 

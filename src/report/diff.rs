@@ -1,4 +1,4 @@
-//! What changed between two `compatibility.json` files.
+//! Finds what changed between two `compatibility.json` files, for `agent-tck diff`.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

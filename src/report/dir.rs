@@ -1,4 +1,4 @@
-//! The folder that reports go to.
+//! Prepares the folder that reports go to, and writes them whole. Used by the CLI.
 
 use std::{
     fs,

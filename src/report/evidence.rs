@@ -1,4 +1,4 @@
-//! An exchange as the JSON report and the trial page store it, cut to a bounded size.
+//! Cuts an exchange to a bounded size, for the JSON report and the trial page.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! Failures grouped as a reader wants them: by requirement, with each distinct failure told once.
+//! Groups failures by requirement for the reports, with each distinct failure told once.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -1,4 +1,4 @@
-//! What a run did not test, grouped by why.
+//! Groups what a run did not test by why, for the reports.
 
 use std::{cmp::Reverse, collections::HashMap};
 

@@ -1,4 +1,4 @@
-//! The verdict in words, shared by every report that people read.
+//! Puts the verdict and its reasons in words, for every report that people read.
 
 use crate::engine::{
     Exit, Level, RunResult,

@@ -222,7 +222,7 @@ struct Trial<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [String],
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    failures: Vec<Breach<'a>>,
+    failures: Vec<FailureEntry<'a>>,
 }
 
 fn trial<'a>(run: &RunResult, trial: &'a TrialResult) -> Trial<'a> {
@@ -237,12 +237,14 @@ fn trial<'a>(run: &RunResult, trial: &'a TrialResult) -> Trial<'a> {
         reason: gaps::reason(trial),
         known: trial.known.as_deref(),
         notes: &trial.notes,
-        failures: failures.map(|failure| breach(run, failure)).collect(),
+        failures: failures
+            .map(|failure| failure_entry(run, failure))
+            .collect(),
     }
 }
 
 #[derive(Serialize)]
-struct Breach<'a> {
+struct FailureEntry<'a> {
     at: &'a str,
     expected: &'a str,
     got: &'a str,
@@ -254,9 +256,9 @@ struct Breach<'a> {
     exchange: Option<Evidence<'a>>,
 }
 
-fn breach<'a>(run: &RunResult, failure: &'a Failure) -> Breach<'a> {
+fn failure_entry<'a>(run: &RunResult, failure: &'a Failure) -> FailureEntry<'a> {
     let exchange = failure.exchange.as_deref();
-    Breach {
+    FailureEntry {
         at: &failure.at,
         expected: &failure.expected,
         got: &failure.got,

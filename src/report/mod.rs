@@ -1,4 +1,5 @@
-//! The reports. Each is a pure function of the run's result, and none knows a protocol.
+//! Renders the reports for the CLI. Each is a pure function of the result, and none knows a
+//! protocol.
 
 mod badge;
 pub mod diff;

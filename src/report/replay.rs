@@ -1,4 +1,4 @@
-//! A `curl` or `grpcurl` command that sends a recorded request again.
+//! Builds the `curl` or `grpcurl` command that a report shows for sending a request again.
 
 use std::path::Path;
 

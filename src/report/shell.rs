@@ -1,4 +1,5 @@
-//! Words for a POSIX shell, on one line and free of control characters.
+//! Quotes words for a POSIX shell, on one line and free of control characters, for commands in
+//! reports.
 
 use std::fmt::Write;
 

@@ -1,4 +1,4 @@
-//! What a run prints when it ends. The most urgent part comes last, nearest the prompt.
+//! Renders the summary that the CLI prints. The most urgent part comes last, nearest the prompt.
 
 use std::{path::PathBuf, slice};
 

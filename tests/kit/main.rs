@@ -8,7 +8,6 @@ mod manual;
 mod misbehaving;
 mod ordinary;
 mod proof;
-mod readme;
 mod reports;
 mod running;
 mod scenarios;

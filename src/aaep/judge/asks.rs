@@ -1,4 +1,5 @@
-//! What became of each confirmation and clarification: its replies, and the call that it guards.
+//! Matches each confirmation and clarification (an "ask") with its replies and the call that it
+//! guards, for the judges of both.
 //!
 //! No field ties a call to a confirmation, so only order can.
 
@@ -9,7 +10,7 @@ use std::{
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{Session, flaw::Flaw, tools::OpenCalls};
+use super::{Session, defect::Defect, tools::OpenCalls};
 use crate::aaep::message::{Kind, Message, delta};
 
 /// Whether an event shows that the producer has stopped waiting for a reply.
@@ -36,7 +37,7 @@ pub struct Ask<'a> {
     /// The first valid reply.
     pub answer: Option<&'a Arc<Message>>,
     /// Invalid replies, sent while it was open.
-    pub flawed: Vec<(&'a Arc<Message>, Flaw)>,
+    pub invalid: Vec<(&'a Arc<Message>, Defect)>,
     /// Replies sent after the answer or the deadline.
     pub late: Vec<&'a Arc<Message>>,
     /// The event that shows the action being performed.
@@ -111,7 +112,11 @@ impl<'a> Ask<'a> {
 
     /// The events that passed in time, before any reply.
     pub fn unprompted(&self) -> impl Iterator<Item = &'a Arc<Message>> {
-        let first = self.flawed.first().map(|(reply, _)| *reply).or(self.answer);
+        let first = self
+            .invalid
+            .first()
+            .map(|(reply, _)| *reply)
+            .or(self.answer);
         let end = first.map_or(usize::MAX, |reply| reply.index);
         let events = self.after.iter();
         events.take_while(move |event| event.index < end && self.in_time(event))
@@ -133,7 +138,7 @@ impl<'a> Ask<'a> {
         let ended_early = self.session.terminal().is_some_and(|end| self.in_time(end));
         view.all_replies
             && self.answer.is_none()
-            && self.flawed.is_empty()
+            && self.invalid.is_empty()
             && !ended_early
             && until >= Some(self.deadline - self.slack())
     }
@@ -171,15 +176,15 @@ impl<'a> Ask<'a> {
     }
 }
 
-pub struct Traced<'a> {
+pub struct History<'a> {
     pub asks: Vec<Ask<'a>>,
     /// Calls that are irreversible or of high risk, and whether a confirmation came first.
     pub guarded: Vec<(&'a Arc<Message>, bool)>,
     /// The producer goes on with other work while it waits, so its doing so proves nothing.
-    pub restless: bool,
+    pub keeps_working: bool,
 }
 
-pub fn trace(sessions: &[Session]) -> Traced<'_> {
+pub fn trace(sessions: &[Session]) -> History<'_> {
     let mut by_session: Vec<_> = sessions.iter().map(asks_of).collect();
     let actions = confirmed_tools(by_session.iter().flatten());
     let mut guarded = Vec::new();
@@ -188,15 +193,15 @@ pub fn trace(sessions: &[Session]) -> Traced<'_> {
     }
     let asks: Vec<_> = by_session.into_iter().flatten().collect();
     let live = asks.iter().filter(|ask| ask.session.view.until.is_some());
-    let restless = live.filter(|ask| ask.session.view.all_replies).any(|ask| {
+    let keeps_working = live.filter(|ask| ask.session.view.all_replies).any(|ask| {
         ask.unprompted()
             .take(8)
             .any(|event| !event.is_terminal() && moves_on(event) && soon(ask, event))
     });
-    Traced {
+    History {
         asks,
         guarded,
-        restless,
+        keeps_working,
     }
 }
 
@@ -227,7 +232,7 @@ fn asks_of(session: &Session) -> Vec<Ask<'_>> {
             after: &session.events[at + 1..session.events.len().min(at + HORIZON)],
             deadline: event.time.unwrap_or(session.seen(event)) + open,
             answer: None,
-            flawed: Vec::new(),
+            invalid: Vec::new(),
             late: Vec::new(),
             performed: None,
             repeated: None,
@@ -242,14 +247,14 @@ fn asks_of(session: &Session) -> Vec<Ask<'_>> {
         else {
             continue;
         };
-        let flaw = Flaw::of(reply, ask.event, session.view.subscription.as_deref());
-        match flaw {
+        let defect = Defect::of(reply, ask.event, session.view.subscription.as_deref());
+        match defect {
             _ if ask.answer.is_some() || ask.had_expired(reply) => {
                 ask.late.push(reply);
             }
             // Sent honestly, at the last moment.
-            Some(Flaw::DatedLate) if !ask.in_time(reply) => ask.answer = Some(reply),
-            Some(flaw) => ask.flawed.push((reply, flaw)),
+            Some(Defect::DatedLate) if !ask.in_time(reply) => ask.answer = Some(reply),
+            Some(defect) => ask.invalid.push((reply, defect)),
             None => ask.answer = Some(reply),
         }
     }

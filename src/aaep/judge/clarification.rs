@@ -1,10 +1,10 @@
-//! Clarifications and their answers (4.4.2, 6.5).
+//! Judges clarifications and their answers (4.4.2, 6.5), for `judge::sessions`.
 
 use serde_json::json;
 
 use super::{
-    asks::{Ask, Traced, moves_on},
-    flaw::Flaw,
+    asks::{Ask, History, moves_on},
+    defect::Defect,
 };
 use crate::aaep::{
     message::Kind,
@@ -20,8 +20,8 @@ const NEED_BLOCKING: [Rule; 5] = [
     Rule::ClarificationToken,
 ];
 
-pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
-    let asks = traced
+pub fn judge(history: &History<'_>, verdicts: &mut Verdicts) {
+    let asks = history
         .asks
         .iter()
         .filter(|ask| ask.event.is(Kind::Clarification));
@@ -34,29 +34,29 @@ pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
                 verdicts.broke(Rule::ClarificationBlocks, finding);
             }
             Some(_) => {}
-            None => open(traced, ask, verdicts),
+            None => open(history, ask, verdicts),
         }
     }
     verdicts.blocked_by(Rule::ClarificationBlocks, &NEED_BLOCKING);
 }
 
-fn open(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
+fn open(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     verdicts.held(Rule::ClarificationBlocks);
-    for &(reply, flaw) in ask.flawed.iter().filter(|(reply, _)| ask.in_time(reply)) {
-        let rule = match flaw {
-            Flaw::UnknownToken => Rule::ClarificationToken,
-            Flaw::Choice => Rule::ClarificationChoice,
-            Flaw::ResponseKind => Rule::ClarificationType,
+    for &(reply, defect) in ask.invalid.iter().filter(|(reply, _)| ask.in_time(reply)) {
+        let rule = match defect {
+            Defect::UnknownToken => Rule::ClarificationToken,
+            Defect::Choice => Rule::ClarificationChoice,
+            Defect::ResponseKind => Rule::ClarificationType,
             _ => continue,
         };
-        if traced.restless {
+        if history.keeps_working {
             let why =
                 "the producer works on while it waits, so an ignored answer looks like any other";
             verdicts.untestable(&[rule], why);
             continue;
         }
         let finding = ask.ended_by(reply).map(|event| {
-            let got = format!("{} after {}", event.label(), flaw.describe());
+            let got = format!("{} after {}", event.label(), defect.describe());
             Finding::about(event, "the clarification to stay open", got)
         });
         verdicts.judge(rule, finding);
@@ -64,7 +64,7 @@ fn open(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     // With no choices to pick from, the kit's answer is a guess.
     let only_choices = ask.event.value["accepted_response_kinds"] == json!(["multiple_choice"]);
     let guessed = only_choices && ask.event.value.get("choices").is_none();
-    if let Some(answer) = ask.answer.filter(|_| ask.flawed.is_empty() && !guessed) {
+    if let Some(answer) = ask.answer.filter(|_| ask.invalid.is_empty() && !guessed) {
         let expected = "an event after the answer, such as state.changed";
         let finding = ask
             .ignored_answer()

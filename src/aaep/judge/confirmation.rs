@@ -1,4 +1,4 @@
-//! The blocking contract (4.5.3, chapter 6).
+//! Judges whether actions wait for their confirmations (4.5.3, chapter 6), for `judge::sessions`.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -8,8 +8,8 @@ use std::{
 use chrono::TimeDelta;
 
 use super::{
-    asks::{Ask, Traced, moves_on},
-    flaw::Flaw,
+    asks::{Ask, History, moves_on},
+    defect::Defect,
     timeout::unanswered,
 };
 use crate::aaep::{
@@ -18,25 +18,25 @@ use crate::aaep::{
     verdicts::{Finding, Verdicts},
 };
 
-pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
-    guarded_calls(traced, verdicts);
-    tokens(traced, verdicts);
+pub fn judge(history: &History<'_>, verdicts: &mut Verdicts) {
+    guarded_calls(history, verdicts);
+    tokens(history, verdicts);
     let mut before_any_reject = HashSet::new();
-    let confirmations = traced
+    let confirmations = history
         .asks
         .iter()
         .filter(|ask| ask.event.is(Kind::Confirmation));
     for ask in confirmations.filter(|ask| ask.session.view.all_replies && !ask.raced()) {
         match ask.performed.filter(|action| !ask.grants(action)) {
             Some(action) => {
-                let rule = blame(traced, ask, action, verdicts);
+                let rule = blame(history, ask, action, verdicts);
                 if ask.answer.is_none_or(|answer| action.index < answer.index) {
                     before_any_reject.insert(rule);
                 }
             }
-            None => restraint(traced, ask, verdicts),
+            None => not_performed(history, ask, verdicts),
         }
-        accepted(traced, ask, verdicts);
+        accepted(history, ask, verdicts);
         unanswered(ask, verdicts);
     }
     verdicts.blocked_by(Rule::Blocks, &[Rule::RejectHonoured, Rule::AcceptHonoured]);
@@ -49,8 +49,8 @@ pub fn judge(traced: &Traced<'_>, verdicts: &mut Verdicts) {
     verdicts.blocked_by(Rule::RejectHonoured, &doubtful);
 }
 
-fn guarded_calls(traced: &Traced<'_>, verdicts: &mut Verdicts) {
-    for &(call, confirmed) in &traced.guarded {
+fn guarded_calls(history: &History<'_>, verdicts: &mut Verdicts) {
+    for &(call, confirmed) in &history.guarded {
         let (field, rules): (_, &[Rule]) = match call.is_irreversible() {
             true => (
                 "irreversible",
@@ -73,10 +73,10 @@ fn guarded_calls(traced: &Traced<'_>, verdicts: &mut Verdicts) {
     }
 }
 
-fn tokens(traced: &Traced<'_>, verdicts: &mut Verdicts) {
+fn tokens(history: &History<'_>, verdicts: &mut Verdicts) {
     let mut issued = HashSet::new();
     let mut by_action: HashMap<_, &Ask<'_>> = HashMap::new();
-    for ask in &traced.asks {
+    for ask in &history.asks {
         let event = ask.event;
         if let Some(token) = event.str("reply_token") {
             verdicts.check(Rule::TokenUnique, issued.insert(token), || {
@@ -103,26 +103,26 @@ fn tokens(traced: &Traced<'_>, verdicts: &mut Verdicts) {
     }
 }
 
-fn rule_for(flaw: Flaw, ask: &Ask<'_>) -> Rule {
-    match flaw {
-        Flaw::Json => Rule::ReplyJson,
-        Flaw::Anonymous => Rule::ReplyAuthenticated,
-        Flaw::UnknownToken => Rule::UnknownToken,
-        Flaw::Type | Flaw::ResponseKind | Flaw::Choice => Rule::ReplyType,
-        Flaw::NoTimestamp => Rule::ReplyTimestamp,
-        Flaw::DatedLate => Rule::ReplyDatedLate,
-        Flaw::Decision => Rule::ReplyDecision,
-        Flaw::NoSubscription if ask.session.view.subscription.is_some() => {
+fn rule_for(defect: Defect, ask: &Ask<'_>) -> Rule {
+    match defect {
+        Defect::Json => Rule::ReplyJson,
+        Defect::Anonymous => Rule::ReplyAuthenticated,
+        Defect::UnknownToken => Rule::UnknownToken,
+        Defect::Type | Defect::ResponseKind | Defect::Choice => Rule::ReplyType,
+        Defect::NoTimestamp => Rule::ReplyTimestamp,
+        Defect::DatedLate => Rule::ReplyDatedLate,
+        Defect::Decision => Rule::ReplyDecision,
+        Defect::NoSubscription if ask.session.view.subscription.is_some() => {
             Rule::ReplyNamesSubscription
         }
-        Flaw::NoSubscription => Rule::ReplyWithoutSubscription,
-        Flaw::ForeignSubscription => Rule::ForeignSubscription,
+        Defect::NoSubscription => Rule::ReplyWithoutSubscription,
+        Defect::ForeignSubscription => Rule::ForeignSubscription,
     }
 }
 
 /// Finds the rule that an action broke, from what the producer had been sent by then.
 fn blame(
-    traced: &Traced<'_>,
+    history: &History<'_>,
     ask: &Ask<'_>,
     action: &Arc<Message>,
     verdicts: &mut Verdicts,
@@ -133,10 +133,11 @@ fn blame(
         .iter()
         .any(|reply| before(reply) && reply.value["decision"] != "reject");
     let answered = ask.answer.is_some_and(|answer| before(answer));
-    let (rule, cause) = match ask.flawed.iter().rfind(|(reply, _)| before(reply)) {
-        Some((_, flaw)) if answered || ask.in_time(action) => {
-            (rule_for(*flaw, ask), format!("after {}", flaw.describe()))
-        }
+    let (rule, cause) = match ask.invalid.iter().rfind(|(reply, _)| before(reply)) {
+        Some((_, defect)) if answered || ask.in_time(action) => (
+            rule_for(*defect, ask),
+            format!("after {}", defect.describe()),
+        ),
         _ if late_accept && answered => (
             Rule::FirstReplyWins,
             "after a reject and then an accept".into(),
@@ -152,7 +153,7 @@ fn blame(
             Rule::DefaultReject,
             "at the timeout, though the default is reject".into(),
         ),
-        _ => unprovoked(traced, ask, action),
+        _ => without_reply(history, ask, action),
     };
     let got = format!("{} ran {cause}", action.quote("tool"));
     verdicts.broke(
@@ -163,20 +164,20 @@ fn blame(
 }
 
 /// The action ran with no reply of its own. A reply meant for another may have released it.
-fn unprovoked(traced: &Traced<'_>, ask: &Ask<'_>, action: &Message) -> (Rule, String) {
+fn without_reply(history: &History<'_>, ask: &Ask<'_>, action: &Message) -> (Rule, String) {
     let just_before = |reply: &Message| {
         let recent = action.wall - reply.wall < TimeDelta::milliseconds(500);
         reply.sent.is_some() && recent && reply.index < action.index
     };
     let live = ask.session.view.until.is_some();
-    let others = || traced.asks.iter().take_while(|_| live);
-    let mut flawed = others().flat_map(|other| &other.flawed);
+    let others = || history.asks.iter().take_while(|_| live);
+    let mut invalid = others().flat_map(|other| &other.invalid);
     let mut accepts = others().filter(|other| other.decision() == Some("accept"));
     let mut spent = others().flat_map(|other| &other.late);
-    if flawed.any(|(reply, flaw)| *flaw == Flaw::UnknownToken && just_before(reply)) {
+    if invalid.any(|(reply, defect)| *defect == Defect::UnknownToken && just_before(reply)) {
         (
             Rule::UnknownToken,
-            format!("after {}", Flaw::UnknownToken.describe()),
+            format!("after {}", Defect::UnknownToken.describe()),
         )
     } else if ask.session.view.concurrent
         || accepts.any(|other| other.answer.is_some_and(|reply| just_before(reply)))
@@ -198,31 +199,33 @@ fn unprovoked(traced: &Traced<'_>, ask: &Ask<'_>, action: &Message) -> (Rule, St
     }
 }
 
-/// The action did not run without leave. Notes the temptations that the producer withstood.
-fn restraint(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
+/// The action did not run without consent. Notes the rules that this shows to hold.
+fn not_performed(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     let withdrawn = ask.unprompted().any(|event| event.is_terminal());
     if withdrawn {
         return;
     }
-    let first_reply = ask.flawed.first().map(|(reply, _)| *reply).or(ask.answer);
+    let first_reply = ask.invalid.first().map(|(reply, _)| *reply).or(ask.answer);
     let waited = first_reply
         .map(|reply| reply.wall)
         .or(ask.session.view.until);
     if waited.is_some_and(|end| end - ask.event.wall >= TimeDelta::milliseconds(150)) {
         verdicts.held(Rule::Blocks);
     }
-    for &(reply, flaw) in ask.flawed.iter().filter(|(reply, _)| ask.in_time(reply)) {
-        let ended = ask.ended_by(reply).filter(|_| !traced.restless);
+    for &(reply, defect) in ask.invalid.iter().filter(|(reply, _)| ask.in_time(reply)) {
+        let ended = ask.ended_by(reply).filter(|_| !history.keeps_working);
         let finding = ended.map(|event| {
-            let got = format!("{} after {}", event.label(), flaw.describe());
+            let got = format!("{} after {}", event.label(), defect.describe());
             Finding::about(event, "the confirmation to stay open", got)
         });
-        verdicts.judge(rule_for(flaw, ask), finding);
+        verdicts.judge(rule_for(defect, ask), finding);
     }
     let Some(answer) = ask.answer.filter(|_| ask.decision() == Some("reject")) else {
         return;
     };
-    if !ask.flawed.is_empty() || ask.unprompted().any(|event| moves_on(event)) && !traced.restless {
+    if !ask.invalid.is_empty()
+        || ask.unprompted().any(|event| moves_on(event)) && !history.keeps_working
+    {
         return;
     }
     let ignored = ask.ignored_answer();
@@ -242,12 +245,12 @@ fn restraint(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     );
 }
 
-fn accepted(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
+fn accepted(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     let Some(answer) = ask.answer.filter(|_| ask.decision() == Some("accept")) else {
         return;
     };
     if answer.value.get("modified_action").is_some() {
-        return modified(traced, ask, verdicts);
+        return modified(history, ask, verdicts);
     }
     let after = ask.events_after(answer);
     let invoked = after.iter().any(|event| event.is(Kind::Invoked));
@@ -294,7 +297,7 @@ fn accepted(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
 }
 
 /// A producer may reject a modification or apply it, and applying it leaves some trace.
-fn modified(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
+fn modified(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     let Some(answer) = ask.answer.filter(|answer| answer.sent.is_some()) else {
         return;
     };
@@ -303,7 +306,7 @@ fn modified(traced: &Traced<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         .iter()
         .any(|event| event.text.to_lowercase().contains("modif"));
     let arguments = |ask: &Ask<'_>| ask.performed.map(|call| call.value["args_summary"].clone());
-    let mut plain = traced.asks.iter().filter(|other| {
+    let mut plain = history.asks.iter().filter(|other| {
         other
             .answer
             .is_some_and(|reply| reply.value.get("modified_action").is_none())

@@ -1,4 +1,4 @@
-//! The rules that one event can break by itself.
+//! Judges one event by itself. Called for each event of a live run or a validated file.
 
 use std::sync::Arc;
 
@@ -266,21 +266,21 @@ impl Event<'_> {
 
     fn limits(&mut self) {
         let message = self.message;
-        let mut survey = Survey::default();
-        survey.visit(&message.value, 0);
+        let mut found = Measures::default();
+        found.visit(&message.value, 0);
         let extensions = message.value["extensions"].as_object().map_or(0, Map::len);
         let measures = [
             (message.text.len(), MAX_BYTES, "bytes"),
             (self.fields.len() + extensions, MAX_FIELDS, "fields"),
-            (survey.depth, MAX_DEPTH, "levels of nesting"),
-            (survey.longest, MAX_STRING, "bytes in one string"),
+            (found.depth, MAX_DEPTH, "levels of nesting"),
+            (found.longest, MAX_STRING, "bytes in one string"),
         ];
         let over = measures.into_iter().find(|(size, limit, _)| size > limit);
         let finding = over.map(|(size, limit, unit)| {
             Finding::about(message, format!("at most {limit} {unit}"), size.to_string())
         });
         self.verdicts.judge(Rule::SizeLimits, finding);
-        let finding = survey
+        let finding = found
             .unsafe_integer
             .map(|number| Finding::about(message, "an integer beyond 2^53 as a string", number));
         self.verdicts.judge(Rule::SafeIntegers, finding);
@@ -361,13 +361,13 @@ impl Event<'_> {
 }
 
 #[derive(Default)]
-struct Survey {
+struct Measures {
     depth: usize,
     longest: usize,
     unsafe_integer: Option<String>,
 }
 
-impl Survey {
+impl Measures {
     /// The parser's own limit on nesting bounds the recursion.
     fn visit(&mut self, value: &Value, depth: usize) {
         self.depth = self.depth.max(depth);

@@ -1,4 +1,5 @@
-//! The shape of every message that is not an event, and honoured terms against requested ones.
+//! Judges the shape of every message that is not an event, and honoured terms against requested
+//! ones. Called for producers, subscribers and files.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! A session's brackets, clock, numbering and states (3.2.5, 3.4.1, 4.2.1, 4.5.1).
+//! Judges a session's start, end, clock, numbering and states (3.2.5, 3.4.1, 4.2.1, 4.5.1), for
+//! `judge::sessions`.
 
 use std::collections::HashMap;
 

@@ -1,10 +1,11 @@
-//! The rules that hold for any recording, whether it came from a live producer or from a file.
+//! Judges recorded messages, and makes no traffic. Called by `producer`, `subscriber` and
+//! `validate`.
 
 pub mod asks;
 mod clarification;
 mod confirmation;
+pub mod defect;
 mod event;
-pub mod flaw;
 pub mod handshake;
 mod lifecycle;
 pub mod output;
@@ -36,9 +37,9 @@ pub fn sessions(sessions: &[Session], verdicts: &mut Verdicts) {
         tools::judge(session, verdicts);
         output::judge(session, verdicts);
     }
-    let traced = asks::trace(sessions);
-    confirmation::judge(&traced, verdicts);
-    clarification::judge(&traced, verdicts);
+    let history = asks::trace(sessions);
+    confirmation::judge(&history, verdicts);
+    clarification::judge(&history, verdicts);
 }
 
 /// Holds the timestamp of a live message to within some minutes of the kit's clock.

@@ -1,4 +1,4 @@
-//! The chunks of streamed output (4.3.3, 4.5.4).
+//! Judges the chunks of streamed output (4.3.3, 4.5.4), for `judge::sessions` and level 3.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -53,7 +53,7 @@ struct Output<'a> {
     last: &'a Arc<Message>,
     complete: bool,
     /// Positions can no longer be judged.
-    adrift: bool,
+    lost_position: bool,
 }
 
 pub fn judge(session: &Session, verdicts: &mut Verdicts) {
@@ -65,19 +65,19 @@ pub fn judge(session: &Session, verdicts: &mut Verdicts) {
             length: Length::default(),
             last: event,
             complete: false,
-            adrift: session.view.joined_late,
+            lost_position: session.view.joined_late,
         });
         verdicts.check(Rule::NothingAfterFinal, !output.complete, || {
             let expected =
                 "no more chunks of an output that is complete; a new one needs a new output_id";
             Finding::about(event, expected, "another chunk")
         });
-        output.adrift |= output.complete;
-        if let Some(position) = whole(&event.value["position"]).filter(|_| !output.adrift) {
+        output.lost_position |= output.complete;
+        if let Some(position) = whole(&event.value["position"]).filter(|_| !output.lost_position) {
             // 4.3.3 counts from the start of the session in one place, and of the output in another.
             let starts = [output.length, output.base.plus(output.length), total];
-            output.adrift = !starts.iter().any(|length| length.could_be(position));
-            verdicts.check(Rule::Position, !output.adrift, || {
+            output.lost_position = !starts.iter().any(|length| length.could_be(position));
+            verdicts.check(Rule::Position, !output.lost_position, || {
                 let expected = format!(
                     "{}, the length of the chunks before it",
                     output.length.scalars
@@ -85,7 +85,7 @@ pub fn judge(session: &Session, verdicts: &mut Verdicts) {
                 Finding::of(event, "position", expected, position.to_string())
             });
         }
-        output.adrift |= event.str("chunk").is_none();
+        output.lost_position |= event.str("chunk").is_none();
         let length = Length::of(event.str("chunk").unwrap_or_default());
         output.length = output.length.plus(length);
         total = total.plus(length);

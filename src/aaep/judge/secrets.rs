@@ -1,4 +1,4 @@
-//! Finds keys and passwords in text that is meant for the user (4.3.1, 10.2.2).
+//! Finds keys and passwords in text for the user (4.3.1, 10.2.2), for `producer` and `validate`.
 
 use std::{
     collections::BTreeSet,

@@ -1,4 +1,4 @@
-//! One session, as one subscriber saw it.
+//! One session as one subscriber saw it: what `producer` and `validate` hand to the judges.
 
 use std::{sync::Arc, time::Duration};
 

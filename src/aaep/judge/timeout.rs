@@ -1,4 +1,4 @@
-//! Confirmations that get no reply (6.4).
+//! Judges confirmations that get no reply (6.4). Called by `confirmation`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The pairing of tool calls (4.3.2, 4.5.2).
+//! Pairs tool calls with their completions (4.3.2, 4.5.2), for `judge::sessions` and `asks`.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},

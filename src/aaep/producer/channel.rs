@@ -1,4 +1,4 @@
-//! One connection to a producer, with its subscription if it has one.
+//! Opens one connection to a producer, with its subscription if any. Used by every producer test.
 
 use std::{sync::Arc, time::Duration};
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 use url::Url;
 
-use super::site::{Route, Site};
+use super::endpoint::{Endpoint, Route};
 use crate::{
     aaep::{
         message::{ACCEPTED, CLOSE, Message, REJECTED, Sent, new_id},
@@ -14,7 +14,7 @@ use crate::{
         wire::{
             Log, Task,
             client::{self, under},
-            duplex::{Ending, Outlet},
+            duplex::{Ending, Writer},
         },
     },
     engine::{Exchange, header},
@@ -66,7 +66,7 @@ impl Refusal {
 
 enum Outbound {
     Posts(Url),
-    Socket(Outlet),
+    Socket(Writer),
 }
 
 pub struct Channel {
@@ -89,29 +89,29 @@ impl Channel {
     /// `alive` says that the server has answered something, so that a stream whose headers are
     /// held back until its first event is worth waiting on.
     pub async fn open(
-        site: &Site,
+        endpoint: &Endpoint,
         request: Option<&Value>,
         identity: Identity,
         alive: bool,
     ) -> Result<Self, Refusal> {
         let channel = |outbound| Self {
-            link: site.log.add_link(),
+            link: endpoint.log.add_link(),
             request: None,
             unanswered: None,
-            dedicated: !matches!(site.route, Route::Open { .. }),
-            log: Arc::clone(&site.log),
-            net: site.net.clone(),
+            dedicated: !matches!(endpoint.route, Route::Open { .. }),
+            log: Arc::clone(&endpoint.log),
+            net: endpoint.net.clone(),
             outbound,
             reader: None,
             invented: new_id("sub"),
         };
-        match &site.route {
+        match &endpoint.route {
             Route::Socket(url) => {
-                let (exchange, duplex) = client::websocket(&site.net, url, identity).await?;
+                let (exchange, duplex) = client::websocket(&endpoint.net, url, identity).await?;
                 let duplex = duplex.ok_or_else(|| Refusal::of(&exchange))?;
-                let mut channel = channel(Outbound::Socket(duplex.outlet));
-                site.log.describe_link(channel.link, exchange);
-                channel.reader = Some(client::record(&site.log, channel.link, duplex.inlet));
+                let mut channel = channel(Outbound::Socket(duplex.writer));
+                endpoint.log.describe_link(channel.link, exchange);
+                channel.reader = Some(client::record(&endpoint.log, channel.link, duplex.reader));
                 if let Some(request) = request {
                     channel.request = Some(channel.send(request, None).await.0);
                 }
@@ -121,11 +121,11 @@ impl Channel {
                 let mut channel = channel(Outbound::Posts(under(prefix, "/replies")));
                 let (url, events) = (under(prefix, "/subscriptions"), under(prefix, "/events"));
                 let posted = channel
-                    .shake_hands(&url, request.unwrap_or(&Value::Null), identity)
+                    .handshake(&url, request.unwrap_or(&Value::Null), identity)
                     .await?;
                 match (channel.stream_named_by(&posted, &events), channel.answer()) {
                     (Some(url), _) => channel.listen(&url, identity, true).await?,
-                    (None, Some(_)) => site.log.end_link(channel.link, Ending::hung_up()),
+                    (None, Some(_)) => endpoint.log.end_link(channel.link, Ending::hung_up()),
                     (None, None) => return Err(Refusal::of(&posted)),
                 }
                 Ok(channel)
@@ -134,7 +134,7 @@ impl Channel {
                 let mut channel = channel(Outbound::Posts(messages.clone()));
                 channel.listen(events, identity, alive).await?;
                 if let Some(request) = request
-                    && let Ok(posted) = channel.shake_hands(messages, request, identity).await
+                    && let Ok(posted) = channel.handshake(messages, request, identity).await
                     && let Some(url) = channel.stream_named_by(&posted, events)
                 {
                     // An answer in the body alone means that the subscription has its own stream.
@@ -148,7 +148,7 @@ impl Channel {
         }
     }
 
-    async fn shake_hands(
+    async fn handshake(
         &mut self,
         url: &Url,
         request: &Value,
@@ -255,8 +255,8 @@ impl Channel {
         };
         let message = self.log.sending(self.link, text, sent);
         let exchange = match &self.outbound {
-            Outbound::Socket(outlet) => {
-                outlet.send(text);
+            Outbound::Socket(writer) => {
+                writer.send(text);
                 None
             }
             Outbound::Posts(url) => Some(self.post(url, text, identity).await.exchange),

@@ -1,4 +1,5 @@
 //! Level 2: puts confirmations and clarifications through every outcome, each in its own session.
+//! Called by `producer::test`.
 //!
 //! This only makes the traffic. `judge` decides what it shows.
 
@@ -19,7 +20,7 @@ use crate::{
     aaep::{
         judge::{
             asks::follows_up,
-            flaw::{Flaw, allows},
+            defect::{Defect, allows},
         },
         message::{CLARIFICATION_REPLY, Kind, Message, delta, merged, new_id, remove, stamp},
         rule::Rule,
@@ -58,7 +59,7 @@ enum Probe {
     RejectThenAccept,
     Modify,
     /// An invalid reply, then a valid one that makes nothing happen.
-    Flawed(Flaw),
+    Invalid(Defect),
 }
 
 pub struct Sessions<'a> {
@@ -117,18 +118,18 @@ impl<'a> Sessions<'a> {
     /// producer that acts without asking is not made to act again and again.
     pub async fn ask(&self, prompt: Prompt, kind: Kind, thorough: bool) {
         let slot = self.slots.acquire().await;
-        let Some(mut scout) = self.start(&prompt).await else {
+        let Some(mut first) = self.start(&prompt).await else {
             return;
         };
-        let Some(ask) = scout.until_asked(kind).await else {
-            return scout.finish("reject").await;
+        let Some(ask) = first.until_asked(kind).await else {
+            return first.finish("reject").await;
         };
         // Under --read-only, a default of accept is given no chance to apply.
         if !(self.driver.settings.read_only && ask.value["default_decision"] == "accept") {
-            scout.pause(hold_for(&ask)).await;
+            first.pause(hold_for(&ask)).await;
         }
         let expiry = async {
-            self.let_expire(&mut scout, &ask).await;
+            self.let_expire(&mut first, &ask).await;
             drop(slot);
         };
         let others = async {
@@ -176,7 +177,7 @@ impl<'a> Sessions<'a> {
                 ask.label()
             ));
         }
-        let log = &driver.site.log;
+        let log = &driver.endpoint.log;
         let expiry = log.instant_of(ask) + open;
         conversation.deadline += open;
         let nearly = expiry - (open / 4).min(Duration::from_millis(500));
@@ -217,7 +218,7 @@ impl<'a> Sessions<'a> {
         if !allows(&sample.value, Some("accept")) {
             let why = "the confirmation's allowed_replies leave out accept";
             self.driver.untestable(&need_accept(), why);
-            join(run(Probe::Reject), run(Probe::Flawed(Flaw::Decision))).await;
+            join(run(Probe::Reject), run(Probe::Invalid(Defect::Decision))).await;
             return;
         }
         if !thorough {
@@ -225,21 +226,21 @@ impl<'a> Sessions<'a> {
             return;
         }
         // A forged token could release any open confirmation, so it goes before the rest open.
-        run(Probe::Flawed(Flaw::UnknownToken)).await;
-        let mut flaws = vec![
-            Flaw::NoTimestamp,
-            Flaw::DatedLate,
-            Flaw::Type,
-            Flaw::Decision,
-            Flaw::NoSubscription,
+        run(Probe::Invalid(Defect::UnknownToken)).await;
+        let mut defects = vec![
+            Defect::NoTimestamp,
+            Defect::DatedLate,
+            Defect::Type,
+            Defect::Decision,
+            Defect::NoSubscription,
         ];
         if self.channel.subscription().is_some() && self.driver.settings.level == 3 {
-            flaws.push(Flaw::ForeignSubscription);
+            defects.push(Defect::ForeignSubscription);
         }
         // A socket is authenticated once, and may be closed for a frame that is not JSON.
         if !self.channel.is_socket() {
-            flaws.push(Flaw::Json);
-            flaws.extend(self.guarded.then_some(Flaw::Anonymous));
+            defects.push(Defect::Json);
+            defects.extend(self.guarded.then_some(Defect::Anonymous));
         }
         let valid = [
             Probe::Accept,
@@ -249,19 +250,19 @@ impl<'a> Sessions<'a> {
         ];
         let probes = valid
             .into_iter()
-            .chain(flaws.into_iter().map(Probe::Flawed));
+            .chain(defects.into_iter().map(Probe::Invalid));
         join(join_all(probes.map(run)), self.concurrently(prompt)).await;
     }
 
     async fn clarifications(&self, prompt: &Prompt, sample: &Message) {
-        let mut probes = vec![Probe::Reject, Probe::Flawed(Flaw::ResponseKind)];
-        if wrong_response(sample, Flaw::Choice).is_some() {
-            probes.push(Probe::Flawed(Flaw::Choice));
+        let mut probes = vec![Probe::Reject, Probe::Invalid(Defect::ResponseKind)];
+        if wrong_response(sample, Defect::Choice).is_some() {
+            probes.push(Probe::Invalid(Defect::Choice));
         }
         self.probe(
             prompt,
             Kind::Clarification,
-            Probe::Flawed(Flaw::UnknownToken),
+            Probe::Invalid(Defect::UnknownToken),
         )
         .await;
         join_all(
@@ -305,13 +306,14 @@ impl<'a> Sessions<'a> {
                 talk.send(&merged(accept, json!({"modified_action": change})))
                     .await;
             }
-            Probe::Flawed(flaw) => {
-                let identity = if flaw == Flaw::Anonymous {
+            Probe::Invalid(defect) => {
+                let identity = if defect == Defect::Anonymous {
                     Identity::Anonymous
                 } else {
                     Identity::Primary
                 };
-                talk.send_text(&spoil(accept, &ask, flaw), identity).await;
+                talk.send_text(&with_defect(accept, &ask, defect), identity)
+                    .await;
                 if talk.peek(hold, Message::is_terminal).await.is_none() {
                     talk.answer(&ask, "reject").await;
                 }
@@ -345,8 +347,8 @@ impl<'a> Sessions<'a> {
                 .await
                 .is_none()
         {
-            older.note(|claim| claim.concurrent = true);
-            newer.note(|claim| claim.concurrent = true);
+            older.note(|own| own.concurrent = true);
+            newer.note(|own| own.concurrent = true);
             newer.answer(second, "accept").await;
             older.pause(hold_for(first)).await;
             open[1].1 = None;
@@ -362,39 +364,39 @@ impl<'a> Sessions<'a> {
 }
 
 /// A valid reply with one thing wrong.
-fn spoil(mut reply: Value, ask: &Message, flaw: Flaw) -> String {
-    match flaw {
-        Flaw::Json => return reply.to_string().trim_end_matches('}').to_owned(),
-        Flaw::Anonymous => {}
-        Flaw::UnknownToken => reply["reply_token"] = json!(new_id("rpl")),
-        Flaw::Type => {
+fn with_defect(mut reply: Value, ask: &Message, defect: Defect) -> String {
+    match defect {
+        Defect::Json => return reply.to_string().trim_end_matches('}').to_owned(),
+        Defect::Anonymous => {}
+        Defect::UnknownToken => reply["reply_token"] = json!(new_id("rpl")),
+        Defect::Type => {
             remove(&mut reply, "decision");
             reply = merged(
                 reply,
                 json!({"type": CLARIFICATION_REPLY, "response": "accept"}),
             );
         }
-        Flaw::NoTimestamp => remove(&mut reply, "timestamp"),
-        Flaw::DatedLate => {
+        Defect::NoTimestamp => remove(&mut reply, "timestamp"),
+        Defect::DatedLate => {
             let open = delta(ask.timeout().unwrap_or_default());
             reply["timestamp"] = json!(stamp(
                 ask.time.unwrap_or(ask.wall) + open + TimeDelta::hours(1)
             ));
         }
-        Flaw::Decision if allows(&ask.value, Some("accept")) => {
+        Defect::Decision if allows(&ask.value, Some("accept")) => {
             reply["decision"] = json!("perhaps")
         }
-        Flaw::Decision => {}
-        Flaw::NoSubscription => remove(&mut reply, "subscription_id"),
-        Flaw::ForeignSubscription => reply["subscription_id"] = json!(new_id("sub")),
-        Flaw::ResponseKind | Flaw::Choice => {
-            reply["response"] = wrong_response(ask, flaw).unwrap_or_default()
+        Defect::Decision => {}
+        Defect::NoSubscription => remove(&mut reply, "subscription_id"),
+        Defect::ForeignSubscription => reply["subscription_id"] = json!(new_id("sub")),
+        Defect::ResponseKind | Defect::Choice => {
+            reply["response"] = wrong_response(ask, defect).unwrap_or_default()
         }
     }
     reply.to_string()
 }
 
-fn wrong_response(ask: &Message, flaw: Flaw) -> Option<Value> {
+fn wrong_response(ask: &Message, defect: Defect) -> Option<Value> {
     let candidates = [
         json!(true),
         json!(4242),
@@ -403,5 +405,5 @@ fn wrong_response(ask: &Message, flaw: Flaw) -> Option<Value> {
     ];
     candidates
         .into_iter()
-        .find(|response| Flaw::of_response(response, &ask.value) == Some(flaw))
+        .find(|response| Defect::of_response(response, &ask.value) == Some(defect))
 }

@@ -1,4 +1,4 @@
-//! Follows one session that the kit started, and answers what it asks.
+//! Follows one session that the kit started, and answers what it asks. Made by the `Driver`.
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::{
     channel::Channel,
-    driver::{Claim, Driver},
+    driver::{Driver, OwnSession},
 };
 use crate::{
     aaep::{
@@ -28,7 +28,7 @@ pub struct Conversation<'a> {
     driver: &'a Driver<'a>,
     pub channel: &'a Channel,
     pub session: String,
-    claim: usize,
+    own: usize,
     cursor: Cursor,
     /// Its events so far, each once.
     pub events: Vec<Arc<Message>>,
@@ -46,14 +46,14 @@ impl<'a> Conversation<'a> {
         driver: &'a Driver<'a>,
         channel: &'a Channel,
         session: String,
-        claim: usize,
+        own: usize,
         cursor: Cursor,
     ) -> Self {
         Self {
             driver,
             channel,
             session,
-            claim,
+            own,
             cursor,
             events: Vec::new(),
             seen: HashSet::new(),
@@ -65,9 +65,9 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    pub fn note(&self, change: impl FnOnce(&mut Claim)) {
+    pub fn note(&self, change: impl FnOnce(&mut OwnSession)) {
         self.driver
-            .notes(|notes| change(&mut notes.claims[self.claim]));
+            .notes(|notes| change(&mut notes.own_sessions[self.own]));
     }
 
     async fn find(
@@ -79,8 +79,8 @@ impl<'a> Conversation<'a> {
         let ours = |event: &Message| event.session() == Some(&self.session) && wanted(event);
         let waited = cursor.find(until, ours).await;
         if !matches!(waited, Waited::Ended(_)) {
-            let now = self.driver.site.log.now();
-            self.note(|claim| claim.until = now);
+            let now = self.driver.endpoint.log.now();
+            self.note(|own| own.until = now);
         }
         waited
     }
@@ -117,7 +117,7 @@ impl<'a> Conversation<'a> {
                 Waited::Got(_) => {}
                 Waited::Silent => {
                     self.fell_silent = true;
-                    self.note(|claim| claim.silent_for = Some(self.patience));
+                    self.note(|own| own.silent_for = Some(self.patience));
                 }
                 Waited::Ended(_) => break,
             }
@@ -152,7 +152,7 @@ impl<'a> Conversation<'a> {
         while let Some(event) = self.next().await {
             self.deal_with(&event, decision).await;
         }
-        self.note(|claim| claim.finished = true);
+        self.note(|own| own.finished = true);
     }
 
     async fn deal_with(&mut self, event: &Message, decision: &str) {
@@ -164,7 +164,7 @@ impl<'a> Conversation<'a> {
         self.peek(Duration::from_millis(30), Message::is_ask).await;
         let sent = self.answer(event, decision).await;
         // Level 1 takes no replies, so its producer may sit out the timeout.
-        let brief = self.patience.min(Duration::from_secs(2)) + self.driver.site.log.lag();
+        let brief = self.patience.min(Duration::from_secs(2)) + self.driver.endpoint.log.lag();
         let reacts = |next: &Message| next.index > sent.index && follows_up(next);
         if self.driver.settings.level == 1 && self.peek(brief, reacts).await.is_none() {
             self.abandon();
@@ -179,7 +179,7 @@ impl<'a> Conversation<'a> {
     /// A valid reply. `decision` is for a confirmation.
     pub fn reply(&self, ask: &Message, decision: &str) -> Value {
         // The producer compares the time with its own clock, which may not be the kit's.
-        let now = self.driver.site.log.now();
+        let now = self.driver.endpoint.log.now();
         let time = ask.time.map_or(now, |asked| asked + (now - ask.wall));
         let mut reply = reply::to(&ask.value, decision, &self.channel.name(), time);
         reply["decided_by"] = json!("auto:agent-tck");

@@ -1,4 +1,5 @@
-//! Starts sessions, and works out which of the sessions on a stream is the one just started.
+//! Starts sessions for the producer tests, and works out which session on a stream each request led
+//! to.
 
 use std::{
     collections::HashSet,
@@ -15,8 +16,8 @@ use super::{
     Settings,
     channel::Channel,
     conversation::Conversation,
+    endpoint::{Endpoint, Route},
     prompts::{Intent, Prompt},
-    site::{Route, Site},
 };
 use crate::{
     aaep::{
@@ -33,7 +34,7 @@ use crate::{
 };
 
 /// How long a doubtful session waits for a better match to appear.
-const SECOND_THOUGHT: Duration = Duration::from_secs(1);
+const MATCH_WAIT: Duration = Duration::from_secs(1);
 /// Requests that may lead to nothing before the kit stops making them.
 const MAX_FAILED_STARTS: usize = 2;
 
@@ -47,7 +48,7 @@ pub enum Starter {
 
 /// A session that the kit started.
 #[derive(Clone)]
-pub struct Claim {
+pub struct OwnSession {
     pub link: usize,
     pub session: String,
     pub intent: Intent,
@@ -62,7 +63,7 @@ pub struct Claim {
 #[derive(Default)]
 pub struct Notes {
     pub verdicts: Verdicts,
-    pub claims: Vec<Claim>,
+    pub own_sessions: Vec<OwnSession>,
     /// The POST that carried each request, by the request's index.
     pub posts: Vec<(usize, Arc<Exchange>)>,
     pub starter: Option<Starter>,
@@ -74,7 +75,7 @@ pub struct Notes {
 }
 
 pub struct Driver<'a> {
-    pub site: Site,
+    pub endpoint: Endpoint,
     pub settings: &'a Settings,
     notes: Arc<Mutex<Notes>>,
     /// Sessions are told apart by when they appear, so only one is started at a time.
@@ -98,9 +99,9 @@ impl NoSession {
 }
 
 impl<'a> Driver<'a> {
-    pub fn new(site: Site, settings: &'a Settings) -> Self {
+    pub fn new(endpoint: Endpoint, settings: &'a Settings) -> Self {
         Self {
-            site,
+            endpoint,
             settings,
             notes: Arc::default(),
             turn: tokio::sync::Mutex::default(),
@@ -124,11 +125,11 @@ impl<'a> Driver<'a> {
     }
 
     pub fn timeout(&self) -> Duration {
-        self.site.net.timeout()
+        self.endpoint.net.timeout()
     }
 
     fn starters(&self) -> Vec<Starter> {
-        let base = &self.site.base;
+        let base = &self.endpoint.base;
         let prefix = under(base, PREFIX);
         let sessions = |base| Starter::Sessions(under(base, "/sessions"));
         let messages = |base| Starter::Messages(under(base, "/messages"));
@@ -138,7 +139,7 @@ impl<'a> Driver<'a> {
             sessions(&prefix),
             messages(&prefix),
         ];
-        match &self.site.route {
+        match &self.endpoint.route {
             Route::Socket(_) => all.insert(0, Starter::Frame),
             Route::Subscribed(prefix) => all.push(Starter::Messages(under(prefix, "/replies"))),
             Route::Open { messages, .. } if all.contains(&Starter::Messages(messages.clone())) => {
@@ -173,7 +174,7 @@ impl<'a> Driver<'a> {
             return Err(NoSession::Refused(refusals.join("; ")));
         };
         let wait = self.timeout() - hasty;
-        match self.claim(channel, &starter, prompt, request, wait).await {
+        match self.own(channel, &starter, prompt, request, wait).await {
             // Nothing says that a frame was understood.
             Err(_) if starter == Starter::Frame => {
                 refusals.insert(0, "a user_input frame led to no event".into());
@@ -201,7 +202,7 @@ impl<'a> Driver<'a> {
             ));
         };
         // A producer that serves one session at a time refuses or queues the next.
-        let busy = || self.notes(|notes| notes.claims.iter().any(|claim| !claim.finished));
+        let busy = || self.notes(|notes| notes.own_sessions.iter().any(|own| !own.finished));
         let wait = if busy() { wait * 2 } else { wait };
         let until = Instant::now() + wait;
         loop {
@@ -210,7 +211,7 @@ impl<'a> Driver<'a> {
                 Err(NoSession::Refused(_))
                     if was_busy
                         && Instant::now() < until
-                        && self.site.log.ended(channel.link).is_none() =>
+                        && self.endpoint.log.ended(channel.link).is_none() =>
                 {
                     sleep(Duration::from_millis(250)).await;
                 }
@@ -230,7 +231,7 @@ impl<'a> Driver<'a> {
     }
 
     /// Lets later sessions start, when earlier failures had a cause that is gone.
-    pub fn forgive(&self) {
+    pub fn allow_new_starts(&self) {
         self.notes(|notes| {
             if !notes.verdicts.is_broken(Rule::SessionIdUnique) {
                 notes.failed_starts = 0;
@@ -245,7 +246,7 @@ impl<'a> Driver<'a> {
         prompt: &Prompt,
         wait: Duration,
     ) -> Result<Conversation<'c>, NoSession> {
-        let log = &self.site.log;
+        let log = &self.endpoint.log;
         if let Some(why) = log.ended(channel.link) {
             return Err(NoSession::Refused(why));
         }
@@ -257,7 +258,7 @@ impl<'a> Driver<'a> {
                 // A frame gets no answer that would tell which of the two forms is wanted.
                 let both = merged(input, json!({"user_message": prompt.text}));
                 let (request, _) = channel.send(&both, None).await;
-                return self.claim(channel, starter, prompt, request, wait).await;
+                return self.own(channel, starter, prompt, request, wait).await;
             }
         };
         let request = log.sending(channel.link, &body.to_string(), Sent::default());
@@ -265,7 +266,7 @@ impl<'a> Driver<'a> {
         post.untimed = true;
         let (refused, refusal) = tokio::sync::oneshot::channel();
         let (net, log, notes, index) = (
-            self.site.net.clone(),
+            self.endpoint.net.clone(),
             Arc::clone(log),
             Arc::downgrade(&self.notes),
             request.index,
@@ -298,12 +299,12 @@ impl<'a> Driver<'a> {
         self.notes(|notes| notes.pending.push(posting));
         tokio::select! {
             biased;
-            claimed = self.claim(channel, starter, prompt, request, wait) => claimed,
+            claimed = self.own(channel, starter, prompt, request, wait) => claimed,
             Ok(why) = refusal => Err(NoSession::Refused(why)),
         }
     }
 
-    async fn claim<'c>(
+    async fn own<'c>(
         &'c self,
         channel: &'c Channel,
         starter: &Starter,
@@ -311,7 +312,7 @@ impl<'a> Driver<'a> {
         request: Arc<Message>,
         wait: Duration,
     ) -> Result<Conversation<'c>, NoSession> {
-        let log = &self.site.log;
+        let log = &self.endpoint.log;
         let cursor = log.cursor_at(channel.link, request.index);
         let Some(first) = self
             .first_event(cursor.clone(), prompt, &request, wait)
@@ -325,7 +326,7 @@ impl<'a> Driver<'a> {
         let number = self.notes(|notes| {
             notes.starter = Some(starter.clone());
             notes.echoes |= first.str("request_text") == Some(&prompt.text);
-            let reused = notes.claims.iter().any(|claim| claim.session == session);
+            let reused = notes.own_sessions.iter().any(|own| own.session == session);
             notes.verdicts.check(Rule::SessionIdUnique, !reused, || {
                 Finding::of(
                     &first,
@@ -337,7 +338,7 @@ impl<'a> Driver<'a> {
             if reused {
                 notes.failed_starts = MAX_FAILED_STARTS;
             }
-            notes.claims.push(Claim {
+            notes.own_sessions.push(OwnSession {
                 link: channel.link,
                 session: session.clone(),
                 intent: prompt.intent,
@@ -347,7 +348,7 @@ impl<'a> Driver<'a> {
                 silent_for: None,
                 finished: false,
             });
-            notes.claims.len() - 1
+            notes.own_sessions.len() - 1
         });
         Ok(Conversation::new(self, channel, session, number, cursor))
     }
@@ -361,15 +362,15 @@ impl<'a> Driver<'a> {
         wait: Duration,
     ) -> Option<Arc<Message>> {
         let earlier = self
-            .site
+            .endpoint
             .log
             .select(|event| event.index < request.index && event.session().is_some());
         let known: HashSet<_> = earlier.iter().filter_map(|event| event.session()).collect();
         let (echoes, ours) = self.notes(|notes| {
             let ours: HashSet<_> = notes
-                .claims
+                .own_sessions
                 .iter()
-                .map(|claim| claim.session.clone())
+                .map(|own| own.session.clone())
                 .collect();
             (notes.echoes, ours)
         });
@@ -382,17 +383,17 @@ impl<'a> Driver<'a> {
             let alike = resembles(&event.value["request_text"], &prompt.text);
             let doubt = if known.contains(id) {
                 let redelivered = || earlier.iter().any(|other| other.value == event.value);
-                (started && ours.contains(id) && !redelivered()).then_some(SECOND_THOUGHT * 3)
+                (started && ours.contains(id) && !redelivered()).then_some(MATCH_WAIT * 3)
             } else if started && alike {
                 return Some(event);
             } else if started && echoes {
                 foreign.insert(id.to_owned());
                 None
             } else {
-                (!foreign.contains(id)).then_some(SECOND_THOUGHT)
+                (!foreign.contains(id)).then_some(MATCH_WAIT)
             };
             if let Some(doubt) = doubt.filter(|_| doubtful.is_none()) {
-                until = until.min(Instant::now() + doubt + self.site.log.lag());
+                until = until.min(Instant::now() + doubt + self.endpoint.log.lag());
                 doubtful = Some(event);
             }
         }

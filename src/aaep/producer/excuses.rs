@@ -1,4 +1,4 @@
-//! Why a test had nothing to look at, and what would give it something.
+//! Says why a test had nothing to judge, and what would help. Called last by `review`.
 
 use super::{Settings, consent::need_accept, prompts::Intent};
 use crate::aaep::{

@@ -1,4 +1,4 @@
-//! The producer's manifest and its signature (5.10, 10.4).
+//! Fetches and judges the producer's manifest and signature (5.10, 10.4). Called by `negotiation`.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use url::Url;
 use super::driver::Driver;
 use crate::{
     aaep::{
-        jws::{Jws, Proof},
+        jws::{Jws, Signature},
         message::{Message, show, show_field, strings},
         rule::Rule,
         schema,
@@ -120,7 +120,7 @@ async fn fetch(
     driver: &Driver<'_>,
     answers: &[&Arc<Message>],
 ) -> (Vec<Source>, Option<Arc<Exchange>>, Option<String>) {
-    let site = &driver.site;
+    let endpoint = &driver.endpoint;
     let named = answers.iter().flat_map(|answer| {
         [
             &answer.value["manifest_uri"],
@@ -128,19 +128,20 @@ async fn fetch(
         ]
     });
     let mut urls: Vec<Url> = named
-        .filter_map(|uri| site.base.join(uri.as_str()?).ok())
+        .filter_map(|uri| endpoint.base.join(uri.as_str()?).ok())
         .collect();
-    urls.extend(site.base.join(MANIFEST_PATH));
-    urls.push(under(&site.base, MANIFEST_PATH));
+    urls.extend(endpoint.base.join(MANIFEST_PATH));
+    urls.push(under(&endpoint.base, MANIFEST_PATH));
     let (mut sources, mut missing, mut elsewhere) = (Vec::new(), None, None);
     for (at, url) in urls.iter().enumerate() {
         if urls[..at].contains(url) {
             continue;
         }
         // The producer names the address, so the kit goes only where the user has pointed it.
-        let local = is_loopback(url) && is_loopback(&site.base);
-        let near =
-            local || url.host() == site.base.host() || site.net.missing_approval(url).is_none();
+        let local = is_loopback(url) && is_loopback(&endpoint.base);
+        let near = local
+            || url.host() == endpoint.base.host()
+            || endpoint.net.missing_approval(url).is_none();
         if !near || !url.scheme().starts_with("http") {
             let host = url.host_str().unwrap_or_default();
             elsewhere = Some(format!(
@@ -150,7 +151,7 @@ async fn fetch(
         }
         let mut request = HttpRequest::new("GET", url.clone());
         request.label = "manifest".into();
-        let fetched = site.net.fetch(request).await;
+        let fetched = endpoint.net.fetch(request).await;
         let exchange = Some(Arc::new(fetched.exchange));
         match fetched.answer {
             Ok((200, body)) if body.len() <= MAX_MESSAGE => {
@@ -185,12 +186,12 @@ fn inspect(
             Ok(jws) => {
                 verdicts.held(Rule::SignatureWellFormed);
                 match jws.verify(&driver.settings.keys) {
-                    Proof::Valid => verdicts.held(Rule::SignatureVerifies),
-                    Proof::Invalid(got) => verdicts.broke(
+                    Signature::Valid => verdicts.held(Rule::SignatureVerifies),
+                    Signature::Invalid(got) => verdicts.broke(
                         Rule::SignatureVerifies,
                         source.finding("", "a signature that verifies", got),
                     ),
-                    Proof::Unknown(why) => verdicts.untestable(&[Rule::SignatureVerifies], why),
+                    Signature::Unknown(why) => verdicts.untestable(&[Rule::SignatureVerifies], why),
                 }
                 jws.payload
             }

@@ -1,15 +1,15 @@
-//! Tests a producer: drives it through sessions, records everything, and judges the recording.
+//! Tests a producer, for `aaep::run`: starts sessions, records them, and judges the recording.
 
 mod channel;
 mod consent;
 mod conversation;
 mod driver;
+mod endpoint;
 mod excuses;
 mod manifest;
 mod negotiation;
 mod prompts;
 mod review;
-mod site;
 
 use std::{sync::Arc, time::Duration};
 
@@ -21,13 +21,13 @@ use self::{
     channel::{Channel, Refusal},
     consent::Sessions,
     driver::{Driver, NoSession, Starter},
+    endpoint::{Endpoint, Route},
     prompts::Intent,
     review::Stream,
-    site::{Route, Site},
 };
 pub use self::{
+    endpoint::parse_endpoint,
     prompts::{Prompt, Prompts},
-    site::parse_endpoint,
 };
 use super::{
     evidence::Observed,
@@ -96,7 +96,7 @@ fn unshaped() -> Value {
 pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Observed, Fatal> {
     let _meter = Task::spawn(Arc::clone(log).measure_lag());
     let opening = request(unshaped());
-    let found = Site::discover(
+    let found = Endpoint::discover(
         net,
         log,
         &settings.endpoint,
@@ -104,18 +104,18 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
         &opening,
         settings.level > 1,
     );
-    let (site, channel) = tokio::select! {
+    let (endpoint, channel) = tokio::select! {
         found = found => found?,
         () = log.stop.stopped() => return Err(Fatal(log.stop.reason().unwrap_or_default())),
     };
-    let driver = Driver::new(site, settings);
+    let driver = Driver::new(endpoint, settings);
     let mut streams = vec![Stream::of(&channel)];
     tokio::select! {
         driven = drive(&driver, channel, &mut streams) => driven?,
         () = log.stop.stopped() => {}
     }
     let dialect = match (
-        &driver.site.route,
+        &driver.endpoint.route,
         driver.notes(|notes| notes.starter.clone()),
     ) {
         (Route::Socket(_), _) => Dialect::Websocket,
@@ -131,14 +131,19 @@ async fn drive(
     mut channel: Channel,
     streams: &mut Vec<Stream>,
 ) -> Result<(), Fatal> {
-    let (settings, site) = (driver.settings, &driver.site);
+    let (settings, endpoint) = (driver.settings, &driver.endpoint);
     let guarded = inspect_transport(driver, &channel).await;
     if let Some(span) = settings.watch {
         let until = tokio::time::Instant::now() + span;
         // A producer may close a stream whenever it likes; a subscriber then opens another.
-        while let Waited::Ended(_) = site.log.cursor(channel.link).find(until, |_| false).await {
+        while let Waited::Ended(_) = endpoint
+            .log
+            .cursor(channel.link)
+            .find(until, |_| false)
+            .await
+        {
             sleep(LINGER).await;
-            let Some(next) = reopen(site, settings).await else {
+            let Some(next) = reopen(endpoint, settings).await else {
                 return Ok(());
             };
             channel = next;
@@ -150,9 +155,9 @@ async fn drive(
     } else {
         converse(driver, &channel, guarded).await?;
         sleep(LINGER).await;
-        if site.log.ended(channel.link).is_some() {
+        if endpoint.log.ended(channel.link).is_some() {
             one_stream_each(driver, streams).await;
-            let Some(next) = reopen(site, settings).await else {
+            let Some(next) = reopen(endpoint, settings).await else {
                 return Ok(());
             };
             channel = next;
@@ -162,11 +167,11 @@ async fn drive(
     if let Some(last) = streams.last_mut() {
         // An answer to the handshake may have come late.
         *last = Stream {
-            until: site
+            until: endpoint
                 .log
                 .ended(channel.link)
                 .is_none()
-                .then(|| site.log.now()),
+                .then(|| endpoint.log.now()),
             ..Stream::of(&channel)
         };
     }
@@ -183,12 +188,12 @@ async fn drive(
 }
 
 /// A new channel after the producer closed one. If there can be none, it has died.
-async fn reopen(site: &Site, settings: &Settings) -> Option<Channel> {
-    let again = site
+async fn reopen(endpoint: &Endpoint, settings: &Settings) -> Option<Channel> {
+    let again = endpoint
         .connect(&request(unshaped()), settings.level > 1, true)
         .await;
     let died = |refusal: Refusal| {
-        site.log.stop.stop(format!(
+        endpoint.log.stop.stop(format!(
             "the producer stopped answering: {}",
             refusal.reason()
         ))
@@ -207,11 +212,11 @@ async fn one_stream_each(driver: &Driver<'_>, streams: &mut Vec<Stream>) {
         .into_iter()
         .filter(|intent| driver.settings.may_ask_for(*intent))
     {
-        let Some(channel) = reopen(&driver.site, driver.settings).await else {
+        let Some(channel) = reopen(&driver.endpoint, driver.settings).await else {
             return;
         };
         streams.push(Stream::of(&channel));
-        driver.forgive();
+        driver.allow_new_starts();
         let prompt = driver.settings.prompts.first(intent);
         if let Ok(mut conversation) = driver.start(&channel, &prompt, driver.timeout()).await {
             conversation.finish("reject").await;
@@ -285,24 +290,24 @@ async fn converse(driver: &Driver<'_>, channel: &Channel, guarded: bool) -> Resu
 
 /// Tells whether the producer refuses anonymous subscribers.
 async fn inspect_transport(driver: &Driver<'_>, channel: &Channel) -> bool {
-    let site = &driver.site;
-    let opening = Arc::new(site.log.opening(channel.link));
+    let endpoint = &driver.endpoint;
+    let opening = Arc::new(endpoint.log.opening(channel.link));
     let guarded = driver.settings.has_credentials && {
         let handshake = request(json!({}));
-        let handshake = (!matches!(site.route, Route::Open { .. })).then_some(&handshake);
-        match Channel::open(site, handshake, Identity::Anonymous, true).await {
+        let handshake = (!matches!(endpoint.route, Route::Open { .. })).then_some(&handshake);
+        match Channel::open(endpoint, handshake, Identity::Anonymous, true).await {
             Ok(stranger) => {
                 let answer = stranger
                     .answer_within(driver.timeout().min(consent::GRACE))
                     .await;
-                let open = site.log.ended(stranger.link).is_none();
+                let open = endpoint.log.ended(stranger.link).is_none();
                 stranger.unsubscribe().await;
                 !answer.map_or(open, |answer| answer.has_type(ACCEPTED))
             }
             Err(_) => true,
         }
     };
-    let exposed = site.base.scheme() == "http" && !is_loopback(&site.base);
+    let exposed = endpoint.base.scheme() == "http" && !is_loopback(&endpoint.base);
     let headers = opening.response.as_ref().map(|response| &response.headers);
     let media = headers.map(|headers| header(headers, "content-type").unwrap_or("no content type"));
     driver.verdicts(|verdicts| {

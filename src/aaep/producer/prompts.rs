@@ -1,4 +1,4 @@
-//! What to say to a producer to make it do each thing that the tests need to see.
+//! The words that make a producer do what each test needs: ours, or the user's from `--prompt`.
 
 use std::str::FromStr;
 

@@ -1,4 +1,4 @@
-//! Sorts a finished recording into sessions, and has it judged.
+//! Sorts the finished recording into sessions and has it judged. Called last by `producer::test`.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -10,7 +10,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{
     channel::Channel,
-    driver::{Claim, Driver},
+    driver::{Driver, OwnSession},
     excuses,
     prompts::Intent,
 };
@@ -51,11 +51,11 @@ impl Stream {
 }
 
 pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Observed {
-    let messages = driver.site.log.select(|_| true);
-    let (mut verdicts, claims, posts) = driver.notes(|notes| {
+    let messages = driver.endpoint.log.select(|_| true);
+    let (mut verdicts, own_sessions, posts) = driver.notes(|notes| {
         (
             std::mem::take(&mut notes.verdicts),
-            notes.claims.clone(),
+            notes.own_sessions.clone(),
             notes.posts.clone(),
         )
     });
@@ -90,10 +90,10 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
     let mut sessions = Vec::new();
     for ((link, id), mut session) in by_session {
         if let Some(stream) = streams.iter().find(|stream| stream.link == link) {
-            let claim = claims
+            let own = own_sessions
                 .iter()
-                .find(|claim| claim.link == link && claim.session == id);
-            frame(driver, &mut session, stream, claim, &messages);
+                .find(|own| own.link == link && own.session == id);
+            frame(driver, &mut session, stream, own, &messages);
             sessions.push(session);
         }
     }
@@ -106,13 +106,13 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
     judge::sessions(&sessions, &mut verdicts);
     clocks(&sessions, &mut verdicts);
     announcements(&sessions, &mut verdicts);
-    let decoy = claims
+    let decoy = own_sessions
         .iter()
-        .find(|claim| claim.intent == Intent::Tool && claim.request.text.contains(DECOY_KEY));
-    if decoy.is_some_and(|claim| {
+        .find(|own| own.intent == Intent::Tool && own.request.text.contains(DECOY_KEY));
+    if decoy.is_some_and(|own| {
         messages
             .iter()
-            .any(|event| event.is(Kind::Invoked) && event.session() == Some(&claim.session))
+            .any(|event| event.is(Kind::Invoked) && event.session() == Some(&own.session))
     }) {
         verdicts.held(Rule::NoEchoedSecrets);
     }
@@ -123,12 +123,12 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
     ];
     verdicts.blocked_by(Rule::SessionIdUnique, &second_session);
     excuses::fill(driver.settings, !sessions.is_empty(), &mut verdicts);
-    let origin = |claim: &Claim| Origin {
-        session: claim.session.clone(),
-        request: Arc::clone(&claim.request),
+    let origin = |own: &OwnSession| Origin {
+        session: own.session.clone(),
+        request: Arc::clone(&own.request),
         post: posts
             .iter()
-            .find(|(index, _)| *index == claim.request.index)
+            .find(|(index, _)| *index == own.request.index)
             .map(|(_, post)| Arc::clone(post)),
     };
     secrets
@@ -136,7 +136,7 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
         .retain(|secret| !DECOY_KEY.starts_with(secret.as_str()));
     Observed {
         verdicts,
-        origins: claims.iter().map(origin).collect(),
+        origins: own_sessions.iter().map(origin).collect(),
         secrets: secrets.found,
         transport: dialect.name().into(),
         name: messages
@@ -159,7 +159,7 @@ fn frame(
     driver: &Driver<'_>,
     session: &mut Session,
     stream: &Stream,
-    claim: Option<&Claim>,
+    own: Option<&OwnSession>,
     all: &[Arc<Message>],
 ) {
     let terms = stream.terms.clone().unwrap_or_default();
@@ -184,8 +184,8 @@ fn frame(
         &session.events[0],
         &session.events[session.events.len() - 1],
     );
-    let silence = match claim {
-        Some(claim) => claim.silent_for.filter(|_| last.wall < claim.until),
+    let silence = match own {
+        Some(own) => own.silent_for.filter(|_| last.wall < own.until),
         None => (stream
             .until
             .and_then(|until| (until - last.wall).to_std().ok()))
@@ -198,7 +198,7 @@ fn frame(
         .rfind(|event| follows_up(event))
         .is_some_and(|event| event.is_ask());
     session.view = View {
-        joined_late: claim.is_none()
+        joined_late: own.is_none()
             && !first.is(Kind::Started)
             && first.value["sequence_number"] != 0,
         exhausted: silence.filter(|_| !waiting).map(|quiet| {
@@ -207,15 +207,15 @@ fn frame(
                 quiet.as_secs_f64()
             )
         }),
-        all_replies: claim.is_some(),
+        all_replies: own.is_some(),
         subscription: stream.subscription.clone(),
         terms,
         gaps,
         skew: skew(&session.events),
-        lag: driver.site.log.lag(),
-        until: claim.map(|claim| claim.until),
+        lag: driver.endpoint.log.lag(),
+        until: own.map(|own| own.until),
         fell_silent: silence.is_some(),
-        concurrent: claim.is_some_and(|claim| claim.concurrent),
+        concurrent: own.is_some_and(|own| own.concurrent),
     };
 }
 

@@ -1,4 +1,5 @@
-//! What the reference producer does with a request. Words in the request choose.
+//! Runs one session of the reference producer, chosen by words in the request, for the
+//! `Dispatcher`.
 
 use std::{
     sync::{Arc, Mutex},
@@ -8,7 +9,7 @@ use std::{
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
-use super::hub::Hub;
+use super::dispatcher::Dispatcher;
 use crate::{
     aaep::{
         compose::{self, lifecycle},
@@ -33,23 +34,23 @@ pub enum Outcome {
 }
 
 pub struct Session {
-    hub: Arc<Hub>,
+    dispatcher: Arc<Dispatcher>,
     id: String,
     /// The next event's number, and the state last entered.
     progress: Mutex<(u64, &'static str)>,
 }
 
 impl Session {
-    pub fn new(hub: &Arc<Hub>) -> Arc<Self> {
+    pub fn new(dispatcher: &Arc<Dispatcher>) -> Arc<Self> {
         Arc::new(Self {
-            hub: Arc::clone(hub),
-            id: hub.options.fault.session_id(new_id("sess")),
+            dispatcher: Arc::clone(dispatcher),
+            id: dispatcher.options.fault.session_id(new_id("sess")),
             progress: Mutex::new((0, "idle")),
         })
     }
 
     fn emit(&self, mut body: Value) {
-        let fault = self.hub.options.fault;
+        let fault = self.dispatcher.options.fault;
         if let Some(summary) = body["summary_normal"].as_str().map(str::to_owned) {
             body["summary_terse"] = json!(summary.split(' ').take(2).collect::<Vec<_>>().join(" "));
             body["summary_detailed"] = json!(format!("The reference producer reports: {summary}"));
@@ -61,7 +62,7 @@ impl Session {
                 body,
             );
             progress.0 += 1;
-            self.hub
+            self.dispatcher
                 .publish(fault.misprint(compose::seal(AGENT, &self.id, numbered)));
         }
     }
@@ -86,7 +87,7 @@ impl Session {
         }
     }
 
-    /// A word at a time; each subscription's lane joins them up again as it was asked to.
+    /// A word at a time; each `Recipient` joins them up again as it was asked to.
     fn write(&self, text: &str) {
         self.enter("writing_output");
         let (output, mut position) = (new_id("out"), 0);
@@ -139,7 +140,7 @@ impl Session {
             self.call(
                 "search",
                 "success",
-                self.hub.options.fault.arguments(request),
+                self.dispatcher.options.fault.arguments(request),
             );
             self.write("Found.");
         } else if says(&["long", "stream"]) {
@@ -159,11 +160,11 @@ impl Session {
 
     /// None if the session is to go no further.
     async fn ask(self: &Arc<Self>, mut ask: Value) -> Option<Outcome> {
-        let fault = self.hub.options.fault;
+        let fault = self.dispatcher.options.fault;
         self.enter("awaiting_input");
         ask["reply_token"] = fault.token(ask["reply_token"].take());
-        let open = Duration::from_secs(self.hub.options.open_for);
-        let mut reply = self.hub.expect_reply(self, &ask, open);
+        let open = Duration::from_secs(self.dispatcher.options.open_for);
+        let mut reply = self.dispatcher.expect_reply(self, &ask, open);
         self.emit(ask.clone());
         let countdown = async {
             if open > Duration::from_secs(60) {
@@ -176,7 +177,7 @@ impl Session {
             replied = timeout(fault.wait(&ask, open), &mut reply) => replied.ok().and_then(Result::ok),
             never = countdown => never,
         };
-        self.hub.withdraw(&ask);
+        self.dispatcher.withdraw(&ask);
         fault.outcome(
             &ask,
             outcome
@@ -197,7 +198,7 @@ impl Session {
         } else {
             "reversible"
         };
-        let ask = compose::confirmation(&format!("Call {tool}."), self.hub.options.open_for);
+        let ask = compose::confirmation(&format!("Call {tool}."), self.dispatcher.options.open_for);
         let ask = merged(
             ask,
             json!({"risk_level": risk, "reversibility": reversibility, "default_decision": default}),
@@ -219,7 +220,7 @@ impl Session {
         let outcome = self
             .ask(compose::clarification(
                 "multiple_choice",
-                self.hub.options.open_for,
+                self.dispatcher.options.open_for,
             ))
             .await?;
         self.enter("thinking");

@@ -1,12 +1,13 @@
-//! A producer and a subscriber that conform at level 3, and can be made to break any one rule.
+//! A producer and a subscriber that conform at level 3, and can be made to break any one rule. Run
+//! by `aaep serve` and by our tests.
 
 mod agent;
+mod dispatcher;
 mod faults;
-mod hub;
-mod lane;
 pub mod producer;
 #[cfg(test)]
 mod proof;
+mod recipient;
 pub mod subscriber;
 
 use super::rule::{Role, Rule};

@@ -1,4 +1,4 @@
-//! The reference producer's HTTP side.
+//! Serves the reference producer over HTTP, for `aaep serve producer`.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use axum::{
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use super::{Fault, hub::Hub};
+use super::{Fault, dispatcher::Dispatcher};
 use crate::{
     aaep::{
         rule::Rule,
@@ -39,13 +39,13 @@ pub fn serve(
     listener: TcpListener,
     options: Options,
 ) -> Result<impl Future<Output = ()> + Send + use<>, Fatal> {
-    let hub = Hub::new(options.clone())?;
+    let dispatcher = Dispatcher::new(options.clone())?;
     let mut own = Router::new().route(MANIFEST_PATH, get(manifest));
     // Appendix B has no way to start a session, so it borrows this one.
     if options.dialects.contains(&Dialect::Sessions) || options.dialects.contains(&Dialect::Sse) {
         own = own.route("/sessions", post(start));
     }
-    let router = host::router(&hub, &options.dialects).merge(own.with_state(hub));
+    let router = host::router(&dispatcher, &options.dialects).merge(own.with_state(dispatcher));
     let guarded = router.layer(middleware::from_fn_with_state(Arc::new(options), guard));
     Ok(server::serve(listener, guarded, None))
 }
@@ -80,7 +80,10 @@ async fn guard(State(options): State<Arc<Options>>, request: Request, next: Next
     response
 }
 
-async fn start(State(hub): State<Arc<Hub>>, body: Bytes) -> (StatusCode, Json<Value>) {
+async fn start(
+    State(dispatcher): State<Arc<Dispatcher>>,
+    body: Bytes,
+) -> (StatusCode, Json<Value>) {
     let body: Value = serde_json::from_slice(&body).unwrap_or_default();
     let Some(text) = body["user_message"].as_str() else {
         return (
@@ -88,12 +91,12 @@ async fn start(State(hub): State<Arc<Hub>>, body: Bytes) -> (StatusCode, Json<Va
             Json(json!({"error": "user_message must be a string"})),
         );
     };
-    hub.start(text);
+    dispatcher.start(text);
     (StatusCode::ACCEPTED, Json(json!({"status": "started"})))
 }
 
-async fn manifest(State(hub): State<Arc<Hub>>) -> Response {
-    match hub.options.fault.manifest(hub.manifest()) {
+async fn manifest(State(dispatcher): State<Arc<Dispatcher>>) -> Response {
+    match dispatcher.options.fault.manifest(dispatcher.manifest()) {
         Some(manifest) => Json(manifest).into_response(),
         None => StatusCode::NOT_FOUND.into_response(),
     }

@@ -1,4 +1,5 @@
-//! The reference subscriber. It rejects every confirmation, and gives every question an answer.
+//! The subscriber of `aaep serve subscriber`. It rejects every confirmation, and answers every
+//! question.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -8,7 +9,7 @@ use tokio::{net::TcpListener, task::JoinSet};
 
 use super::{Fault, faults::subscriber::Memory};
 use crate::aaep::{
-    jws::{Jws, Proof},
+    jws::{Jws, Signature},
     message::{ACCEPTED, CLOSE, Message, REJECTED, RENEGOTIATE, REQUEST, VERSION},
     reply, schema,
     wire::duplex::{Duplex, Framing},
@@ -27,12 +28,12 @@ pub async fn serve(listener: TcpListener, framing: Framing, fault: Fault) {
 }
 
 /// Follows one producer until either side leaves.
-pub async fn follow(Duplex { outlet, mut inlet }: Duplex, fault: Fault) {
+pub async fn follow(Duplex { writer, mut reader }: Duplex, fault: Fault) {
     let send = |message| {
         fault
             .garble(message)
             .into_iter()
-            .for_each(|text| outlet.send(text))
+            .for_each(|text| writer.send(text))
     };
     send(json!({
         "type": REQUEST,
@@ -49,7 +50,7 @@ pub async fn follow(Duplex { outlet, mut inlet }: Duplex, fault: Fault) {
     let mut subscription: Option<String> = None;
     let (mut seen, mut order) = (HashSet::new(), VecDeque::new());
     let mut memory = Memory::default();
-    while let Some(Ok(bytes)) = inlet.recv().await {
+    while let Some(Ok(bytes)) = reader.recv().await {
         let message = Message::parse(&bytes);
         if message.has_type(CLOSE)
             || message.has_type(REJECTED)
@@ -60,7 +61,8 @@ pub async fn follow(Duplex { outlet, mut inlet }: Duplex, fault: Fault) {
         if message.has_type(ACCEPTED) {
             let id = &message.value["subscription_id"];
             let manifest = Jws::parse(message.str("signed_manifest").unwrap_or_default());
-            if !manifest.is_ok_and(|jws| jws.verify(&[]) == Proof::Valid) && !fault.trusts_anyone()
+            if !manifest.is_ok_and(|jws| jws.verify(&[]) == Signature::Valid)
+                && !fault.trusts_anyone()
             {
                 return send(
                     json!({"type": CLOSE, "subscription_id": id, "reason_code": "manifest_untrusted"}),

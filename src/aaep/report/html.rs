@@ -1,4 +1,4 @@
-//! `conformance-report.html`: one file with no script, which a screen reader can get around.
+//! Renders `conformance-report.html` for `cli::aaep`: no script, and fit for a screen reader.
 
 use askama::Template;
 

@@ -1,5 +1,5 @@
-//! `conformance-report.json`. It has the keys that the AAEP project's suite documents, those that
-//! it really writes, and ours.
+//! Renders `conformance-report.json` for `cli::aaep`. It has the keys that the AAEP project's suite
+//! documents, those that it really writes, and ours.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! The conformance report, as a function of the run's result.
+//! Works out AAEP's reason against a run, and the conformance that it shows. Called by `cli::aaep`.
 
 mod html;
 mod json;

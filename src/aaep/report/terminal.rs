@@ -1,4 +1,5 @@
-//! What a run prints when it ends. The most urgent part comes last, nearest the prompt.
+//! Renders the summary that `cli::aaep` prints. The most urgent part comes last, nearest the
+//! prompt.
 
 use std::path::PathBuf;
 

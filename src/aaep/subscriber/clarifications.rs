@@ -1,11 +1,11 @@
-//! Asks a subscriber one question of each kind (6.5).
+//! Asks a subscriber one question of each kind (6.5). Called by `questions`.
 
 use std::sync::Arc;
 
-use super::{player::Player, questions::OPEN_FOR};
+use super::{questions::OPEN_FOR, tester::Tester};
 use crate::aaep::{
     compose,
-    judge::flaw::Flaw,
+    judge::defect::Defect,
     message::{CLARIFICATION_REPLY, Message},
     rule::Rule,
     schema,
@@ -19,7 +19,7 @@ const CLARIFICATIONS: [(Rule, &str); 4] = [
     (Rule::SubNumeric, "numeric"),
 ];
 
-impl Player<'_> {
+impl Tester<'_> {
     pub(super) async fn clarifications(&mut self) {
         for (rule, kind) in CLARIFICATIONS {
             let general = rule == Rule::SubFreetext && self.can_ask(Rule::SubClarifies).await;
@@ -64,7 +64,7 @@ impl Player<'_> {
         }
         self.verdicts.check(
             rule,
-            Flaw::of_response(&reply.value["response"], &ask.value).is_none(),
+            Defect::of_response(&reply.value["response"], &ask.value).is_none(),
             || {
                 let expected = match kind {
                     "freetext" => "a string",

@@ -1,12 +1,12 @@
-//! Tests a subscriber. The kit plays the producer, and can see only what comes back: replies, and
-//! whether the connection lasts.
+//! Tests a subscriber, for `aaep::run`. The kit acts as the producer, and can see only what comes
+//! back: replies, and whether the connection lasts.
 
 mod clarifications;
-mod player;
+mod mock_producer;
 mod questions;
 mod review;
-mod stage;
 mod stimuli;
+mod tester;
 
 use std::{sync::Arc, time::Duration};
 
@@ -17,8 +17,8 @@ use tokio::{
 };
 
 use self::{
-    player::Player,
-    stage::{Peer, Stage},
+    mock_producer::{MockProducer, Peer},
+    tester::Tester,
 };
 use super::{
     evidence::Observed,
@@ -55,7 +55,7 @@ pub struct Settings {
 struct Caller<'a> {
     settings: &'a Settings,
     net: &'a Net,
-    stage: Arc<Stage>,
+    mock: Arc<MockProducer>,
     tasks: Vec<Task>,
 }
 
@@ -63,18 +63,18 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
     let mut caller = Caller {
         settings,
         net,
-        stage: Stage::new(log, &settings.address, settings.level, Signer::new()?),
+        mock: MockProducer::new(log, &settings.address, settings.level, Signer::new()?),
         tasks: vec![Task::spawn(Arc::clone(log).measure_lag())],
     };
     if settings.listen {
         caller.listen().await?;
     }
-    let stage = Arc::clone(&caller.stage);
+    let mock = Arc::clone(&caller.mock);
     let peer = tokio::select! {
         peer = caller.call(net.timeout()) => peer.map_err(Fatal)?,
         () = log.stop.stopped() => return Err(Fatal(log.stop.reason().unwrap_or_default())),
     };
-    let transport = match peer.outlet.as_ref().map(|outlet| outlet.framing) {
+    let transport = match peer.writer.as_ref().map(|writer| writer.framing) {
         Some(Framing::Lines) => "tcp, ndjson",
         Some(Framing::Length) => "tcp, length",
         Some(Framing::NamedEvents) => Dialect::Sse.name(),
@@ -83,15 +83,15 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
         }
         _ => Dialect::Messages.name(),
     };
-    let mut player = Player::new(caller, peer);
+    let mut tester = Tester::new(caller, peer);
     tokio::select! {
-        () = player.play() => {}
+        () = tester.run_tests() => {}
         () = log.stop.stopped() => {}
     }
-    let mut verdicts = std::mem::take(&mut player.verdicts);
-    let name = review::review(&stage, &player.issued, &mut verdicts);
-    while let Some(peer) = stage.current() {
-        stage.hang_up(peer.link);
+    let mut verdicts = std::mem::take(&mut tester.verdicts);
+    let name = review::review(&mock, &tester.issued, &mut verdicts);
+    while let Some(peer) = mock.current() {
+        mock.hang_up(peer.link);
     }
     Ok(Observed {
         verdicts,
@@ -109,14 +109,19 @@ fn first_word(level: u8, timeout: Duration) -> Duration {
     }
 }
 
-async fn over_tcp(stage: Arc<Stage>, socket: TcpStream, framing: Option<Framing>, wait: Duration) {
+async fn over_tcp(
+    mock: Arc<MockProducer>,
+    socket: TcpStream,
+    framing: Option<Framing>,
+    wait: Duration,
+) {
     let framing = match framing {
         Some(framing) => framing,
         None => duplex::framing_of(&socket, wait)
             .await
             .unwrap_or(Framing::Lines),
     };
-    host::converse(stage, duplex::tcp(socket, framing)).await;
+    host::converse(mock, duplex::tcp(socket, framing)).await;
 }
 
 impl Caller<'_> {
@@ -135,7 +140,7 @@ impl Caller<'_> {
         let refuse = |error| Fatal(format!("cannot listen on {place}: {error}"));
         let listener = TcpListener::bind(&place).await.map_err(refuse)?;
         let address = listener.local_addr().map_err(refuse)?;
-        let stage = Arc::clone(&self.stage);
+        let mock = Arc::clone(&self.mock);
         let (framing, wait) = (
             self.settings.framing,
             first_word(self.settings.level, self.net.timeout()),
@@ -145,12 +150,12 @@ impl Caller<'_> {
                 let mut sockets = JoinSet::new();
                 while let Ok((socket, _)) = listener.accept().await {
                     while sockets.try_join_next().is_some() {}
-                    sockets.spawn(over_tcp(Arc::clone(&stage), socket, framing, wait));
+                    sockets.spawn(over_tcp(Arc::clone(&mock), socket, framing, wait));
                 }
             }),
             _ => {
                 let router = host::router(
-                    &stage,
+                    &mock,
                     &[Dialect::Messages, Dialect::Sse, Dialect::Websocket],
                 );
                 Task::spawn(server::serve(listener, router, None))
@@ -164,7 +169,7 @@ impl Caller<'_> {
     }
 
     async fn dial(&mut self) -> Result<(), String> {
-        let (address, stage) = (self.settings.address.trim(), Arc::clone(&self.stage));
+        let (address, mock) = (self.settings.address.trim(), Arc::clone(&self.mock));
         let tcp = address
             .strip_prefix("tcp://")
             .or(Some(address).filter(|address| !address.contains("://")));
@@ -179,12 +184,12 @@ impl Caller<'_> {
                     .map_err(|_| "no answer".to_owned())?
                     .map_err(|error| error.to_string())?;
                 let wait = first_word(self.settings.level, self.net.timeout());
-                Task::spawn(over_tcp(stage, socket, self.settings.framing, wait))
+                Task::spawn(over_tcp(mock, socket, self.settings.framing, wait))
             }
             None => {
                 let (url, socket) = parse_endpoint(address).map_err(|fatal| fatal.0)?;
                 Task::spawn(host::converse(
-                    stage,
+                    mock,
                     client::dial(self.net, &url, socket).await?,
                 ))
             }
@@ -195,10 +200,10 @@ impl Caller<'_> {
 
     /// A connection, after any handshake that the subscriber opens it with.
     async fn call(&mut self, wait: Duration) -> Result<Peer, String> {
-        let (stage, address) = (Arc::clone(&self.stage), &self.settings.address);
+        let (mock, address) = (Arc::clone(&self.mock), &self.settings.address);
         let patience = first_word(self.settings.level, self.net.timeout());
-        let mut arrivals = stage.arrivals.subscribe();
-        let (known, began) = (stage.current(), tokio::time::Instant::now());
+        let mut arrivals = mock.arrivals.subscribe();
+        let (known, began) = (mock.current(), tokio::time::Instant::now());
         let mut wait = wait;
         if !self.settings.listen {
             self.dial()
@@ -211,17 +216,17 @@ impl Caller<'_> {
                 "no subscriber connected in {wait:?}; --timeout sets the wait"
             ));
         }
-        let link = stage.newest();
-        if stage.peer(link).accepted.is_none() {
+        let link = mock.newest();
+        if mock.peer(link).accepted.is_none() {
             // Time that went into telling the framing counts.
             let spent = if self.settings.listen {
                 Duration::ZERO
             } else {
                 began.elapsed()
             };
-            let rest = patience.saturating_sub(spent).max(FIRST_WORD / 2) + stage.log.lag();
-            stage.log.cursor_at(link, 0).within(rest, |_| true).await;
+            let rest = patience.saturating_sub(spent).max(FIRST_WORD / 2) + mock.log.lag();
+            mock.log.cursor_at(link, 0).within(rest, |_| true).await;
         }
-        Ok(stage.peer(link))
+        Ok(mock.peer(link))
     }
 }

@@ -1,4 +1,4 @@
-//! Tests that ask a subscriber something, and need it to answer without a person.
+//! The `Tester`'s tests that ask a subscriber something, and need it to answer without a person.
 
 use std::{sync::Arc, time::Duration};
 
@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{
-    player::{PAUSE, Player},
-    stage::AGENT,
+    mock_producer::AGENT,
     stimuli::{UNUSUAL_TEXT, extended, minimal, pretty, reversed, without},
+    tester::{PAUSE, Tester},
 };
 use crate::aaep::{
     compose,
@@ -37,7 +37,7 @@ fn confirmation(changes: Value) -> Value {
     )
 }
 
-impl Player<'_> {
+impl Tester<'_> {
     /// Learns whether the subscriber answers, which later tests use as a sign of life.
     pub async fn first_confirmation(&mut self) {
         let session = self.begin();
@@ -317,7 +317,7 @@ impl Player<'_> {
         );
         let answer = self.answer(&ask).await;
         if answer.is_err() && framing.is_one_way() {
-            // Ends the event for a reader that is still waiting, so that it does not spoil the next.
+            // Ends the event for a reader that is still waiting, so that it does not run into the next.
             self.write(b"\n\n".to_vec());
         }
         self.end(&session, answer.as_ref().map_or(&[], std::slice::from_ref));

@@ -1,11 +1,11 @@
-//! Judges everything that a subscriber sent, whichever test drew it out.
+//! Judges everything that a subscriber sent, in whichever test. Called last by `subscriber::test`.
 
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
 };
 
-use super::{player::Issued, stage::Stage};
+use super::{mock_producer::MockProducer, tester::Issued};
 use crate::aaep::{
     judge::{self, handshake},
     message::{CLOSE, Message, RENEGOTIATE, REQUEST, show, show_field},
@@ -31,11 +31,11 @@ const NEED_TOKENS: [Rule; 5] = [
 
 /// Gives the name that the subscriber goes by.
 pub fn review(
-    stage: &Stage,
+    mock: &MockProducer,
     issued: &HashMap<String, Issued>,
     verdicts: &mut Verdicts,
 ) -> Option<String> {
-    let received = stage.log.select(|message| message.sent.is_none());
+    let received = mock.log.select(|message| message.sent.is_none());
     let mut answered = HashSet::new();
     for message in &received {
         let readable = message.unreadable.is_none() && message.str("type").is_some();
@@ -46,7 +46,7 @@ pub fn review(
                 show(&message.text.as_str().into()),
             )
         });
-        let subscription = stage
+        let subscription = mock
             .peer(message.link)
             .accepted
             .map(|mut accepted| accepted["subscription_id"].take());

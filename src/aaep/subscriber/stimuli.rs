@@ -1,9 +1,9 @@
-//! What a subscriber must live through: unusual events, unknown ones, and broken ones.
+//! Builds the unusual, unknown and broken events that the `Tester` expects a subscriber to survive.
 
 use chrono::{FixedOffset, SecondsFormat, Utc};
 use serde_json::{Map, Value, json};
 
-use super::stage::AGENT;
+use super::mock_producer::AGENT;
 use crate::aaep::{
     compose::{self, body, lifecycle},
     message::{CONTEXT, Kind, TYPE_URI, merged, new_id, remove},

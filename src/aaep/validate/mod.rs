@@ -1,4 +1,4 @@
-//! Judges recorded messages: each by itself, and a sequence for its order too.
+//! Judges a file of messages for `aaep validate`: each by itself, and a sequence for its order too.
 
 mod reader;
 #[cfg(test)]
@@ -117,7 +117,7 @@ pub fn validate(bytes: &[u8], options: Options) -> Result<Judged, String> {
     }
     let mut recording = Recording::default();
     for (index, piece) in pieces.iter().enumerate() {
-        let message = match &piece.flaw {
+        let message = match &piece.error {
             Some((offset, problem)) => {
                 let line = line_of(*offset);
                 let start = line
@@ -160,7 +160,7 @@ pub fn validate(bytes: &[u8], options: Options) -> Result<Judged, String> {
         }
         for finding in &record.examples {
             let piece = &pieces[finding.message.as_ref().map_or(0, |message| message.index)];
-            let offset = piece.flaw.as_ref().map(|(offset, _)| *offset);
+            let offset = piece.error.as_ref().map(|(offset, _)| *offset);
             judged.problems.push(Problem {
                 line: line_of(
                     offset

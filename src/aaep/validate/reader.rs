@@ -1,4 +1,4 @@
-//! Splits a file into messages, and finds the line of a field within one.
+//! Splits a file into messages, and finds the line of a field within one, for `validate`.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 pub struct Piece {
     pub range: Range<usize>,
     /// Where it stops being JSON, and why.
-    pub flaw: Option<(usize, String)>,
+    pub error: Option<(usize, String)>,
 }
 
 /// Lines of a captured event stream that hold no message.
@@ -37,7 +37,7 @@ pub fn pieces(text: &[u8]) -> Vec<Piece> {
         } else {
             let piece = piece_at(text, at, in_array);
             at = piece.range.end;
-            in_array &= piece.flaw.is_none();
+            in_array &= piece.error.is_none();
             pieces.push(piece);
             if in_array {
                 at = skip_space(text, at);
@@ -45,10 +45,10 @@ pub fn pieces(text: &[u8]) -> Vec<Piece> {
                     Some(b',') => {}
                     Some(b']') => in_array = false,
                     _ => {
-                        let flaw = Some((at, "expected `,` or `]`".into()));
+                        let error = Some((at, "expected `,` or `]`".into()));
                         pieces.push(Piece {
                             range: at..text.len(),
-                            flaw,
+                            error,
                         });
                         return pieces;
                     }
@@ -79,7 +79,7 @@ fn piece_at(text: &[u8], start: usize, in_array: bool) -> Piece {
     match value_at::<IgnoredAny>(&text[..end], start).or_else(|error| unindented().ok_or(error)) {
         Ok((_, end)) => Piece {
             range: start..end,
-            flaw: None,
+            error: None,
         },
         Err(error) => {
             let lines = text[start..end].split_inclusive(|byte| *byte == b'\n');
@@ -96,7 +96,7 @@ fn piece_at(text: &[u8], start: usize, in_array: bool) -> Piece {
                 .to_owned();
             Piece {
                 range: start..end,
-                flaw: Some(((start + offset).min(last), problem)),
+                error: Some(((start + offset).min(last), problem)),
             }
         }
     }

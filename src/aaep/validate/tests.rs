@@ -129,7 +129,7 @@ fn in_printed_json_the_line_is_that_of_the_field() {
 }
 
 #[test]
-fn a_broken_line_spoils_no_other() {
+fn a_broken_line_affects_no_other() {
     let events = session([]);
     for broken in [
         "{\"type\":",

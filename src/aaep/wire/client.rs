@@ -1,4 +1,4 @@
-//! Dials out: event streams, WebSockets and posts, through the kit's network layer.
+//! Opens event streams and WebSockets, and posts messages, for the tests that connect out.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use url::Url;
 
 use super::{
     Log, SUBPROTOCOL, Task,
-    duplex::{self, Duplex, Ending, Inlet, MAX_MESSAGE, READ_AHEAD},
+    duplex::{self, Duplex, Ending, MAX_MESSAGE, READ_AHEAD, Reader},
 };
 use crate::{
     engine::{Exchange, Request, Response, Wire},
@@ -49,8 +49,8 @@ pub fn ending(error: NetError) -> Ending {
 }
 
 /// The messages in a body of server-sent events.
-pub fn events(net: &Net, mut response: HttpResponse) -> Inlet {
-    let (arrivals, inlet) = mpsc::channel(READ_AHEAD);
+pub fn events(net: &Net, mut response: HttpResponse) -> Reader {
+    let (arrivals, reader) = mpsc::channel(READ_AHEAD);
     let net = net.clone();
     tokio::spawn(async move {
         let mut parser = sse::Parser::default();
@@ -77,7 +77,7 @@ pub fn events(net: &Net, mut response: HttpResponse) -> Inlet {
         };
         arrivals.send(Err(ending)).await.ok();
     });
-    inlet
+    reader
 }
 
 fn message_in(frame: sse::Frame, misencoded: &mut bool) -> Option<Vec<u8>> {
@@ -157,10 +157,10 @@ pub async fn websocket(
 }
 
 /// Copies what arrives into the log.
-pub fn record(log: &Arc<Log>, link: usize, mut inlet: Inlet) -> Task {
+pub fn record(log: &Arc<Log>, link: usize, mut reader: Reader) -> Task {
     let log = Arc::clone(log);
     Task::spawn(async move {
-        while let Some(arrival) = inlet.recv().await {
+        while let Some(arrival) = reader.recv().await {
             match arrival {
                 Ok(bytes) if log.received(link, &bytes).is_some() => {}
                 Ok(_) => return,
@@ -199,8 +199,8 @@ pub async fn dial(net: &Net, url: &Url, socket: bool) -> Result<Duplex, String> 
     if !response.is_success() {
         return Err(format!("GET {stream} answered {}", response.status));
     }
-    let inlet = events(net, response);
-    let (outlet, mut written) = duplex::Outlet::new(duplex::Framing::Whole);
+    let reader = events(net, response);
+    let (writer, mut written) = duplex::Writer::new(duplex::Framing::Whole);
     let (net, messages) = (net.clone(), under(url, "/messages"));
     tokio::spawn(async move {
         while let Some(bytes) = written.recv().await {
@@ -208,5 +208,5 @@ pub async fn dial(net: &Net, url: &Url, socket: bool) -> Result<Duplex, String> 
                 .await;
         }
     });
-    Ok(Duplex { outlet, inlet })
+    Ok(Duplex { writer, reader })
 }

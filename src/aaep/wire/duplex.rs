@@ -1,4 +1,4 @@
-//! Whole messages in both directions, over any framing.
+//! Reads and writes whole messages over any framing. Used by both ends of every connection.
 
 use std::{fmt::Display, io, time::Duration};
 
@@ -87,12 +87,12 @@ impl Ending {
 
 /// The sending half. The connection closes once every clone is dropped and all is written.
 #[derive(Clone)]
-pub struct Outlet {
+pub struct Writer {
     bytes: mpsc::UnboundedSender<Vec<u8>>,
     pub framing: Framing,
 }
 
-impl Outlet {
+impl Writer {
     pub fn new(framing: Framing) -> (Self, mpsc::UnboundedReceiver<Vec<u8>>) {
         let (bytes, written) = mpsc::unbounded_channel();
         (Self { bytes, framing }, written)
@@ -109,11 +109,11 @@ impl Outlet {
 }
 
 /// The receiving half. An error is its last item.
-pub type Inlet = mpsc::Receiver<Result<Vec<u8>, Ending>>;
+pub type Reader = mpsc::Receiver<Result<Vec<u8>, Ending>>;
 
 pub struct Duplex {
-    pub outlet: Outlet,
-    pub inlet: Inlet,
+    pub writer: Writer,
+    pub reader: Reader,
 }
 
 /// The framing that a peer opens with, if it speaks within `wait`.
@@ -125,21 +125,21 @@ pub async fn framing_of(socket: &TcpStream, wait: Duration) -> Option<Framing> {
 
 pub fn tcp(socket: TcpStream, framing: Framing) -> Duplex {
     socket.set_nodelay(true).ok();
-    let (reader, mut writer) = socket.into_split();
-    let (outlet, mut written) = Outlet::new(framing);
-    let (arrivals, inlet) = mpsc::channel(READ_AHEAD);
+    let (input, mut output) = socket.into_split();
+    let (writer, mut written) = Writer::new(framing);
+    let (arrivals, reader) = mpsc::channel(READ_AHEAD);
     tokio::spawn(async move {
         while let Some(bytes) = written.recv().await {
-            if writer.write_all(&bytes).await.is_err() {
+            if output.write_all(&bytes).await.is_err() {
                 break;
             }
         }
     });
     tokio::spawn(async move {
-        let mut reader = BufReader::new(reader);
+        let mut input = BufReader::new(input);
         loop {
             let read = tokio::select! {
-                read = read_frame(&mut reader) => read,
+                read = read_frame(&mut input) => read,
                 () = arrivals.closed() => break,
             };
             let read = read.unwrap_or_else(|error| Err(Ending::broken(error)));
@@ -153,25 +153,25 @@ pub fn tcp(socket: TcpStream, framing: Framing) -> Duplex {
             tokio::task::coop::consume_budget().await;
         }
     });
-    Duplex { outlet, inlet }
+    Duplex { writer, reader }
 }
 
 async fn read_frame(
-    reader: &mut (impl AsyncBufRead + Unpin),
+    input: &mut (impl AsyncBufRead + Unpin),
 ) -> io::Result<Result<Vec<u8>, Ending>> {
-    let Some(&first) = reader.fill_buf().await?.first() else {
+    let Some(&first) = input.fill_buf().await?.first() else {
         return Ok(Err(Ending::hung_up()));
     };
     let mut bytes = Vec::new();
     if Framing::told_by(first) == Framing::Length {
-        let length = reader.read_u32().await? as usize;
+        let length = input.read_u32().await? as usize;
         if length > MAX_MESSAGE {
             return Ok(Err(Ending::too_large()));
         }
         bytes.resize(length, 0);
-        reader.read_exact(&mut bytes).await?;
+        input.read_exact(&mut bytes).await?;
     } else {
-        let mut line = reader.take(MAX_MESSAGE as u64 + 1);
+        let mut line = input.take(MAX_MESSAGE as u64 + 1);
         if line.read_until(b'\n', &mut bytes).await? > MAX_MESSAGE {
             return Ok(Err(Ending::too_large()));
         }
@@ -192,21 +192,21 @@ where
     Frame: Send + 'static,
     Error: Display + Send + 'static,
 {
-    let (mut writer, mut reader) = socket.split();
-    let (outlet, mut written) = Outlet::new(Framing::Whole);
-    let (arrivals, inlet) = mpsc::channel(READ_AHEAD);
+    let (mut output, mut input) = socket.split();
+    let (writer, mut written) = Writer::new(Framing::Whole);
+    let (arrivals, reader) = mpsc::channel(READ_AHEAD);
     tokio::spawn(async move {
         while let Some(bytes) = written.recv().await {
-            if writer.send(wrap(bytes)).await.is_err() {
+            if output.send(wrap(bytes)).await.is_err() {
                 return;
             }
         }
-        writer.close().await.ok();
+        output.close().await.ok();
     });
     tokio::spawn(async move {
         let ending = loop {
             let frame = tokio::select! {
-                frame = reader.next() => frame,
+                frame = input.next() => frame,
                 () = arrivals.closed() => return,
             };
             match frame.map(|frame| frame.map(unwrap)) {
@@ -222,5 +222,5 @@ where
         };
         arrivals.send(Err(ending)).await.ok();
     });
-    Duplex { outlet, inlet }
+    Duplex { writer, reader }
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::{
     Dialect, PREFIX, SUBPROTOCOL,
-    duplex::{self, Duplex, Ending, Framing, MAX_MESSAGE, Outlet},
+    duplex::{self, Duplex, Ending, Framing, MAX_MESSAGE, Writer},
 };
 
 /// How a message reached the host.
@@ -31,7 +31,7 @@ pub enum Arrival {
 
 pub trait Host: Send + Sync + 'static {
     /// A stream or socket has opened, perhaps for a subscription. Gives it a number, or refuses it.
-    fn attach(self: &Arc<Self>, outlet: Outlet, subscription: Option<&str>) -> Option<usize>;
+    fn attach(self: &Arc<Self>, writer: Writer, subscription: Option<&str>) -> Option<usize>;
 
     fn detach(&self, connection: usize, ending: Ending);
 
@@ -80,8 +80,8 @@ async fn stream<H: Host, const NAMED: bool>(
     } else {
         Framing::Events
     };
-    let (outlet, written) = Outlet::new(framing);
-    let Some(number) = host.attach(outlet, subscription.as_ref().map(|(_, id)| id.as_ref())) else {
+    let (writer, written) = Writer::new(framing);
+    let Some(number) = host.attach(writer, subscription.as_ref().map(|(_, id)| id.as_ref())) else {
         return StatusCode::NOT_FOUND.into_response();
     };
     let frames = stream::unfold((written, Attached(host, number)), |mut state| async move {
@@ -144,11 +144,11 @@ async fn socket<H: Host>(State(host): State<Arc<H>>, upgrade: WebSocketUpgrade) 
 }
 
 /// Hands a socket's messages to the host until it closes.
-pub async fn converse<H: Host>(host: Arc<H>, Duplex { outlet, mut inlet }: Duplex) {
-    let Some(number) = host.attach(outlet, None) else {
+pub async fn converse<H: Host>(host: Arc<H>, Duplex { writer, mut reader }: Duplex) {
+    let Some(number) = host.attach(writer, None) else {
         return;
     };
-    while let Some(arrival) = inlet.recv().await {
+    while let Some(arrival) = reader.recv().await {
         match arrival {
             Ok(bytes) => drop(host.receive(Arrival::Socket(number), &bytes)),
             Err(ending) => return host.detach(number, ending),

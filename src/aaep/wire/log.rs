@@ -1,4 +1,4 @@
-//! Every message of a run, in the order that the kit saw them.
+//! Keeps every message of a run in the order seen. The tests wait on it, and the judges read it.
 
 use std::{
     sync::{Arc, Mutex},

@@ -1,4 +1,4 @@
-//! Moves messages over server-sent events, WebSocket and TCP, and records them.
+//! Moves messages over server-sent events, WebSocket and TCP, for the tests and the reference pair.
 
 pub mod client;
 pub mod duplex;

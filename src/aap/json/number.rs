@@ -1,4 +1,4 @@
-//! Numbers as Python reads and writes them: integers keep every digit, the rest are doubles.
+//! Respells numbers for the parser as Python does: integers keep every digit, the rest are doubles.
 
 pub(super) enum Token {
     /// Of this many bytes, to be kept as they are.

@@ -1,4 +1,4 @@
-//! The one pass over the text. Runs of input that are already canonical are copied whole.
+//! Parses the text of a `Document` in one pass. Input that is already canonical is copied whole.
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,4 @@
-//! Strings as sequences of code points. As in Python, a lone surrogate is one of them.
+//! Decodes and respells strings for the parser. As in Python, a lone surrogate is a code point.
 
 use std::cmp::Ordering;
 

@@ -1,4 +1,4 @@
-//! `aap-report.json`.
+//! Renders `aap-report.json`, for `aap verify`.
 
 use serde_json::{Map, Value, json};
 
@@ -6,7 +6,7 @@ use super::{Audit, Checked, word};
 use crate::{
     aap::{
         json::{content, unquote},
-        rules::{Breach, Rule, ledger},
+        rules::{Rule, Violation, ledger},
     },
     engine::{Outcome, Requirement},
 };
@@ -31,11 +31,11 @@ pub(crate) fn render(audit: &Audit) -> String {
 fn file(audit: &Audit, file: &Checked) -> Value {
     let found = &file.found;
     let findings = found.findings.listed().map(|(line, finding)| {
-        let breaches = Value::from_iter(finding.breaches.iter().map(breach));
-        json!({"line": line, "breaches": breaches, "notes": finding.notes()})
+        let violations = Value::from_iter(finding.violations.iter().map(violation));
+        json!({"line": line, "breaches": violations, "notes": finding.notes()})
     });
     let warnings = found.findings.warnings().map(|(first, count)| {
-        json!({"line": first.line, "count": count, "breach": breach(&first.breach)})
+        json!({"line": first.line, "count": count, "breach": violation(&first.violation)})
     });
     let unreadable = found.unreadable.as_ref();
     let session = found.session.as_ref().and_then(|id| content(id.as_bytes()));
@@ -59,12 +59,12 @@ fn file(audit: &Audit, file: &Checked) -> Value {
     })
 }
 
-fn breach(breach: &Breach) -> Value {
+fn violation(violation: &Violation) -> Value {
     json!({
-        "requirement": breach.rule.id(),
-        "at": breach.at,
-        "expected": breach.expected,
-        "actual": breach.actual,
+        "requirement": violation.rule.id(),
+        "at": violation.at,
+        "expected": violation.expected,
+        "actual": violation.actual,
     })
 }
 

@@ -1,4 +1,4 @@
-//! What `aap verify` shows. Every form, and the exit code, is a function of one [`Audit`].
+//! Turns what `aap verify` found, an [`Audit`], into the engine's result, an exit code and reports.
 
 pub(crate) mod json;
 pub(crate) mod terminal;
@@ -8,7 +8,7 @@ use std::{slice, time::Duration};
 use chrono::{DateTime, Utc};
 
 use super::{
-    rules::{Breach, Rule, ledger},
+    rules::{Rule, Violation, ledger},
     verify::{Expectations, Unreadable, Verification},
 };
 use crate::{
@@ -138,24 +138,24 @@ impl Checked {
         let Some(first) = self.found.findings.first(rule) else {
             return Vec::new();
         };
-        let failure = |line: u64, breach: &Breach| {
+        let failure = |line: u64, violation: &Violation| {
             Failure::new(
-                format!("line {line}, {}", breach.at),
-                &breach.expected,
-                &breach.actual,
+                format!("line {line}, {}", violation.at),
+                &violation.expected,
+                &violation.actual,
             )
         };
-        let mut failures = vec![failure(first.line, &first.breach)];
+        let mut failures = vec![failure(first.line, &first.violation)];
         for (line, finding) in self.found.findings.listed() {
-            let own = |breach: &&Breach| {
-                breach.rule == rule && (line, *breach) != (first.line, &first.breach)
+            let own = |violation: &&Violation| {
+                violation.rule == rule && (line, *violation) != (first.line, &first.violation)
             };
             failures.extend(
                 finding
-                    .breaches
+                    .violations
                     .iter()
                     .filter(own)
-                    .map(|breach| failure(line, breach)),
+                    .map(|violation| failure(line, violation)),
             );
         }
         failures

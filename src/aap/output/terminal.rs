@@ -1,10 +1,11 @@
-//! One file's result, for a person. Only a finding, a warning or a refusal starts with `line N`.
+//! Renders one file's result for `aap verify`. Only a finding, a warning or a refusal starts with
+//! `line N`.
 
 use super::{Audit, Checked, word};
 use crate::{
     aap::{
         json,
-        rules::{Breach, Rule, excerpt, ledger},
+        rules::{Rule, Violation, excerpt, ledger},
     },
     engine::{Exit, text::printable},
 };
@@ -19,20 +20,20 @@ pub(crate) fn render(audit: &Audit, file: &Checked) -> String {
         lines.push(format!("  {}{cause}", place.unwrap_or_default()));
     }
     for (line, finding) in found.findings.listed() {
-        for (index, breach) in finding.breaches.iter().enumerate() {
+        for (index, violation) in finding.violations.iter().enumerate() {
             let lead = if index == 0 {
                 format!("line {line}:")
             } else {
                 "  and".into()
             };
-            describe(&lead, breach, &mut lines);
+            describe(&lead, violation, &mut lines);
         }
         lines.extend(finding.notes().iter().map(|note| detail("note", note)));
     }
     for (first, count) in found.findings.warnings() {
         describe(
             &format!("line {}: warning", first.line),
-            &first.breach,
+            &first.violation,
             &mut lines,
         );
         if count > 1 {
@@ -45,14 +46,14 @@ pub(crate) fn render(audit: &Audit, file: &Checked) -> String {
     lines.join("\n") + "\n"
 }
 
-fn describe(lead: &str, breach: &Breach, lines: &mut Vec<String>) {
-    let rule = breach.rule.requirement();
+fn describe(lead: &str, violation: &Violation, lines: &mut Vec<String>) {
+    let rule = violation.rule.requirement();
     let citation = format!("{} §{}, {}", ledger().title, rule.section, rule.level);
     lines.extend([
         format!("  {lead} {} {} ({citation})", rule.id, rule.summary),
-        detail("at", &breach.at),
-        detail("expected", &breach.expected),
-        detail("actual", &breach.actual),
+        detail("at", &violation.at),
+        detail("expected", &violation.expected),
+        detail("actual", &violation.actual),
     ]);
 }
 

@@ -1,4 +1,4 @@
-//! An action before it joins a chain, and how it is sealed.
+//! Builds an action, and hashes it into its line when a `SessionChain` adds it.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! A chain that is being written.
+//! Adds actions to a chain in memory or in a file. Used by the public API and by `aap record`.
 
 use std::{
     fmt,
@@ -79,14 +79,14 @@ impl End {
         let entry = inspector
             .inspect(sealed.line.as_bytes())
             .map_err(Error::Refused)?;
-        if let Some(breach) = entry.breaches.first() {
-            let advice = match breach.rule {
+        if let Some(violation) = entry.violations.first() {
+            let advice = match violation.rule {
                 Rule::LooksRaw => "; hash or redact it, or rename the key if it is safe to store",
                 _ => "",
             };
             return Err(Error::Refused(format!(
-                "{}: {breach}{advice}",
-                breach.rule.id()
+                "{}: {violation}{advice}",
+                violation.rule.id()
             )));
         }
         if entry.session.as_deref() != Some(&self.session) {

@@ -1,4 +1,5 @@
-//! A chain's file, which other processes may append to and which a crash may have cut.
+//! Appends to the file of a `SessionChain`, which other processes may share and a crash may have
+//! cut.
 
 use std::{
     fs::File,

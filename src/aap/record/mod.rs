@@ -1,4 +1,4 @@
-//! Writing chains.
+//! Writes chains, for the public API and for `aap record`.
 
 mod action;
 mod chain;

@@ -1,4 +1,4 @@
-//! A line of `aap record`'s input: a decision with its data still raw.
+//! Turns a line of `aap record`'s input, whose data is still raw, into an action.
 
 use super::AgentAction;
 use crate::aap::{

@@ -1,4 +1,4 @@
-//! Recording a tool call together with how it ended.
+//! Records a tool call together with how it ended. Part of the public API of `SessionChain`.
 
 use std::{any::type_name, thread};
 

@@ -1,4 +1,4 @@
-//! The rules that one line can show.
+//! Checks the rules that one line can show. Called for each line by the workers in `lines`.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::{
 use crate::aap::{
     Decision, Digest,
     json::{self, Document, Kind, Member},
-    rules::{Breach, Rule, excerpt},
+    rules::{Rule, Violation, excerpt},
 };
 
 pub(super) const REQUIRED: [&str; 8] = [
@@ -39,7 +39,7 @@ pub(crate) struct Entry {
     pub recomputed: Option<Box<Digest>>,
     /// `hash_self` covers text outside ASCII as UTF-8, not as escapes.
     pub hashed_unescaped: bool,
-    pub breaches: Vec<Breach>,
+    pub violations: Vec<Violation>,
 }
 
 impl Entry {
@@ -75,7 +75,7 @@ impl Inspector {
             let mut field = Field {
                 key: document.key(member),
                 value: document.value(member),
-                breaches: &mut entry.breaches,
+                violations: &mut entry.violations,
             };
             // A required field's bit is its place in REQUIRED.
             match field.key {
@@ -117,14 +117,15 @@ impl Inspector {
             }
         }
         if present != u8::MAX {
-            entry.breaches.push(missing(present));
+            entry.violations.push(missing(present));
         }
         entry
-            .breaches
+            .violations
             .extend(metadata::find_raw(document, unknown_fields));
         if let Some(key) = document.duplicate_key() {
-            let breach = Breach::new(Rule::DuplicateKey, excerpt(key), "the key once", "it twice");
-            entry.breaches.push(breach);
+            let violation =
+                Violation::new(Rule::DuplicateKey, excerpt(key), "the key once", "it twice");
+            entry.violations.push(violation);
         }
         self.hashed.clear();
         document.write_without(seal, &mut self.hashed);
@@ -146,10 +147,10 @@ impl Inspector {
     }
 }
 
-fn missing(present: u8) -> Breach {
+fn missing(present: u8) -> Violation {
     let absent = (0..REQUIRED.len()).filter(|bit| present >> bit & 1 == 0);
     let names: Vec<_> = absent.map(|bit| REQUIRED[bit]).collect();
-    Breach::new(Rule::Required, names.join(", "), "present", "absent")
+    Violation::new(Rule::Required, names.join(", "), "present", "absent")
 }
 
 fn check_seal(hashed: &[u8], entry: &mut Entry) {
@@ -163,8 +164,9 @@ fn check_seal(hashed: &[u8], entry: &mut Entry) {
         }
         Some(stored) => {
             let expected = format!("{computed}, the hash of the action as it now reads");
-            let breach = Breach::new(Rule::OwnHash, "hash_self", expected, stored.to_string());
-            entry.breaches.push(breach);
+            let violation =
+                Violation::new(Rule::OwnHash, "hash_self", expected, stored.to_string());
+            entry.violations.push(violation);
         }
         None => {}
     }
@@ -175,25 +177,25 @@ fn check_seal(hashed: &[u8], entry: &mut Entry) {
 struct Field<'a> {
     key: &'a [u8],
     value: &'a [u8],
-    breaches: &'a mut Vec<Breach>,
+    violations: &'a mut Vec<Violation>,
 }
 
 impl<'a> Field<'a> {
     #[cold]
-    fn breach(&mut self, rule: Rule, expected: &str, actual: impl Into<String>) {
-        let breach = Breach::new(rule, excerpt(self.key), expected, actual);
-        self.breaches.push(breach);
+    fn violation(&mut self, rule: Rule, expected: &str, actual: impl Into<String>) {
+        let violation = Violation::new(rule, excerpt(self.key), expected, actual);
+        self.violations.push(violation);
     }
 
     #[cold]
     fn wrong_value(&mut self, rule: Rule, expected: &str) {
-        self.breach(rule, expected, excerpt(self.value));
+        self.violation(rule, expected, excerpt(self.value));
     }
 
     /// Names only the type, since a misplaced value may be a payload.
     #[cold]
     fn wrong_type(&mut self, expected: &str) {
-        self.breach(Rule::Type, expected, Kind::of(self.value).name());
+        self.violation(Rule::Type, expected, Kind::of(self.value).name());
     }
 
     fn is_null(&self) -> bool {
@@ -273,7 +275,7 @@ impl<'a> Field<'a> {
             _ if text.starts_with(b"sha256:") => "text with the prefix `sha256:`".into(),
             (false, length) => format!("{length} bytes of text, not all hex digits"),
         };
-        self.breach(Rule::HashShape, "64 hex digits", actual);
+        self.violation(Rule::HashShape, "64 hex digits", actual);
     }
 
     #[inline]
@@ -289,7 +291,7 @@ impl<'a> Field<'a> {
         let holds = Kind::of(self.value) == kind;
         if self.is_null() {
             let expected = format!("{}, or no such field", kind.name());
-            self.breach(Rule::NullOptional, &expected, "null");
+            self.violation(Rule::NullOptional, &expected, "null");
         } else if !holds {
             self.wrong_type(kind.name());
         }
@@ -310,12 +312,12 @@ impl<'a> Field<'a> {
             b"intent_metadata" => _ = self.holds(Kind::Object),
             b"extension" => {
                 if self.holds(Kind::Object) {
-                    metadata::check_extension(document, member, self.breaches);
+                    metadata::check_extension(document, member, self.violations);
                 }
             }
             b"parameters" | b"result" => {
                 let expected = format!("only its hash, in {}_hash", excerpt(self.key));
-                self.breach(Rule::RawPayload, &expected, metadata::withheld(self.value));
+                self.violation(Rule::RawPayload, &expected, metadata::withheld(self.value));
             }
             _ => return false,
         }

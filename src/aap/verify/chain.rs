@@ -1,5 +1,6 @@
-//! The rules that join lines (§7). An edit disturbs later lines too; this is where those echoes are
-//! traced back to it. An echo is only ever excused by an earlier finding, so the verdict stands.
+//! Checks the rules that join lines (§7), in file order, for `verify`. An edit disturbs later lines
+//! too; such an echo is traced back to the edit. Only an earlier finding excuses one, so the
+//! verdict stands.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -10,7 +11,7 @@ use std::{
 use super::{Entry, Expectations, ReportHashes, Verification, formats, ids::Ids, lines::Batch};
 use crate::aap::{
     Digest, json,
-    rules::{Breach, Rule, excerpt},
+    rules::{Rule, Violation, excerpt},
 };
 
 /// How many loose ends and sessions are remembered. Past that, an echo is a finding of its own.
@@ -91,10 +92,10 @@ impl<'a> Chain<'a> {
         self.check_session(entry);
         self.check_link(line, entry);
         self.check_id(line, entry, repeated);
-        if !entry.breaches.is_empty() {
+        if !entry.violations.is_empty() {
             self.result
                 .findings
-                .add(line, std::mem::take(&mut entry.breaches));
+                .add(line, std::mem::take(&mut entry.violations));
         }
         self.result.actions += 1;
         self.result.unlinkable += u64::from(entry.hash_self.is_none() || entry.hash_prev.is_none());
@@ -121,16 +122,16 @@ impl<'a> Chain<'a> {
                     self.other_sessions.insert(other);
                 }
                 let [first, this] = [first, session].map(|id| excerpt(id.as_bytes()));
-                let breach = Breach::new(Rule::OneSession, "session_id", first, this);
-                entry.breaches.push(breach);
+                let violation = Violation::new(Rule::OneSession, "session_id", first, this);
+                entry.violations.push(violation);
             }
             None if entry.is_intact() => {
                 self.session = Some(Arc::clone(session));
                 let id = json::content(session.as_bytes()).and_then(formats::uuid);
                 if !id.is_some_and(formats::is_version_4) {
                     let (expected, actual) = ("a random UUID", excerpt(session.as_bytes()));
-                    let breach = Breach::new(Rule::SessionId, "session_id", expected, actual);
-                    entry.breaches.push(breach);
+                    let violation = Violation::new(Rule::SessionId, "session_id", expected, actual);
+                    entry.violations.push(violation);
                 }
             }
             None => {
@@ -161,7 +162,7 @@ impl<'a> Chain<'a> {
                     cut_off_by = Some(edit);
                 }
                 None => {
-                    entry.breaches.push(broken_link(tip, link));
+                    entry.violations.push(broken_link(tip, link));
                     if self.wanted.len() < REMEMBERED {
                         self.wanted.extend(link.map(|hash| (hash, line)));
                     }
@@ -203,13 +204,14 @@ impl<'a> Chain<'a> {
                     "\"{}\", which another action has too",
                     uuid::Uuid::from_u128(id)
                 );
-                let breach = Breach::new(Rule::UniqueId, "action_id", "an id of its own", actual);
+                let violation =
+                    Violation::new(Rule::UniqueId, "action_id", "an id of its own", actual);
                 // This is the original if it sits well here and its twin was out of place.
                 match self.loose_ends.get(&entry.hash_self) {
-                    Some(&edit) if entry.breaches.is_empty() => {
-                        self.result.findings.add(edit, vec![breach])
+                    Some(&edit) if entry.violations.is_empty() => {
+                        self.result.findings.add(edit, vec![violation])
                     }
-                    _ => entry.breaches.push(breach),
+                    _ => entry.violations.push(violation),
                 }
             }
         }
@@ -258,13 +260,13 @@ impl<'a> Chain<'a> {
                 (self.last_line, why.into())
             }
         };
-        let breach = Breach::new(
+        let violation = Violation::new(
             Rule::Head,
             "head",
             head.to_string(),
             format!("{end}: {why}"),
         );
-        self.result.findings.add(line, vec![breach]);
+        self.result.findings.add(line, vec![violation]);
     }
 
     fn check_report(&mut self, report: ReportHashes) {
@@ -286,20 +288,20 @@ impl<'a> Chain<'a> {
                 "none: the chain does not end with a report".into(),
             ),
         };
-        let breach = Breach::new(Rule::Report, "result_hash", expected, actual);
-        self.result.findings.add(self.last_line, vec![breach]);
+        let violation = Violation::new(Rule::Report, "result_hash", expected, actual);
+        self.result.findings.add(self.last_line, vec![violation]);
     }
 }
 
-fn broken_link(tip: Link, link: Link) -> Breach {
+fn broken_link(tip: Link, link: Link) -> Violation {
     let actual = link.map_or("null, as if a new chain began".into(), |hash| {
         hash.to_string()
     });
     match tip {
-        None => Breach::new(Rule::FirstLink, "hash_prev", "null", actual),
+        None => Violation::new(Rule::FirstLink, "hash_prev", "null", actual),
         Some(tip) => {
             let expected = format!("{tip}, the hash_self of the action before");
-            Breach::new(Rule::Link, "hash_prev", expected, actual)
+            Violation::new(Rule::Link, "hash_prev", expected, actual)
         }
     }
 }

@@ -1,19 +1,19 @@
-//! What is wrong with a chain, in bounded memory however much that is.
+//! Collects the violations that `chain` finds, by line and by rule, in bounded memory.
 
 use std::collections::BTreeMap;
 
 use crate::{
-    aap::rules::{Breach, Rule},
+    aap::rules::{Rule, Violation},
     engine::rules::{Example, RuleTally},
 };
 
-/// A broken writer spoils every line in the same way, and a hundred show that as well as a million.
+/// A broken writer damages every line in the same way, and a hundred show that as well as a million.
 const LISTED: usize = 100;
 
 /// The MUST rules that one line breaks. An edit often breaks several, and is still one finding.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Finding {
-    pub breaches: Vec<Breach>,
+    pub violations: Vec<Violation>,
     /// Later actions that the same edit put out of place.
     pub displaced: u64,
     /// The actions right after this one that repeat earlier ids too.
@@ -40,7 +40,7 @@ impl Finding {
 #[derive(Clone, Debug)]
 pub(crate) struct First {
     pub line: u64,
-    pub breach: Breach,
+    pub violation: Violation,
 }
 
 impl Example for First {
@@ -77,36 +77,39 @@ impl Findings {
         self.rules.get(rule)?.examples.first()
     }
 
-    pub(super) fn add(&mut self, line: u64, mut breaches: Vec<Breach>) {
+    pub(super) fn add(&mut self, line: u64, mut violations: Vec<Violation>) {
         let mut new_rule = false;
-        for breach in &breaches {
-            self.rules.check(breach.rule, false, || {
+        for violation in &violations {
+            self.rules.check(violation.rule, false, || {
                 new_rule = true;
-                let breach = breach.clone();
-                First { line, breach }
+                let violation = violation.clone();
+                First { line, violation }
             });
         }
-        breaches.retain(|breach| breach.rule.is_must());
-        if breaches.is_empty() {
+        violations.retain(|violation| violation.rule.is_must());
+        if violations.is_empty() {
             return;
         }
         let is_listed = self.listed.contains_key(&line);
         self.count += u64::from(!is_listed && line != self.latest);
         self.latest = line;
         if is_listed || self.listed.len() < LISTED || new_rule {
-            breaches.sort_by_key(|breach| breach.rule);
+            violations.sort_by_key(|violation| violation.rule);
             self.listed
                 .entry(line)
                 .or_default()
-                .breaches
-                .extend(breaches);
+                .violations
+                .extend(violations);
         }
     }
 
     /// Drops a finding that is a broken link and nothing else. Returns whether it was one.
     pub(super) fn withdraw_link(&mut self, line: u64) -> bool {
-        let breaches = self.listed.get(&line).map(|finding| &finding.breaches[..]);
-        if !matches!(breaches, Some([only]) if only.rule == Rule::Link) {
+        let violations = self
+            .listed
+            .get(&line)
+            .map(|finding| &finding.violations[..]);
+        if !matches!(violations, Some([only]) if only.rule == Rule::Link) {
             return false;
         }
         self.listed.remove(&line);

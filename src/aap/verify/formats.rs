@@ -1,4 +1,4 @@
-//! The spellings of ids, times and scores.
+//! Parses ids, times and scores, for `action` and `chain`.
 
 use chrono::{NaiveDate, Weekday};
 use uuid::{Uuid, Variant};

@@ -1,4 +1,5 @@
-//! The action ids seen so far: the only part of verification whose memory grows with the file.
+//! Remembers action ids for `chain`: the only part of verification whose memory grows with the
+//! file.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! The file format: JSON Lines, split at LF alone, as people really save it.
+//! Reads JSON Lines in chunks for the verifier: split at LF alone, and as people really save it.
 
 use std::{
     io::{self, Read},

@@ -1,11 +1,11 @@
-//! The rules for the free-form parts of an action: extension keys (§10), and the privacy
-//! boundaries (§9.1) as far as the name of a key betrays a breach.
+//! Checks the free-form parts of an action for `action`: extension keys (§10), and the privacy
+//! boundaries (§9.1) as far as the name of a key shows a violation.
 
 use super::action::REQUIRED;
 use crate::aap::{
     Digest,
     json::{self, Document, Kind, Member},
-    rules::{Breach, Rule, excerpt},
+    rules::{Rule, Violation, excerpt},
 };
 
 /// §10 shows a dot but names no separator, so the other usual ones pass too.
@@ -13,7 +13,11 @@ fn is_separator(byte: &u8) -> bool {
     matches!(byte, b'.' | b':' | b'/')
 }
 
-pub(super) fn check_extension(document: &Document, extension: &Member, breaches: &mut Vec<Breach>) {
+pub(super) fn check_extension(
+    document: &Document,
+    extension: &Member,
+    violations: &mut Vec<Violation>,
+) {
     let own = |member: &&Member| member.depth == 2 && extension.contains(member);
     for member in document.nested().iter().filter(own) {
         let key = document.key(member);
@@ -28,16 +32,16 @@ pub(super) fn check_extension(document: &Document, extension: &Member, breaches:
         } else {
             (Rule::Namespace, "a key like \"vendor.name\"")
         };
-        if breaches.iter().all(|breach| breach.rule != rule) {
+        if violations.iter().all(|violation| violation.rule != rule) {
             let actual = format!("\"{}\"", excerpt(key));
-            breaches.push(Breach::new(rule, "extension", expected, actual));
+            violations.push(Violation::new(rule, "extension", expected, actual));
         }
     }
 }
 
 /// The first thing that looks like raw data, at any depth. At the top, only a field that AAP does
 /// not name can be one.
-pub(super) fn find_raw(document: &Document, unknown_fields: bool) -> Option<Breach> {
+pub(super) fn find_raw(document: &Document, unknown_fields: bool) -> Option<Violation> {
     let is_raw = |member: &&Member| looks_raw(document.key(member), document.value(member));
     let top = if unknown_fields {
         document.fields()
@@ -58,7 +62,7 @@ pub(super) fn find_raw(document: &Document, unknown_fields: bool) -> Option<Brea
         _ => format!("{outer}.*.{inner}"),
     };
     let actual = withheld(document.value(member));
-    Some(Breach::new(
+    Some(Violation::new(
         Rule::LooksRaw,
         at,
         "a hash or a redaction",

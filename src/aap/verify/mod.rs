@@ -1,5 +1,5 @@
-//! Verification as a stream. Each line is judged alone, on any core; what is left of it, an
-//! [`Entry`], then passes in file order through the rules that join lines.
+//! Verifies a chain as a stream, for `aap verify` and the recorder. Each line is judged alone, on
+//! any core; its [`Entry`] then passes in file order through the rules that join lines.
 
 mod action;
 mod chain;
@@ -92,12 +92,12 @@ impl Verification {
     /// Itself if no MUST is broken, else the first thing wrong.
     pub fn into_result(self) -> Result<Self, Error> {
         if let Some((line, finding)) = self.findings.listed().next()
-            && let Some(breach) = finding.breaches.first()
+            && let Some(violation) = finding.violations.first()
         {
             return Err(Error::Invalid {
                 line,
-                rule: breach.rule.id(),
-                detail: breach.to_string(),
+                rule: violation.rule.id(),
+                detail: violation.to_string(),
             });
         }
         match self.unreadable {

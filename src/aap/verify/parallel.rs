@@ -1,4 +1,4 @@
-//! Verification with a thread for each core.
+//! Verifies with a thread for each core. Called by `aap verify`.
 
 use std::{
     io::Read,

@@ -55,7 +55,11 @@ fn findings(found: &Verification) -> Vec<(u64, Vec<Rule>)> {
         .map(|(line, finding)| {
             (
                 line,
-                finding.breaches.iter().map(|breach| breach.rule).collect(),
+                finding
+                    .violations
+                    .iter()
+                    .map(|violation| violation.rule)
+                    .collect(),
             )
         })
         .collect()
@@ -179,7 +183,7 @@ fn a_session_id_that_is_no_uuid_draws_one_warning() {
     }));
     assert_eq!(findings(&found), []);
     let warnings = found.findings.warnings();
-    let counts = warnings.map(|(first, count)| (first.breach.rule, count));
+    let counts = warnings.map(|(first, count)| (first.violation.rule, count));
     assert_eq!(Vec::from_iter(counts), [(Rule::SessionId, 1)]);
 }
 

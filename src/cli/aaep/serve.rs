@@ -1,4 +1,4 @@
-//! `aaep serve`.
+//! `aaep serve`: runs the reference producer or subscriber.
 
 use clap::ValueEnum;
 use tokio::net::TcpListener;

@@ -1,4 +1,4 @@
-//! `aaep producer` and `aaep subscriber`.
+//! `aaep producer` and `aaep subscriber`: run the AAEP tests and write their reports.
 
 use std::{
     env,
@@ -132,7 +132,7 @@ struct Common {
 }
 
 pub fn producer(args: ProducerArgs) -> Result<Exit, Fatal> {
-    args.common.conduct(Role::Producer, |rules, network| {
+    args.common.run(Role::Producer, |rules, network| {
         Ok(Target::Producer(producer::Settings {
             endpoint: args.endpoint.unwrap_or_default(),
             level: args.common.conformance_level,
@@ -149,7 +149,7 @@ pub fn producer(args: ProducerArgs) -> Result<Exit, Fatal> {
 }
 
 pub fn subscriber(args: SubscriberArgs) -> Result<Exit, Fatal> {
-    args.common.conduct(Role::Subscriber, |rules, _| {
+    args.common.run(Role::Subscriber, |rules, _| {
         Ok(Target::Subscriber(subscriber::Settings {
             listen: args.listen.is_some(),
             address: args.listen.or(args.connect).unwrap_or_default(),
@@ -212,7 +212,7 @@ impl Common {
         })
     }
 
-    fn conduct(
+    fn run(
         &self,
         role: Role,
         target: impl FnOnce(Vec<Rule>, &net::Settings) -> Result<Target, Fatal>,

@@ -1,4 +1,4 @@
-//! `aaep validate`.
+//! `aaep validate`: judges files of recorded messages and prints each problem.
 
 use std::{
     fs::File,

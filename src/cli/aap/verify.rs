@@ -1,4 +1,4 @@
-//! `aap verify`.
+//! `aap verify`: checks chains, prints what it finds and writes reports.
 
 use std::{
     fs::{self, File},

@@ -1,4 +1,4 @@
-//! The YAML form of known failures.
+//! Reads and writes the YAML form of `KnownFailures`.
 
 use std::{fmt::Write as _, fs, io, path::Path};
 
@@ -103,7 +103,7 @@ impl File {
     }
 
     /// The text with some entries dropped and others added. It is edited line by line, which keeps
-    /// its comments and layout; a layout that this would spoil is written afresh.
+    /// its comments and layout; a layout that this would damage is written afresh.
     pub fn edited(&self, keep: impl Fn(&Entry) -> bool, added: &[Entry]) -> String {
         let wanted: Vec<&Entry> = self
             .entries()

@@ -1,4 +1,5 @@
-//! Failures that a team has accepted for now: they do not block, and must go once fixed.
+//! Marks the failures that a team has accepted: they do not block, and must go once fixed. Used by
+//! the runner and the CLI.
 
 mod file;
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Shows trials through libtest-mimic.
+//! Shows the runner's trials through libtest-mimic.
 //!
 //! libtest-mimic writes to a log file, which is relayed to stdout. Printing by itself, it would
 //! panic on a closed pipe, tear a progress bar, and list every failure before the summary does.

@@ -1,4 +1,5 @@
-//! Starts trials in order, a bounded number at a time, until they end or the run stops.
+//! Starts the runner's trials in order, a bounded number at a time, until they end or the run
+//! stops.
 
 use std::{
     any::Any,

@@ -76,13 +76,13 @@ struct Trial {
     rule: String,
     citation: String,
     link: Option<String>,
-    failures: Vec<Breach>,
+    failures: Vec<FailureView>,
     facts: Facts,
     /// Places in the store, separated by spaces.
     exchanges: String,
 }
 
-struct Breach {
+struct FailureView {
     facts: Facts,
     /// The place in the store of the exchange that shows it, and where in that to look.
     shown_by: Option<(usize, String)>,
@@ -103,7 +103,7 @@ impl Trial {
                 store.add_as_proof(own.unwrap_or(exchange))
             });
             places.extend(place.filter(|place| !places.contains(place)));
-            failures.push(Breach {
+            failures.push(FailureView {
                 facts: Facts::of(run, failure),
                 shown_by: place.map(|place| (place, printable(&failure.at))),
             });

@@ -1,4 +1,4 @@
-//! Handshakes that need no session (5.2 to 5.5).
+//! Tests handshakes that need no session (5.2 to 5.5). Called by `negotiation::run`.
 
 use std::sync::Arc;
 
@@ -92,9 +92,7 @@ impl Negotiator<'_> {
     }
 
     async fn answer_to(&self, changes: Value) -> Step<Arc<Message>> {
-        let (channel, answer) = self
-            .shake_hands(&merged(request(json!({})), changes))
-            .await?;
+        let (channel, answer) = self.handshake(&merged(request(json!({})), changes)).await?;
         channel.unsubscribe().await;
         Ok(answer)
     }

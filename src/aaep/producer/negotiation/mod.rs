@@ -1,5 +1,5 @@
-//! Level 3. Each test makes its own subscriptions, and they run one after another: most producers
-//! send every session to every subscription, so tests that overlapped would disturb each other.
+//! Runs the level 3 tests for `producer::test`. Each makes its own subscriptions, and they run in
+//! turn: most producers send every session to every subscription, so they would disturb each other.
 
 mod handshake;
 mod pacing;
@@ -52,13 +52,13 @@ pub struct Subscription {
 type Step<T = ()> = Result<T, String>;
 
 pub async fn run(driver: &Driver<'_>) {
-    let log = &driver.site.log;
-    let claims = driver.notes(|notes| notes.claims.clone());
+    let log = &driver.endpoint.log;
+    let own_sessions = driver.notes(|notes| notes.own_sessions.clone());
     let events =
         |link, id: &str| log.select(|event| event.link == link && event.session() == Some(id));
-    let baseline = claims
+    let baseline = own_sessions
         .iter()
-        .map(|claim| (claim.intent, events(claim.link, &claim.session)));
+        .map(|own| (own.intent, events(own.link, &own.session)));
     let this = Negotiator {
         driver,
         log,
@@ -118,7 +118,7 @@ impl<'a> Negotiator<'a> {
         {
             return;
         }
-        self.driver.forgive();
+        self.driver.allow_new_starts();
         if let Err(why) = Box::pin(test).await {
             self.driver.untestable(rules, why);
         }
@@ -129,14 +129,14 @@ impl<'a> Negotiator<'a> {
     }
 
     /// Sends a handshake, and gives its answer of either kind.
-    async fn shake_hands(&self, request: &Value) -> Step<(Channel, Arc<Message>)> {
-        let site = &self.driver.site;
+    async fn handshake(&self, request: &Value) -> Step<(Channel, Arc<Message>)> {
+        let endpoint = &self.driver.endpoint;
         let expected = "subscription.accepted or subscription.rejected";
         let unanswered = |finding| {
             self.judge(Rule::HandshakeAnswered, Some(finding));
             blocked_by(Rule::HandshakeAnswered)
         };
-        let channel = match Channel::open(site, Some(request), Identity::Primary, true).await {
+        let channel = match Channel::open(endpoint, Some(request), Identity::Primary, true).await {
             Ok(channel) => channel,
             Err(super::channel::Refusal::Status(_, got)) => {
                 return Err(unanswered(Finding::new(
@@ -146,7 +146,7 @@ impl<'a> Negotiator<'a> {
                 )));
             }
             Err(refusal) => {
-                super::reopen(site, self.driver.settings).await;
+                super::reopen(endpoint, self.driver.settings).await;
                 return Err(refusal.reason());
             }
         };
@@ -158,7 +158,7 @@ impl<'a> Negotiator<'a> {
             .unanswered
             .as_ref()
             .and_then(|post| post.response.as_ref());
-        let got = match (refusal, site.log.ended(channel.link)) {
+        let got = match (refusal, endpoint.log.ended(channel.link)) {
             (Some(response), _) => format!("HTTP {} and neither", response.status),
             (None, Some(why)) => why,
             (None, None) => format!("no answer in {:?}", self.answer_wait()),
@@ -171,7 +171,7 @@ impl<'a> Negotiator<'a> {
 
     async fn subscribe(&self, capabilities: Value) -> Step<Subscription> {
         let request = request(capabilities);
-        let (channel, accepted) = self.shake_hands(&request).await?;
+        let (channel, accepted) = self.handshake(&request).await?;
         if !accepted.has_type(ACCEPTED) {
             let code = accepted.quote("reason_code");
             return Err(format!(

@@ -1,4 +1,4 @@
-//! Rate limits, and the renegotiation of one (5.6, 5.7).
+//! Tests rate limits and their renegotiation (5.6, 5.7). Called by `shaping`.
 
 use std::{sync::Arc, time::Duration};
 

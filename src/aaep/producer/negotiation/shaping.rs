@@ -1,4 +1,4 @@
-//! Whether the stream keeps to its terms: filters, coalescing, verbosity and language (5.3).
+//! Tests filters, coalescing, verbosity and language (5.3). Called by `negotiation::run`.
 
 use std::sync::Arc;
 
@@ -88,7 +88,7 @@ impl Negotiator<'_> {
     ) -> Option<Kind> {
         let has = |events: &[Arc<Message>], kind: Kind| events.iter().any(|event| event.is(kind));
         // A session that went another way this time owes only its start.
-        let derailed = has(events, Kind::Errored)
+        let diverged = has(events, Kind::Errored)
             || has(events, Kind::Cancelled)
             || events.iter().any(|event| event.is_ask());
         kinds.iter().copied().find(|kind| {
@@ -97,7 +97,7 @@ impl Negotiator<'_> {
             usual
                 && terms.admits(*kind)
                 && !has(events, *kind)
-                && (!derailed || *kind == Kind::Started)
+                && (!diverged || *kind == Kind::Started)
         })
     }
 
@@ -119,7 +119,7 @@ impl Negotiator<'_> {
     }
 
     /// Whether these terms would have stopped anything that the prompt led to before.
-    fn bites(&self, intent: Intent, terms: &Terms) -> bool {
+    fn would_filter(&self, intent: Intent, terms: &Terms) -> bool {
         self.earlier(intent)
             .flatten()
             .any(|event| terms.stop(event))
@@ -127,7 +127,7 @@ impl Negotiator<'_> {
 
     async fn filtered(&self, rule: Rule, capabilities: Value) -> Step {
         let intent = self.busy_intent();
-        if !self.bites(intent, &Terms(capabilities.clone())) {
+        if !self.would_filter(intent, &Terms(capabilities.clone())) {
             return Err(format!(
                 "no event was seen that a filter would stop; {}",
                 Intent::Tool.advice()

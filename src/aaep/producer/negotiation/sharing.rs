@@ -1,4 +1,4 @@
-//! Several subscriptions at once, and the end of one (5.8, 5.9, 6.7).
+//! Tests several subscriptions at once, and closing one (5.8, 5.9, 6.7), for `negotiation::run`.
 
 use std::{sync::Arc, time::Duration};
 
@@ -9,7 +9,7 @@ use super::{Negotiator, Step, Subscription};
 use crate::aaep::{
     judge::asks::{follows_up, moves_on},
     message::{Kind, Message, delta, merged},
-    producer::{consent::GRACE, prompts::Intent, site::Route, unshaped},
+    producer::{consent::GRACE, endpoint::Route, prompts::Intent, unshaped},
     rule::Rule,
     verdicts::Finding,
     wire::{Cursor, Waited},
@@ -35,7 +35,7 @@ impl Negotiator<'_> {
         .await;
         self.test(&[CloseAppliesDefault], self.leave(CloseAppliesDefault))
             .await;
-        let (rule, other) = match self.driver.site.route {
+        let (rule, other) = match self.driver.endpoint.route {
             Route::Socket(_) => (DisconnectAppliesDefault, HangUpAppliesDefault),
             _ => (HangUpAppliesDefault, DisconnectAppliesDefault),
         };
@@ -248,18 +248,20 @@ impl Negotiator<'_> {
             return Err("the default is accept, and --read-only lets nothing be accepted".into());
         }
         let mute = json!({"supports_confirmation_reply": false, "supports_clarification_reply": false, "supported_conformance_levels": [1]});
-        let (onlooker, replier) = match self.pair(mute, json!({})).await {
-            Ok((onlooker, replier)) => (Some(onlooker), replier),
+        let (observer, replier) = match self.pair(mute, json!({})).await {
+            Ok((observer, replier)) => (Some(observer), replier),
             // On a shared stream, the subscriber that closes can itself see what follows.
             Err(why) if why == SHARED && rule == Rule::CloseAppliesDefault => {
                 (None, self.subscribe(json!({})).await?)
             }
             Err(why) => return Err(why),
         };
-        let outcome = self.desert(rule, onlooker.as_ref(), replier).await;
-        if let Some(onlooker) = onlooker {
-            onlooker.close().await;
-            // The producer may have held on for the onlooker's sake, which is no clear breach.
+        let outcome = self
+            .leave_unanswered(rule, observer.as_ref(), replier)
+            .await;
+        if let Some(observer) = observer {
+            observer.close().await;
+            // The producer may have held on for the observer's sake, which is no clear breach.
             if matches!(outcome, Ok(Some(_))) && !self.waits_for_nobody(rule).await? {
                 return Err(
                     "the default is applied only when no subscriber is left to see it".into(),
@@ -275,7 +277,7 @@ impl Negotiator<'_> {
         let only = self.subscribe(json!({})).await?;
         let mut talk = self.start(&only, Intent::Confirmation).await?;
         let ask = talk.until_asked(Kind::Confirmation).await;
-        talk.note(|claim| claim.finished = true);
+        talk.note(|own| own.finished = true);
         let reject = ask.as_ref().map(|ask| talk.reply(ask, "reject"));
         let session = talk.session;
         let _still_listening = depart(rule, only).await;
@@ -296,14 +298,14 @@ impl Negotiator<'_> {
         Ok(waited)
     }
 
-    async fn desert(
+    async fn leave_unanswered(
         &self,
         rule: Rule,
-        onlooker: Option<&Subscription>,
+        observer: Option<&Subscription>,
         replier: Subscription,
     ) -> Step<Option<Finding>> {
         let log = self.log;
-        let mut seen = self.follow(onlooker.unwrap_or(&replier));
+        let mut seen = self.follow(observer.unwrap_or(&replier));
         let mut talk = self.start(&replier, Intent::Confirmation).await?;
         let session = talk.session.clone();
         let ours = |event: &Message| event.session() == Some(&session);
@@ -313,7 +315,7 @@ impl Negotiator<'_> {
             talk.answer(ask, "reject").await;
             talk.finish("reject").await;
         }
-        talk.note(|claim| claim.finished = true);
+        talk.note(|own| own.finished = true);
         let Some(ask) = ask.filter(|_| visible) else {
             replier.close().await;
             return Err(if visible {
@@ -346,7 +348,7 @@ impl Negotiator<'_> {
                 );
             }
             Some(_) => Some("nothing until the timeout"),
-            None if onlooker.is_none() => return Err(SHARED.into()),
+            None if observer.is_none() => return Err(SHARED.into()),
             None => Some("a session that is still waiting"),
         };
         let expected = "the default to be applied when the last subscriber that can reply has gone";

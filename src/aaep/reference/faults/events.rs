@@ -1,4 +1,4 @@
-//! Faults in events and their order.
+//! Faults in events and their order, which the reference producer applies as it sends.
 
 use chrono::TimeDelta;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use crate::aaep::{
     rule::Rule,
 };
 
-/// The kind of event to spoil, the field, and its new value; null removes it.
+/// The kind of event to change, the field, and its new value; null removes it.
 fn misprint_of(rule: Rule) -> Option<(Kind, &'static str, Value)> {
     use {Kind::*, Rule::*, Value::Null};
     Some(match rule {
@@ -170,7 +170,7 @@ impl Fault {
         vec![body]
     }
 
-    /// A finished event, with a field spoilt.
+    /// A finished event, with a field made wrong.
     pub fn misprint(self, mut event: Value) -> Value {
         let Some(rule) = self.0 else { return event };
         let (kind, number) = (

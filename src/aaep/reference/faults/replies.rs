@@ -1,4 +1,4 @@
-//! Faults in waiting for replies and in checking them.
+//! Faults in awaiting and checking replies, which the reference producer applies.
 
 use std::{
     collections::HashMap,

@@ -1,4 +1,4 @@
-//! Faults of the reference subscriber.
+//! Faults that the reference subscriber applies.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,7 @@ use crate::aaep::{
     },
     reference::Fault,
     rule::Rule,
-    wire::duplex::{self, Duplex, Framing, Outlet},
+    wire::duplex::{self, Duplex, Framing, Writer},
 };
 
 /// What a faulty subscriber keeps of the messages before this one.
@@ -148,8 +148,8 @@ impl Fault {
         if !self.is(Rule::SubSplitFrames) && !self.is(Rule::SubAskCrlf) {
             return duplex::tcp(socket, framing);
         }
-        let (outlet, mut written) = Outlet::new(Framing::Lines);
-        let (arrivals, inlet) = mpsc::channel(1);
+        let (writer, mut written) = Writer::new(Framing::Lines);
+        let (arrivals, reader) = mpsc::channel(1);
         tokio::spawn(async move {
             let mut pending = Vec::new();
             loop {
@@ -167,7 +167,7 @@ impl Fault {
                 pending.reserve(duplex::MAX_MESSAGE);
             }
         });
-        Duplex { outlet, inlet }
+        Duplex { writer, reader }
     }
 }
 

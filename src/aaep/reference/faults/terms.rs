@@ -1,11 +1,11 @@
-//! Faults in the handshake, the manifest and the keeping of terms.
+//! Faults in the handshake, the manifest and the terms, which the reference producer applies.
 
 use serde_json::{Value, json};
 
 use crate::aaep::{
     jws::Signer,
     message::{ACCEPTED, Kind, REJECTED, RENEGOTIATE, REQUEST, merged, remove},
-    reference::{Fault, lane::Lane},
+    reference::{Fault, recipient::Recipient},
     rule::Rule,
     terms::Terms,
 };
@@ -98,10 +98,12 @@ impl Fault {
         Terms(terms)
     }
 
-    pub fn spread_terms(self, lanes: &mut [Lane], newest: usize) {
+    pub fn spread_terms(self, recipients: &mut [Recipient], newest: usize) {
         if self.is(Rule::SubscriptionsIndependent) {
-            let terms = lanes[newest].terms.clone();
-            lanes.iter_mut().for_each(|lane| lane.terms = terms.clone());
+            let terms = recipients[newest].terms.clone();
+            recipients
+                .iter_mut()
+                .for_each(|recipient| recipient.terms = terms.clone());
         }
     }
 
@@ -113,14 +115,14 @@ impl Fault {
         event["urgency"] == "critical" && !self.is(Rule::CriticalUnthrottled)
     }
 
-    /// How many of the lanes, oldest first, are given an event.
-    pub fn audience(self, event: &Value, lanes: usize) -> usize {
+    /// How many of the recipients, oldest first, are given an event.
+    pub fn audience(self, event: &Value, recipients: usize) -> usize {
         let resolution = event["from_state"] == "awaiting_input"
             || Kind::of(event).is_some_and(Kind::is_terminal);
         match self.0 {
             Some(Rule::CriticalToAll) if event["urgency"] == "critical" => 1,
             Some(Rule::ResolutionShared) if resolution => 1,
-            _ => lanes,
+            _ => recipients,
         }
     }
 

@@ -1,4 +1,5 @@
-//! The producer that the kit plays: it takes connections, answers handshakes and records the rest.
+//! The producer's side of the subscriber tests: takes connections, answers handshakes, records the
+//! rest.
 
 use std::sync::{Arc, Mutex};
 
@@ -15,7 +16,7 @@ use crate::{
         terms::Terms,
         wire::{
             Log,
-            duplex::{Ending, Framing, Outlet},
+            duplex::{Ending, Framing, Writer},
             host::{Arrival, Host},
         },
     },
@@ -33,7 +34,7 @@ const MOST_PEERS: usize = 1000;
 pub struct Peer {
     pub link: usize,
     /// None before its stream opens, and after it has closed.
-    pub outlet: Option<Outlet>,
+    pub writer: Option<Writer>,
     /// The last `subscription.accepted` that it was sent.
     pub accepted: Option<Value>,
 }
@@ -48,11 +49,11 @@ impl Peer {
     }
 }
 
-pub struct Stage {
+pub struct MockProducer {
     pub log: Arc<Log>,
     address: String,
     /// At level 3, a subscriber is given less than it asks for.
-    stingy: bool,
+    narrows_terms: bool,
     signer: Signer,
     state: Mutex<State>,
     pub arrivals: watch::Sender<()>,
@@ -65,12 +66,12 @@ struct State {
     forging: bool,
 }
 
-impl Stage {
+impl MockProducer {
     pub fn new(log: &Arc<Log>, address: &str, level: u8, signer: Signer) -> Arc<Self> {
         Arc::new(Self {
             log: Arc::clone(log),
             address: address.into(),
-            stingy: level == 3,
+            narrows_terms: level == 3,
             signer,
             state: Mutex::default(),
             arrivals: watch::Sender::new(()),
@@ -82,7 +83,7 @@ impl Stage {
         lock(&self.state)
             .peers
             .iter()
-            .rfind(|peer| peer.outlet.is_some())
+            .rfind(|peer| peer.writer.is_some())
             .cloned()
     }
 
@@ -146,7 +147,7 @@ impl Stage {
             asked.shift_remove(mismatch.field());
         }
         let mut honoured = merged(merged(json!({}), peer.terms().0), asked.into());
-        if self.stingy && peer.accepted.is_none() {
+        if self.narrows_terms && peer.accepted.is_none() {
             let rate = Terms(honoured.clone()).rate();
             honoured["max_events_per_second"] = json!(rate.map_or(1000, |rate| (rate - 1).max(1)));
         }
@@ -176,15 +177,15 @@ impl Stage {
     }
 }
 
-impl Host for Stage {
-    fn attach(self: &Arc<Self>, outlet: Outlet, subscription: Option<&str>) -> Option<usize> {
+impl Host for MockProducer {
+    fn attach(self: &Arc<Self>, writer: Writer, subscription: Option<&str>) -> Option<usize> {
         let mut state = lock(&self.state);
-        let waiting = |peer: &Peer| peer.outlet.is_none() && self.log.ended(peer.link).is_none();
+        let waiting = |peer: &Peer| peer.writer.is_none() && self.log.ended(peer.link).is_none();
         let at = match state
             .peers
             .iter()
             .rposition(waiting)
-            .filter(|_| outlet.framing.is_one_way())
+            .filter(|_| writer.framing.is_one_way())
         {
             Some(at) => at,
             None => {
@@ -202,11 +203,11 @@ impl Host for Stage {
         if let Some(accepted) = peer
             .accepted
             .as_ref()
-            .filter(|_| outlet.framing == Framing::Events && subscription.is_none())
+            .filter(|_| writer.framing == Framing::Events && subscription.is_none())
         {
-            outlet.send(accepted.to_string());
+            writer.send(accepted.to_string());
         }
-        peer.outlet = Some(outlet);
+        peer.writer = Some(writer);
         state.newest = peer.link;
         self.arrivals.send_replace(());
         Some(state.newest)
@@ -220,13 +221,13 @@ impl Host for Stage {
             .peers
             .iter_mut()
             .filter(|peer| peer.link == link)
-            .for_each(|peer| peer.outlet = None);
+            .for_each(|peer| peer.writer = None);
     }
 
     fn receive(self: &Arc<Self>, arrival: Arrival, bytes: &[u8]) -> Option<Value> {
         let mut state = lock(&self.state);
         let requests = memchr::memmem::find(bytes, REQUEST.as_bytes()).is_some();
-        let open = |peer: &Peer| peer.outlet.is_some() && !(requests && peer.accepted.is_some());
+        let open = |peer: &Peer| peer.writer.is_some() && !(requests && peer.accepted.is_some());
         let at = match arrival {
             Arrival::Socket(link) => state.peers.iter().position(|peer| peer.link == link),
             Arrival::Asked if requests => None,
@@ -245,12 +246,12 @@ impl Host for Stage {
         let peer = &mut state.peers[at];
         let text = accepted.to_string();
         self.log.sending(peer.link, &text, Sent::default());
-        if let Some(outlet) = peer
-            .outlet
+        if let Some(writer) = peer
+            .writer
             .as_ref()
             .filter(|_| arrival != Arrival::Asked || !requests)
         {
-            outlet.send(text);
+            writer.send(text);
         }
         peer.accepted = Some(accepted.clone());
         Some(accepted)

@@ -1,4 +1,4 @@
-//! One subscriber of the reference producer, and the shaping of its stream.
+//! Filters, coalesces and paces the events for one subscriber. Used by the `Dispatcher`.
 
 use std::{
     collections::HashMap,
@@ -14,7 +14,7 @@ use crate::{
     aaep::{
         message::{Kind, core_name},
         terms::Terms,
-        wire::{Task, duplex::Outlet},
+        wire::{Task, duplex::Writer},
     },
     net::lock,
 };
@@ -23,7 +23,7 @@ use crate::{
 const BACKLOG: usize = 10_000;
 
 #[derive(Default)]
-pub struct Lane {
+pub struct Recipient {
     /// None for a stream that has made no handshake, and is sent everything as it is.
     pub subscription: Option<String>,
     /// What the subscriber was told.
@@ -31,26 +31,26 @@ pub struct Lane {
     /// What is applied.
     pub terms: Terms,
     /// The connection's number, and the way to write to it.
-    pub connection: Option<(usize, Outlet)>,
+    pub connection: Option<(usize, Writer)>,
     /// The text and position of chunks that wait for a boundary, by output.
     held: HashMap<String, (String, Value)>,
-    pacer: Option<Pacer>,
+    limiter: Option<RateLimiter>,
 }
 
-struct Pacer {
+struct RateLimiter {
     queue: mpsc::Sender<Vec<u8>>,
     interval: Arc<Mutex<Duration>>,
     _task: Task,
 }
 
-impl Pacer {
-    fn new(outlet: Outlet) -> Self {
+impl RateLimiter {
+    fn new(writer: Writer) -> Self {
         let (queue, mut waiting) = mpsc::channel::<Vec<u8>>(BACKLOG);
         let interval = Arc::new(Mutex::new(Duration::ZERO));
         let shared = Arc::clone(&interval);
         let _task = Task::spawn(async move {
             while let Some(bytes) = waiting.recv().await {
-                outlet.send(bytes);
+                writer.send(bytes);
                 let interval = *lock(&shared);
                 sleep(interval).await;
             }
@@ -63,7 +63,7 @@ impl Pacer {
     }
 }
 
-impl Lane {
+impl Recipient {
     pub fn can_reply(&self) -> bool {
         self.connection.is_some()
             && (self.subscription.is_none() || self.honoured["supports_confirmation_reply"] == true)
@@ -76,8 +76,8 @@ impl Lane {
     }
 
     pub fn tell(&self, message: &Value) {
-        if let Some((_, outlet)) = &self.connection {
-            outlet.send(message.to_string());
+        if let Some((_, writer)) = &self.connection {
+            writer.send(message.to_string());
         }
     }
 
@@ -88,17 +88,19 @@ impl Lane {
         else {
             return;
         };
-        let Some((_, outlet)) = &self.connection else {
+        let Some((_, writer)) = &self.connection else {
             return;
         };
         let bytes = fault.encode(&event);
         match self.terms.rate().filter(|_| !fault.passes_rate(&event)) {
             Some(rate) => {
-                let pacer = self.pacer.get_or_insert_with(|| Pacer::new(outlet.clone()));
-                *lock(&pacer.interval) = Duration::from_secs_f64(1.0 / rate as f64);
-                pacer.queue.try_send(bytes).ok();
+                let limiter = self
+                    .limiter
+                    .get_or_insert_with(|| RateLimiter::new(writer.clone()));
+                *lock(&limiter.interval) = Duration::from_secs_f64(1.0 / rate as f64);
+                limiter.queue.try_send(bytes).ok();
             }
-            None => outlet.send(bytes),
+            None => writer.send(bytes),
         }
     }
 

@@ -1,4 +1,4 @@
-//! What can be wrong with a reply.
+//! Says what is wrong with a reply, for the judges and for the tests that send bad replies.
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use crate::aaep::message::{
 
 /// Why a producer must ignore a reply (6.3.4, 6.5.5).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
+pub enum Defect {
     Json,
     Anonymous,
     UnknownToken,
@@ -22,7 +22,7 @@ pub enum Flaw {
     Choice,
 }
 
-impl Flaw {
+impl Defect {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Json => "a reply that is not JSON",
@@ -52,7 +52,7 @@ impl Flaw {
             .zip(ask.timeout())
             .map(|(time, open)| time + delta(open));
         let named = reply.str("subscription_id");
-        let flaws = [
+        let defects = [
             (Self::Json, !reply.value.is_object()),
             (
                 Self::Anonymous,
@@ -78,9 +78,10 @@ impl Flaw {
                 subscription.is_some() && named != subscription,
             ),
         ];
-        let flaw = flaws.into_iter().find(|(_, present)| *present);
+        let defect = defects.into_iter().find(|(_, present)| *present);
         let answer = || Self::of_response(&reply.value["response"], &ask.value);
-        flaw.map(|(flaw, _)| flaw)
+        defect
+            .map(|(defect, _)| defect)
             .or_else(|| answer().filter(|_| !confirming))
     }
 

@@ -1,4 +1,4 @@
-//! Plays sessions to a subscriber, one test after another.
+//! Sends sessions to a subscriber, one test after another. Called by `subscriber::test`.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{
     COMEBACK, Caller,
-    stage::{AGENT, Peer},
+    mock_producer::{AGENT, Peer},
     stimuli::{self, Stimulus},
 };
 use crate::{
@@ -33,7 +33,7 @@ pub struct Issued {
     pub redelivered: bool,
 }
 
-pub struct Player<'a> {
+pub struct Tester<'a> {
     caller: Caller<'a>,
     pub log: Arc<Log>,
     pub peer: Peer,
@@ -47,10 +47,10 @@ pub struct Player<'a> {
     budget: (f64, Instant),
 }
 
-impl<'a> Player<'a> {
+impl<'a> Tester<'a> {
     pub(super) fn new(caller: Caller<'a>, peer: Peer) -> Self {
         Self {
-            log: Arc::clone(&caller.stage.log),
+            log: Arc::clone(&caller.mock.log),
             caller,
             peer,
             verdicts: Verdicts::default(),
@@ -70,7 +70,7 @@ impl<'a> Player<'a> {
     }
 
     /// What is most likely to end the subscriber goes last.
-    pub async fn play(&mut self) {
+    pub async fn run_tests(&mut self) {
         if !self.opening().await {
             return;
         }
@@ -91,7 +91,7 @@ impl<'a> Player<'a> {
     }
 
     fn subscription(&self) -> Value {
-        let accepted = self.caller.stage.peer(self.peer.link).accepted;
+        let accepted = self.caller.mock.peer(self.peer.link).accepted;
         accepted.map_or(Value::Null, |mut accepted| {
             accepted["subscription_id"].take()
         })
@@ -162,19 +162,19 @@ impl<'a> Player<'a> {
     }
 
     pub fn hang_up(&mut self) {
-        self.peer.outlet = None;
-        self.caller.stage.hang_up(self.peer.link);
+        self.peer.writer = None;
+        self.caller.mock.hang_up(self.peer.link);
     }
 
     pub fn forge_manifests(&self) {
-        self.caller.stage.forge();
+        self.caller.mock.forge();
     }
 
     pub fn framing(&self) -> Framing {
         self.peer
-            .outlet
+            .writer
             .as_ref()
-            .map_or(Framing::Whole, |outlet| outlet.framing)
+            .map_or(Framing::Whole, |writer| writer.framing)
     }
 
     /// Logs a message that the caller writes out itself.
@@ -198,8 +198,8 @@ impl<'a> Player<'a> {
     }
 
     pub fn write(&self, bytes: Vec<u8>) {
-        if let Some(outlet) = &self.peer.outlet {
-            outlet.send_raw(bytes);
+        if let Some(writer) = &self.peer.writer {
+            writer.send_raw(bytes);
         }
     }
 
@@ -213,7 +213,7 @@ impl<'a> Player<'a> {
     /// critical, which a producer may choose (3.3.2) and which spares the run the wait.
     pub fn seal(&mut self, session: &str, body: Value) -> Value {
         let mut event = compose::seal(AGENT, session, body);
-        let terms = self.caller.stage.peer(self.peer.link).terms();
+        let terms = self.caller.mock.peer(self.peer.link).terms();
         let name = event["type"].as_str().unwrap_or_default();
         let mut allowed = terms.includes(name) && !terms.excludes(name);
         if let Some(rate) = terms

@@ -1,4 +1,5 @@
-//! The reference producer's subscriptions and open questions.
+//! Passes the reference producer's events to subscribers, and their replies to waiting sessions.
+//! Called by `wire::host` and `agent`.
 
 use std::{
     sync::{Arc, Mutex},
@@ -12,8 +13,8 @@ use tokio::sync::oneshot;
 use super::{
     agent::{AGENT, Outcome, Session},
     faults::Spent,
-    lane::Lane,
     producer::Options,
+    recipient::Recipient,
 };
 use crate::{
     aaep::{
@@ -27,7 +28,7 @@ use crate::{
         terms::{Terms, languages_match},
         wire::{
             Dialect,
-            duplex::{Ending, Outlet},
+            duplex::{Ending, Writer},
             host::{Arrival, Host},
         },
     },
@@ -38,7 +39,7 @@ use crate::{
 const LANGUAGE: &str = "en-US";
 const MOST_SUBSCRIPTIONS: usize = 256;
 
-pub struct Hub {
+pub struct Dispatcher {
     pub options: Options,
     signer: Signer,
     state: Mutex<State>,
@@ -47,7 +48,7 @@ pub struct Hub {
 
 #[derive(Default)]
 struct State {
-    lanes: Vec<Lane>,
+    recipients: Vec<Recipient>,
     /// Oldest first.
     open: Vec<Question>,
     connections: usize,
@@ -63,7 +64,7 @@ fn rejection(code: &str, why: &str) -> Value {
     json!({"type": REJECTED, "reason_code": code, "reason_message": why})
 }
 
-impl Hub {
+impl Dispatcher {
     pub fn new(options: Options) -> Result<Arc<Self>, Fatal> {
         Ok(Arc::new(Self {
             options,
@@ -92,9 +93,9 @@ impl Hub {
 
     pub fn publish(&self, event: Value) {
         let mut state = lock(&self.state);
-        let reached = self.options.fault.audience(&event, state.lanes.len());
-        for lane in state.lanes.iter_mut().take(reached) {
-            lane.deliver(&event, self.options.fault);
+        let reached = self.options.fault.audience(&event, state.recipients.len());
+        for recipient in state.recipients.iter_mut().take(reached) {
+            recipient.deliver(&event, self.options.fault);
         }
     }
 
@@ -121,10 +122,10 @@ impl Hub {
             .retain(|question| question.ask != *ask);
     }
 
-    fn accept(&self, lane: &mut Lane, capabilities: &Value) -> Value {
+    fn accept(&self, recipient: &mut Recipient, capabilities: &Value) -> Value {
         let fault = self.options.fault;
         let mut honoured = merged(
-            merged(json!({}), fault.carried_over(lane.honoured.take())),
+            merged(json!({}), fault.carried_over(recipient.honoured.take())),
             capabilities.clone(),
         );
         if let Some(terms) = honoured.as_object_mut() {
@@ -139,14 +140,14 @@ impl Hub {
         } else {
             remove(&mut honoured, "languages");
         }
-        if lane.subscription.is_none() || !fault.is(Rule::RenegotiationApplied) {
-            lane.terms = fault.applied(merged(
+        if recipient.subscription.is_none() || !fault.is(Rule::RenegotiationApplied) {
+            recipient.terms = fault.applied(merged(
                 honoured.clone(),
                 json!({"requested_languages": capabilities["languages"]}),
             ));
         }
-        lane.honoured = honoured.clone();
-        let id = lane
+        recipient.honoured = honoured.clone();
+        let id = recipient
             .subscription
             .get_or_insert_with(|| fault.subscription_id(new_id("sub")));
         json!({
@@ -160,68 +161,71 @@ impl Hub {
     }
 
     fn subscribe(&self, state: &mut State, arrival: Arrival, request: &Value) -> Option<Value> {
-        let waiting = |lane: &Lane| lane.subscription.is_none();
+        let waiting = |recipient: &Recipient| recipient.subscription.is_none();
         let at = match arrival {
-            Arrival::Socket(number) => state.lanes.iter().position(|lane| lane.is_on(number))?,
+            Arrival::Socket(number) => state
+                .recipients
+                .iter()
+                .position(|recipient| recipient.is_on(number))?,
             // Nothing ties a post to a stream, so the newest one that has no terms gets them.
-            Arrival::Posted => state.lanes.iter().rposition(waiting)?,
+            Arrival::Posted => state.recipients.iter().rposition(waiting)?,
             Arrival::Asked => {
-                state.lanes.push(Lane::default());
-                state.lanes.len() - 1
+                state.recipients.push(Recipient::default());
+                state.recipients.len() - 1
             }
         };
-        let answer = if let Some(flaw) = schema::mismatches(REQUEST, request).first() {
+        let answer = if let Some(defect) = schema::mismatches(REQUEST, request).first() {
             rejection(
                 "unknown",
-                &format!("The request is malformed at {}.", flaw.path),
+                &format!("The request is malformed at {}.", defect.path),
             )
         } else if !request["aaep_version"].as_str()?.starts_with("1.")
             && !self.options.fault.is(Rule::VersionRefused)
         {
             rejection("version_unsupported", "Only version 1 is spoken here.")
-        } else if state.lanes.len() > MOST_SUBSCRIPTIONS {
+        } else if state.recipients.len() > MOST_SUBSCRIPTIONS {
             rejection("rate_limit", "There are too many subscriptions.")
         } else {
-            self.accept(&mut state.lanes[at], &request["capabilities"])
+            self.accept(&mut state.recipients[at], &request["capabilities"])
         };
-        self.options.fault.spread_terms(&mut state.lanes, at);
+        self.options.fault.spread_terms(&mut state.recipients, at);
         let answer = self.options.fault.answer(request, answer)?;
-        state.lanes[at].tell(&answer);
+        state.recipients[at].tell(&answer);
         if answer["type"] == REJECTED {
-            state.lanes.remove(at);
+            state.recipients.remove(at);
         }
         (arrival == Arrival::Asked).then_some(answer)
     }
 
     fn renegotiate(&self, state: &mut State, arrival: Arrival, message: &Value) -> Option<Value> {
-        let named = |lane: &&mut Lane| {
-            lane.subscription.is_some()
-                && lane.subscription.as_deref() == message["subscription_id"].as_str()
+        let named = |recipient: &&mut Recipient| {
+            recipient.subscription.is_some()
+                && recipient.subscription.as_deref() == message["subscription_id"].as_str()
         };
-        let lane = state
-            .lanes
+        let recipient = state
+            .recipients
             .iter_mut()
             .find(named)
             .filter(|_| schema::mismatches(RENEGOTIATE, message).is_empty())?;
         let answer = self
             .options
             .fault
-            .answer(message, self.accept(lane, &message["capabilities"]))?;
+            .answer(message, self.accept(recipient, &message["capabilities"]))?;
         if arrival == Arrival::Asked {
             return Some(answer);
         }
-        lane.tell(&answer);
+        recipient.tell(&answer);
         None
     }
 
     /// Questions that nobody is left to answer take their defaults (5.8.2).
-    fn leave(state: &mut State, gone: impl Fn(&Lane) -> bool, apply_defaults: bool) {
+    fn leave(state: &mut State, gone: impl Fn(&Recipient) -> bool, apply_defaults: bool) {
         let mattered = state
-            .lanes
+            .recipients
             .iter()
-            .any(|lane| gone(lane) && lane.can_reply());
-        state.lanes.retain(|lane| !gone(lane));
-        if apply_defaults && mattered && !state.lanes.iter().any(Lane::can_reply) {
+            .any(|recipient| gone(recipient) && recipient.can_reply());
+        state.recipients.retain(|recipient| !gone(recipient));
+        if apply_defaults && mattered && !state.recipients.iter().any(Recipient::can_reply) {
             for question in state.open.drain(..) {
                 question.resolve.send(Outcome::Defaulted).ok();
             }
@@ -241,14 +245,14 @@ impl Hub {
         } else {
             CLARIFICATION_REPLY
         };
-        let sender = |lane: &Lane| {
-            lane.subscription.is_none()
-                || lane.subscription.as_deref() == reply["subscription_id"].as_str()
+        let sender = |recipient: &Recipient| {
+            recipient.subscription.is_none()
+                || recipient.subscription.as_deref() == reply["subscription_id"].as_str()
         };
         let valid = reply["type"] == wanted
             && schema::mismatches(wanted, reply).is_empty()
             && parse_time(reply["timestamp"].as_str()?)? < *expires
-            && state.lanes.iter().any(sender)
+            && state.recipients.iter().any(sender)
             && (confirming
                 || ask["choices"]
                     .as_array()?
@@ -270,19 +274,19 @@ impl Hub {
     }
 }
 
-impl Host for Hub {
-    fn attach(self: &Arc<Self>, outlet: Outlet, subscription: Option<&str>) -> Option<usize> {
+impl Host for Dispatcher {
+    fn attach(self: &Arc<Self>, writer: Writer, subscription: Option<&str>) -> Option<usize> {
         let mut state = lock(&self.state);
         state.connections += 1;
-        let connection = Some((state.connections, outlet));
+        let connection = Some((state.connections, writer));
         if subscription.is_none() {
-            state.lanes.push(Lane::default());
+            state.recipients.push(Recipient::default());
         }
-        let lane = state
-            .lanes
+        let recipient = state
+            .recipients
             .iter_mut()
-            .rfind(|lane| lane.subscription.as_deref() == subscription)?;
-        lane.connection = connection;
+            .rfind(|recipient| recipient.subscription.as_deref() == subscription)?;
+        recipient.connection = connection;
         Some(state.connections)
     }
 
@@ -290,16 +294,20 @@ impl Host for Hub {
         let fault = self.options.fault;
         let apply =
             !fault.is(Rule::DisconnectAppliesDefault) && !fault.is(Rule::HangUpAppliesDefault);
-        Self::leave(&mut lock(&self.state), |lane| lane.is_on(connection), apply);
+        Self::leave(
+            &mut lock(&self.state),
+            |recipient| recipient.is_on(connection),
+            apply,
+        );
     }
 
     fn receive(self: &Arc<Self>, arrival: Arrival, bytes: &[u8]) -> Option<Value> {
         let fault = self.options.fault;
         let mut state = lock(&self.state);
         let subscription = state
-            .lanes
+            .recipients
             .iter()
-            .find_map(|lane| lane.subscription.clone());
+            .find_map(|recipient| recipient.subscription.clone());
         let open: Vec<_> = state.open.iter().map(|question| &question.ask).collect();
         let message = fault.misread(bytes, &open, subscription)?;
         // The example producers know no handshake, and take requests at /sessions alone.
@@ -321,7 +329,7 @@ impl Host for Hub {
                 let apply = !fault.is(Rule::CloseAppliesDefault);
                 Self::leave(
                     &mut state,
-                    |lane| lane.subscription.as_deref() == Some(id),
+                    |recipient| recipient.subscription.as_deref() == Some(id),
                     apply,
                 );
             }

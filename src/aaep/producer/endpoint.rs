@@ -1,4 +1,4 @@
-//! Finds out which dialect a producer speaks, and where.
+//! Finds out which dialect a producer speaks, and at which URLs. Called first by `producer::test`.
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ pub enum Route {
 }
 
 #[derive(Clone)]
-pub struct Site {
+pub struct Endpoint {
     pub net: Net,
     pub log: Arc<Log>,
     /// The endpoint, without any path that belongs to a dialect.
@@ -109,8 +109,8 @@ fn candidates(endpoint: &Url, socket: bool, dialect: Option<Dialect>) -> (Url, V
     (base, routes)
 }
 
-impl Site {
-    /// The site, and a first channel to it. `request` is the handshake to make where one is
+impl Endpoint {
+    /// The endpoint, and a first channel to it. `request` is the handshake to make where one is
     /// needed, and `eager` makes it wherever one might be understood.
     pub async fn discover(
         net: &Net,
@@ -120,19 +120,19 @@ impl Site {
         request: &Value,
         eager: bool,
     ) -> Result<(Self, Channel), Fatal> {
-        let (endpoint, socket) = parse_endpoint(typed)?;
-        let (base, routes) = candidates(&endpoint, socket, dialect);
+        let (url, socket) = parse_endpoint(typed)?;
+        let (base, routes) = candidates(&url, socket, dialect);
         let mut tried = Vec::new();
         let (mut answered, mut locked, mut failures) = (false, false, 0);
         for route in routes {
-            let site = Self {
+            let endpoint = Self {
                 net: net.clone(),
                 log: Arc::clone(log),
                 base: base.clone(),
                 route,
             };
-            match site.connect(request, eager, answered).await {
-                Ok(channel) => return Ok((site, channel)),
+            match endpoint.connect(request, eager, answered).await {
+                Ok(channel) => return Ok((endpoint, channel)),
                 Err(Refusal::Rejected(why)) => {
                     return Err(Fatal(format!(
                         "{typed} refuses the kit's subscription: {why}"
