@@ -1,5 +1,4 @@
-//! Signs and verifies manifests as compact JWS (10.4, RFC 7515), for the tests and the reference
-//! pair.
+//! Signs and verifies manifests as compact JWS (10.4, RFC 7515), for tests and reference alike.
 
 use aws_lc_rs::{
     rand::SystemRandom,

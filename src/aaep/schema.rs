@@ -1,5 +1,4 @@
-//! Checks messages against `schemas/aaep/message.schema.json`, for the judges and the reference
-//! pair.
+//! Checks messages against `schemas/aaep/message.schema.json`, for `judge` and `reference`.
 
 use std::{
     collections::HashMap,

@@ -1,5 +1,4 @@
-//! Parses the command line for `main` and `embed`. Each command has a file; the A2A suite needs
-//! none.
+//! Parses the command line for `main` and `embed`. Each command has a file of its own.
 
 mod aaep;
 mod aap;

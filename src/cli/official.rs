@@ -1,5 +1,4 @@
-//! Accepts, for `suite`, the flags of a CI job written for a2aproject/a2a-tck, most meant for
-//! pytest.
+//! Accepts, for `suite`, the flags of a CI job written for a2aproject/a2a-tck and its pytest.
 
 use std::{ffi::OsString, fs, path::PathBuf};
 

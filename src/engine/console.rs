@@ -1,5 +1,4 @@
-//! Prints for the runner and the CLI. It survives a closed pipe: reports and exit code are still
-//! owed.
+//! Prints for the runner and the CLI, and survives a closed pipe: the reports are still owed.
 
 use std::io::{self, Write};
 

@@ -1,5 +1,4 @@
-//! A request and its answer as they were on the wire. `net` records them; reports show them as
-//! evidence.
+//! A request and its answer as on the wire. `net` records them, and reports show them as evidence.
 
 use std::time::Duration;
 

@@ -1,5 +1,4 @@
-//! Reads the files that people write, and writes files atomically, for the CLI, loaders and
-//! reports.
+//! Reads users' text files and writes files atomically, for the CLI, the loaders and the reports.
 
 use std::{
     fs::{self, File},

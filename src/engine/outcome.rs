@@ -56,6 +56,23 @@ pub enum Outcome {
     KitError(String),
 }
 
+impl Outcome {
+    pub fn failures(&self) -> &[Failure] {
+        match self {
+            Self::Fail(failures) => failures,
+            _ => &[],
+        }
+    }
+
+    /// Why it is neither a pass nor a failure.
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::NotApplicable(why) | Self::NotTestable(why) | Self::KitError(why) => Some(why),
+            Self::Pass | Self::Fail(_) => None,
+        }
+    }
+}
+
 /// Every way for a trial to end other than passing, so that checks can use `?`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Halt {

@@ -1,5 +1,4 @@
-//! Decides which trials the user's filters select. Built by the CLI, and asked when a run is
-//! planned.
+//! Decides which trials the user's filters select. Built by the CLI, and asked by each run's plan.
 
 use super::{Level, TrialSpec};
 

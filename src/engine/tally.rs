@@ -1,5 +1,4 @@
-//! Counts up a result for the reports: each requirement's status, and totals by level and
-//! transport.
+//! Counts a result for the reports: each requirement's status, and totals by level and transport.
 
 use std::{collections::HashMap, fmt};
 

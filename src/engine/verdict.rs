@@ -55,6 +55,11 @@ impl Standing {
         }
     }
 
+    /// The trials of a run that have this standing.
+    pub fn trials(self, run: &RunResult) -> impl Iterator<Item = &TrialResult> {
+        (run.trials.iter()).filter(move |trial| Self::of(run, trial) == self)
+    }
+
     /// The best end that a run with such a trial can have.
     pub fn exit(self) -> Exit {
         match self {
@@ -89,11 +94,7 @@ pub const KIT_ERRORS: &str = "kit-errors";
 
 /// All that stands against the run as a whole, the engine's and the protocol's, the gravest first.
 pub fn reasons(run: &RunResult) -> Vec<Reason> {
-    let is_kit_error = |trial: &&TrialResult| Standing::of(run, trial) == Standing::KitError;
-    let own = match (
-        &run.incomplete,
-        run.trials.iter().filter(is_kit_error).count(),
-    ) {
+    let own = match (&run.incomplete, Standing::KitError.trials(run).count()) {
         (Some(cause), _) => Some(("completes", format!("the run is incomplete: {cause}"))),
         _ if run.trials.is_empty() => Some(("completes", "no trial ran".to_owned())),
         (None, 0) => None,

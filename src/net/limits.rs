@@ -1,5 +1,4 @@
-//! Bounds how much of an answer `response` and the bindings take. docs/limits.md states these for
-//! users.
+//! Bounds how much of an answer `response` and the bindings take, as docs/limits.md tells users.
 
 use std::sync::{
     Arc,

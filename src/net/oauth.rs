@@ -1,5 +1,4 @@
-//! Gets and renews tokens for `credentials`, by the OAuth 2.0 client credentials grant (RFC 6749
-//! §4.4).
+//! Gets and renews OAuth 2.0 tokens for `credentials` (client credentials grant, RFC 6749 §4.4).
 
 use std::time::Duration;
 

@@ -1,5 +1,4 @@
-//! Records an exchange for `client` as it happens: a bounded copy as evidence, and all of it to the
-//! log.
+//! Records an exchange for `client`: a bounded copy as evidence, and all of it to the log.
 
 use std::{
     io::Write,

@@ -1,5 +1,4 @@
-//! Removes secrets from results and logs. Each protocol calls it before anything is printed or
-//! stored.
+//! Removes secrets from results and logs. Each protocol calls it before it prints or stores them.
 
 use std::{
     borrow::Cow,

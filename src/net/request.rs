@@ -1,5 +1,4 @@
-//! A request that callers hand to `client`, and its two final forms: for the wire, and for
-//! evidence.
+//! A request that callers hand to `client`, and its final forms for the wire and for evidence.
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue};

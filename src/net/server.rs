@@ -1,5 +1,4 @@
-//! Serves a router over HTTP/1.1 and HTTP/2 on one port, with or without TLS, for the kit's own
-//! servers.
+//! Serves the kit's own routers over HTTP/1.1 and HTTP/2 on one port, with or without TLS.
 
 use std::{sync::Arc, time::Duration};
 

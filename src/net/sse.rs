@@ -1,5 +1,5 @@
 //! Parses server-sent events for `response`, as the HTML standard defines them. What a browser
-//! would silently drop or repair is reported as a defect.
+//! would silently drop or repair is reported as a flaw.
 
 use std::{borrow::Cow, collections::VecDeque, mem};
 

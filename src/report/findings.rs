@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::shell;
 use crate::engine::{
-    Failure, Level, Outcome, RunResult, TrialResult, TrialSpec, Wire,
+    Failure, Level, RunResult, TrialResult, TrialSpec, Wire,
     tally::{Row, Tally},
     text,
     verdict::Standing,
@@ -70,16 +70,15 @@ pub fn broken<'a>(run: &RunResult, tally: &'a Tally<'a>) -> Vec<Broken<'a>> {
     all
 }
 
-pub fn failures(trial: &TrialResult) -> &[Failure] {
-    match &trial.outcome {
-        Outcome::Fail(failures) => failures,
-        _ => &[],
-    }
-}
-
 pub fn distinct<'a>(trials: &[&'a TrialResult]) -> Vec<Finding<'a>> {
     let mut all: Vec<(&TrialResult, &Failure)> = (trials.iter())
-        .flat_map(|trial| failures(trial).iter().map(|failure| (*trial, failure)))
+        .flat_map(|trial| {
+            trial
+                .outcome
+                .failures()
+                .iter()
+                .map(|failure| (*trial, failure))
+        })
         .collect();
     // The first of a kind is the one shown, and more readers have curl than grpcurl.
     all.sort_by_key(|(_, failure)| {

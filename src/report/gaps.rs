@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use crate::engine::{
-    Outcome, RunResult, TrialResult,
+    RunResult,
     tally::{Row, Status, Tally},
     text,
     verdict::Standing,
@@ -34,27 +34,13 @@ impl Gap<'_> {
     }
 }
 
-/// Why a trial neither passed nor failed.
-pub fn reason(trial: &TrialResult) -> Option<&str> {
-    match &trial.outcome {
-        Outcome::NotApplicable(why) | Outcome::NotTestable(why) | Outcome::KitError(why) => {
-            Some(why)
-        }
-        Outcome::Pass | Outcome::Fail(_) => None,
-    }
-}
-
 /// The reasons of the trials with one standing, the most common first.
 pub fn grouped(run: &RunResult, standing: Standing) -> Vec<Gap<'_>> {
     let mut gaps: Vec<Gap> = Vec::new();
     let mut by_text: HashMap<&str, usize> = HashMap::new();
     let mut by_shape = HashMap::new();
-    for trial in run
-        .trials
-        .iter()
-        .filter(|t| Standing::of(run, t) == standing)
-    {
-        let Some(reason) = reason(trial) else {
+    for trial in standing.trials(run) {
+        let Some(reason) = trial.outcome.reason() else {
             continue;
         };
         let place = *by_text.entry(reason).or_insert_with(|| {
@@ -110,7 +96,7 @@ pub fn why_undecided<'a>(run: &RunResult, row: &Row<'a>) -> Option<&'a str> {
         .iter()
         .find(|trial| Status::of(&trial.outcome) == status)
     {
-        Some(trial) => reason(trial),
+        Some(trial) => trial.outcome.reason(),
         None if run.scope.is_whole() => row.untestable.or(Some(NO_TRIAL)),
         None => row.untestable.or(Some(NOT_SELECTED)),
     }

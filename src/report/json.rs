@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::{
     evidence::{self, Evidence},
-    findings, gaps, headline, replay,
+    gaps, headline, replay,
 };
 use crate::engine::{
     Exit, Failure, Level, Reason, RunResult, TrialResult,
@@ -165,10 +165,7 @@ fn requirement<'a>(run: &RunResult, row: &Row<'a>) -> Requirement<'a> {
     let status = row.status();
     // Readers of this key know three values, and expect none at all for an untested requirement.
     transports.retain(|_, on| *on != Status::NotTested && status != Status::NotTested);
-    let failures = row
-        .trials
-        .iter()
-        .flat_map(|trial| findings::failures(trial));
+    let failures = row.trials.iter().flat_map(|trial| trial.outcome.failures());
     let mut test_ids: Vec<&str> = row.trials.iter().map(|t| t.spec.name.as_str()).collect();
     test_ids.sort_unstable();
     test_ids.dedup();
@@ -226,7 +223,7 @@ struct Trial<'a> {
 }
 
 fn trial<'a>(run: &RunResult, trial: &'a TrialResult) -> Trial<'a> {
-    let failures = findings::failures(trial).iter();
+    let failures = trial.outcome.failures().iter();
     Trial {
         name: &trial.spec.name,
         requirement: &trial.spec.requirement,
@@ -234,7 +231,7 @@ fn trial<'a>(run: &RunResult, trial: &'a TrialResult) -> Trial<'a> {
         transport: &trial.spec.transport,
         outcome: Standing::of(run, trial),
         duration_seconds: seconds(trial.duration),
-        reason: gaps::reason(trial),
+        reason: trial.outcome.reason(),
         known: trial.known.as_deref(),
         notes: &trial.notes,
         failures: failures

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{findings, gaps, terminal};
+use super::terminal;
 use crate::engine::{
     Exit, RunResult, TrialResult,
     tally::{Row, Tally},
@@ -101,7 +101,9 @@ fn status(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCaseStatus {
         Exit::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Exit::Passed => TestCaseStatus::skipped(),
     };
-    let failure = findings::failures(trial)
+    let failure = trial
+        .outcome
+        .failures()
         .first()
         .map(sentence)
         .unwrap_or_default();
@@ -109,7 +111,7 @@ fn status(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCaseStatus {
         trial
             .known
             .as_deref()
-            .or(gaps::reason(trial))
+            .or(trial.outcome.reason())
             .unwrap_or_default(),
     );
     let message = match standing {

@@ -39,11 +39,8 @@ pub fn render(run: &RunResult) -> String {
         gaps.map(|gap| format!("{} ({})", brief(gap.reason), gap.extent()))
             .collect()
     };
-    let is_fixed = |trial: &&_| Standing::of(run, trial) == Standing::Fixed;
-    let fixed = run
-        .trials
-        .iter()
-        .filter(is_fixed)
+    let fixed = Standing::Fixed
+        .trials(run)
         .map(|trial| brief(&trial.spec.name));
     let mut untested = reasons(Standing::NotTestable);
     untested.extend(gaps::without_trials(run, &tally));

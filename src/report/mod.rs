@@ -1,5 +1,4 @@
-//! Renders the reports for the CLI. Each is a pure function of the result, and none knows a
-//! protocol.
+//! Renders the reports for the CLI, each as a pure function of the result. Knows no protocol.
 
 mod badge;
 pub mod diff;

@@ -1,5 +1,4 @@
-//! Quotes words for a POSIX shell, on one line and free of control characters, for commands in
-//! reports.
+//! Quotes the commands in reports for a POSIX shell: one line, free of control characters.
 
 use std::fmt::Write;
 

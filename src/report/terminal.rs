@@ -60,7 +60,7 @@ pub fn failure(run: &RunResult, trial: &TrialResult, colour: bool) -> String {
     if findings.is_empty() {
         page.heading(standing, trial);
         page.rule(trial);
-        page.field("reason", gaps::reason(trial).map(brief));
+        page.field("reason", trial.outcome.reason().map(brief));
         page.field("known", trial.known.as_deref().map(brief));
     } else {
         page.requirement(standing, &trial.spec.requirement, &findings);
@@ -249,8 +249,7 @@ impl Page<'_> {
 
     fn fixed(&mut self) {
         let run = self.run;
-        let is_fixed = |trial: &&TrialResult| Standing::of(run, trial) == Standing::Fixed;
-        let fixed: Vec<&TrialResult> = run.trials.iter().filter(is_fixed).collect();
+        let fixed: Vec<&TrialResult> = Standing::Fixed.trials(run).collect();
         if fixed.is_empty() {
             return;
         }

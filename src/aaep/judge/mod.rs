@@ -1,5 +1,4 @@
-//! Judges recorded messages, and makes no traffic. Called by `producer`, `subscriber` and
-//! `validate`.
+//! Judges recorded messages for `producer`, `subscriber` and `validate`. It makes no traffic.
 
 pub mod asks;
 mod clarification;

@@ -1,5 +1,4 @@
-//! Starts sessions for the producer tests, and works out which session on a stream each request led
-//! to.
+//! Starts sessions for the producer tests, and works out which session each request led to.
 
 use std::{
     collections::HashSet,

@@ -1,5 +1,4 @@
-//! Runs one session of the reference producer, chosen by words in the request, for the
-//! `Dispatcher`.
+//! Runs one session of the reference producer for the `Dispatcher`. Words in the request choose it.
 
 use std::{
     sync::{Arc, Mutex},

@@ -163,10 +163,7 @@ impl Dispatcher {
     fn subscribe(&self, state: &mut State, arrival: Arrival, request: &Value) -> Option<Value> {
         let waiting = |recipient: &Recipient| recipient.subscription.is_none();
         let at = match arrival {
-            Arrival::Socket(number) => state
-                .recipients
-                .iter()
-                .position(|recipient| recipient.is_on(number))?,
+            Arrival::Socket(number) => state.recipients.iter().position(|it| it.is_on(number))?,
             // Nothing ties a post to a stream, so the newest one that has no terms gets them.
             Arrival::Posted => state.recipients.iter().rposition(waiting)?,
             Arrival::Asked => {
@@ -174,10 +171,10 @@ impl Dispatcher {
                 state.recipients.len() - 1
             }
         };
-        let answer = if let Some(defect) = schema::mismatches(REQUEST, request).first() {
+        let answer = if let Some(mismatch) = schema::mismatches(REQUEST, request).first() {
             rejection(
                 "unknown",
-                &format!("The request is malformed at {}.", defect.path),
+                &format!("The request is malformed at {}.", mismatch.path),
             )
         } else if !request["aaep_version"].as_str()?.starts_with("1.")
             && !self.options.fault.is(Rule::VersionRefused)
@@ -220,11 +217,8 @@ impl Dispatcher {
 
     /// Questions that nobody is left to answer take their defaults (5.8.2).
     fn leave(state: &mut State, gone: impl Fn(&Recipient) -> bool, apply_defaults: bool) {
-        let mattered = state
-            .recipients
-            .iter()
-            .any(|recipient| gone(recipient) && recipient.can_reply());
-        state.recipients.retain(|recipient| !gone(recipient));
+        let mattered = state.recipients.iter().any(|it| gone(it) && it.can_reply());
+        state.recipients.retain(|it| !gone(it));
         if apply_defaults && mattered && !state.recipients.iter().any(Recipient::can_reply) {
             for question in state.open.drain(..) {
                 question.resolve.send(Outcome::Defaulted).ok();
@@ -285,7 +279,7 @@ impl Host for Dispatcher {
         let recipient = state
             .recipients
             .iter_mut()
-            .rfind(|recipient| recipient.subscription.as_deref() == subscription)?;
+            .rfind(|it| it.subscription.as_deref() == subscription)?;
         recipient.connection = connection;
         Some(state.connections)
     }
@@ -294,11 +288,7 @@ impl Host for Dispatcher {
         let fault = self.options.fault;
         let apply =
             !fault.is(Rule::DisconnectAppliesDefault) && !fault.is(Rule::HangUpAppliesDefault);
-        Self::leave(
-            &mut lock(&self.state),
-            |recipient| recipient.is_on(connection),
-            apply,
-        );
+        Self::leave(&mut lock(&self.state), |it| it.is_on(connection), apply);
     }
 
     fn receive(self: &Arc<Self>, arrival: Arrival, bytes: &[u8]) -> Option<Value> {
@@ -307,7 +297,7 @@ impl Host for Dispatcher {
         let subscription = state
             .recipients
             .iter()
-            .find_map(|recipient| recipient.subscription.clone());
+            .find_map(|it| it.subscription.clone());
         let open: Vec<_> = state.open.iter().map(|question| &question.ask).collect();
         let message = fault.misread(bytes, &open, subscription)?;
         // The example producers know no handshake, and take requests at /sessions alone.
@@ -329,7 +319,7 @@ impl Host for Dispatcher {
                 let apply = !fault.is(Rule::CloseAppliesDefault);
                 Self::leave(
                     &mut state,
-                    |recipient| recipient.subscription.as_deref() == Some(id),
+                    |it| it.subscription.as_deref() == Some(id),
                     apply,
                 );
             }

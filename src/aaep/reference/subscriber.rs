@@ -1,5 +1,4 @@
-//! The subscriber of `aaep serve subscriber`. It rejects every confirmation, and answers every
-//! question.
+//! Runs `aaep serve subscriber`, which rejects every confirmation and answers every question.
 
 use std::collections::{HashSet, VecDeque};
 

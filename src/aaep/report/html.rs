@@ -109,25 +109,21 @@ fn test<'a>(report: &'a Report, trial: &'a TrialResult) -> Test<'a> {
     let section = ledger
         .get(&trial.spec.requirement)
         .map_or("", |requirement| &requirement.section);
-    let (status, failures) = match &trial.outcome {
-        Outcome::Pass => (("Passed", "pass"), &[][..]),
-        Outcome::Fail(failures) if severity_of(trial) == "error" => {
-            (("Error", "fail"), &failures[..])
-        }
-        Outcome::Fail(failures) => (("Warning", "warn"), &failures[..]),
-        Outcome::NotApplicable(_) => (("Not applicable", "skip"), &[][..]),
-        Outcome::NotTestable(_) | Outcome::KitError(_) => (("Not tested", "warn"), &[][..]),
+    let status = match trial.outcome {
+        Outcome::Pass => ("Passed", "pass"),
+        Outcome::Fail(_) if severity_of(trial) == "error" => ("Error", "fail"),
+        Outcome::Fail(_) => ("Warning", "warn"),
+        Outcome::NotApplicable(_) => ("Not applicable", "skip"),
+        Outcome::NotTestable(_) | Outcome::KitError(_) => ("Not tested", "warn"),
     };
+    let failures = trial.outcome.failures().iter();
     Test {
         trial,
         status,
         section,
         link: ledger.link(section).unwrap_or_default(),
         remark: printable(remark(trial)),
-        failures: failures
-            .iter()
-            .map(|failure| shown(report, failure))
-            .collect(),
+        failures: failures.map(|failure| shown(report, failure)).collect(),
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Claim, Report, remark, severity_of};
 use crate::{
     aaep::rule::area_of,
-    engine::{Exchange, Failure, Outcome, TrialResult, text::sentence, verdict},
+    engine::{Exchange, Failure, Outcome, TrialResult, tally::Status, text::sentence, verdict},
     report::replay,
 };
 
@@ -70,12 +70,7 @@ pub fn json(report: &Report) -> String {
 
 fn entry(report: &Report, trial: &TrialResult, with_evidence: bool) -> Value {
     let id = &trial.spec.requirement;
-    let (status, failures) = match &trial.outcome {
-        Outcome::Pass => ("PASS", &[][..]),
-        Outcome::Fail(failures) => ("FAIL", &failures[..]),
-        Outcome::NotApplicable(_) => ("SKIPPED", &[][..]),
-        Outcome::NotTestable(_) | Outcome::KitError(_) => ("NOT TESTED", &[][..]),
-    };
+    let (status, failures) = (Status::of(&trial.outcome), trial.outcome.failures());
     let first = failures.first();
     let section = report
         .run
@@ -89,7 +84,7 @@ fn entry(report: &Report, trial: &TrialResult, with_evidence: bool) -> Value {
         "category": area_of(id),
         "description": trial.spec.title,
         "status": status,
-        "passed": status == "PASS",
+        "passed": status == Status::Pass,
         "severity": severity_of(trial),
         "message": first.map_or(remark(trial).into(), sentence),
         "expected": first.map(|failure| &failure.expected),

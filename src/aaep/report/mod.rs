@@ -207,10 +207,7 @@ impl<'a> Report<'a> {
 
 /// Why a trial neither passed nor failed.
 fn remark(trial: &TrialResult) -> &str {
-    match &trial.outcome {
-        Outcome::NotApplicable(why) | Outcome::NotTestable(why) | Outcome::KitError(why) => why,
-        Outcome::Pass | Outcome::Fail(_) => "",
-    }
+    trial.outcome.reason().unwrap_or_default()
 }
 
 fn severity_of(trial: &TrialResult) -> &'static str {

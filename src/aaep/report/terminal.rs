@@ -1,5 +1,4 @@
-//! Renders the summary that `cli::aaep` prints. The most urgent part comes last, nearest the
-//! prompt.
+//! Renders the summary that `cli::aaep` prints, with the most urgent part last, nearest the prompt.
 
 use std::path::PathBuf;
 
@@ -20,11 +19,6 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
         counts,
         ..
     } = report;
-    let with = |standing| {
-        run.trials
-            .iter()
-            .filter(move |trial| Standing::of(report.run, trial) == standing)
-    };
     let mut lines = Vec::new();
     lines.extend(
         run.notes
@@ -32,7 +26,7 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
             .map(|note| format!("Note: {}", brief(note))),
     );
     let mut gaps: Vec<(&str, Vec<&str>)> = Vec::new();
-    for trial in with(Standing::NotTestable) {
+    for trial in Standing::NotTestable.trials(run) {
         match gaps.iter_mut().find(|(why, _)| *why == remark(trial)) {
             Some((_, ids)) => ids.push(&trial.spec.requirement),
             None => gaps.push((remark(trial), vec![&trial.spec.requirement])),
@@ -53,7 +47,9 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
         Standing::KitError,
     ] {
         lines.extend(
-            with(standing).map(|trial| format!("\n{}", failure(run, trial, colour).trim_end())),
+            standing
+                .trials(run)
+                .map(|trial| format!("\n{}", failure(run, trial, colour).trim_end())),
         );
     }
     let heading = format!(

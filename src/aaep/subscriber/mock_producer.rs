@@ -1,5 +1,4 @@
-//! The producer's side of the subscriber tests: takes connections, answers handshakes, records the
-//! rest.
+//! Acts as the producer in subscriber tests: answers handshakes, and records all else that comes.
 
 use std::sync::{Arc, Mutex};
 

@@ -8,7 +8,7 @@ use crate::{
         json::{content, unquote},
         rules::{Rule, Violation, ledger},
     },
-    engine::{Outcome, Requirement},
+    engine::{Outcome, Requirement, tally::Status},
 };
 
 /// Raised only by a change that would break a reader; new keys do not.
@@ -70,15 +70,9 @@ fn violation(violation: &Violation) -> Value {
 
 fn status(audit: &Audit, file: &Checked, entry: &Requirement) -> Value {
     let rule = Rule::ALL.iter().find(|rule| rule.id() == entry.id);
-    let (status, reason) = match rule.map(|rule| audit.outcome(file, *rule)) {
-        Some(Outcome::Pass) => ("PASS", None),
-        Some(Outcome::Fail(_)) => ("FAIL", None),
-        Some(Outcome::NotApplicable(reason)) => ("SKIPPED", Some(reason)),
-        Some(Outcome::NotTestable(reason) | Outcome::KitError(reason)) => {
-            ("NOT TESTED", Some(reason))
-        }
-        None => ("NOT TESTED", entry.reason.clone()),
-    };
+    let outcome = rule.map(|rule| audit.outcome(file, *rule));
+    let status = outcome.as_ref().map_or(Status::NotTested, Status::of);
+    let reason = (outcome.as_ref()).map_or(entry.reason.as_deref(), Outcome::reason);
     json!({
         "level": entry.level,
         "section": entry.section,

@@ -1,5 +1,4 @@
-//! Appends to the file of a `SessionChain`, which other processes may share and a crash may have
-//! cut.
+//! Appends to a `SessionChain`'s file, which other processes may share and a crash may have cut.
 
 use std::{
     fs::File,

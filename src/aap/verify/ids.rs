@@ -1,5 +1,4 @@
-//! Remembers action ids for `chain`: the only part of verification whose memory grows with the
-//! file.
+//! Remembers action ids for `chain`: the only part of the verifier that grows with the file.
 
 use std::collections::HashSet;
 

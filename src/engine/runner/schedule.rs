@@ -1,5 +1,4 @@
-//! Starts the runner's trials in order, a bounded number at a time, until they end or the run
-//! stops.
+//! Starts the runner's trials in order, a bounded number at a time, until they end or it stops.
 
 use std::{
     any::Any,

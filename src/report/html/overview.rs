@@ -39,8 +39,7 @@ pub fn write(run: &RunResult, out: &mut dyn Write) -> io::Result<()> {
         (Status::Pass, overall.passed),
         (Status::Skipped, overall.skipped),
     ];
-    let is_fixed = |trial: &&_| Standing::of(run, trial) == Standing::Fixed;
-    let fixed = run.trials.iter().filter(is_fixed);
+    let fixed = Standing::Fixed.trials(run);
     let page = Overview {
         frame: Frame::of(run, &tally),
         kit_errors: reasons(run, Standing::KitError),

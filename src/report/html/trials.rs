@@ -23,7 +23,7 @@ use crate::{
     },
     report::{
         evidence::{self, Evidence},
-        findings, gaps, headline, replay,
+        findings, headline, replay,
     },
 };
 
@@ -92,7 +92,7 @@ impl Trial {
     fn of<'a>(run: &RunResult, row: &Row, trial: &'a TrialResult, store: &mut Store<'a>) -> Self {
         let mut places: Vec<usize> = trial.exchanges.iter().map(|one| store.add(one)).collect();
         let mut failures = Vec::new();
-        for failure in findings::failures(trial) {
+        for failure in trial.outcome.failures() {
             let place = failure.exchange.as_deref().map(|exchange| {
                 // Redaction may have given the failure a copy of the trial's own exchange.
                 let own = trial
@@ -109,7 +109,7 @@ impl Trial {
             });
         }
         let mut facts = Facts(Vec::new());
-        facts.text("reason", gaps::reason(trial));
+        facts.text("reason", trial.outcome.reason());
         facts.text("known", trial.known.as_deref());
         for note in &trial.notes {
             facts.text("note", Some(note));
