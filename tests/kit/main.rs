@@ -4,6 +4,7 @@ mod aaep;
 mod aap;
 mod codegen;
 mod deployed;
+mod layers;
 mod manual;
 mod misbehaving;
 mod ordinary;
