@@ -157,7 +157,7 @@ suites:
         level: must
         name: An unknown method is not found
         transport: [jsonrpc]
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: call
             raw: {method: POST, path: "/", body: {jsonrpc: "2.0", id: 1, method: NoSuchMethod, params: {}}}

@@ -1,5 +1,17 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  declined: &declined the agent did not cancel the task, as §3.1.5 allows
+  ended: &ended {one_of: [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED]}
+  until-ended: &until-ended
+    until: status.state in [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED]
+    x-within: grace
+  slow: &slow {id: task, x-given: slow-task}
+  cancel: &cancel {id: cancel, operation: cancel_task, params: {id: "{{task.id}}"}, x-accept: [{error_type: any}]}
+  same-work: &same-work {id: send, operation: send_message, x-ask: long-running, x-needs-task: true}
+  same-work-done: &same-work-done {id: twin, x-given: task, x-from: "{{send.response.task}}"}
+  read-back: &read-back {id: read, operation: get_task, params: {id: "{{task.id}}"}, x-setup: true}
+  still-canceled: &still-canceled {id: stored, assertion: {source: "{{read.response.status.state}}", match: TASK_STATE_CANCELED}}
 suites:
   - id: must-cancelling
     name: Cancelling tasks
@@ -8,22 +20,76 @@ suites:
         x-requirement: CORE-CANCEL-001
         level: must
         name: A waiting task is canceled, and stored as such
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: cancel-is-stored, params: {given: waiting-task}}
+          - {id: task, x-given: waiting-task}
+          - id: cancel
+            operation: cancel_task
+            params: {id: "{{task.id}}"}
+            x-excuse: [{error_type: {one_of: [TaskNotCancelableError, UnsupportedOperationError]}, reason: *declined}]
+            expect: {body: {id: "{{task.id}}"}}
+          - id: at-once
+            assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
+            x-otherwise:
+              instead:
+                - id: under-way
+                  assertion: {source: "{{cancel.response.status.state}}", match: {not: *ended}}
+                  x-otherwise: {not_testable: *declined}
+                - id: read
+                  operation: get_task
+                  params: {id: "{{task.id}}"}
+                  x-setup: true
+                  repeat: *until-ended
+                - id: in-time
+                  assertion: {source: "{{read.response.status.state}}", match: TASK_STATE_CANCELED}
+                  x-otherwise: {not_testable: *declined}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}"}
+            x-setup: true
+          - id: stored
+            description: as CancelTask returned
+            assertion: {source: "{{read.response.status.state}}", match: TASK_STATE_CANCELED}
 
       - id: cancel-running-task
         x-requirement: CORE-CANCEL-001
         level: must
         name: A running task is canceled, and stored as such
         steps:
-          - {id: check, x-check: cancel-is-stored, params: {given: running-task}}
+          - {id: task, x-given: running-task}
+          - id: cancel
+            operation: cancel_task
+            params: {id: "{{task.id}}"}
+            x-excuse: [{error_type: {one_of: [TaskNotCancelableError, UnsupportedOperationError]}, reason: *declined}]
+            expect: {body: {id: "{{task.id}}"}}
+          - id: at-once
+            assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
+            x-otherwise:
+              instead:
+                - id: under-way
+                  assertion: {source: "{{cancel.response.status.state}}", match: {not: *ended}}
+                  x-otherwise: {not_testable: *declined}
+                - id: read
+                  operation: get_task
+                  params: {id: "{{task.id}}"}
+                  x-setup: true
+                  repeat: *until-ended
+                - id: in-time
+                  assertion: {source: "{{read.response.status.state}}", match: TASK_STATE_CANCELED}
+                  x-otherwise: {not_testable: *declined}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}"}
+            x-setup: true
+          - id: stored
+            description: as CancelTask returned
+            assertion: {source: "{{read.response.status.state}}", match: TASK_STATE_CANCELED}
 
       - id: cancel-completed-task
         x-requirement: CORE-CANCEL-002
         level: must
         name: A completed task cannot be canceled
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: task, x-given: completed-task}
           - id: cancel
@@ -62,7 +128,7 @@ suites:
         x-requirement: CORE-CANCEL-003
         level: must
         name: An unknown task is not found
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: cancel
             operation: cancel_task
@@ -75,7 +141,37 @@ suites:
         name: A canceled task does not finish its work after all
         tags: [slow]
         steps:
-          - {id: check, x-check: cancel-outlasts-work}
+          # On a busy agent the work can end before the cancel arrives, so there are three tries.
+          # The same work, begun later, ends after this one would have.
+          - *slow
+          - *cancel
+          - id: canceled
+            assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
+            x-otherwise:
+              instead:
+                - *slow
+                - *cancel
+                - id: canceled
+                  assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
+                  x-otherwise:
+                    instead:
+                      - *slow
+                      - *cancel
+                      - id: canceled
+                        assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
+                        x-otherwise: {not_testable: *declined}
+                      - *same-work
+                      - *same-work-done
+                      - *read-back
+                      - *still-canceled
+                - *same-work
+                - *same-work-done
+                - *read-back
+                - *still-canceled
+          - *same-work
+          - *same-work-done
+          - *read-back
+          - *still-canceled
 
       - id: stays-canceled
         x-requirement: CORE-CANCEL-004
@@ -106,4 +202,20 @@ suites:
         level: must
         name: Another task of the context is not canceled
         steps:
-          - {id: check, x-check: cancel-spares-siblings}
+          - {id: task, x-given: waiting-task}
+          - id: send
+            operation: send_message
+            x-ask: input-required
+            params: {message: {contextId: "{{task.contextId}}"}}
+            expect: {body: {task: {contextId: "{{task.contextId}}", id: {not: "{{task.id}}"}}}}
+            x-otherwise: {not_testable: "it needs several tasks in one context, and the agent did not make them"}
+            x-needs-task: true
+          - {id: sibling, x-given: task, x-from: "{{send.response.task}}"}
+          - {id: cancel, x-given: canceled-task, x-from: "{{task.response}}"}
+          - id: read
+            operation: get_task
+            params: {id: "{{sibling.id}}"}
+            x-setup: true
+          - id: spared
+            description: only another task was canceled
+            assertion: {source: "{{read.response.status.state}}", match: {not: TASK_STATE_CANCELED}}

@@ -10,16 +10,42 @@ suites:
         name: Create of a webhook configuration is refused
         preconditions: {capabilities: {pushNotifications: false}}
         steps:
-          - {id: check, x-check: undeclared-is-refused, params: {operation: CreateTaskPushNotificationConfig}}
+          # On a real task where there is one, since the order of an agent's checks is its own.
+          - id: task
+            x-given: shared-task
+            x-otherwise:
+              instead:
+                - id: call
+                  operation: create_push_config
+                  params: {taskId: "{{$uuid}}", url: "https://webhook.invalid/"}
+                  x-excuse: [{error_type: TaskNotFoundError, reason: "it needs a task, and the agent made none"}]
+                  expect_error: {error_type: PushNotificationNotSupportedError}
+          - id: call
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "https://webhook.invalid/"}
+            expect_error: {error_type: PushNotificationNotSupportedError}
 
       - id: get-is-refused
         x-requirement: CORE-CAP-001
         level: must
         name: Get of a webhook configuration is refused
         preconditions: {capabilities: {pushNotifications: false}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: undeclared-is-refused, params: {operation: GetTaskPushNotificationConfig}}
+          # On a real task where there is one, since the order of an agent's checks is its own.
+          - id: task
+            x-given: shared-task
+            x-otherwise:
+              instead:
+                - id: call
+                  operation: get_push_config
+                  params: {taskId: "{{$uuid}}", id: "{{$uuid}}"}
+                  x-excuse: [{error_type: TaskNotFoundError, reason: "it needs a task, and the agent made none"}]
+                  expect_error: {error_type: PushNotificationNotSupportedError}
+          - id: call
+            operation: get_push_config
+            params: {taskId: "{{task.id}}", id: "{{$uuid}}"}
+            expect_error: {error_type: PushNotificationNotSupportedError}
 
       - id: list-is-refused
         x-requirement: CORE-CAP-001
@@ -27,7 +53,20 @@ suites:
         name: List of a webhook configuration is refused
         preconditions: {capabilities: {pushNotifications: false}}
         steps:
-          - {id: check, x-check: undeclared-is-refused, params: {operation: ListTaskPushNotificationConfigs}}
+          # On a real task where there is one, since the order of an agent's checks is its own.
+          - id: task
+            x-given: shared-task
+            x-otherwise:
+              instead:
+                - id: call
+                  operation: list_push_configs
+                  params: {taskId: "{{$uuid}}"}
+                  x-excuse: [{error_type: TaskNotFoundError, reason: "it needs a task, and the agent made none"}]
+                  expect_error: {error_type: PushNotificationNotSupportedError}
+          - id: call
+            operation: list_push_configs
+            params: {taskId: "{{task.id}}"}
+            expect_error: {error_type: PushNotificationNotSupportedError}
 
       - id: delete-is-refused
         x-requirement: CORE-CAP-001
@@ -35,14 +74,27 @@ suites:
         name: Delete of a webhook configuration is refused
         preconditions: {capabilities: {pushNotifications: false}}
         steps:
-          - {id: check, x-check: undeclared-is-refused, params: {operation: DeleteTaskPushNotificationConfig}}
+          # On a real task where there is one, since the order of an agent's checks is its own.
+          - id: task
+            x-given: shared-task
+            x-otherwise:
+              instead:
+                - id: call
+                  operation: delete_push_config
+                  params: {taskId: "{{$uuid}}", id: "{{$uuid}}"}
+                  x-excuse: [{error_type: TaskNotFoundError, reason: "it needs a task, and the agent made none"}]
+                  expect_error: {error_type: PushNotificationNotSupportedError}
+          - id: call
+            operation: delete_push_config
+            params: {taskId: "{{task.id}}", id: "{{$uuid}}"}
+            expect_error: {error_type: PushNotificationNotSupportedError}
 
       - id: stream-is-refused
         x-requirement: CORE-CAP-002
         level: must
         name: A streaming send is refused
         preconditions: {capabilities: {streaming: false}}
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: send
             operation: send_streaming_message
@@ -55,14 +107,27 @@ suites:
         name: A subscription is refused
         preconditions: {capabilities: {streaming: false}}
         steps:
-          - {id: check, x-check: undeclared-is-refused, params: {operation: SubscribeToTask}}
+          # On a real task where there is one, since the order of an agent's checks is its own.
+          - id: task
+            x-given: live-task
+            x-otherwise:
+              instead:
+                - id: call
+                  operation: subscribe_to_task
+                  params: {id: "{{$uuid}}"}
+                  x-excuse: [{error_type: TaskNotFoundError, reason: "it needs a task, and the agent made none"}]
+                  expect_error: {error_type: UnsupportedOperationError}
+          - id: call
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            expect_error: {error_type: UnsupportedOperationError}
 
       - id: extended-card-is-refused
         x-requirement: CORE-CAP-003
         level: must
         name: The extended card is refused
         preconditions: {capabilities: {extendedAgentCard: false}}
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: card
             operation: get_extended_agent_card
@@ -72,7 +137,7 @@ suites:
         x-requirement: CORE-CAP-004
         level: must
         name: A send without a required extension is refused
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: check, x-check: required-extension-is-demanded}
 
@@ -96,20 +161,37 @@ suites:
         level: must
         name: A request for 1.0 is served
         steps:
-          - {id: check, x-check: version-is-served, params: {version: "1.0"}}
+          - id: list
+            operation: list_tasks
+            params: {pageSize: 1, historyLength: 0}
+            a2a_version: "1.0"
+            x-control:
+              - id: plain
+                operation: list_tasks
+                params: {pageSize: 1, historyLength: 0}
+                x-setup: true
+                x-accept: [{error_type: VersionNotSupportedError, reason: every call names 1.0 and this test reports it}]
 
       - id: version-with-patch
         x-requirement: VER-CLIENT-002
         level: must
         name: A request for 1.0.7 is served as 1.0
         steps:
-          - {id: check, x-check: version-is-served, params: {version: "1.0.7"}}
+          - id: list
+            operation: list_tasks
+            params: {pageSize: 1, historyLength: 0}
+            a2a_version: "1.0.7"
+            x-control:
+              - id: plain
+                operation: list_tasks
+                params: {pageSize: 1, historyLength: 0}
+                x-setup: true
 
       - id: version-99
         x-requirement: VER-SERVER-002
         level: must
         name: Every operation refuses version 99.0
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: check, x-check: version-is-refused, params: {version: "99.0", everywhere: true}}
 
@@ -118,4 +200,13 @@ suites:
         level: must
         name: A request with no version gets no 1.0 answer
         steps:
-          - {id: check, x-check: no-version-is-not-current}
+          - id: plain
+            operation: list_tasks
+            params: {pageSize: 1, historyLength: 0}
+            x-setup: true
+          - id: list
+            description: VersionNotSupportedError or, where 0.3 is served, an unknown method
+            operation: list_tasks
+            params: {pageSize: 1, historyLength: 0}
+            a2a_version: ""
+            expect_error: {}

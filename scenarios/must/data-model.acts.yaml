@@ -1,5 +1,9 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  words-refused: &words-refused
+    error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
+    reason: it needs a message that the agent accepts; --prompt complete-task=TEXT can name words that give one
 suites:
   - id: must-data-model
     name: The data model
@@ -8,7 +12,7 @@ suites:
         x-requirement: DM-PART-001
         level: must
         name: An artifact with text has well-formed parts
-        tags: [tour]
+        tags: [traffic]
         description: The watchers judge each part; these tests make the agent send every kind.
         steps:
           - id: send
@@ -23,7 +27,7 @@ suites:
         x-requirement: DM-PART-001
         level: must
         name: An artifact with a file as bytes has well-formed parts
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: send
             operation: send_message
@@ -37,7 +41,7 @@ suites:
         x-requirement: DM-PART-001
         level: must
         name: An artifact with a file by URL has well-formed parts
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: send
             operation: send_message
@@ -51,7 +55,7 @@ suites:
         x-requirement: DM-PART-001
         level: must
         name: An artifact with structured data has well-formed parts
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: send
             operation: send_message
@@ -73,11 +77,81 @@ suites:
         level: must
         name: Text outside ASCII is accepted and comes back unharmed
         steps:
-          - {id: check, x-check: text-survives}
+          # Two, three and four bytes a character, and a line separator that SSE must not split at.
+          - {id: card, operation: get_agent_card}
+          - id: cannot-stream
+            assertion: {source: "{{card.response.capabilities.streaming}}", match: {not: true}}
+            x-otherwise:
+              instead:
+                - id: send
+                  operation: send_streaming_message
+                  x-ask: complete-task
+                  params: {message: {parts: [{text: &words "Grüße 你好 🚀\u2028end"}]}}
+                  x-excuse: [*words-refused]
+                  x-control:
+                    - id: plain
+                      operation: send_streaming_message
+                      x-ask: complete-task
+                      x-setup: true
+                - id: is-task
+                  assertion: {source: "{{send.response[0].task.id}}", match: {matches: "."}}
+                  x-otherwise: {not_testable: &unseen it needs a task whose history shows the text}
+                - id: read
+                  operation: get_task
+                  params: {id: "{{send.taskId}}"}
+                  x-setup: true
+                - id: kept
+                  assertion:
+                    source: "{{read.response}}"
+                    any: {path: "history[*]", match: {messageId: "{{send.request.message.messageId}}"}}
+                  x-otherwise: {not_testable: *unseen}
+                - id: unharmed
+                  description: as sent
+                  assertion:
+                    source: "{{read.response}}"
+                    any: {path: "history[*].parts[*]", match: {text: {contains: *words}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {parts: [{text: *words}]}}
+            x-excuse: [*words-refused]
+            x-control:
+              - id: plain
+                operation: send_message
+                x-ask: complete-task
+                x-setup: true
+          - id: is-task
+            assertion: {source: "{{send.response.task.id}}", match: {matches: "."}}
+            x-otherwise: {not_testable: *unseen}
+          - id: read
+            operation: get_task
+            params: {id: "{{send.taskId}}"}
+            x-setup: true
+          - id: kept
+            assertion:
+              source: "{{read.response}}"
+              any: {path: "history[*]", match: {messageId: "{{send.request.message.messageId}}"}}
+            x-otherwise: {not_testable: *unseen}
+          - id: unharmed
+            description: as sent
+            assertion:
+              source: "{{read.response}}"
+              any: {path: "history[*].parts[*]", match: {text: {contains: *words}}}
 
       - id: messages-name-own-context
         x-requirement: DM-MSG-004
         level: must
         name: The status message of a task names its context, or none
         steps:
-          - {id: check, x-check: messages-are-in-context}
+          - {id: task, x-given: shared-task}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}"}
+            x-setup: true
+            x-excuse:
+              - body: {not: {contextId: {matches: "."}, status: {message: {contextId: {matches: "."}}}}}
+                not_applicable: true
+                reason: the task has no status message that names a context
+          - id: same
+            description: the task's own
+            assertion: {source: "{{read.response.status.message.contextId}}", match: "{{read.response.contextId}}"}

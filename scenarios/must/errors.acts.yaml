@@ -42,9 +42,10 @@ suites:
         name: A message whose parts are no list is refused
         transport: [jsonrpc, rest]
         steps:
-          - id: check
-            x-check: request-is-refused
-            params: {operation: SendMessage, request: {message: {role: ROLE_USER, parts: hello}}}
+          - id: call
+            operation: send_message
+            params: {message: {role: ROLE_USER, parts: hello}}
+            expect_error: {}
 
       - id: unknown-role
         x-requirement: CORE-ERR-002
@@ -52,9 +53,10 @@ suites:
         name: A role that does not exist is refused
         transport: [jsonrpc, rest]
         steps:
-          - id: check
-            x-check: request-is-refused
-            params: {operation: SendMessage, request: {message: {role: ROLE_NOBODY, parts: [{text: hello}]}}}
+          - id: call
+            operation: send_message
+            params: {message: {role: ROLE_NOBODY, parts: [{text: hello}]}}
+            expect_error: {}
 
       - id: two-contents
         x-requirement: CORE-ERR-002
@@ -62,6 +64,7 @@ suites:
         name: A part with both text and a URL is refused
         transport: [jsonrpc, rest]
         steps:
-          - id: check
-            x-check: request-is-refused
-            params: {operation: SendMessage, request: {message: {role: ROLE_USER, parts: [{text: hello, url: "https://files.invalid/a"}]}}}
+          - id: call
+            operation: send_message
+            params: {message: {role: ROLE_USER, parts: [{text: hello, url: "https://files.invalid/a"}]}}
+            expect_error: {}

@@ -8,7 +8,7 @@ suites:
         x-requirement: CORE-LIST-001
         level: must
         name: A new task is in the list with no filter
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: check, x-check: list-has-own-task}
 
@@ -91,14 +91,30 @@ suites:
         level: must
         name: By default listed tasks have no artifacts
         steps:
-          - {id: check, x-check: list-without-artifacts}
+          - {id: task, x-given: listed-task}
+          - id: list
+            description: no such field, not even an empty one
+            operation: list_tasks
+            params: {contextId: "{{task.contextId}}"}
+            expect: {body: {tasks: {items: {artifacts: {absent: true, not: {type: "null"}}}}}}
+          - id: had-one
+            assertion: {source: "{{task.response.artifacts}}", match: {count_gte: 1}}
+            x-otherwise: {not_testable: it needs a task with an artifact; --prompt artifact-text=TEXT can name words that give one}
 
       - id: artifacts-off
         x-requirement: CORE-LIST-005
         level: must
         name: With includeArtifacts false listed tasks have no artifacts
         steps:
-          - {id: check, x-check: list-without-artifacts, params: {request: {includeArtifacts: false}}}
+          - {id: task, x-given: listed-task}
+          - id: list
+            description: no such field, not even an empty one
+            operation: list_tasks
+            params: {contextId: "{{task.contextId}}", includeArtifacts: false}
+            expect: {body: {tasks: {items: {artifacts: {absent: true, not: {type: "null"}}}}}}
+          - id: had-one
+            assertion: {source: "{{task.response.artifacts}}", match: {count_gte: 1}}
+            x-otherwise: {not_testable: it needs a task with an artifact; --prompt artifact-text=TEXT can name words that give one}
 
       - id: by-context
         x-requirement: CORE-LIST-006
@@ -186,7 +202,7 @@ suites:
         x-requirement: CORE-LIST-011
         level: must
         name: With includeArtifacts true a listed task has its artifacts
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: check, x-check: list-with-artifacts}
 
@@ -226,9 +242,10 @@ suites:
         name: A state that does not exist is refused
         transport: [jsonrpc, rest]
         steps:
-          - id: check
-            x-check: request-is-refused
-            params: {operation: ListTasks, request: {status: TASK_STATE_RUNNING, pageSize: 1}}
+          - id: call
+            operation: list_tasks
+            params: {status: TASK_STATE_RUNNING, pageSize: 1}
+            expect_error: {}
 
       - id: malformed-time
         x-requirement: CORE-LIST-012
@@ -236,9 +253,10 @@ suites:
         name: A time that is no time is refused
         transport: [jsonrpc, rest]
         steps:
-          - id: check
-            x-check: request-is-refused
-            params: {operation: ListTasks, request: {statusTimestampAfter: yesterday, pageSize: 1}}
+          - id: call
+            operation: list_tasks
+            params: {statusTimestampAfter: yesterday, pageSize: 1}
+            expect_error: {}
 
       - id: size-in-words
         x-requirement: CORE-LIST-012
@@ -246,7 +264,10 @@ suites:
         name: A pageSize that is no number is refused
         transport: [jsonrpc, rest]
         steps:
-          - {id: check, x-check: request-is-refused, params: {operation: ListTasks, request: {pageSize: ten}}}
+          - id: call
+            operation: list_tasks
+            params: {pageSize: ten}
+            expect_error: {}
 
       - id: default-size
         x-requirement: CORE-LIST-013
@@ -261,7 +282,15 @@ suites:
         level: must
         name: The response states the page size that was used
         steps:
-          - {id: check, x-check: pages-state-size}
+          - {id: task, x-given: listed-task}
+          - id: list
+            description: at least the tasks returned, and at most the size asked for
+            operation: list_tasks
+            params: {contextId: "{{task.contextId}}", pageSize: 2, historyLength: 0}
+            x-excuse: [{body: {tasks: {count_gte: 3}}, reason: the page is larger than asked; see CORE-LIST-009}]
+            assertions:
+              - {source: "{{list.response}}", match: {pageSize: {lte: 2}}}
+              - {source: "{{list.response}}", match: {tasks: {count_lte: "{{list.response.pageSize}}"}}}
 
       - id: state-is-current
         x-requirement: CORE-LIST-016

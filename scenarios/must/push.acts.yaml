@@ -1,5 +1,14 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  address-refused: &address-refused
+    error_type: any
+    reason: the agent refuses a send with the kit's webhook address, as §13.2 allows; --webhook-host can name one that it accepts
+  ended: &ended {one_of: [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED]}
+  tells-the-end: &tells-the-end
+    - match: any_position
+      description: a call for the end of the task; an unreadable one fails PUSH-DELIVER-003
+      any_of: [{status: {state: *ended}}, {not: {any_of: [{id: {matches: "."}}, {taskId: {matches: "."}}]}}]
 suites:
   - id: must-push
     name: Push notifications
@@ -9,7 +18,7 @@ suites:
         level: must
         name: A webhook registered without an ID is given one
         preconditions: {capabilities: {pushNotifications: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: task, x-given: live-task}
           - id: create
@@ -74,7 +83,7 @@ suites:
         level: must
         name: A webhook cannot be registered on an unknown task
         preconditions: {capabilities: {pushNotifications: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: create
             operation: create_push_config
@@ -88,7 +97,41 @@ suites:
         name: A webhook in a send is listed or called
         preconditions: {capabilities: {pushNotifications: true}}
         steps:
-          - {id: check, x-check: webhook-in-send}
+          - id: send
+            operation: send_message
+            x-ask: input-required
+            params: {configuration: {taskPushNotificationConfig: {url: "{{webhookUrl}}"}}}
+            x-excuse: [*address-refused]
+            x-needs-task: true
+          - {id: task, x-given: task, x-from: "{{send.response.task}}"}
+          - id: still-live
+            assertion: {source: "{{task.response.status.state}}", match: {not: *ended}}
+            x-otherwise:
+              instead:
+                - id: called
+                  expect_webhook: {x-task-ended: true}
+          - id: not-called
+            expect_webhook: {max_count: 0, timeout_ms: 0}
+            x-otherwise: {pass: the webhook was called}
+          - id: list
+            operation: list_push_configs
+            params: {taskId: "{{task.id}}"}
+            x-setup: true
+          - id: listed
+            description: the send's webhook, which was not called either
+            assertion: {source: "{{list.response}}", any: {path: "configs[*]", match: {url: "{{webhookUrl}}"}}}
+            x-control:
+              - id: hook
+                operation: create_push_config
+                params: {taskId: "{{task.id}}", url: "{{otherWebhookUrl}}"}
+                x-setup: true
+              - id: again
+                operation: list_push_configs
+                params: {taskId: "{{task.id}}"}
+                x-setup: true
+              - id: other-listed
+                assertion: {source: "{{again.response}}", any: {path: "configs[*]", match: {url: "{{otherWebhookUrl}}"}}}
+                x-otherwise: {not_testable: "no webhook is listed, however it was registered; see PUSH-LIST-001"}
 
       - id: given-in-stream
         x-requirement: PUSH-CREATE-004
@@ -96,7 +139,41 @@ suites:
         name: A webhook in a streaming send is listed or called
         preconditions: {capabilities: {pushNotifications: true, streaming: true}}
         steps:
-          - {id: check, x-check: webhook-in-send, params: {stream: true}}
+          - id: send
+            operation: send_streaming_message
+            x-ask: input-required
+            params: {configuration: {taskPushNotificationConfig: {url: "{{webhookUrl}}"}}}
+            x-excuse: [*address-refused]
+            x-needs-task: true
+          - {id: task, x-given: task, x-from: "{{send.response[0].task}}"}
+          - id: still-live
+            assertion: {source: "{{task.response.status.state}}", match: {not: *ended}}
+            x-otherwise:
+              instead:
+                - id: called
+                  expect_webhook: {x-task-ended: true}
+          - id: not-called
+            expect_webhook: {max_count: 0, timeout_ms: 0}
+            x-otherwise: {pass: the webhook was called}
+          - id: list
+            operation: list_push_configs
+            params: {taskId: "{{task.id}}"}
+            x-setup: true
+          - id: listed
+            description: the send's webhook, which was not called either
+            assertion: {source: "{{list.response}}", any: {path: "configs[*]", match: {url: "{{webhookUrl}}"}}}
+            x-control:
+              - id: hook
+                operation: create_push_config
+                params: {taskId: "{{task.id}}", url: "{{otherWebhookUrl}}"}
+                x-setup: true
+              - id: again
+                operation: list_push_configs
+                params: {taskId: "{{task.id}}"}
+                x-setup: true
+              - id: other-listed
+                assertion: {source: "{{again.response}}", any: {path: "configs[*]", match: {url: "{{otherWebhookUrl}}"}}}
+                x-otherwise: {not_testable: "no webhook is listed, however it was registered; see PUSH-LIST-001"}
 
       - id: read-back
         x-requirement: PUSH-GET-001
@@ -160,7 +237,7 @@ suites:
         x-requirement: PUSH-LIST-001
         level: must
         name: Both configurations of a task are listed
-        tags: [tour]
+        tags: [traffic]
         preconditions: {capabilities: {pushNotifications: true}}
         steps:
           - {id: task, x-given: live-task}
@@ -245,7 +322,7 @@ suites:
         level: must
         name: A deleted configuration is neither listed nor read
         preconditions: {capabilities: {pushNotifications: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: task, x-given: live-task}
           - id: hook
@@ -305,7 +382,35 @@ suites:
         preconditions: {capabilities: {pushNotifications: true}}
         tags: [slow]
         steps:
-          - {id: check, x-check: webhook-is-silent-after-delete}
+          - {id: task, x-given: live-task}
+          - id: deleted
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}", id: "{{$uuid}}"}
+            x-setup: true
+            x-excuse: [{body: {id: ""}, reason: it needs a configuration with an ID; see PUSH-CREATE-001}]
+          - id: kept
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{otherWebhookUrl}}", id: "{{$uuid}}"}
+            x-setup: true
+          - id: delete
+            operation: delete_push_config
+            params: {taskId: "{{task.id}}", id: "{{deleted.response.id}}"}
+            x-setup: true
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: wait
+            expect_webhook:
+              x-task-ended: true
+              x-url: "{{otherWebhookUrl}}"
+              min_count: 0
+          # Calls to two webhooks leave together, but need not arrive together. One about an update from
+          # before the deletion may still come; one about the end cannot be such.
+          - id: silent
+            delay_ms: 300
+            description: no call about the task's end after the configuration was deleted
+            expect_webhook: {min_count: 0, timeout_ms: 0, each_event: {not: {status: {state: *ended}}}}
+          - id: neighbour-called
+            expect_webhook: {x-url: "{{otherWebhookUrl}}", timeout_ms: 0, events: [{match: any_position, status: {state: *ended}}]}
+            x-otherwise: {not_testable: "the other webhook did not hear of the task's end either; --webhook-host can name another address"}
 
       - id: neighbour-stays
         x-requirement: PUSH-DEL-005
@@ -344,7 +449,36 @@ suites:
         preconditions: {capabilities: {pushNotifications: true}}
         tags: [slow]
         steps:
-          - {id: check, x-check: webhook-gets-credentials, params: {scheme: Bearer, credentials: tck-webhook-sample}}
+          - id: task
+            x-given: live-task
+            x-otherwise:
+              instead:
+                - id: send
+                  operation: send_message
+                  x-ask: stream-chunked
+                  params: {configuration: {taskPushNotificationConfig: {url: "{{webhookUrl}}", authentication: {scheme: Bearer, credentials: tck-webhook-sample}}}}
+                  x-excuse: [*address-refused]
+                  x-needs-task: true
+                - {id: task, x-given: task, x-from: "{{send.response.task}}"}
+                - id: called
+                  expect_webhook:
+                    x-task-ended: true
+                    x-headers:
+                      Authorization:
+                        ends_with: " {{send.request.configuration.taskPushNotificationConfig.authentication.credentials}}"
+                        matches: "^(?i:{{send.request.configuration.taskPushNotificationConfig.authentication.scheme}}) +\\S+$"
+          - id: hook
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}", id: "{{$uuid}}", authentication: {scheme: Bearer, credentials: tck-webhook-sample}}
+            x-setup: true
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: called
+            expect_webhook:
+              x-task-ended: true
+              x-headers:
+                Authorization:
+                  ends_with: " {{hook.request.authentication.credentials}}"
+                  matches: "^(?i:{{hook.request.authentication.scheme}}) +\\S+$"
 
       - id: basic-credentials
         x-requirement: PUSH-DELIVER-001
@@ -353,7 +487,36 @@ suites:
         preconditions: {capabilities: {pushNotifications: true}}
         tags: [slow]
         steps:
-          - {id: check, x-check: webhook-gets-credentials, params: {scheme: Basic, credentials: dGNrOnNhbXBsZQ==}}
+          - id: task
+            x-given: live-task
+            x-otherwise:
+              instead:
+                - id: send
+                  operation: send_message
+                  x-ask: stream-chunked
+                  params: {configuration: {taskPushNotificationConfig: {url: "{{webhookUrl}}", authentication: {scheme: Basic, credentials: dGNrOnNhbXBsZQ==}}}}
+                  x-excuse: [*address-refused]
+                  x-needs-task: true
+                - {id: task, x-given: task, x-from: "{{send.response.task}}"}
+                - id: called
+                  expect_webhook:
+                    x-task-ended: true
+                    x-headers:
+                      Authorization:
+                        ends_with: " {{send.request.configuration.taskPushNotificationConfig.authentication.credentials}}"
+                        matches: "^(?i:{{send.request.configuration.taskPushNotificationConfig.authentication.scheme}}) +\\S+$"
+          - id: hook
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}", id: "{{$uuid}}", authentication: {scheme: Basic, credentials: dGNrOnNhbXBsZQ==}}
+            x-setup: true
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: called
+            expect_webhook:
+              x-task-ended: true
+              x-headers:
+                Authorization:
+                  ends_with: " {{hook.request.authentication.credentials}}"
+                  matches: "^(?i:{{hook.request.authentication.scheme}}) +\\S+$"
 
       - id: both-are-called
         x-requirement: PUSH-DELIVER-002
@@ -362,7 +525,54 @@ suites:
         preconditions: {capabilities: {pushNotifications: true}}
         tags: [slow]
         steps:
-          - {id: check, x-check: webhooks-are-all-called}
+          - id: task
+            x-given: live-task
+            x-otherwise:
+              instead:
+                # Only one webhook fits in a send.
+                - id: send
+                  operation: send_message
+                  x-ask: stream-chunked
+                  params: {configuration: {taskPushNotificationConfig: {url: "{{webhookUrl}}"}}}
+                  x-excuse: [*address-refused]
+                  x-needs-task: true
+                - {id: task, x-given: task, x-from: "{{send.response.task}}"}
+                - id: called
+                  expect_webhook: {x-task-ended: true}
+          - id: first
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}", id: "{{$uuid}}"}
+            x-setup: true
+          - id: second
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{otherWebhookUrl}}", id: "{{$uuid}}"}
+            x-setup: true
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: first-called
+            expect_webhook:
+              x-task-ended: true
+              events: *tells-the-end
+            x-control:
+              - id: neighbour
+                expect_webhook:
+                  x-task-ended: true
+                  x-url: "{{otherWebhookUrl}}"
+                x-otherwise:
+                  instead:
+                    - id: send
+                      operation: send_message
+                      x-ask: stream-chunked
+                      params: {configuration: {taskPushNotificationConfig: {url: "{{webhookUrl}}"}}}
+                      x-excuse: [*address-refused]
+                      x-needs-task: true
+                    - {id: task, x-given: task, x-from: "{{send.response.task}}"}
+                    - id: called
+                      expect_webhook: {x-task-ended: true}
+          - id: second-called
+            expect_webhook:
+              x-task-ended: true
+              x-url: "{{otherWebhookUrl}}"
+              events: *tells-the-end
 
       - id: cancel-is-pushed
         x-requirement: PUSH-DELIVER-002
@@ -371,16 +581,55 @@ suites:
         preconditions: {capabilities: {pushNotifications: true}}
         tags: [slow]
         steps:
-          - {id: check, x-check: webhook-hears-cancel}
+          - {id: task, x-given: live-task}
+          - id: hook
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}", id: "{{$uuid}}"}
+            x-setup: true
+          - {id: end, x-given: canceled-task, x-from: "{{task.response}}"}
+          - id: called
+            expect_webhook: {x-task-ended: true}
+            description: a call for the cancellation, as for other updates
+            x-control:
+              - {id: task, x-given: live-task}
+              - id: hook
+                operation: create_push_config
+                params: {taskId: "{{task.id}}", url: "{{otherWebhookUrl}}", id: "{{$uuid}}"}
+                x-setup: true
+              - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+              - id: called
+                expect_webhook:
+                  x-task-ended: true
+                  x-url: "{{otherWebhookUrl}}"
 
       - id: task-is-pushed
         x-requirement: PUSH-DELIVER-003
         level: must
         name: A task's updates arrive as StreamResponse objects
         preconditions: {capabilities: {pushNotifications: true}}
-        tags: [tour, slow]
+        tags: [traffic, slow]
         steps:
-          - {id: check, x-check: webhook-is-called}
+          # The watchers judge each call; this makes sure that there are some.
+          - id: task
+            x-given: live-task
+            x-otherwise:
+              instead:
+                - id: send
+                  operation: send_message
+                  x-ask: stream-chunked
+                  params: {configuration: {taskPushNotificationConfig: {url: "{{webhookUrl}}"}}}
+                  x-excuse: [*address-refused]
+                  x-needs-task: true
+                - {id: task, x-given: task, x-from: "{{send.response.task}}"}
+                - id: called
+                  expect_webhook: {x-task-ended: true}
+          - id: hook
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}", id: "{{$uuid}}"}
+            x-setup: true
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: called
+            expect_webhook: {x-task-ended: true}
 
       - id: hears-own-task
         x-requirement: PUSH-DELIVER-005
@@ -389,4 +638,54 @@ suites:
         preconditions: {capabilities: {pushNotifications: true}}
         tags: [slow]
         steps:
-          - {id: check, x-check: webhook-hears-own-task}
+          - id: task
+            x-given: live-task
+            x-otherwise:
+              instead:
+                - id: send
+                  operation: send_message
+                  x-ask: stream-chunked
+                  params: {configuration: {taskPushNotificationConfig: {url: "{{webhookUrl}}"}}}
+                  x-excuse: [*address-refused]
+                  x-needs-task: true
+                - {id: task, x-given: task, x-from: "{{send.response.task}}"}
+                - id: send-other
+                  operation: send_message
+                  x-ask: stream-chunked
+                  params: {configuration: {taskPushNotificationConfig: {url: "{{otherWebhookUrl}}"}}}
+                  x-excuse: [*address-refused]
+                  x-needs-task: true
+                - {id: other, x-given: task, x-from: "{{send-other.response.task}}"}
+                - id: called
+                  expect_webhook:
+                    x-task-ended: true
+                    each_event: {not: {any_of: [{id: {matches: ".", not: "{{task.id}}"}}, {taskId: {matches: ".", not: "{{task.id}}"}}]}}
+                  description: only calls about the webhook's own task
+                - id: other-called
+                  expect_webhook:
+                    x-task-ended: true
+                    x-url: "{{otherWebhookUrl}}"
+                    each_event: {not: {any_of: [{id: {matches: ".", not: "{{other.id}}"}}, {taskId: {matches: ".", not: "{{other.id}}"}}]}}
+                  description: only calls about the webhook's own task
+          - {id: other, x-given: live-task}
+          - id: hook
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}", id: "{{$uuid}}"}
+            x-setup: true
+          - id: other-hook
+            operation: create_push_config
+            params: {taskId: "{{other.id}}", url: "{{otherWebhookUrl}}", id: "{{$uuid}}"}
+            x-setup: true
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - {id: other-end, x-given: finished-task, x-from: "{{other.response}}"}
+          - id: called
+            expect_webhook:
+              x-task-ended: true
+              each_event: {not: {any_of: [{id: {matches: ".", not: "{{task.id}}"}}, {taskId: {matches: ".", not: "{{task.id}}"}}]}}
+            description: only calls about the webhook's own task
+          - id: other-called
+            expect_webhook:
+              x-task-ended: true
+              x-url: "{{otherWebhookUrl}}"
+              each_event: {not: {any_of: [{id: {matches: ".", not: "{{other.id}}"}}, {taskId: {matches: ".", not: "{{other.id}}"}}]}}
+            description: only calls about the webhook's own task

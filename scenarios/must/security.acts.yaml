@@ -1,5 +1,7 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  says-absent: &says-absent {one_of: [UnsupportedOperationError, TaskNotFoundError]}
 suites:
   - id: authentication
     name: Authentication (§7.4, §5.1)
@@ -32,8 +34,8 @@ suites:
         name: A second caller cannot get the first one's task
         level: must
         x-requirement: AUTH-SCOPE-002
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
           - {id: task, x-given: task}
           - id: read
             operation: get_task
@@ -51,24 +53,47 @@ suites:
         level: must
         x-requirement: AUTH-SCOPE-002
         preconditions: {capabilities: {pushNotifications: true}}
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
-          - {id: check, x-check: webhooks-hidden-from-others}
+          - {id: task, x-given: live-task}
+          - id: hook
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}"}
+            expect: {body: {id: {matches: "."}}}
+            x-otherwise: {not_testable: it needs a push config with an ID; see PUSH-CREATE-001}
+          - id: read
+            operation: get_push_config
+            params: {taskId: "{{task.id}}", id: "{{hook.response.id}}"}
+            description: the first caller's push config must be hidden from the second
+            x-identity: second
+            x-accept: [{error_type: any}]
+            expect: {body: {url: {not: "{{webhookUrl}}"}}}
+          - id: list
+            operation: list_push_configs
+            params: {taskId: "{{task.id}}"}
+            description: the first caller's push config must be hidden from the second
+            x-identity: second
+            x-accept: [{error_type: any}]
+            expect: {body: {configs: {items: {url: {not: "{{webhookUrl}}"}}}}}
+          - id: still-there
+            operation: get_push_config
+            params: {taskId: "{{task.id}}", id: "{{hook.response.id}}"}
+            x-setup: true
 
       - id: others-task-unlisted
         name: A second caller's listing lacks the first one's task, with and without a filter
         level: must
         x-requirement: CORE-LIST-001
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
           - {id: check, x-check: task-unlisted-for-others}
 
       - id: others-task-uncanceled
         name: A second caller cannot cancel the first one's task
         level: must
         x-requirement: AUTH-SCOPE-001
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
           - {id: task, x-given: live-task}
           - id: cancel
             operation: cancel_task
@@ -84,43 +109,101 @@ suites:
         name: A second caller cannot send a message to the first one's task
         level: must
         x-requirement: AUTH-SCOPE-001
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
-          - {id: check, x-check: task-unreachable-for-others, params: {operation: SendMessage}}
+          - {id: task, x-given: live-task}
+          - id: call
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {taskId: "{{task.id}}"}}
+            x-identity: second
+            x-accept: [{error_type: any}]
+            x-otherwise: {pass: nothing came back}
+          # Starting a task of the second caller's own breaks another rule, not this one.
+          - id: unreached
+            description: the second caller must be refused on the first one's task
+            assertion: {source: "{{call.taskId}}", match: {not: "{{task.id}}"}}
 
       - id: others-task-unmessaged-by-stream
         name: A second caller cannot send a streaming message to the first one's task
         level: must
         x-requirement: AUTH-SCOPE-001
         preconditions: {capabilities: {streaming: true}}
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
-          - {id: check, x-check: task-unreachable-for-others, params: {operation: SendStreamingMessage}}
+          - {id: task, x-given: live-task}
+          - id: call
+            operation: send_streaming_message
+            x-ask: complete-task
+            params: {message: {taskId: "{{task.id}}"}}
+            expect_stream: {streams: [{disconnect_after: 1}]}
+            x-identity: second
+            x-accept: [{error_type: any}]
+            x-otherwise: {pass: nothing came back}
+          # Starting a task of the second caller's own breaks another rule, not this one.
+          - id: unreached
+            description: the second caller must be refused on the first one's task
+            assertion: {source: "{{call.taskId}}", match: {not: "{{task.id}}"}}
 
       - id: others-task-unwatched
         name: A second caller cannot subscribe to the first one's task
         level: must
         x-requirement: AUTH-SCOPE-001
         preconditions: {capabilities: {streaming: true}}
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
-          - {id: check, x-check: task-unreachable-for-others, params: {operation: SubscribeToTask}}
+          - {id: task, x-given: live-task}
+          - id: call
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            expect_stream: {streams: [{disconnect_after: 1}]}
+            x-identity: second
+            x-accept: [{error_type: any}]
+            x-otherwise: {pass: nothing came back}
+          # Starting a task of the second caller's own breaks another rule, not this one.
+          - id: unreached
+            description: the second caller must be refused on the first one's task
+            assertion: {source: "{{call.taskId}}", match: {not: "{{task.id}}"}}
 
       - id: others-webhooks-unchanged
         name: A second caller can neither add nor delete push configs on the first one's task
         level: must
         x-requirement: AUTH-SCOPE-001
         preconditions: {capabilities: {pushNotifications: true}}
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
-          - {id: check, x-check: webhooks-safe-from-others}
+          - {id: task, x-given: live-task}
+          - id: hook
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}"}
+            expect: {body: {id: {matches: "."}}}
+            x-otherwise: {not_testable: it needs a push config with an ID; see PUSH-CREATE-001}
+          - id: before
+            operation: get_push_config
+            params: {taskId: "{{task.id}}", id: "{{hook.response.id}}"}
+            x-setup: true
+          - id: add
+            operation: create_push_config
+            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}"}
+            x-identity: second
+            expect_error: {}
+          # Deleting is idempotent, so its reply proves nothing; what the owner then sees does.
+          - id: delete
+            operation: delete_push_config
+            params: {taskId: "{{task.id}}", id: "{{hook.response.id}}"}
+            x-identity: second
+            x-accept: [{error_type: any}]
+          - id: after
+            operation: get_push_config
+            params: {taskId: "{{task.id}}", id: "{{hook.response.id}}"}
+            description: the first caller's push config must outlast a delete by the second
 
       - id: like-unknown-task
         name: To a second caller, the first one's task looks like one that does not exist
         level: must
         x-requirement: AUTH-SCOPE-003
+        runner_requirements: [x-two-callers]
         steps:
-          - {id: callers, x-check: second-caller}
           - {id: check, x-check: task-existence-hidden}
 
   - id: in-task-authorisation
@@ -145,7 +228,24 @@ suites:
         level: must
         x-requirement: AUTH-INTASK-003
         steps:
-          - {id: check, x-check: authorisation-explained}
+          - {id: task, x-given: auth-task}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}"}
+            x-setup: true
+          - id: not-in-reply
+            assertion:
+              source: "{{task.response}}"
+              match: {not: &explains {status: {message: {parts: {x-any: {any_of: [{text: {matches: '\S'}}, {text: {absent: true}}]}}}}}}
+            x-otherwise: {pass: the reply to the send says it}
+          - id: stored
+            description: a message that says what authorisation is needed
+            assertion: {source: "{{read.response}}", match: *explains}
+            x-control:
+              - {id: card, operation: get_agent_card}
+              - id: no-extension
+                assertion: {source: "{{card.response}}", none: {path: "capabilities.extensions[*]", match: {required: true}}}
+                x-otherwise: {not_testable: "the status has no message, but a required extension may say what is needed"}
 
   - id: extended-card
     name: The extended card (§3.1.11, §13.3)
@@ -154,16 +254,35 @@ suites:
         name: The declared extended card is served
         level: must
         x-requirement: CARD-EXT-001
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: extended-card-served}
+          - id: card
+            description: a whole agent card
+            operation: get_extended_agent_card
+            x-excuse:
+              - {error_type: ExtendedAgentCardNotConfiguredError, not_applicable: true, reason: the agent has no extended card configured}
+              - {x-if: {card.error.name: *says-absent}, reason: the agent says with the wrong error that it has none; see CARD-EXT-002}
+            expect: {body: {name: {matches: "."}}}
 
       - id: extended-card-absent
         name: A declared extended card that is absent gives its own error
         level: must
         x-requirement: CARD-EXT-002
         steps:
-          - {id: check, x-check: extended-card-absent}
+          - id: public
+            operation: get_agent_card
+            expect: {body: {capabilities: {extendedAgentCard: true}}}
+            x-otherwise: {not_applicable: the card does not declare extendedAgentCard}
+          - id: card
+            description: or else the declared extended card
+            operation: get_extended_agent_card
+            x-excuse:
+              - {x-if: {card.error: null}, not_applicable: true, reason: the agent has an extended card}
+              - error_type: any
+                x-except: ExtendedAgentCardNotConfiguredError
+                x-if: {card.error.name: {not: *says-absent}}
+                reason: the operation fails; see CARD-EXT-001
+            expect_error: {error_type: ExtendedAgentCardNotConfiguredError}
 
       - id: extended-card-guarded
         name: The extended card is refused without credentials, and with made-up ones

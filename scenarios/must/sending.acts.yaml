@@ -1,5 +1,26 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  words-refused: &words-refused
+    error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
+    reason: it needs a message that the agent accepts; --prompt complete-task=TEXT can name words that give one
+  plain-send: &plain-send
+    - {id: plain, operation: send_message, x-ask: complete-task, x-setup: true, x-excuse: [*words-refused]}
+  blames-the-part: &blames-the-part [{error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError, UnsupportedOperationError]}}]
+  until-ended: &until-ended
+    until: status.state in [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED]
+    x-within: grace
+  at-rest: &at-rest {one_of: [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED, TASK_STATE_INPUT_REQUIRED, TASK_STATE_AUTH_REQUIRED]}
+  no-task-stream: &no-task-stream
+    - *words-refused
+    - body: {message: {exists: true}}
+      reason: it needs a task, and the agent answers with messages; --prompt complete-task=TEXT can name words that give one
+    - x-if: {stream.response: {not: [{task: {id: {matches: "."}}}]}}
+      reason: it needs a stream that opens with a task; see CORE-STREAM-001 and CORE-STREAM-003
+  rests: &rests
+    id: rests
+    assertion: {source: "{{stream.state}}", match: *at-rest}
+    x-otherwise: {not_testable: it needs a stream that lasts until its task rests; see CORE-STREAM-003}
 suites:
   - id: must-sending
     name: Sending messages
@@ -8,23 +29,30 @@ suites:
         x-requirement: CORE-SEND-001
         level: must
         name: A text message gets a task or a message
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: send-is-answered, params: {ask: complete-task}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            x-excuse: [*words-refused]
 
       - id: direct-reply
         x-requirement: CORE-SEND-001
         level: must
         name: A request for a direct reply gets a task or a message
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: send-is-answered, params: {ask: message-response}}
+          - id: send
+            operation: send_message
+            x-ask: message-response
+            x-excuse: [*words-refused]
+            x-otherwise: {not_testable: the agent gave an error for this behaviour}
 
       - id: to-finished-task
         x-requirement: CORE-SEND-002
         level: must
         name: A message to a finished task is refused
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: task, x-given: finished-task}
           - id: late
@@ -73,80 +101,153 @@ suites:
         x-requirement: CORE-SEND-003
         level: must
         name: A part of an unknown media type is taken, or refused with its own error
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: unsupported-media}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {parts: [{raw: dGNr, mediaType: application/x-agent-tck-unsupported, filename: sample.bin}]}}
+            x-control: *plain-send
+            x-excuse:
+              - {x-if: {send.error: null}, not_applicable: true, reason: "the agent takes a part of an unknown media type, as it may"}
+              - error_type: InvalidParamsError
+                x-except: ContentTypeNotSupportedError
+                not_applicable: true
+                reason: the agent refuses the part as invalid input, which §3.3.2 also allows
+            expect_error: {error_type: ContentTypeNotSupportedError}
 
       - id: text-part
         x-requirement: CORE-SEND-004
         level: must
         name: A second, empty text part causes no internal error
         steps:
-          - id: check
-            x-check: send-with
-            params: {may_refuse: true, request: {message: {parts: [{text: ""}]}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {parts: [{text: ""}]}}
+            x-control: *plain-send
+            x-accept: *blames-the-part
 
       - id: raw-part
         x-requirement: CORE-SEND-004
         level: must
         name: A file sent as bytes causes no internal error
         steps:
-          - id: check
-            x-check: send-with
-            params: {may_refuse: true, request: {message: {parts: [{raw: aGVsbG8=, filename: hello.txt, mediaType: text/plain}]}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {parts: [{raw: aGVsbG8=, filename: hello.txt, mediaType: text/plain}]}}
+            x-control: *plain-send
+            x-accept: *blames-the-part
 
       - id: url-part
         x-requirement: CORE-SEND-004
         level: must
         name: A file sent by URL causes no internal error
         steps:
-          - id: check
-            x-check: send-with
-            params: {may_refuse: true, request: {message: {parts: [{url: "https://files.invalid/hello.txt", filename: hello.txt, mediaType: text/plain}]}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {parts: [{url: "https://files.invalid/hello.txt", filename: hello.txt, mediaType: text/plain}]}}
+            x-control: *plain-send
+            x-accept: *blames-the-part
 
       - id: data-part
         x-requirement: CORE-SEND-004
         level: must
         name: A data part causes no internal error
         steps:
-          - id: check
-            x-check: send-with
-            params: {may_refuse: true, request: {message: {parts: [{data: {city: Oslo, nights: 2}, mediaType: application/json}]}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {parts: [{data: {city: Oslo, nights: 2}, mediaType: application/json}]}}
+            x-control: *plain-send
+            x-accept: *blames-the-part
 
       - id: scalar-data-part
         x-requirement: CORE-SEND-004
         level: must
         name: A data part that is not an object causes no internal error
         steps:
-          - id: check
-            x-check: send-with
-            params: {may_refuse: true, request: {message: {parts: [{data: [1, two, false]}, {data: 7}]}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {parts: [{data: [1, two, false]}, {data: 7}]}}
+            x-control: *plain-send
+            x-accept: *blames-the-part
 
       - id: follow-up
         x-requirement: CORE-SEND-005
         level: must
         name: A follow-up continues the waiting task
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: follow-up-continues}
+          - {id: task, x-given: waiting-task}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {taskId: "{{task.id}}", contextId: "{{task.response.contextId}}"}}
+            x-excuse:
+              - *words-refused
+              - error_type: UnsupportedOperationError
+                x-if: {scripted: false}
+                not_applicable: true
+                reason: the agent takes no further message on a task, as §3.3.3 allows
+          - id: same-task
+            x-if: {"send.response.message": {absent: true}}
+            description: the task that the message names
+            assertion: {source: "{{send.taskId}}", match: "{{task.id}}"}
+          # A script always moves on, where another agent may have nothing new to say.
+          - id: looks-unchanged
+            x-if: {scripted: true}
+            assertion:
+              source: "{{send.response.task}}"
+              match: &unchanged {status: {x-equals: "{{task.response.status}}"}, history: {x-equals: "{{task.response.history}}"}}
+            x-otherwise: {pass: the task has moved on}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}"}
+            x-setup: true
+            x-if: {scripted: true}
+            repeat: *until-ended
+          - id: acted
+            x-if: {scripted: true}
+            description: a task that has acted on the message
+            assertion: {source: "{{read.response}}", match: {not: *unchanged}}
 
       - id: streaming-follow-up
         x-requirement: CORE-STREAM-011
         level: must
         name: A streaming follow-up continues the waiting task
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: follow-up-continues, params: {stream: true}}
+          - {id: task, x-given: waiting-task}
+          - id: send
+            operation: send_streaming_message
+            x-ask: complete-task
+            params: {message: {taskId: "{{task.id}}", contextId: "{{task.response.contextId}}"}}
+            x-excuse:
+              - *words-refused
+              - error_type: UnsupportedOperationError
+                x-if: {scripted: false}
+                not_applicable: true
+                reason: the agent takes no further message on a task, as §3.3.3 allows
+          - id: same-task
+            x-if: {"send.response[0].message": {absent: true}}
+            description: the task that the message names
+            assertion: {source: "{{send.taskId}}", match: "{{task.id}}"}
 
       - id: with-metadata
         x-requirement: CORE-SEND-006
         level: must
         name: Metadata on the request and the message is accepted
         steps:
-          - id: check
-            x-check: send-with
-            params: {request: {metadata: {trace_id: tck}, message: {metadata: {origin: {by_kit: true}}}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {metadata: {trace_id: tck}, message: {metadata: {origin: {by_kit: true}}}}
+            x-control: *plain-send
 
       - id: with-output-modes
         x-requirement: CORE-SEND-006
@@ -160,10 +261,16 @@ suites:
         level: must
         name: A message may refer to an earlier task
         steps:
-          - {id: task, x-given: shared-task}
-          - id: check
-            x-check: send-with
-            params: {optional: true, request: {message: {referenceTaskIds: ["{{task.id}}"]}}}
+          - {id: earlier, x-given: shared-task}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {referenceTaskIds: ["{{earlier.id}}"]}}
+            x-control: *plain-send
+            x-excuse:
+              - x-if: {send.error.name: UnsupportedOperationError}
+                not_applicable: true
+                reason: the agent does not support this part of a send, as §3.3.2 allows
 
       - id: with-empty-ids
         x-requirement: CORE-SEND-006
@@ -172,7 +279,11 @@ suites:
         transport: [jsonrpc, rest]
         description: ProtoJSON may write defaults out, and these fields have no presence.
         steps:
-          - {id: check, x-check: send-with, params: {request: {message: {taskId: "", contextId: ""}}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {message: {taskId: "", contextId: ""}}
+            x-control: *plain-send
 
       - id: waits-by-default
         x-requirement: CORE-EXECUTION-MODE-001
@@ -180,25 +291,39 @@ suites:
         name: A send with no configuration waits for slow work
         tags: [slow]
         steps:
-          - {id: check, x-check: blocking-send-waits, params: {ask: long-running, request: {}}}
+          - id: send
+            operation: send_message
+            x-ask: long-running
+            params: {}
+            x-needs-task: true
+            description: a terminal or interrupted state
+            expect: {body: {task: {status: {state: *at-rest}}}}
 
       - id: waits-when-asked
         x-requirement: CORE-EXECUTION-MODE-001
         level: must
         name: A send with returnImmediately false waits
         steps:
-          - id: check
-            x-check: blocking-send-waits
-            params: {ask: stream-basic, request: {configuration: {returnImmediately: false}}}
+          - id: send
+            operation: send_message
+            x-ask: stream-basic
+            params: {configuration: {returnImmediately: false}}
+            x-needs-task: true
+            description: a terminal or interrupted state
+            expect: {body: {task: {status: {state: *at-rest}}}}
 
       - id: waits-for-interruption
         x-requirement: CORE-EXECUTION-MODE-001
         level: must
         name: A send with other settings waits until the task asks for input
         steps:
-          - id: check
-            x-check: blocking-send-waits
-            params: {ask: input-required, request: {configuration: {historyLength: 5}}}
+          - id: send
+            operation: send_message
+            x-ask: input-required
+            params: {configuration: {historyLength: 5}}
+            x-needs-task: true
+            description: a terminal or interrupted state
+            expect: {body: {task: {status: {state: *at-rest}}}}
 
       - id: does-not-wait
         x-requirement: CORE-EXECUTION-MODE-002
@@ -213,14 +338,52 @@ suites:
         level: must
         name: A blocking send returns the artifacts that GetTask has
         steps:
-          - {id: check, x-check: blocking-send-is-complete, params: {ask: artifact-text}}
+          - id: send
+            operation: send_message
+            x-ask: artifact-text
+            x-needs-task: true
+          - id: waited
+            assertion: {source: "{{send.state}}", match: *at-rest}
+            x-otherwise: {not_testable: "the send did not wait, which fails CORE-EXECUTION-MODE-001"}
+          - id: read
+            operation: get_task
+            params: {id: "{{send.taskId}}"}
+            x-setup: true
+            x-excuse:
+              - body: {artifacts: []}
+                reason: it needs a stored task with an artifact; --prompt artifact-text=TEXT can name words that give one
+          - id: none-missing
+            description: as GetTask has
+            assertion: {source: "{{send.response.task.artifacts}}", match: {x-content: "{{read.response.artifacts}}"}}
+          - id: none-extra
+            description: as the send returned
+            assertion: {source: "{{read.response.artifacts}}", match: {x-content: "{{send.response.task.artifacts}}"}}
 
       - id: has-all-chunks
         x-requirement: CORE-EXECUTION-MODE-003
         level: must
         name: A blocking send returns every chunk of an artifact
         steps:
-          - {id: check, x-check: blocking-send-is-complete, params: {ask: stream-chunked}}
+          - id: send
+            operation: send_message
+            x-ask: stream-chunked
+            x-needs-task: true
+          - id: waited
+            assertion: {source: "{{send.state}}", match: *at-rest}
+            x-otherwise: {not_testable: "the send did not wait, which fails CORE-EXECUTION-MODE-001"}
+          - id: read
+            operation: get_task
+            params: {id: "{{send.taskId}}"}
+            x-setup: true
+            x-excuse:
+              - body: {artifacts: []}
+                reason: it needs a stored task with an artifact; --prompt artifact-text=TEXT can name words that give one
+          - id: none-missing
+            description: as GetTask has
+            assertion: {source: "{{send.response.task.artifacts}}", match: {x-content: "{{read.response.artifacts}}"}}
+          - id: none-extra
+            description: as the send returned
+            assertion: {source: "{{read.response.artifacts}}", match: {x-content: "{{send.response.task.artifacts}}"}}
 
       - id: stream-runs-on
         x-requirement: CORE-EXECUTION-MODE-004
@@ -228,4 +391,19 @@ suites:
         name: A stream runs to its end despite returnImmediately
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: stream-ignores-return-immediately}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: stream-chunked
+            params: {configuration: {returnImmediately: true}}
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - id: whole
+            description: the whole stream, as without returnImmediately
+            assertion: {source: "{{stream.state}}", match: *at-rest}
+            x-control:
+              - id: stream
+                operation: send_streaming_message
+                x-ask: stream-chunked
+                x-excuse: *no-task-stream
+                x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+              - *rests

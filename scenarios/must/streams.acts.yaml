@@ -1,5 +1,39 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  words-refused: &words-refused
+    error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
+    reason: it needs a message that the agent accepts; --prompt complete-task=TEXT can name words that give one
+  no-task-stream: &no-task-stream
+    - *words-refused
+    - body: {message: {exists: true}}
+      reason: it needs a task, and the agent answers with messages; --prompt complete-task=TEXT can name words that give one
+    - x-if: {stream.response: {not: [{task: {id: {matches: "."}}}]}}
+      reason: it needs a stream that opens with a task; see CORE-STREAM-001 and CORE-STREAM-003
+  at-rest: &at-rest {one_of: [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED, TASK_STATE_INPUT_REQUIRED, TASK_STATE_AUTH_REQUIRED]}
+  rests: &rests
+    id: rests
+    assertion: {source: "{{stream.state}}", match: *at-rest}
+    x-otherwise: {not_testable: it needs a stream that lasts until its task rests; see CORE-STREAM-003}
+  until-at-rest: &until-at-rest
+    until: status.state in [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED, TASK_STATE_INPUT_REQUIRED, TASK_STATE_AUTH_REQUIRED]
+    x-within: grace
+  bad-opening: &bad-opening
+    - {error_type: any, reason: &no-task it needs a stream that opens with a task; see CORE-STREAM-001 and CORE-STREAM-003}
+    - {body: {not: {task: {id: {matches: "."}}}}, reason: *no-task}
+    - {x-if: {stream.closed: true, stream.response: []}, reason: *no-task}
+  interrupted: &interrupted {one_of: [TASK_STATE_INPUT_REQUIRED, TASK_STATE_AUTH_REQUIRED]}
+  closed-early: &closed-early
+    x-if: {heard.closed: true, heard.error: null, heard.state: *interrupted}
+    not_applicable: true
+    reason: the agent closes a stream at an interrupted state, as §11.7 allows
+  ended: &ended {one_of: [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED]}
+  hears-the-end: &hears-the-end {events: [{match: any_position, status: {state: *ended}}]}
+  one-stream-only: &one-stream-only
+    error_type: any
+    x-except: TaskNotFoundError
+    not_applicable: true
+    reason: the agent serves one stream for each task, as §3.5.2 allows
 suites:
   - id: must-streams
     name: Streams and subscriptions
@@ -9,27 +43,43 @@ suites:
         level: must
         name: A streaming send gives at least one event
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: stream-opens}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: complete-task
+            x-excuse: [*words-refused]
+            expect_stream: {min_count: 1}
 
       - id: one-message
         x-requirement: CORE-STREAM-002
         level: must
         name: A direct reply is the whole stream
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: stream-of-message, params: {ask: message-response}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: message-response
+            x-excuse:
+              - *words-refused
+              - x-if: {stream.response: {not: [{message: {exists: true}}]}}
+                reason: it needs a message in place of a task; --prompt message-response=TEXT can name words that give one
+            x-accept: [{error_type: any, reason: the watchers judge what follows the message}]
 
       - id: task-that-completes
         x-requirement: CORE-STREAM-003
         level: must
         name: The stream of a task that completes runs from the task to its rest
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: stream-of-task, params: {ask: stream-basic}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: stream-basic
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
 
       - id: task-that-has-an-artifact
         x-requirement: CORE-STREAM-003
@@ -37,7 +87,12 @@ suites:
         name: The stream of a task that has an artifact runs from the task to its rest
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: stream-of-task, params: {ask: stream-001}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: stream-001
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
 
       - id: task-that-fails
         x-requirement: CORE-STREAM-003
@@ -45,7 +100,12 @@ suites:
         name: The stream of a task that fails runs from the task to its rest
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: stream-of-task, params: {ask: task-failure}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: task-failure
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
 
       - id: task-that-is-rejected
         x-requirement: CORE-STREAM-003
@@ -53,7 +113,12 @@ suites:
         name: The stream of a task that is rejected runs from the task to its rest
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: stream-of-task, params: {ask: reject-task}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: reject-task
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
 
       - id: task-that-asks-for-input
         x-requirement: CORE-STREAM-003
@@ -61,7 +126,12 @@ suites:
         name: The stream of a task that asks for input runs from the task to its rest
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: stream-of-task, params: {ask: input-required}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: input-required
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
 
       - id: ends-as-stored
         x-requirement: CORE-STREAM-006
@@ -69,7 +139,21 @@ suites:
         name: The stream's last state is the stored one
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: stream-ends-as-stored, params: {ask: stream-basic}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: stream-basic
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
+          # An agent may store a state just after it has sent it.
+          - id: read
+            operation: get_task
+            params: {id: "{{stream.taskId}}"}
+            x-setup: true
+            repeat: *until-at-rest
+          - id: same
+            description: which GetTask reports
+            assertion: {source: "{{stream.state}}", match: "{{read.response.status.state}}"}
 
       - id: fails-as-stored
         x-requirement: CORE-STREAM-006
@@ -77,25 +161,61 @@ suites:
         name: The last state of a failing task's stream is the stored one
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: stream-ends-as-stored, params: {ask: task-failure}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: task-failure
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
+          # An agent may store a state just after it has sent it.
+          - id: read
+            operation: get_task
+            params: {id: "{{stream.taskId}}"}
+            x-setup: true
+            repeat: *until-at-rest
+          - id: same
+            description: which GetTask reports
+            assertion: {source: "{{stream.state}}", match: "{{read.response.status.state}}"}
 
       - id: chunks-add-up
         x-requirement: CORE-STREAM-007
         level: must
         name: Appended chunks add up to the stored artifact
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: stream-builds-artifacts, params: {ask: stream-chunked}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: stream-chunked
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
+          - id: read
+            operation: get_task
+            params: {id: "{{stream.taskId}}"}
+            x-setup: true
+          - {id: stored, x-given: task, x-from: "{{read.response}}"}
+          - {id: compare, x-check: updates-add-up, params: {events: "{{stream.response}}", task: "{{stored.response}}"}}
 
       - id: file-is-streamed
         x-requirement: CORE-STREAM-007
         level: must
         name: A streamed file is the stored one
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: stream-builds-artifacts, params: {ask: artifact-file}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: artifact-file
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
+          - id: read
+            operation: get_task
+            params: {id: "{{stream.taskId}}"}
+            x-setup: true
+          - {id: stored, x-given: task, x-from: "{{read.response}}"}
+          - {id: compare, x-check: updates-add-up, params: {events: "{{stream.response}}", task: "{{stored.response}}"}}
 
       - id: first-event-is-prompt
         x-requirement: CORE-STREAM-008
@@ -104,7 +224,31 @@ suites:
         preconditions: {capabilities: {streaming: true}}
         tags: [slow]
         steps:
-          - {id: check, x-check: stream-is-live}
+          - id: holds
+            x-given: working-task
+            x-ability: true
+            x-otherwise:
+              instead:
+                - {id: able, x-given: slow-task, x-ability: true}
+                - id: stream
+                  operation: send_streaming_message
+                  x-ask: long-running
+                  x-open: true
+                  x-excuse: *bad-opening
+                  expect: {body: {task: {exists: true}}}
+                  x-otherwise: {not_testable: the first event was slow in coming}
+                - id: read
+                  operation: get_task
+                  params: {id: "{{stream.taskId}}"}
+                  x-setup: true
+                  x-excuse: [{body: {status: {state: *at-rest}}, reason: the task was over by its first event}]
+          - id: stream
+            operation: send_streaming_message
+            x-ask: cancel
+            x-open: true
+            x-excuse: *bad-opening
+            expect: {body: {task: {exists: true}}}
+            description: the task, as soon as it exists
 
       - id: stream-to-finished-task
         x-requirement: CORE-STREAM-009
@@ -124,7 +268,7 @@ suites:
         level: must
         name: A streaming send to an unknown task is refused
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: send
             operation: send_streaming_message
@@ -138,7 +282,18 @@ suites:
         name: Chunks arrive in the order in which they are stored
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: stream-keeps-chunk-order, params: {ask: stream-chunked}}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: stream-chunked
+            x-excuse: *no-task-stream
+            x-accept: [{error_type: any, reason: the watchers judge how a stream ends}]
+          - *rests
+          - id: read
+            operation: get_task
+            params: {id: "{{stream.taskId}}"}
+            x-setup: true
+          - {id: stored, x-given: task, x-from: "{{read.response}}"}
+          - {id: compare, x-check: chunks-are-in-order, params: {events: "{{stream.response}}", task: "{{stored.response}}"}}
 
       - id: snapshot-of-waiting-task
         x-requirement: STREAM-SUB-001
@@ -146,16 +301,33 @@ suites:
         name: A subscription to a waiting task opens with it
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: subscription-opens, params: {given: waiting-task}}
+          - {id: task, x-given: waiting-task}
+          - id: stream
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {id: "{{task.id}}", status: {state: "{{task.response.status.state}}"}}}}
 
       - id: end-of-waiting-task
         x-requirement: STREAM-SUB-002
         level: must
         name: A subscription to a waiting task hears it end, and closes
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: subscription-ends, params: {given: waiting-task}}
+          - {id: task, x-given: waiting-task}
+          - id: first
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-setup: true
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: heard
+            x-resume: first
+            x-excuse: [*closed-early]
+            x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
 
       - id: two-on-waiting-task
         x-requirement: STREAM-ORDER-002
@@ -163,7 +335,57 @@ suites:
         name: Two subscribers to a waiting task both hear it end
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: subscribers-all-hear, params: {given: waiting-task}}
+          - {id: task, x-given: waiting-task}
+          - id: first
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-setup: true
+          - id: second
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-excuse: [*one-stream-only]
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: heard
+            x-resume: first
+            x-excuse: [*closed-early]
+            x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+            x-control:
+              - {id: task, x-given: waiting-task}
+              - id: first
+                operation: subscribe_to_task
+                params: {id: "{{task.id}}"}
+                x-open: true
+                expect: {body: {task: {exists: true}}}
+                x-setup: true
+              - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+              - id: heard
+                x-resume: first
+                x-excuse: [*closed-early]
+                x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+                expect_stream: *hears-the-end
+                x-otherwise: {not_testable: no subscriber hears the task end; see STREAM-SUB-002}
+          - id: heard-too
+            x-resume: second
+            x-excuse: [{<<: *closed-early, x-if: {heard-too.closed: true, heard-too.error: null, heard-too.state: *interrupted}}]
+            x-accept: [{x-if: {heard-too.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+          # Streaming an artifact is optional (§3.1.2), but a test agent's script does it.
+          - id: not-on-second
+            assertion:
+              source: "{{heard-too.response}}"
+              none: {path: "[*]", match: {any_of: [{artifactUpdate: {exists: true}}, {task: {artifacts: {count_gte: 1}}}]}}
+            x-otherwise: {pass: STREAM-ORDER-003 compares the streams}
+          - id: artifact
+            x-if: {end.response.artifacts: {count_gte: 1}, scripted: true}
+            description: an update for the artifact that the task made while the stream was open
+            assertion:
+              source: "{{heard.response}}"
+              any: {path: "[*]", match: {any_of: [{artifactUpdate: {exists: true}}, {task: {artifacts: {count_gte: 1}}}]}}
 
       - id: agree-on-waiting-task
         x-requirement: STREAM-ORDER-003
@@ -171,7 +393,33 @@ suites:
         name: Two subscribers to a waiting task get the same updates
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: subscribers-agree, params: {given: waiting-task}}
+          - {id: task, x-given: waiting-task}
+          - id: first
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-setup: true
+          - id: second
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-excuse: [*one-stream-only]
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: heard
+            x-resume: first
+            x-excuse: [*closed-early]
+            x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+            x-otherwise: {not_testable: it needs two streams that hear the task end; see STREAM-ORDER-002}
+          - id: heard-too
+            x-resume: second
+            x-excuse: [{<<: *closed-early, x-if: {heard-too.closed: true, heard-too.error: null, heard-too.state: *interrupted}}]
+            x-accept: [{x-if: {heard-too.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+            x-otherwise: {not_testable: it needs two streams that hear the task end; see STREAM-ORDER-002}
+          - {id: compare, x-check: streams-agree, params: {events: "{{heard-too.response}}", earlier: "{{heard.response}}"}}
 
       - id: snapshot-of-running-task
         x-requirement: STREAM-SUB-001
@@ -179,16 +427,34 @@ suites:
         name: A subscription to a running task opens with it
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: subscription-opens, params: {given: running-task}}
+          - {id: task, x-given: running-task}
+          # A running task may have moved on since it was read, but not back.
+          - id: stream
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {id: "{{task.id}}", status: {state: {one_of: ["{{task.response.status.state}}", {not: TASK_STATE_SUBMITTED}]}}}}}
 
       - id: end-of-running-task
         x-requirement: STREAM-SUB-002
         level: must
         name: A subscription to a running task hears it end, and closes
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: subscription-ends, params: {given: running-task}}
+          - {id: task, x-given: running-task}
+          - id: first
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-setup: true
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: heard
+            x-resume: first
+            x-excuse: [*closed-early]
+            x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
 
       - id: two-on-running-task
         x-requirement: STREAM-ORDER-002
@@ -196,7 +462,57 @@ suites:
         name: Two subscribers to a running task both hear it end
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: subscribers-all-hear, params: {given: running-task}}
+          - {id: task, x-given: running-task}
+          - id: first
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-setup: true
+          - id: second
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-excuse: [*one-stream-only]
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: heard
+            x-resume: first
+            x-excuse: [*closed-early]
+            x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+            x-control:
+              - {id: task, x-given: running-task}
+              - id: first
+                operation: subscribe_to_task
+                params: {id: "{{task.id}}"}
+                x-open: true
+                expect: {body: {task: {exists: true}}}
+                x-setup: true
+              - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+              - id: heard
+                x-resume: first
+                x-excuse: [*closed-early]
+                x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+                expect_stream: *hears-the-end
+                x-otherwise: {not_testable: no subscriber hears the task end; see STREAM-SUB-002}
+          - id: heard-too
+            x-resume: second
+            x-excuse: [{<<: *closed-early, x-if: {heard-too.closed: true, heard-too.error: null, heard-too.state: *interrupted}}]
+            x-accept: [{x-if: {heard-too.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+          # Streaming an artifact is optional (§3.1.2), but a test agent's script does it.
+          - id: not-on-second
+            assertion:
+              source: "{{heard-too.response}}"
+              none: {path: "[*]", match: {any_of: [{artifactUpdate: {exists: true}}, {task: {artifacts: {count_gte: 1}}}]}}
+            x-otherwise: {pass: STREAM-ORDER-003 compares the streams}
+          - id: artifact
+            x-if: {end.response.artifacts: {count_gte: 1}, scripted: true}
+            description: an update for the artifact that the task made while the stream was open
+            assertion:
+              source: "{{heard.response}}"
+              any: {path: "[*]", match: {any_of: [{artifactUpdate: {exists: true}}, {task: {artifacts: {count_gte: 1}}}]}}
 
       - id: agree-on-running-task
         x-requirement: STREAM-ORDER-003
@@ -204,7 +520,33 @@ suites:
         name: Two subscribers to a running task get the same updates
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: subscribers-agree, params: {given: running-task}}
+          - {id: task, x-given: running-task}
+          - id: first
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-setup: true
+          - id: second
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-excuse: [*one-stream-only]
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: heard
+            x-resume: first
+            x-excuse: [*closed-early]
+            x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+            x-otherwise: {not_testable: it needs two streams that hear the task end; see STREAM-ORDER-002}
+          - id: heard-too
+            x-resume: second
+            x-excuse: [{<<: *closed-early, x-if: {heard-too.closed: true, heard-too.error: null, heard-too.state: *interrupted}}]
+            x-accept: [{x-if: {heard-too.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+            x-otherwise: {not_testable: it needs two streams that hear the task end; see STREAM-ORDER-002}
+          - {id: compare, x-check: streams-agree, params: {events: "{{heard-too.response}}", earlier: "{{heard.response}}"}}
 
       - id: first-leaves
         x-requirement: STREAM-ORDER-004
@@ -212,7 +554,63 @@ suites:
         name: The second subscriber goes on when the first leaves
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: subscriber-leaves, params: {given: running-task, leaving: first}}
+          - {id: task, x-given: running-task}
+          - id: first
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-setup: true
+          - id: second
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-excuse: [*one-stream-only]
+          - {id: leave, x-close: first}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}"}
+            x-setup: true
+            delay_ms: 200
+          - id: goes-on
+            description: a task that goes on when a subscriber leaves
+            assertion:
+              source: "{{read.response.status.state}}"
+              match: {not: {one_of: [TASK_STATE_CANCELED, TASK_STATE_FAILED]}}
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: heard
+            x-resume: second
+            x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+            description: on the stream that stayed open
+            x-control:
+              - {id: task, x-given: running-task}
+              - id: first
+                operation: subscribe_to_task
+                params: {id: "{{task.id}}"}
+                x-open: true
+                expect: {body: {task: {exists: true}}}
+                x-setup: true
+              - id: second
+                operation: subscribe_to_task
+                params: {id: "{{task.id}}"}
+                x-open: true
+                expect: {body: {task: {exists: true}}}
+                x-excuse: [*one-stream-only]
+              - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+              - id: heard
+                x-resume: first
+                x-excuse: [*closed-early]
+                x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+                expect_stream: *hears-the-end
+                x-otherwise: {not_testable: two subscribers fail even when both stay; see STREAM-ORDER-002}
+              - id: heard-too
+                x-resume: second
+                x-excuse: [{<<: *closed-early, x-if: {heard-too.closed: true, heard-too.error: null, heard-too.state: *interrupted}}]
+                x-accept: [{x-if: {heard-too.state: *ended}, error_type: any}]
+                expect_stream: *hears-the-end
+                x-otherwise: {not_testable: two subscribers fail even when both stay; see STREAM-ORDER-002}
 
       - id: second-leaves
         x-requirement: STREAM-ORDER-004
@@ -220,7 +618,63 @@ suites:
         name: The first subscriber goes on when the second leaves
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: subscriber-leaves, params: {given: live-task, leaving: second}}
+          - {id: task, x-given: live-task}
+          - id: first
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-setup: true
+          - id: second
+            operation: subscribe_to_task
+            params: {id: "{{task.id}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-excuse: [*one-stream-only]
+          - {id: leave, x-close: second}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}"}
+            x-setup: true
+            delay_ms: 200
+          - id: goes-on
+            description: a task that goes on when a subscriber leaves
+            assertion:
+              source: "{{read.response.status.state}}"
+              match: {not: {one_of: [TASK_STATE_CANCELED, TASK_STATE_FAILED]}}
+          - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+          - id: heard
+            x-resume: first
+            x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+            expect_stream: *hears-the-end
+            description: on the stream that stayed open
+            x-control:
+              - {id: task, x-given: live-task}
+              - id: first
+                operation: subscribe_to_task
+                params: {id: "{{task.id}}"}
+                x-open: true
+                expect: {body: {task: {exists: true}}}
+                x-setup: true
+              - id: second
+                operation: subscribe_to_task
+                params: {id: "{{task.id}}"}
+                x-open: true
+                expect: {body: {task: {exists: true}}}
+                x-excuse: [*one-stream-only]
+              - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
+              - id: heard
+                x-resume: first
+                x-excuse: [*closed-early]
+                x-accept: [{x-if: {heard.state: *ended}, error_type: any}]
+                expect_stream: *hears-the-end
+                x-otherwise: {not_testable: two subscribers fail even when both stay; see STREAM-ORDER-002}
+              - id: heard-too
+                x-resume: second
+                x-excuse: [{<<: *closed-early, x-if: {heard-too.closed: true, heard-too.error: null, heard-too.state: *interrupted}}]
+                x-accept: [{x-if: {heard-too.state: *ended}, error_type: any}]
+                expect_stream: *hears-the-end
+                x-otherwise: {not_testable: two subscribers fail even when both stay; see STREAM-ORDER-002}
 
       - id: still-working
         x-requirement: STREAM-ORDER-005
@@ -228,7 +682,29 @@ suites:
         name: A task is still working after its stream is closed
         preconditions: {capabilities: {streaming: true}}
         steps:
-          - {id: check, x-check: held-task-outlives-stream}
+          - {id: able, x-given: working-task, x-ability: true}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: cancel
+            x-open: true
+            x-excuse: *bad-opening
+            expect: {body: {task: {exists: true}}}
+            x-otherwise: {not_testable: it needs a first event while the task works; see CORE-STREAM-008}
+          - {id: hang-up, x-close: stream}
+          # Other work, so that the agent has had time to notice.
+          - id: other
+            operation: send_message
+            x-ask: complete-task
+            x-accept: [{error_type: any}, {x-if: {other.error: null}}]
+          - id: read
+            operation: get_task
+            params: {id: "{{stream.taskId}}"}
+            x-setup: true
+          - id: goes-on
+            description: a task still at work after its stream was closed
+            assertion:
+              source: "{{read.response.status.state}}"
+              match: {not: {one_of: [TASK_STATE_CANCELED, TASK_STATE_FAILED]}}
 
       - id: still-finishes
         x-requirement: STREAM-ORDER-005
@@ -237,14 +713,48 @@ suites:
         preconditions: {capabilities: {streaming: true}}
         tags: [slow]
         steps:
-          - {id: check, x-check: slow-task-outlives-stream}
+          - {id: able, x-given: slow-task, x-ability: true}
+          - id: stream
+            operation: send_streaming_message
+            x-ask: long-running
+            x-open: true
+            x-excuse: *bad-opening
+            expect: {body: {task: {exists: true}}}
+            x-otherwise: {not_testable: it needs a first event while the task works; see CORE-STREAM-008}
+          - {id: hang-up, x-close: stream}
+          # The same work, begun later and left alone, shows how and when this one should end.
+          - id: send
+            operation: send_message
+            x-ask: long-running
+            x-needs-task: true
+          - {id: twin, x-given: task, x-from: "{{send.response.task}}"}
+          - id: wait
+            operation: get_task
+            params: {id: "{{stream.taskId}}"}
+            x-setup: true
+            x-if: {scripted: false}
+            repeat: {<<: *until-at-rest, x-within: timeout}
+          - id: read
+            operation: get_task
+            params: {id: "{{stream.taskId}}"}
+            x-setup: true
+            repeat: *until-at-rest
+          - id: comparable
+            x-if: {scripted: false}
+            assertion:
+              source: "{{read.response.status.state}}"
+              match: {one_of: ["{{twin.response.status.state}}", TASK_STATE_CANCELED]}
+            x-otherwise: {not_testable: "two tasks of the same words ended differently, which an agent without a script may do"}
+          - id: same-end
+            description: like the same task with no stream closed on it
+            assertion: {source: "{{read.response.status.state}}", match: "{{twin.response.status.state}}"}
 
       - id: subscribe-to-finished-task
         x-requirement: STREAM-SUB-003
         level: must
         name: A subscription to a finished task is refused
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
           - {id: task, x-given: finished-task}
           - id: subscribe
@@ -269,7 +779,7 @@ suites:
         level: must
         name: A subscription to an unknown task is refused
         preconditions: {capabilities: {streaming: true}}
-        tags: [tour]
+        tags: [traffic]
         steps:
           - id: subscribe
             operation: subscribe_to_task

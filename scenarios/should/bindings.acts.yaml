@@ -1,5 +1,11 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  words-refused: &words-refused
+    error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
+    reason: it needs a message that the agent accepts; --prompt complete-task=TEXT can name words that give one
+  plain-send: &plain-send
+    - {id: plain, operation: send_message, x-ask: complete-task, x-setup: true, x-excuse: [*words-refused]}
 suites:
   - id: should-bindings
     name: Each binding, and all together
@@ -46,4 +52,9 @@ suites:
         name: A request sent as application/a2a+json is served, or refused with 415
         transport: [rest]
         steps:
-          - {id: check, x-check: takes-a2a-json}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            x-headers: {Content-Type: application/a2a+json}
+            x-excuse: [{x-if: {send.error.code: 415}, not_applicable: true, reason: "the agent takes only application/json, as v1.0.0 has it"}]
+            x-control: *plain-send

@@ -26,7 +26,12 @@ suites:
         name: Protocol versions are Major.Minor
         x-card: true
         steps:
-          - {id: check, x-check: card-version-form}
+          - id: card
+            description: Major.Minor, as in "1.0"
+            operation: get_agent_card
+            assertions:
+              - source: "{{card.response}}"
+                all: {path: "supportedInterfaces[*].protocolVersion", x-where: {matches: "."}, match: {matches: '^\d+\.\d+$'}}
 
       - id: max-age
         x-requirement: CARD-CACHE-001
@@ -34,7 +39,10 @@ suites:
         name: The card says how long it may be cached
         x-card: true
         steps:
-          - {id: check, x-check: card-max-age}
+          - id: card
+            description: a max-age, as in "max-age=300"
+            operation: get_agent_card
+            expect: {headers: {Cache-Control: {matches: '(^|,)\s*(?i:max-age)\s*=\s*"?\d+"?\s*(,|$)'}}}
 
       - id: etag
         x-requirement: CARD-CACHE-002

@@ -1,5 +1,11 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  words-refused: &words-refused
+    error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
+    reason: it needs a message that the agent accepts; --prompt complete-task=TEXT can name words that give one
+  plain-send: &plain-send
+    - {id: plain, operation: send_message, x-ask: complete-task, x-setup: true, x-excuse: [*words-refused]}
 suites:
   - id: should-data-model
     name: The data model
@@ -9,9 +15,11 @@ suites:
         level: should
         name: A send with unknown fields is served
         steps:
-          - id: check
-            x-check: send-with
-            params: {request: {laterAddition: 1, message: {laterAddition: {of: any kind}}}}
+          - id: send
+            operation: send_message
+            x-ask: complete-task
+            params: {laterAddition: 1, message: {laterAddition: {of: any kind}}}
+            x-control: *plain-send
 
       - id: unknown-fields-in-list
         x-requirement: DM-SERIAL-005

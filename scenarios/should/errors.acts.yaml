@@ -1,5 +1,8 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  taken: &taken
+    - {x-if: {call.error: null}, reason: "the agent takes the bad input; see CORE-ERR-002, CORE-ERR-003 and CORE-LIST-012"}
 suites:
   - id: should-errors
     name: Bad input
@@ -8,36 +11,42 @@ suites:
         x-requirement: CORE-ERR-003
         level: should
         name: A send without a message is refused
-        tags: [tour]
+        tags: [traffic]
         steps:
-          - {id: check, x-check: request-is-refused, params: {operation: SendMessage, request: {}}}
+          - id: call
+            operation: send_message
+            params: {}
+            expect_error: {}
 
       - id: no-parts
         x-requirement: CORE-ERR-003
         level: should
         name: A message without parts is refused
         steps:
-          - id: check
-            x-check: request-is-refused
-            params: {operation: SendMessage, request: {message: {role: ROLE_USER, parts: []}}}
+          - id: call
+            operation: send_message
+            params: {message: {role: ROLE_USER, parts: []}}
+            expect_error: {}
 
       - id: no-role
         x-requirement: CORE-ERR-003
         level: should
         name: A message without a role is refused
         steps:
-          - id: check
-            x-check: request-is-refused
-            params: {operation: SendMessage, request: {message: {parts: [{text: hello}]}}}
+          - id: call
+            operation: send_message
+            params: {message: {parts: [{text: hello}]}}
+            expect_error: {}
 
       - id: no-message-id
         x-requirement: CORE-ERR-003
         level: should
         name: A message without an ID is refused
         steps:
-          - id: check
-            x-check: request-is-refused
-            params: {operation: SendMessage, request: {message: {messageId: "", role: ROLE_USER, parts: [{text: hello}]}}}
+          - id: call
+            operation: send_message
+            params: {message: {messageId: "", role: ROLE_USER, parts: [{text: hello}]}}
+            expect_error: {}
 
       - id: no-task-id
         x-requirement: CORE-ERR-003
@@ -45,7 +54,10 @@ suites:
         name: GetTask without an ID is refused
         transport: [jsonrpc, grpc]
         steps:
-          - {id: check, x-check: request-is-refused, params: {operation: GetTask, request: {}}}
+          - id: call
+            operation: get_task
+            params: {}
+            expect_error: {}
 
       - id: no-task-id-to-cancel
         x-requirement: CORE-ERR-003
@@ -95,23 +107,33 @@ suites:
         level: should
         name: A missing message is the client's error
         steps:
-          - {id: check, x-check: bad-input-is-clients-error, params: {operation: SendMessage, request: {}}}
+          - id: call
+            operation: send_message
+            params: {}
+            x-excuse: *taken
+            expect_error: {x-client-error: true}
 
       - id: bad-page-size
         x-requirement: CORE-ERR-004
         level: should
         name: A negative pageSize is the client's error
         steps:
-          - {id: check, x-check: bad-input-is-clients-error, params: {operation: ListTasks, request: {pageSize: -1}}}
+          - id: call
+            operation: list_tasks
+            params: {pageSize: -1}
+            x-excuse: *taken
+            expect_error: {x-client-error: true}
 
       - id: bad-page-token
         x-requirement: CORE-ERR-004
         level: should
         name: A made-up page token is the client's error
         steps:
-          - id: check
-            x-check: bad-input-is-clients-error
-            params: {operation: ListTasks, request: {pageToken: "!not-a-token!", pageSize: 1}}
+          - id: call
+            operation: list_tasks
+            params: {pageToken: "!not-a-token!", pageSize: 1}
+            x-excuse: *taken
+            expect_error: {x-client-error: true}
 
       - id: names-page-size
         x-requirement: CORE-ERR-005

@@ -168,3 +168,44 @@ fn spec_lists_what_a_checkout_changes() {
         .exits(2)
         .says("docs/specification.md");
 }
+
+const RELEASE: &str = include_str!("scenarios/release.acts.yaml");
+
+#[test]
+fn every_check_name_of_the_release_loads() {
+    let kit = Kit::new().file("a.acts.yaml", RELEASE);
+    kit.args(["lint", "--strict", "."]).run().exits(0);
+}
+
+#[test]
+fn retired_check_names_pass_and_catch_their_faults() {
+    for (test, requirement, fault) in [
+        (
+            "old-get-at-most-2",
+            "CORE-HIST-002",
+            "get-history-one-too-many",
+        ),
+        (
+            "old-with-metadata",
+            "CORE-SEND-006",
+            "request-metadata-refused",
+        ),
+        (
+            "old-basic-credentials",
+            "PUSH-DELIVER-001",
+            "webhook-always-bearer",
+        ),
+        (
+            "old-end-of-running-task",
+            "STREAM-SUB-002",
+            "subscribe-misses-cancel",
+        ),
+    ] {
+        for (flags, status) in [(&[][..], "PASS"), (&["--fault", fault], "FAIL")] {
+            let agent = Server::reference(flags);
+            let kit = Kit::new().file("mine/a.acts.yaml", RELEASE).against(&agent);
+            let run = kit.args(["--scenarios", "mine", test]).run();
+            assert_eq!(run.status(requirement), status, "{test}\n{}", run.output());
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! The public card: its content and its caching headers (§4.4, §8).
+//! Checks of the public card: its content and its caching headers (§4.4, §8).
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use chrono::DateTime;
 use serde_json::Value;
 use url::Url;
 
-use super::{Check, inapplicable, untestable};
+use super::{inapplicable, untestable};
 use crate::{
     a2a::{
         judge,
@@ -18,17 +18,6 @@ use crate::{
     },
     engine::{Exchange, Failure, Halt, header},
 };
-
-pub const CHECKS: &[(&str, Check)] = checks![
-    "card-schema" => schema,
-    "card-is-served-again" => served_again,
-    "card-binding-names" => binding_names,
-    "card-custom-bindings" => custom_bindings,
-    "card-version-form" => version_form,
-    "card-max-age" => max_age,
-    "card-etag" => etag,
-    "card-last-modified" => last_modified,
-];
 
 fn fail(
     session: &Session,
@@ -54,20 +43,20 @@ fn response_header<'a>(exchange: &'a Exchange, name: &str) -> Option<&'a str> {
 }
 
 /// Whatever the strict schema finds under the trial's own requirement.
-async fn schema(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn schema(session: &Session) -> Result<(), Halt> {
     session.card_record();
     let findings = judge::card(COMMON, &session.target().card);
     let requirement = session.spec().requirement.as_str();
     match findings
         .violations
         .into_iter()
-        .find(|breach| breach.requirement == requirement)
+        .find(|violation| violation.requirement == requirement)
     {
-        Some(breach) => fail(
+        Some(violation) => fail(
             session,
-            breach.failure.at,
-            breach.failure.expected,
-            breach.failure.got,
+            violation.failure.at,
+            violation.failure.expected,
+            violation.failure.got,
         ),
         None if findings.checked.contains(&requirement) => Ok(()),
         None => inapplicable("the card has nothing of this kind"),
@@ -84,7 +73,7 @@ async fn fetch_again(session: &Session) -> Result<(Value, Arc<Exchange>), Halt> 
     Ok((card, exchange))
 }
 
-async fn served_again(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn served_again(session: &Session) -> Result<(), Halt> {
     session.card_record();
     let (card, exchange) = fetch_again(session).await?;
     let status = exchange
@@ -104,7 +93,7 @@ async fn served_again(session: &Session, _: &Value) -> Result<(), Halt> {
     Err(failure.shown_by(&exchange).into())
 }
 
-async fn binding_names(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn binding_names(session: &Session) -> Result<(), Halt> {
     if interfaces(session).count() == 0 {
         return fail(
             session,
@@ -127,7 +116,7 @@ async fn binding_names(session: &Session, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn custom_bindings(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn custom_bindings(session: &Session) -> Result<(), Halt> {
     let named = interfaces(session).map(|(at, interface)| (at, text(interface, "protocolBinding")));
     let custom: Vec<_> = named
         .filter(|(_, name)| !name.is_empty() && Binding::from_name(name).is_none())
@@ -144,57 +133,7 @@ async fn custom_bindings(session: &Session, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn version_form(session: &Session, _: &Value) -> Result<(), Halt> {
-    for (at, interface) in interfaces(session) {
-        let version = text(interface, "protocolVersion");
-        let numbers: Vec<_> = version.split('.').map(str::parse::<u32>).collect();
-        if !version.is_empty() && !matches!(numbers.as_slice(), [Ok(_), Ok(_)]) {
-            return fail(
-                session,
-                format!("{at}.protocolVersion"),
-                "Major.Minor, as in \"1.0\"",
-                format!("{version:?}"),
-            );
-        }
-    }
-    Ok(())
-}
-
-async fn max_age(session: &Session, _: &Value) -> Result<(), Halt> {
-    let record = session.card_record();
-    let headers = record
-        .exchange
-        .response
-        .iter()
-        .flat_map(|response| &response.headers);
-    let values: Vec<_> = headers
-        .filter(|(name, _)| name.eq_ignore_ascii_case("cache-control"))
-        .map(|(_, value)| value.as_str())
-        .collect();
-    let all = values.join(", ");
-    let has_age = all
-        .split(',')
-        .filter_map(|directive| directive.split_once('='))
-        .any(|(name, seconds)| {
-            name.trim().eq_ignore_ascii_case("max-age")
-                && seconds.trim().trim_matches('"').parse::<u64>().is_ok()
-        });
-    if has_age {
-        return Ok(());
-    }
-    fail(
-        session,
-        "header Cache-Control",
-        "a max-age, as in \"max-age=300\"",
-        if all.is_empty() {
-            "no such header"
-        } else {
-            &all
-        },
-    )
-}
-
-async fn etag(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn etag(session: &Session) -> Result<(), Halt> {
     let record = session.card_record();
     let Some(first) = response_header(&record.exchange, "etag").filter(|tag| !tag.is_empty())
     else {
@@ -219,7 +158,7 @@ async fn etag(session: &Session, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn last_modified(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn last_modified(session: &Session) -> Result<(), Halt> {
     match response_header(&session.card_record().exchange, "last-modified") {
         None => inapplicable("the card comes without Last-Modified"),
         Some(date) if DateTime::parse_from_rfc2822(date).is_ok() => Ok(()),

@@ -1,8 +1,12 @@
-//! Comparing two renderings of the same data, whatever each left out or spelled differently.
+//! Compares two renderings of the same data, whatever each left out or spelled differently. Used
+//! by the checks, and by the operator `x-content`.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use crate::a2a::model::view::{brief, list, text};
+use crate::{
+    a2a::model::view::{brief, list, text},
+    engine::Failure,
+};
 
 /// The value without defaults, with one spelling for numbers and bytes, and times cut to seconds.
 pub fn plain(value: &Value) -> Value {
@@ -34,7 +38,7 @@ pub fn plain(value: &Value) -> Value {
 }
 
 /// Protobuf holds every number of free-form data as a double.
-pub fn free_form(value: &Value) -> Value {
+fn free_form(value: &Value) -> Value {
     match value {
         Value::Number(number) => number.as_f64().into(),
         Value::Array(items) => items.iter().map(free_form).collect(),
@@ -121,6 +125,33 @@ pub fn artifacts(task: &Value) -> Value {
         )
     })
     .collect()
+}
+
+/// For `x-content`: where `got` lacks what a list of artifacts, or a message, holds.
+pub fn content_difference(at: &str, wanted: &Value, got: &Value) -> Option<Failure> {
+    if wanted.is_array() {
+        let [wanted, got] = [wanted, got].map(|list| artifacts(&json!({ "artifacts": list })));
+        return wanted.as_object()?.iter().find_map(|(id, content)| {
+            let (_, expected, got) = difference("", content, &got[id])?;
+            Some(Failure::new(
+                at,
+                format!("artifact {id:?} with {expected}"),
+                got,
+            ))
+        });
+    }
+    let essence = |message: &Value| {
+        let keys = wanted["metadata"]
+            .as_object()
+            .into_iter()
+            .flat_map(Map::keys);
+        let metadata: Value = keys
+            .map(|key| (key.clone(), free_form(&message["metadata"][key])))
+            .collect();
+        json!({ "role": message["role"], "parts": content(list(message, "parts")), "metadata": metadata })
+    };
+    let (at, expected, got) = difference(at, &essence(wanted), &essence(got))?;
+    Some(Failure::new(at, expected, got))
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
-//! One agent, alike on all its bindings (§5.1). A trial fails only where its own binding is the odd one out.
+//! Checks that an agent is alike on all its bindings (§5.1). A trial fails only where its own
+//! binding differs from the rest.
 
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Check,
     compare::{difference, plain},
-    ensure, failure, inapplicable, intent_argument,
+    ensure, failure, inapplicable,
     refusals::harmless_calls,
 };
 use crate::{
@@ -16,16 +17,10 @@ use crate::{
         fixtures::{self, Given},
         judge::errors::unrouted,
         model::{ErrorKind, Operation, view::list},
-        session::Session,
+        session::{Intent, Session},
     },
     engine::Halt,
 };
-
-pub const CHECKS: &[(&str, Check)] = checks![
-    "same-operations" => same_operations,
-    "same-task" => same_task,
-    "same-errors" => same_errors,
-];
 
 fn others(session: &Session) -> Result<Vec<Session>, Halt> {
     let others = session.elsewhere()?;
@@ -62,7 +57,7 @@ async fn everywhere(
     Ok((own, elsewhere))
 }
 
-async fn same_operations(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn same_operations(session: &Session) -> Result<(), Halt> {
     let others = others(session)?;
     let is_served = |record: &Record| {
         let declined = [
@@ -134,9 +129,15 @@ fn essence(record: &Record) -> Value {
     plain(&essence)
 }
 
-async fn same_task(session: &Session, args: &Value) -> Result<(), Halt> {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ask {
+    ask: Intent,
+}
+
+pub async fn same_task(session: &Session, args: Ask) -> Result<(), Halt> {
     let others = others(session)?;
-    let task = fixtures::send_and_settle(&others[0], intent_argument(args)?, json!({})).await?;
+    let task = fixtures::send_and_settle(&others[0], args.ask, json!({})).await?;
     let read = Call::new(
         Operation::GetTask,
         json!({ "id": task["id"], "historyLength": 20 }),
@@ -162,7 +163,7 @@ async fn same_task(session: &Session, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn same_errors(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn same_errors(session: &Session) -> Result<(), Halt> {
     let others = others(session)?;
     let mut calls = harmless_calls(session);
     calls.retain(|call| {

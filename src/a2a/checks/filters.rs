@@ -1,52 +1,44 @@
-//! What ListTasks includes and leaves out, and in what order (§3.1.4).
+//! Checks what ListTasks includes and leaves out, and in what order (§3.1.4).
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::{
-    Check,
     compare::{artifacts, difference},
-    ensure, failure, given_argument, inapplicable,
-    shelf::{self, Page, Shelf, join, listed, open_context, page, tick, updated_task, walk},
-    untestable,
+    ensure, inapplicable, untestable,
 };
 use crate::{
     a2a::{
         binding::Call,
-        fixtures::{self, Given},
+        fixtures::{
+            self, Given,
+            listing::{
+                ContextTasks, Page, join, listed, open_context, page, require_listed, tick, walk,
+                walk_to,
+            },
+        },
         model::{
             Operation, state,
-            view::{brief, list, state_of, text, updated_at},
+            view::{list, state_of, text, updated_at},
         },
         session::{Intent, Session},
     },
     engine::Halt,
 };
 
-pub const CHECKS: &[(&str, Check)] = checks![
-    "list-has-own-task" => has_own_task,
-    "list-by-context" => by_context,
-    "list-by-encoded-context" => by_encoded_context,
-    "list-by-status" => by_status,
-    "list-by-time" => by_time,
-    "list-by-time-of-update" => by_time_of_update,
-    "list-time-forms" => time_forms,
-    "list-newest-first" => newest_first,
-    "list-by-last-update" => by_last_update,
-    "list-without-artifacts" => without_artifacts,
-    "list-with-artifacts" => with_artifacts,
-    "list-shows-current-state" => shows_current_state,
-];
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OwnTask {
+    given: Option<Given>,
+    /// Filters, none of which may rule a new task out.
+    #[serde(default)]
+    request: Map<String, Value>,
+}
 
-/// With the filters of `request`, none of which may rule a new task out.
-async fn has_own_task(session: &Session, args: &Value) -> Result<(), Halt> {
-    let request = if args["request"].is_object() {
-        args["request"].clone()
-    } else {
-        json!({})
-    };
-    let given = given_argument(args).unwrap_or(Given::Task);
+pub async fn has_own_task(session: &Session, args: OwnTask) -> Result<(), Halt> {
+    let (given, request) = (args.given.unwrap_or(Given::Task), args.request.into());
     let task = match fixtures::given(session, given, json!({})).await {
         Ok(task) => task,
         // The operation must work even where there is nothing to list.
@@ -59,21 +51,19 @@ async fn has_own_task(session: &Session, args: &Value) -> Result<(), Halt> {
             "a new task is not among the first pages; see CORE-LIST-002 and CORE-LIST-003",
         );
     }
-    shelf::missing(session, &pages, &[&task], "of the caller")
-        .await?
-        .map_or(Ok(()), |failure| Err(failure.into()))
+    require_listed(session, &pages, &[&task], "of the caller").await
 }
 
-async fn by_context(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn by_context(session: &Session) -> Result<(), Halt> {
     // A task of another context, for the filter to leave out.
-    let (shelf, foreign) = tokio::try_join!(
-        Shelf::stock(session),
+    let (own, foreign) = tokio::try_join!(
+        ContextTasks::make(session),
         fixtures::given(session, Given::SharedTask, json!({}))
     )?;
-    shelf.list_whole(session).await?;
+    own.list_whole(session).await?;
     // Beside a second filter, which that task passes. Whether that one works is not asked here.
     let both =
-        shelf.query(json!({ "status": state_of(&foreign), "pageSize": 10, "historyLength": 0 }));
+        own.query(json!({ "status": state_of(&foreign), "pageSize": 10, "historyLength": 0 }));
     let record = session
         .call(Call::new(Operation::ListTasks, both.clone()))
         .await?;
@@ -91,11 +81,11 @@ async fn by_context(session: &Session, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn by_encoded_context(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = Shelf::sound(session).await?;
+pub async fn by_encoded_context(session: &Session) -> Result<(), Halt> {
+    let (own, pages) = ContextTasks::listed(session).await?;
     let context = json!({ "contextId": format!("a b&c=d/é+{}", Uuid::new_v4()) });
     match join(session, &context, Intent::COMPLETE).await {
-        Ok(task) => shelf
+        Ok(task) => own
             .list_exactly(
                 session,
                 context,
@@ -108,7 +98,7 @@ async fn by_encoded_context(session: &Session, _: &Value) -> Result<(), Halt> {
         Err(_) => {
             since(
                 session,
-                &shelf,
+                &own,
                 &pages,
                 DateTime::UNIX_EPOCH,
                 SecondsFormat::Secs,
@@ -118,8 +108,8 @@ async fn by_encoded_context(session: &Session, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn by_status(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = Shelf::sound(session).await?;
+pub async fn by_status(session: &Session) -> Result<(), Halt> {
+    let (own, pages) = ContextTasks::listed(session).await?;
     let tasks: Vec<_> = listed(&pages).map(|(task, ..)| task).collect();
     for wanted in [
         state::COMPLETED,
@@ -132,24 +122,19 @@ async fn by_status(session: &Session, _: &Value) -> Result<(), Halt> {
             .copied()
             .filter(|task| state_of(task) == wanted)
             .collect();
-        shelf
-            .list_exactly(
-                session,
-                shelf.query(json!({ "status": wanted })),
-                &matching,
-                &format!("of this context in {wanted}"),
-            )
-            .await?;
+        own.list_exactly(
+            session,
+            own.query(json!({ "status": wanted })),
+            &matching,
+            &format!("of this context in {wanted}"),
+        )
+        .await?;
     }
     // This state has had two spellings.
     if let Ok(canceled) = fixtures::given(session, Given::CanceledTask, json!({})).await {
         let query = json!({ "contextId": text(&canceled, "contextId"), "status": state::CANCELED, "historyLength": 0 });
-        let pages = walk(session, query, |pages| listed(pages).count() > 0).await?;
-        if let Some(failure) =
-            shelf::missing(session, &pages, &[&canceled], "that is canceled").await?
-        {
-            return Err(failure.into());
-        }
+        let pages = walk_to(session, query, 1).await?;
+        require_listed(session, &pages, &[&canceled], "that is canceled").await?;
     }
     let alone = page(
         session,
@@ -180,7 +165,7 @@ fn times(pages: &[Page]) -> Result<Vec<DateTime<Utc>>, Halt> {
 
 async fn since(
     session: &Session,
-    shelf: &Shelf,
+    own: &ContextTasks,
     pages: &[Page],
     from: DateTime<Utc>,
     form: SecondsFormat,
@@ -191,25 +176,31 @@ async fn since(
         .map(|(task, ..)| task)
         .filter(|task| updated_at(task).is_none_or(|time| time >= from))
         .collect();
-    let query = shelf.query(json!({ "statusTimestampAfter": written }));
-    shelf
-        .list_exactly(
-            session,
-            query,
-            &wanted,
-            &format!("of this context updated at or after {written}"),
-        )
-        .await
-        .map(drop)
+    let query = own.query(json!({ "statusTimestampAfter": written }));
+    own.list_exactly(
+        session,
+        query,
+        &wanted,
+        &format!("of this context updated at or after {written}"),
+    )
+    .await
+    .map(drop)
 }
 
-/// `exact` asks for a task's own timestamp, which the filter includes.
-async fn by_time(session: &Session, args: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = Shelf::sound(session).await?;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bounds {
+    /// Ask for a task's own timestamp, which the filter includes.
+    #[serde(default)]
+    exact: bool,
+}
+
+pub async fn by_time(session: &Session, args: Bounds) -> Result<(), Halt> {
+    let (own, pages) = ContextTasks::listed(session).await?;
     let times = times(&pages)?;
     let (oldest, newest) = (times[0], times[times.len() - 1]);
     let hour = TimeDelta::hours(1);
-    // The shelf has a pause after its first task.
+    // There is a pause after the first task.
     // An agent that writes whole seconds may still store, and filter by, finer times.
     let (between, past_newest) = if times.iter().all(|time| time.timestamp_subsec_nanos() == 0) {
         (times[1], newest + TimeDelta::seconds(1))
@@ -219,7 +210,7 @@ async fn by_time(session: &Session, args: &Value) -> Result<(), Halt> {
             newest + TimeDelta::milliseconds(2),
         )
     };
-    let bounds = if args["exact"] == true {
+    let bounds = if args.exact {
         vec![newest]
     } else {
         // Just after the newest, since an agent may refuse a time in the future.
@@ -231,35 +222,34 @@ async fn by_time(session: &Session, args: &Value) -> Result<(), Halt> {
         } else {
             SecondsFormat::Millis
         };
-        since(session, &shelf, &pages, from, form).await?;
+        since(session, &own, &pages, from, form).await?;
     }
     Ok(())
 }
 
 /// A task that was made before the bound and updated after it.
-async fn by_time_of_update(session: &Session, _: &Value) -> Result<(), Halt> {
-    let task = updated_task(session).await?;
+pub async fn by_time_of_update(session: &Session) -> Result<(), Halt> {
+    let task = fixtures::given(session, Given::UpdatedTask, json!({})).await?;
     let (Some(updated), Some(_)) = (updated_at(&task), task["contextId"].as_str()) else {
         return untestable("it needs a task with a context and a readable status timestamp");
     };
-    Shelf::sound(session).await?;
+    ContextTasks::listed(session).await?;
     // Less than the tick between its making and its update.
     let from = (updated - TimeDelta::milliseconds(10)).to_rfc3339_opts(SecondsFormat::Millis, true);
     let query =
         json!({ "contextId": task["contextId"], "statusTimestampAfter": from, "historyLength": 0 });
-    let pages = walk(session, query, |pages| listed(pages).count() > 0).await?;
-    shelf::missing(
+    let pages = walk_to(session, query, 1).await?;
+    require_listed(
         session,
         &pages,
         &[&task],
         &format!("updated at or after {from}, whenever it was made"),
     )
-    .await?
-    .map_or(Ok(()), |failure| Err(failure.into()))
+    .await
 }
 
-async fn time_forms(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = Shelf::sound(session).await?;
+pub async fn time_forms(session: &Session) -> Result<(), Halt> {
+    let (own, pages) = ContextTasks::listed(session).await?;
     let before = times(&pages)?[0] - TimeDelta::hours(1);
     // If the form of §5.6.1 does not work either, the filter is broken, not the reading of times.
     let mut results = Vec::new();
@@ -269,11 +259,11 @@ async fn time_forms(session: &Session, _: &Value) -> Result<(), Halt> {
         SecondsFormat::Micros,
         SecondsFormat::Nanos,
     ] {
-        results.push(since(session, &shelf, &pages, before, form).await);
+        results.push(since(session, &own, &pages, before, form).await);
     }
     // A filter that is never read lets every task through, in any form.
     let newest = times(&pages)?.pop().unwrap_or(before);
-    let query = shelf.query(json!({ "statusTimestampAfter": (newest + TimeDelta::seconds(1)).to_rfc3339_opts(SecondsFormat::Millis, true) }));
+    let query = own.query(json!({ "statusTimestampAfter": (newest + TimeDelta::seconds(1)).to_rfc3339_opts(SecondsFormat::Millis, true) }));
     let ignored = page(session, query)
         .await
         .is_ok_and(|page| !page.tasks().is_empty());
@@ -313,27 +303,23 @@ fn comes_before(pages: &[Page], newer: &Value, older: &Value) -> Result<(), Halt
     match first {
         Some((task, page, at)) if task["id"] == older["id"] && updated_at(task).is_none() => {
             let expected = format!("task {}, which was updated later", newer["id"]);
-            Err(failure(&page.record, at, expected, format!("task {}", task["id"])).into())
+            Err(page.failure(at, expected, format!("task {}", task["id"])))
         }
         _ => Ok(()),
     }
 }
 
-async fn newest_first(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (shelf, whole) = Shelf::sound(session).await?;
-    let tasks = &shelf.0;
+pub async fn newest_first(session: &Session) -> Result<(), Halt> {
+    let (own, whole) = ContextTasks::listed(session).await?;
+    let tasks = &own.0;
     let in_order = |pages: &[Page]| {
         descending(pages)?;
         comes_before(pages, &tasks[tasks.len() - 1], &tasks[0])
     };
     in_order(&whole)?;
     // Sorting each page is not enough. Pages that lose or repeat a task fail CORE-LIST-002.
-    let halves = shelf.query(json!({ "pageSize": tasks.len().div_ceil(2), "historyLength": 0 }));
-    let Ok(pages) = walk(session, halves, |pages| {
-        listed(pages).count() >= tasks.len()
-    })
-    .await
-    else {
+    let halves = own.query(json!({ "pageSize": tasks.len().div_ceil(2), "historyLength": 0 }));
+    let Ok(pages) = walk_to(session, halves, tasks.len()).await else {
         return Ok(());
     };
     let is_there_once = |task: &Value| {
@@ -350,17 +336,12 @@ async fn newest_first(session: &Session, _: &Value) -> Result<(), Halt> {
 }
 
 /// The order of creation and the order of update differ only once an older task is updated.
-async fn by_last_update(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn by_last_update(session: &Session) -> Result<(), Halt> {
     let older = open_context(session, Given::WaitingTask).await?;
     let other = join(session, &older, Intent::COMPLETE).await?;
     tick(&other).await;
     fixtures::finish_task(session, &older).await?;
-    let pages = walk(
-        session,
-        json!({ "contextId": older["contextId"] }),
-        |pages| listed(pages).count() >= 2,
-    )
-    .await?;
+    let pages = walk_to(session, json!({ "contextId": older["contextId"] }), 2).await?;
     if listed(&pages)
         .filter(|(task, ..)| task["id"] == older["id"] || task["id"] == other["id"])
         .count()
@@ -372,62 +353,34 @@ async fn by_last_update(session: &Session, _: &Value) -> Result<(), Halt> {
     comes_before(&pages, &older, &other)
 }
 
-async fn without_artifacts(session: &Session, args: &Value) -> Result<(), Halt> {
-    let (shelf, _) = Shelf::sound(session).await?;
-    let request = if args["request"].is_object() {
-        args["request"].clone()
-    } else {
-        json!({})
-    };
-    for (task, page, at) in listed(&[page(session, shelf.query(request)).await?]) {
-        let got = task.get("artifacts");
-        ensure(
-            got.is_none(),
-            &page.record,
-            format!("{at}.artifacts"),
-            "no such field, not even an empty one",
-            got.map(brief).unwrap_or_default(),
-        )?;
-    }
-    require_artifact(&shelf).map(drop)
-}
-
-fn require_artifact(shelf: &Shelf) -> Result<&Value, Halt> {
-    let found = shelf
-        .0
-        .iter()
-        .find(|task| !list(task, "artifacts").is_empty());
-    found.map_or_else(|| untestable("it needs a task with an artifact; --prompt artifact-text=TEXT can name words that give one"), Ok)
-}
-
-async fn with_artifacts(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (shelf, _) = Shelf::sound(session).await?;
-    let made = require_artifact(&shelf)?;
-    let pages = walk(
+pub async fn with_artifacts(session: &Session) -> Result<(), Halt> {
+    let (own, _) = ContextTasks::listed(session).await?;
+    let made = own
+        .with_artifact()
+        .ok_or_else(|| Intent::ARTIFACT.lacking("a task with an artifact"))?;
+    let pages = walk_to(
         session,
-        shelf.query(json!({ "includeArtifacts": true })),
-        |pages| listed(pages).count() >= shelf.0.len(),
+        own.query(json!({ "includeArtifacts": true })),
+        own.0.len(),
     )
     .await?;
     let Some((task, page, at)) = listed(&pages).find(|(task, ..)| task["id"] == made["id"]) else {
         return inapplicable("the task is no longer listed");
     };
     match difference("", &artifacts(made), &artifacts(task)) {
-        Some((id, expected, got)) => Err(failure(
-            &page.record,
+        Some((id, expected, got)) => Err(page.failure(
             format!("{at}.artifacts"),
             format!("artifact {id} with {expected}"),
             got,
-        )
-        .into()),
+        )),
         None => Ok(()),
     }
 }
 
-async fn shows_current_state(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (Shelf(mut tasks), mut pages) = Shelf::sound(session).await?;
+pub async fn shows_current_state(session: &Session) -> Result<(), Halt> {
+    let (ContextTasks(mut tasks), mut pages) = ContextTasks::listed(session).await?;
     // A list can go stale only on a task whose state changed after it was first reported.
-    if let Ok(updated) = updated_task(session).await {
+    if let Ok(updated) = fixtures::given(session, Given::UpdatedTask, json!({})).await {
         let query =
             json!({ "contextId": text(&updated, "contextId"), "pageSize": 10, "historyLength": 0 });
         pages.push(page(session, query).await?);

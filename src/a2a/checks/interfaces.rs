@@ -1,11 +1,12 @@
-//! Whether the card tells the truth about where and how the agent is served (§5.2, §8.3, §11.5).
+//! Checks whether the card tells the truth about where and how the agent is served (§5.2, §8.3, §11.5).
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Check, ensure, failure, shelf::Shelf, untestable};
+use super::{ensure, failure, untestable};
 use crate::{
     a2a::{
         binding::RawCall,
+        fixtures::listing::ContextTasks,
         model::{
             Binding, ErrorKind,
             view::{list, text},
@@ -15,13 +16,7 @@ use crate::{
     engine::Halt,
 };
 
-pub const CHECKS: &[(&str, Check)] = checks![
-    "interface-answers" => answers,
-    "no-undeclared-binding" => no_undeclared_binding,
-    "query-names" => query_names,
-];
-
-async fn answers(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn answers(session: &Session) -> Result<(), Halt> {
     let interface = session.declared_interface()?;
     interface
         .first_contact
@@ -34,7 +29,7 @@ async fn answers(session: &Session, _: &Value) -> Result<(), Halt> {
 }
 
 /// Tries each binding that the card lacks at the addresses that it does give, and nowhere else.
-async fn no_undeclared_binding(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn no_undeclared_binding(session: &Session) -> Result<(), Halt> {
     session.card_record();
     let declared = list(session.card(), "supportedInterfaces");
     let is_declared = |binding: &Binding| {
@@ -96,8 +91,8 @@ async fn no_undeclared_binding(session: &Session, _: &Value) -> Result<(), Halt>
 }
 
 /// A parameter that is ignored under both names fails its own requirement, not this one.
-async fn query_names(session: &Session, _: &Value) -> Result<(), Halt> {
-    let Shelf(tasks) = Shelf::stock(session).await?;
+pub async fn query_names(session: &Session) -> Result<(), Halt> {
+    let ContextTasks(tasks) = ContextTasks::make(session).await?;
     let context: String =
         url::form_urlencoded::byte_serialize(text(&tasks[0], "contextId").as_bytes()).collect();
     let (tasks, context) = (&tasks, &context);

@@ -1,32 +1,8 @@
-//! Named checks, for what a scenario cannot say in YAML. A step `x-check: NAME` runs one.
+//! The algorithms that a scenario cannot say in YAML, such as paging and signatures. A step
+//! `x-check: NAME` runs one, with its `params` as the arguments.
 
-use futures_util::future::BoxFuture;
-use serde_json::Value;
-
-use super::{
-    binding::Record,
-    fixtures::Given,
-    model::{Operation, view::text},
-    session::{Intent, Session},
-};
-use crate::a2a::model::COMMON;
-use crate::engine::{Failure, Halt};
-
-type Check = for<'a> fn(&'a Session, &'a Value) -> BoxFuture<'a, Result<(), Halt>>;
-
-/// A table of names and `async fn(&Trial, &Value) -> Result<(), Halt>`.
-macro_rules! checks {
-    ($($name:literal => $check:path),* $(,)?) => {
-        &[$(($name, |session, args| Box::pin($check(session, args)))),*]
-    };
-}
-
-mod cancelling;
 mod card;
 mod compare;
-mod contexts;
-mod delivery;
-mod encoding;
 mod equivalence;
 mod filters;
 mod history;
@@ -35,47 +11,138 @@ mod paging;
 mod refusals;
 mod security;
 mod sending;
-mod shelf;
-mod streaming;
-mod subscribing;
+mod streams;
 
-const TABLES: &[&[(&str, Check)]] = &[
-    cancelling::CHECKS,
-    card::CHECKS,
-    contexts::CHECKS,
-    delivery::CHECKS,
-    encoding::CHECKS,
-    equivalence::CHECKS,
-    filters::CHECKS,
-    history::CHECKS,
-    interfaces::CHECKS,
-    paging::CHECKS,
-    refusals::CHECKS,
-    security::CHECKS,
-    sending::CHECKS,
-    streaming::CHECKS,
-    subscribing::CHECKS,
-];
+pub use compare::content_difference;
+use futures_util::future::BoxFuture;
+pub use security::scope::require_two_callers;
+use security::{authentication, in_task, scope, signatures, tls};
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::{Value, from_value};
 
-pub fn names() -> Vec<&'static str> {
-    TABLES
-        .iter()
-        .copied()
-        .flatten()
-        .map(|(name, _)| *name)
-        .collect()
+use super::{
+    binding::Record,
+    fixtures::Given,
+    model::{COMMON, Operation},
+    session::{Intent, Session, require_words_taken},
+};
+use crate::engine::{Failure, Halt};
+
+#[derive(Debug)]
+pub struct Check {
+    pub name: &'static str,
+    /// Whether it takes these arguments. Asked when a file loads.
+    pub validate: fn(Value) -> serde_json::Result<()>,
+    pub run: for<'a> fn(&'a Session, Value) -> BoxFuture<'a, Result<(), Halt>>,
 }
 
-pub async fn run(name: &str, session: &Session, args: &Value) -> Result<(), Halt> {
-    let found = TABLES
-        .iter()
-        .copied()
-        .flatten()
-        .find(|(known, _)| *known == name);
-    match found {
-        Some((_, check)) => check(session, args).await,
-        None => Err(Halt::KitError(format!("there is no check named {name:?}"))),
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoArguments {}
+
+/// Each row is a name and an `async fn(&Session)`, with the type of its arguments if it has any.
+macro_rules! checks {
+    ($($name:literal => $module:ident::$check:ident $(($arguments:ty))?,)*) => {
+        &[$(Check {
+            name: $name,
+            validate: |params| from_value::<checks!(@type $($arguments)?)>(params).map(drop),
+            run: |session, _params| Box::pin(async move {
+                $module::$check(session $(, arguments::<$arguments>(_params)?)?).await
+            }),
+        }),*]
+    };
+    (@type) => { NoArguments };
+    (@type $arguments:ty) => { $arguments };
+}
+
+pub static ALL: &[Check] = checks![
+    "card-schema" => card::schema,
+    "card-is-served-again" => card::served_again,
+    "card-binding-names" => card::binding_names,
+    "card-custom-bindings" => card::custom_bindings,
+    "card-etag" => card::etag,
+    "card-last-modified" => card::last_modified,
+    "interface-answers" => interfaces::answers,
+    "no-undeclared-binding" => interfaces::no_undeclared_binding,
+    "query-names" => interfaces::query_names,
+    "same-operations" => equivalence::same_operations,
+    "same-task" => equivalence::same_task(equivalence::Ask),
+    "same-errors" => equivalence::same_errors,
+    "list-has-own-task" => filters::has_own_task(filters::OwnTask),
+    "list-by-context" => filters::by_context,
+    "list-by-encoded-context" => filters::by_encoded_context,
+    "list-by-status" => filters::by_status,
+    "list-by-time" => filters::by_time(filters::Bounds),
+    "list-by-time-of-update" => filters::by_time_of_update,
+    "list-time-forms" => filters::time_forms,
+    "list-newest-first" => filters::newest_first,
+    "list-by-last-update" => filters::by_last_update,
+    "list-with-artifacts" => filters::with_artifacts,
+    "list-shows-current-state" => filters::shows_current_state,
+    "pages-cover-all" => paging::cover_all(paging::PageSize),
+    "pages-end" => paging::end(paging::PageSize),
+    "pages-are-bounded" => paging::are_bounded(paging::PageSize),
+    "pages-count-all" => paging::count_all,
+    "pages-hold-their-place" => paging::hold_their_place,
+    "page-limit" => paging::limit(paging::Limit),
+    "history-is-own" => history::is_own,
+    "history-is-in-order" => history::is_in_order,
+    "version-is-refused" => refusals::version_is_refused(refusals::WrongVersion),
+    "required-extension-is-demanded" => refusals::required_extension_is_demanded(refusals::Omission),
+    "extensions-are-read" => refusals::extensions_are_read(refusals::Unknown),
+    "bad-input-is-named" => refusals::bad_input_is_named(refusals::BadInput),
+    "params-are-optional" => refusals::params_are_optional,
+    "send-with-output-modes" => sending::send_with_output_modes,
+    "returns-immediately" => sending::returns_immediately,
+    "updates-add-up" => streams::add_up(streams::StreamAndTask),
+    "chunks-are-in-order" => streams::chunks_in_order(streams::StreamAndTask),
+    "streams-agree" => streams::agree(streams::TwoStreams),
+    "reads-need-credentials" => authentication::reads_need_credentials,
+    "writes-need-credentials" => authentication::writes_need_credentials,
+    "refusal-has-usual-code" => authentication::refusal_has_usual_code,
+    "refusal-has-challenge" => authentication::refusal_has_challenge,
+    "same-authentication" => authentication::same_on_every_binding,
+    "extended-card-guarded" => authentication::extended_card_is_guarded,
+    "authorisation-in-task" => in_task::tracked_by_a_task,
+    "authorisation-state" => in_task::in_its_own_state,
+    "second-caller" => scope::require_two_callers,
+    "task-unlisted-for-others" => scope::unlisted,
+    "task-existence-hidden" => scope::existence_hidden,
+    "signature-verifies" => signatures::verifies,
+    "signature-leaves-out-signatures" => signatures::leaves_out_signatures,
+    "signature-header" => signatures::header_is_complete,
+    "signature-type" => signatures::type_is_jose,
+    "http-interfaces-use-tls" => tls::http_interfaces,
+    "grpc-interfaces-use-tls" => tls::grpc_interfaces,
+    "recent-tls" => tls::recent_version,
+    "strict-transport-security" => tls::strict_transport_security,
+];
+
+fn arguments<T: for<'de> Deserialize<'de>>(params: Value) -> Result<T, Halt> {
+    from_value(params).map_err(|error| Halt::KitError(format!("wrong params for a check: {error}")))
+}
+
+/// Lets an argument be one of the names that `$find` knows.
+macro_rules! by_name {
+    ($type:ty, $what:literal, $find:expr) => {
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                let name = String::deserialize(from)?;
+                $find(&name).ok_or_else(|| Error::custom(format!("unknown {} `{name}`", $what)))
+            }
+        }
+    };
+}
+by_name!(Given, "state", Given::from_name);
+by_name!(Intent, "intent", Intent::from_name);
+by_name!(Operation, "operation", |name| COMMON.operation(name));
+
+/// Halts unless a call that leaves out what is under test was served.
+fn require_plain_send(session: &Session, control: &Record) -> Result<(), Halt> {
+    require_words_taken(control)?;
+    session
+        .set_up(control, session.expect_ok(control))
+        .map(drop)
 }
 
 fn failure(
@@ -108,27 +175,4 @@ fn untestable<T>(reason: impl Into<String>) -> Result<T, Halt> {
 
 fn inapplicable<T>(reason: impl Into<String>) -> Result<T, Halt> {
     Err(Halt::NotApplicable(reason.into()))
-}
-
-fn bad_argument(name: &str, args: &Value) -> Halt {
-    Halt::KitError(format!(
-        "the check's parameter {name:?} is missing or wrong in {args}"
-    ))
-}
-
-/// The parameter `ask`: the behaviour to request.
-fn intent_argument(args: &Value) -> Result<Intent, Halt> {
-    Intent::from_name(text(args, "ask")).ok_or_else(|| bad_argument("ask", args))
-}
-
-/// The parameter `operation`, by its method name.
-fn operation_argument(args: &Value) -> Result<Operation, Halt> {
-    COMMON
-        .operation(text(args, "operation"))
-        .ok_or_else(|| bad_argument("operation", args))
-}
-
-/// The parameter `given`: the state of the task to work on.
-fn given_argument(args: &Value) -> Result<Given, Halt> {
-    Given::from_name(text(args, "given")).ok_or_else(|| bad_argument("given", args))
 }

@@ -1,18 +1,20 @@
-//! Page sizes, tokens and totals of ListTasks (§3.1.4).
+//! Checks of page sizes, tokens and totals of ListTasks (§3.1.4).
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
-use super::{
-    Check, ensure, failure,
-    shelf::{self, Page, Shelf, join, listed, open_context, page, tick, walk},
-    untestable,
-};
+use super::{ensure, untestable};
 use crate::{
     a2a::{
         binding::Call,
-        fixtures::{self, Given},
+        fixtures::{
+            self, Given,
+            listing::{
+                ContextTasks, Page, join, listed, open_context, page, require_listed, tick, walk,
+            },
+        },
         model::{
             Operation,
             view::{brief, integer, list, state_of, text},
@@ -22,15 +24,11 @@ use crate::{
     engine::Halt,
 };
 
-pub const CHECKS: &[(&str, Check)] = checks![
-    "pages-cover-all" => cover_all,
-    "pages-end" => end,
-    "pages-are-bounded" => are_bounded,
-    "pages-count-all" => count_all,
-    "pages-state-size" => state_size,
-    "pages-hold-their-place" => hold_their_place,
-    "page-limit" => limit,
-];
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PageSize {
+    size: u64,
+}
 
 fn distinct(pages: &[Page]) -> usize {
     listed(pages)
@@ -43,62 +41,49 @@ fn repeats(pages: &[Page]) -> bool {
     distinct(pages) < listed(pages).count()
 }
 
-/// The shelf in pages of `size`, up to the one that completes it or repeats a task.
-async fn paged(session: &Session, size: u64) -> Result<(Shelf, Vec<Page>), Halt> {
-    let (shelf, _) = Shelf::sound(session).await?;
-    let query = shelf.query(json!({ "pageSize": size, "historyLength": 0 }));
+/// The context's tasks in pages of `size`, up to the one that completes them or repeats a task.
+async fn paged(session: &Session, size: u64) -> Result<(ContextTasks, Vec<Page>), Halt> {
+    let (own, _) = ContextTasks::listed(session).await?;
+    let query = own.query(json!({ "pageSize": size, "historyLength": 0 }));
     let pages = walk(session, query, |pages| {
-        distinct(pages) >= shelf.0.len() || repeats(pages)
+        distinct(pages) >= own.0.len() || repeats(pages)
     })
     .await?;
-    Ok((shelf, pages))
-}
-
-fn size_argument(args: &Value) -> Result<u64, Halt> {
-    args["size"]
-        .as_u64()
-        .ok_or_else(|| super::bad_argument("size", args))
+    Ok((own, pages))
 }
 
 fn no_repeat(pages: &[Page], expected: &str) -> Result<(), Halt> {
     let mut seen = HashSet::new();
     match listed(pages).find(|(task, ..)| !seen.insert(text(task, "id"))) {
-        Some((task, page, at)) => Err(failure(
-            &page.record,
+        Some((task, page, at)) => Err(page.failure(
             format!("{at}.id"),
             expected,
             format!("{} again", task["id"]),
-        )
-        .into()),
+        )),
         None => Ok(()),
     }
 }
 
-async fn cover_all(session: &Session, args: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = paged(session, size_argument(args)?).await?;
+pub async fn cover_all(session: &Session, PageSize { size }: PageSize) -> Result<(), Halt> {
+    let (own, pages) = paged(session, size).await?;
     no_repeat(&pages, "a task that no earlier page had")?;
     if let Some((task, page, at)) =
-        listed(&pages).find(|(task, ..)| shelf.0.iter().all(|own| own["id"] != task["id"]))
+        listed(&pages).find(|(task, ..)| own.0.iter().all(|each| each["id"] != task["id"]))
     {
-        return Err(failure(
-            &page.record,
+        return Err(page.failure(
             at,
             "a task that matches the filter, on later pages too",
             format!("task {}", task["id"]),
-        )
-        .into());
+        ));
     }
-    let all: Vec<_> = shelf.0.iter().collect();
-    if let Some(failure) = shelf::missing(
+    let all: Vec<_> = own.0.iter().collect();
+    require_listed(
         session,
         &pages,
         &all,
         "of this context, on one page or another",
     )
-    .await?
-    {
-        return Err(failure.into());
-    }
+    .await?;
     if pages.len() == 1 {
         untestable("all came on one page; see CORE-LIST-009")
     } else {
@@ -106,10 +91,10 @@ async fn cover_all(session: &Session, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn end(session: &Session, args: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = paged(session, size_argument(args)?).await?;
+pub async fn end(session: &Session, PageSize { size }: PageSize) -> Result<(), Halt> {
+    let (own, pages) = paged(session, size).await?;
     match pages.last() {
-        Some(last) if distinct(&pages) == shelf.0.len() => ensure(
+        Some(last) if distinct(&pages) == own.0.len() => ensure(
             last.token().is_empty(),
             &last.record,
             "nextPageToken",
@@ -120,8 +105,7 @@ async fn end(session: &Session, args: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn are_bounded(session: &Session, args: &Value) -> Result<(), Halt> {
-    let size = size_argument(args)?;
+pub async fn are_bounded(session: &Session, PageSize { size }: PageSize) -> Result<(), Halt> {
     let (_, pages) = paged(session, size).await?;
     pages.iter().try_for_each(|page| {
         let count = page.tasks().len() as u64;
@@ -147,15 +131,15 @@ fn total_is(page: &Page, count: usize) -> Result<(), Halt> {
     )
 }
 
-async fn count_all(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (shelf, pages) = paged(session, 2).await?;
+pub async fn count_all(session: &Session) -> Result<(), Halt> {
+    let (own, pages) = paged(session, 2).await?;
     pages
         .iter()
-        .try_for_each(|page| total_is(page, shelf.0.len()))?;
-    let wanted = state_of(&shelf.0[0]);
+        .try_for_each(|page| total_is(page, own.0.len()))?;
+    let wanted = state_of(&own.0[0]);
     let filtered = page(
         session,
-        shelf.query(json!({ "status": wanted, "historyLength": 0 })),
+        own.query(json!({ "status": wanted, "historyLength": 0 })),
     )
     .await?;
     // Counting what came keeps a broken filter from failing this too.
@@ -166,31 +150,7 @@ async fn count_all(session: &Session, _: &Value) -> Result<(), Halt> {
     }
 }
 
-async fn state_size(session: &Session, _: &Value) -> Result<(), Halt> {
-    const ASKED: i64 = 2;
-    let (shelf, _) = Shelf::sound(session).await?;
-    let page = page(
-        session,
-        shelf.query(json!({ "pageSize": ASKED, "historyLength": 0 })),
-    )
-    .await?;
-    let count = page.tasks().len() as i64;
-    if count > ASKED {
-        return untestable("the page is larger than asked; see CORE-LIST-009");
-    }
-    let size = integer(&page.body["pageSize"]).unwrap_or(-1);
-    let expected =
-        format!("at least the {count} tasks returned, and at most the {ASKED} asked for");
-    ensure(
-        (count..=ASKED).contains(&size),
-        &page.record,
-        "pageSize",
-        expected,
-        size.to_string(),
-    )
-}
-
-async fn hold_their_place(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn hold_their_place(session: &Session) -> Result<(), Halt> {
     let first = open_context(session, Given::Task).await?;
     let second = join(session, &first, Intent::COMPLETE).await?;
     let mut query = json!({ "contextId": first["contextId"], "pageSize": 1, "historyLength": 0 });
@@ -208,29 +168,31 @@ async fn hold_their_place(session: &Session, _: &Value) -> Result<(), Halt> {
         &pages,
         "the page after the token, whatever was added since; an offset moves, a cursor does not",
     )?;
-    shelf::missing(
+    require_listed(
         session,
         &pages,
         &[&first, &second],
         "that existed at the first page",
     )
-    .await?
-    .map_or(Ok(()), |failure| Err(failure.into()))
+    .await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Limit {
+    most: i64,
+    #[serde(default)]
+    request: Map<String, Value>,
 }
 
 /// No page of `request` holds more than `most`. The agent may refuse the request instead.
-async fn limit(session: &Session, args: &Value) -> Result<(), Halt> {
-    let most = args["most"]
-        .as_i64()
-        .ok_or_else(|| super::bad_argument("most", args))?;
+pub async fn limit(session: &Session, Limit { most, request }: Limit) -> Result<(), Halt> {
+    let request = Value::from(request);
     for filled in [false, true] {
         let record = session
-            .call(Call::new(Operation::ListTasks, args["request"].clone()))
+            .call(Call::new(Operation::ListTasks, request.clone()))
             .await?;
-        if record.error.is_some()
-            && args["request"]["pageSize"].is_number()
-            && !record.is_system_error()
-        {
+        if record.error.is_some() && request["pageSize"].is_number() && !record.is_system_error() {
             return session
                 .prepare(
                     Operation::ListTasks,

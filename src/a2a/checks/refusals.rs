@@ -1,35 +1,22 @@
-//! What an agent must refuse, on every operation, and how it says so (§3.3, §3.6, §4.6.3).
+//! Checks what an agent must refuse, on every operation, and how it says so (§3.3, §3.6, §4.6.3).
 
-use std::sync::Arc;
-
+use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{Check, bad_argument, ensure, inapplicable, operation_argument, untestable};
+use super::{ensure, inapplicable, require_plain_send, untestable};
 use crate::{
     a2a::{
-        binding::{Call, Record, Version},
-        fixtures::{self, Given},
+        binding::{Call, RawCall, Version},
+        judge::errors::unrouted,
         model::{
             COMMON, ErrorKind, Operation,
-            view::{letters, list, text},
+            view::{letters, list},
         },
-        session::{Intent, Session, one_task_page, require_words_taken},
+        session::{Intent, Session, one_task_page},
     },
     engine::Halt,
 };
-
-pub const CHECKS: &[(&str, Check)] = checks![
-    "version-is-refused" => version_is_refused,
-    "version-is-served" => version_is_served,
-    "no-version-is-not-current" => no_version_is_not_current,
-    "required-extension-is-demanded" => required_extension_is_demanded,
-    "extensions-are-read" => extensions_are_read,
-    "undeclared-is-refused" => undeclared_is_refused,
-    "request-is-refused" => request_is_refused,
-    "bad-input-is-clients-error" => bad_input_is_clients_error,
-    "bad-input-is-named" => bad_input_is_named,
-];
 
 /// A call of each operation that the card declares and the run may make. None makes a task.
 pub fn harmless_calls(session: &Session) -> Vec<Call> {
@@ -73,66 +60,23 @@ pub fn call_on(session: &Session, operation: Operation, id: &str) -> Call {
     }
 }
 
-/// On a real task where there is one, since the order of an agent's checks is its own.
-async fn undeclared_is_refused(session: &Session, args: &Value) -> Result<(), Halt> {
-    let operation = operation_argument(args)?;
-    let task = fixtures::given(
-        session,
-        if operation.streams() {
-            Given::LiveTask
-        } else {
-            Given::SharedTask
-        },
-        json!({}),
-    )
-    .await;
-    let id = task.as_ref().map_or_else(
-        |_| Uuid::new_v4().to_string(),
-        |task| text(task, "id").to_owned(),
-    );
-    let record = session.call(call_on(session, operation, &id)).await?;
-    if task.is_err() && record.is_error(ErrorKind::TaskNotFound) {
-        return task.map(drop);
-    }
-    let refusal = if operation.streams() {
-        ErrorKind::UnsupportedOperation
-    } else {
-        ErrorKind::PushNotificationNotSupported
-    };
-    session.expect_error(&record, &[refusal])
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WrongVersion {
+    version: String,
+    /// On each operation; agents have checked the version on some routes only.
+    #[serde(default)]
+    everywhere: bool,
 }
 
-/// For a `request` that breaks the proto, which a plain step would not load.
-async fn request_is_refused(session: &Session, args: &Value) -> Result<(), Halt> {
-    let record = session
-        .call(Call::new(
-            operation_argument(args)?,
-            args["request"].clone(),
-        ))
-        .await?;
-    session.expect_error(&record, &[])
-}
-
-fn version_argument(args: &Value) -> Result<Version, Halt> {
-    args["version"]
-        .as_str()
-        .map(|version| Version::Exactly(version.into()))
-        .ok_or_else(|| bad_argument("version", args))
-}
-
-/// With `everywhere`, on each operation; agents have checked the version on some routes only.
-async fn version_is_refused(session: &Session, args: &Value) -> Result<(), Halt> {
-    let version = version_argument(args)?;
-    let declared = list(session.card(), "supportedInterfaces")
-        .iter()
-        .map(|interface| text(interface, "protocolVersion"));
-    if declared
-        .into_iter()
-        .any(|declared| declared > COMMON.version && args["version"] == declared)
+pub async fn version_is_refused(session: &Session, args: WrongVersion) -> Result<(), Halt> {
+    let mut interfaces = list(session.card(), "supportedInterfaces").iter();
+    if *args.version > *COMMON.version
+        && interfaces.any(|each| each["protocolVersion"] == args.version)
     {
         return inapplicable("the card declares this version");
     }
-    let mut calls = if args["everywhere"] == true {
+    let mut calls = if args.everywhere {
         harmless_calls(session)
     } else {
         vec![one_task_page()]
@@ -142,7 +86,7 @@ async fn version_is_refused(session: &Session, args: &Value) -> Result<(), Halt>
     for call in calls {
         let record = session
             .call(Call {
-                version: version.clone(),
+                version: Version::Exactly(args.version.clone()),
                 ..call
             })
             .await?;
@@ -151,51 +95,20 @@ async fn version_is_refused(session: &Session, args: &Value) -> Result<(), Halt>
     Ok(())
 }
 
-async fn version_is_served(session: &Session, args: &Value) -> Result<(), Halt> {
-    let record = session
-        .call(Call {
-            version: version_argument(args)?,
-            ..one_task_page()
-        })
-        .await?;
-    // Every other call names the current version too, so only its refusal is this trial's to report.
-    let current = args["version"] == COMMON.version;
-    if record.error.is_some() && !(current && record.is_error(ErrorKind::VersionNotSupported)) {
-        session
-            .prepare(Operation::ListTasks, one_task_page().params)
-            .await?;
-    }
-    session.expect_ok(&record).map(drop)
-}
-
-/// Any refusal will do: an interface that does serve 0.3 need not know the 1.0 name of the operation.
-async fn no_version_is_not_current(session: &Session, _: &Value) -> Result<(), Halt> {
-    session
-        .prepare(Operation::ListTasks, one_task_page().params)
-        .await?;
-    let record = session
-        .call(Call {
-            version: Version::Absent,
-            ..one_task_page()
-        })
-        .await?;
-    let expected = "VersionNotSupportedError or, where 0.3 is served, an unknown method";
-    ensure(
-        record.error.is_some(),
-        &record,
-        "response",
-        expected,
-        "a 1.0 answer",
-    )
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Omission {
+    other_version: bool,
+    stream: bool,
 }
 
 /// Leaves the last required extension out or, with `other_version`, names a neighbour of it.
-async fn required_extension_is_demanded(session: &Session, args: &Value) -> Result<(), Halt> {
+pub async fn required_extension_is_demanded(session: &Session, args: Omission) -> Result<(), Halt> {
     let mut extensions = session.target().required_extensions();
     let Some(required) = extensions.pop() else {
         return inapplicable("the card requires no extension");
     };
-    if args["other_version"] == true {
+    if args.other_version {
         let ends_in_number = required.ends_with(|letter: char| letter.is_ascii_digit());
         extensions.push(if ends_in_number {
             format!("{required}99")
@@ -203,7 +116,7 @@ async fn required_extension_is_demanded(session: &Session, args: &Value) -> Resu
             format!("{required}/v99")
         });
     }
-    let operation = if args["stream"] == true {
+    let operation = if args.stream {
         Operation::SendStreamingMessage
     } else {
         Operation::SendMessage
@@ -217,7 +130,7 @@ async fn required_extension_is_demanded(session: &Session, args: &Value) -> Resu
     // §4.6.3 names no error for a wrong version.
     session.expect_error(
         &record,
-        if args["other_version"] == true {
+        if args.other_version {
             &[]
         } else {
             &[ErrorKind::ExtensionSupportRequired]
@@ -225,101 +138,82 @@ async fn required_extension_is_demanded(session: &Session, args: &Value) -> Resu
     )
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unknown {
+    #[serde(default)]
+    alone: bool,
+}
+
 /// Sends the required extensions in a list among unknown ones, which `alone` sends singly.
-async fn extensions_are_read(session: &Session, args: &Value) -> Result<(), Halt> {
-    let unknown = |name: &str| format!("https://extensions.invalid/{name}/v1");
-    let with = |extra: Vec<String>, fresh: bool| async move {
-        let mut extensions = extra;
-        extensions.splice(
-            extensions.len().min(1)..extensions.len().min(1),
-            session.target().required_extensions(),
-        );
-        let call = if fresh {
-            session.message(Operation::SendMessage, Intent::COMPLETE, json!({}))
-        } else {
+pub async fn extensions_are_read(
+    session: &Session,
+    Unknown { alone }: Unknown,
+) -> Result<(), Halt> {
+    let with = |unknown: &[&str]| {
+        let uri = |name| format!("https://extensions.invalid/{name}/v1");
+        let mut extensions: Vec<_> = unknown.iter().map(uri).collect();
+        let second = extensions.len().min(1);
+        extensions.splice(second..second, session.target().required_extensions());
+        let call = if session.context().settings.read_only {
             one_task_page()
-        };
-        session
-            .call(Call {
-                extensions: Some(extensions),
-                ..call
-            })
-            .await
-    };
-    let sends = !session.context().settings.read_only;
-    let alone = args["alone"] == true;
-    let record = with(
-        if alone {
-            vec![unknown("first")]
         } else {
-            vec![unknown("first"), unknown("second")]
-        },
-        sends,
-    )
+            session.message(Operation::SendMessage, Intent::COMPLETE, json!({}))
+        };
+        session.call(Call {
+            extensions: Some(extensions),
+            ..call
+        })
+    };
+    let record = with(if alone {
+        &["first"]
+    } else {
+        &["first", "second"]
+    })
     .await?;
-    if record.error.is_none() {
+    if record.error.is_none() || (record.is_error(ErrorKind::VersionNotSupported) && !alone) {
         return session.expect_ok(&record).map(drop);
     }
-    if record.is_error(ErrorKind::VersionNotSupported) && !alone {
-        return session.expect_ok(&record).map(drop);
-    }
-    let plain = with(Vec::new(), sends).await?;
+    let plain = with(&[]).await?;
     if plain.is_error(ErrorKind::ExtensionSupportRequired) && !alone {
         return session.expect_ok(&plain).map(drop);
     }
-    require_words_taken(&plain)?;
-    session.set_up(&plain, session.expect_ok(&plain))?;
+    require_plain_send(session, &plain)?;
     let unread_list = record.is_error(ErrorKind::ExtensionSupportRequired)
         && !session.target().required_extensions().is_empty();
     match (alone, unread_list) {
         (true, true) => untestable(
             "the agent does not read a list of extensions; see the binding's rule on service parameters",
         ),
-        (false, false) if with(vec![unknown("first")], sends).await?.error.is_some() => {
+        (false, false) if with(&["first"]).await?.error.is_some() => {
             untestable("the agent refuses unknown extensions; see CORE-CAP-005")
         }
         _ => session.expect_ok(&record).map(drop),
     }
 }
 
-/// The answer to `request` on `operation`, if it is a refusal.
-async fn refusal(session: &Session, args: &Value) -> Result<Arc<Record>, Halt> {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BadInput {
+    operation: Operation,
+    request: Value,
+    /// The name of what is wrong in the request.
+    parameter: String,
+}
+
+pub async fn bad_input_is_named(session: &Session, args: BadInput) -> Result<(), Halt> {
     let record = session
-        .call(Call::new(
-            operation_argument(args)?,
-            args["request"].clone(),
-        ))
+        .call(Call::new(args.operation, args.request))
         .await?;
     if record.error.is_none() {
         return untestable(
             "the agent takes the bad input; see CORE-ERR-002, CORE-ERR-003 and CORE-LIST-012",
         );
     }
-    if crate::a2a::judge::errors::unrouted(&record).is_some() {
+    if unrouted(&record).is_some() {
         session.set_up(&record, session.expect_ok(&record))?;
     }
-    Ok(record)
-}
-
-async fn bad_input_is_clients_error(session: &Session, args: &Value) -> Result<(), Halt> {
-    let record = refusal(session, args).await?;
-    let code = record.binding.show_code(
-        record
-            .dialect
-            .codes(ErrorKind::InvalidParams, record.binding)[0],
-    );
-    ensure(
-        !record.is_system_error(),
-        &record,
-        "error",
-        format!("a validation error, such as {code}"),
-        record.describe(),
-    )
-}
-
-async fn bad_input_is_named(session: &Session, args: &Value) -> Result<(), Halt> {
-    let record = refusal(session, args).await?;
-    let name = text(args, "parameter");
+    let name = &args.parameter;
     let body = record
         .exchange
         .response
@@ -336,6 +230,44 @@ async fn bad_input_is_named(session: &Session, args: &Value) -> Result<(), Halt>
         &record,
         "error",
         expected,
+        record.describe(),
+    )
+}
+
+pub async fn params_are_optional(session: &Session) -> Result<(), Halt> {
+    if session.client()?.tenant().is_some() {
+        return inapplicable("an interface with a tenant needs params to carry it");
+    }
+    let body =
+        json!({ "jsonrpc": "2.0", "id": 1, "method": Operation::GetExtendedAgentCard.name() });
+    let call = RawCall {
+        method: "POST".into(),
+        path: "/".into(),
+        headers: vec![("Content-Type".into(), "application/json".into())],
+        body: body.to_string().into_bytes(),
+        service_headers: true,
+        ..RawCall::default()
+    };
+    let record = session.raw(call).await?;
+    let faulted = [
+        ErrorKind::InvalidParams,
+        ErrorKind::InvalidRequest,
+        ErrorKind::Internal,
+    ]
+    .into_iter()
+    .find(|kind| record.is_error(*kind));
+    let Some(kind) = faulted else { return Ok(()) };
+    let control = session
+        .call(Call::new(Operation::GetExtendedAgentCard, json!({})))
+        .await?;
+    if control.is_error(kind) {
+        return untestable("the operation fails with params too");
+    }
+    ensure(
+        false,
+        &record,
+        "error",
+        "the same answer as with empty params",
         record.describe(),
     )
 }

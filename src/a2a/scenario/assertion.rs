@@ -1,4 +1,5 @@
-//! What a scenario can claim of a value, and how to say it in words.
+//! The assertions of a scenario, and their words for a failure. Built by the parser, and checked by
+//! the matcher.
 
 use std::{cmp::Ordering, sync::Arc};
 
@@ -28,6 +29,10 @@ pub enum Assertion {
     Positions(Vec<Assertion>),
     /// Every element, or with `Positions` inside, the first ones.
     Items(Box<Assertion>),
+    /// At least one element.
+    AnyItem(Box<Assertion>),
+    /// What these artifacts, or this message, hold, however it is split and spelled.
+    Content(Template),
     AllOf(Vec<Assertion>),
     AnyOf(Vec<Assertion>),
     Not(Box<Assertion>),
@@ -165,6 +170,11 @@ impl Assertion {
                 "a list in which each item is {}",
                 inner.describe_nested(values)?
             ),
+            Self::AnyItem(inner) => format!(
+                "a list with an item that is {}",
+                inner.describe_nested(values)?
+            ),
+            Self::Content(value) => format!("the content of {}", value.show(values)?),
             Self::AllOf(parts) => joined(parts, " and ")?,
             Self::AnyOf(parts) => joined(parts, " or ")?,
             Self::Not(inner) => format!("anything but {}", inner.describe_nested(values)?),

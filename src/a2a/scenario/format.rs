@@ -1,6 +1,9 @@
 //! Every key and word of the file format. The parser and the JSON Schema both read this table.
 
-use super::model::Backoff;
+use super::{
+    model::{Backoff, Patience},
+    retired,
+};
 use crate::{
     a2a::{
         checks,
@@ -136,6 +139,8 @@ pub const BACKOFFS: &[(&str, Backoff)] = &[
     ("linear", Backoff::Linear),
     ("exponential", Backoff::Exponential),
 ];
+pub const PATIENCES: &[(&str, Patience)] =
+    &[("grace", Patience::Grace), ("timeout", Patience::Timeout)];
 pub const LEVELS: &[&str] = &["must", "should", "may"];
 pub const TRANSPORTS: &[&str] = &["jsonrpc", "grpc", "rest", "http_json"];
 pub const METHODS: &[&str] = &["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"];
@@ -149,7 +154,14 @@ pub const RUNNER_REQUIREMENTS: &[&str] = &[
     "header_inspection",
     "concurrent_requests",
     "live_stream",
+    "x-two-callers",
 ];
+
+/// Every name that `x-check` takes.
+pub fn check_names() -> Vec<&'static str> {
+    let written_in_rust = checks::ALL.iter().map(|check| check.name);
+    written_in_rust.chain(retired::names()).collect()
+}
 
 const TRANSPORT_LIST: Form = List(&Word(|| TRANSPORTS.into()));
 const DESCRIPTION: Key = may("description", Text, "A remark for the reader.");
@@ -178,6 +190,8 @@ pub static OPERATORS: Object = Object { name: "an assertion", keys: &[&[
     may("all_of", List(&Assertion), "All of these hold."),
     may("any_of", List(&Assertion), "At least one of these holds."),
     may("not", Assertion, "This does not hold."),
+    may("x-any", Assertion, "At least one item matches this."),
+    may("x-content", Any, "Holds what these artifacts, or this message, hold, however it is split into parts."),
     may("x-equals", Any, "Exactly this JSON, with no member or item more."),
 ]]};
 
@@ -239,21 +253,39 @@ pub static PRECONDITIONS: Object = Object { name: "preconditions", keys: &[&[
 
 pub static SKILL: Object = Object { name: "a skill", keys: &[&[must("id", Text, "The skill's ID.")]] };
 
+const CONDITIONS: Key = may("x-if", Map(&Assertion), "Only if these values, such as step.state, are like this.");
+const CLIENT_ERROR: Key = may("x-client-error", Flag, "An error that blames the request, and not the agent.");
+
 const STEP: &[Key] = &[
     must("id", Text, "Unique in the test. Later steps read {{id.name}}."),
     DESCRIPTION,
     may("delay_ms", Count, "Wait this long first."),
+    CONDITIONS,
+    may("x-control", List(&Step), "Steps that must pass for a failure or refusal of this one to count."),
+    may("x-otherwise", Of(&OTHERWISE), "What happens in place of a failure of this step."),
 ];
+
+pub static OTHERWISE: Object = Object { name: "x-otherwise", keys: &[&[
+    may("not_testable", Text, "The test is not testable, for this reason."),
+    may("not_applicable", Text, "The test is not applicable, for this reason."),
+    may("pass", Text, "Nothing is left to check, for this reason."),
+    may("instead", List(&Step), "Steps that replace the remaining ones."),
+]]};
 
 static RESULTS: &[Key] = &[
     may("capture", Map(&Text), "Names, and the paths of the values to store under them."),
     may("assertions", List(&Of(&CLAIM)), "Checked after the step."),
 ];
 
+static ANSWERS: &[Key] = &[
+    may("expect_stream", Of(&EXPECT_STREAM), "What the events hold."),
+    may("x-accept", List(&Of(&ACCEPT)), "Other answers that pass."),
+    may("x-excuse", List(&Of(&EXCUSE)), "Answers that make the test not testable."),
+];
+
 static CALL: &[Key] = &[
     may("expect", Of(&EXPECT), "What a good reply holds."),
     may("expect_error", Of(&EXPECT_ERROR), "The call must fail, like this."),
-    may("expect_stream", Of(&EXPECT_STREAM), "What the events hold."),
     may("repeat", Of(&REPEAT), "Call again until a condition holds."),
     may("background", Flag, "Leave the request open, and judge it after the last step."),
     may("min_duration_ms", Count, "The call takes at least this long."),
@@ -261,8 +293,6 @@ static CALL: &[Key] = &[
     may("x-setup", Flag, "A failure here makes the test not testable."),
     may("x-identity", Word(|| names(IDENTITIES)), "Whose credentials to send."),
     may("x-headers", Map(&Text), "Headers, or gRPC metadata, that replace any of the same name."),
-    may("x-accept", List(&Of(&ACCEPT)), "Other answers that pass."),
-    may("x-excuse", List(&Of(&EXCUSE)), "Answers that make the test not testable."),
 ];
 
 pub static SERVER_STEP: Object = Object { name: "an operation step", keys: &[&[
@@ -270,21 +300,33 @@ pub static SERVER_STEP: Object = Object { name: "an operation step", keys: &[&[
     may("params", Map(&Any), "The request, as ProtoJSON."),
     may("a2a_version", Text, "The A2A-Version to send. Empty text sends none."),
     may("x-ask", Word(|| Intent::NAMES.into()), "The kit words the message so that the agent does this."),
+    may("x-needs-task", Flag, "Any answer to this send but a task makes the test not testable."),
+    may("x-open", Flag, "Judge the first event, which is due at once, and leave the stream open."),
     may("x-extensions", List(&Text), "Extension URIs to send in place of the card's required ones."),
-], STEP, CALL, RESULTS]};
+], STEP, CALL, ANSWERS, RESULTS]};
 
 pub static RAW_STEP: Object = Object { name: "a raw step", keys: &[&[
     must("raw", Of(&RAW), "A request sent as written."),
     may("x-service-headers", Flag, "Add the version, required extensions, tenant and credentials."),
-], STEP, CALL, RESULTS]};
+], STEP, CALL, ANSWERS, RESULTS]};
 
 pub static GIVEN_STEP: Object = Object { name: "an x-given step", keys: &[&[
     must("x-given", Word(|| Given::NAMES.into()), "Make a task in this state. Captures id and contextId."),
     may("params", Map(&Any), "Merged into the request that makes the task."),
+    may("x-from", Text, "A task to move to the state, in place of a new one."),
+    may("x-ability", Flag, "Make no task; ask only whether the agent can reach the state."),
 ], STEP, RESULTS]};
 
+pub static RESUME_STEP: Object = Object { name: "an x-resume step", keys: &[&[
+    must("x-resume", Text, "The ID of an x-open step whose task has ended. Reads the rest of its stream."),
+], STEP, ANSWERS, RESULTS]};
+
+pub static CLOSE_STEP: Object = Object { name: "an x-close step", keys: &[&[
+    must("x-close", Text, "The ID of an x-open step. Hangs up on its stream."),
+], STEP]};
+
 pub static CHECK_STEP: Object = Object { name: "an x-check step", keys: &[&[
-    must("x-check", Word(checks::names), "Run this built-in check."),
+    must("x-check", Word(check_names), "Run this built-in check."),
     may("params", Map(&Any), "Its arguments."),
 ], STEP]};
 
@@ -303,11 +345,13 @@ pub static CLIENT_STEP: Object = Object { name: "a client step", keys: &[&[
 
 pub static LIVE_STEP: Object = Object { name: "a live step", keys: &[&[
     must("live", Any, "A step of A2A 1.1. The kit does not run it."),
-], STEP, CALL, RESULTS]};
+], STEP, CALL, ANSWERS, RESULTS]};
 
 /// The first key of each decides that a step is of its kind.
-pub static STEPS: [&Object; 8] =
-    [&SERVER_STEP, &RAW_STEP, &GIVEN_STEP, &CHECK_STEP, &ASSERTION_STEP, &WEBHOOK_STEP, &CLIENT_STEP, &LIVE_STEP];
+pub static STEPS: [&Object; 10] = [
+    &SERVER_STEP, &RAW_STEP, &GIVEN_STEP, &CHECK_STEP, &ASSERTION_STEP, &WEBHOOK_STEP, &RESUME_STEP, &CLOSE_STEP,
+    &CLIENT_STEP, &LIVE_STEP,
+];
 
 pub static RAW: Object = Object { name: "raw", keys: &[&[
     must("method", Word(|| METHODS.into()), "The HTTP method."),
@@ -328,11 +372,15 @@ pub static EXPECT_ERROR: Object = Object { name: "expect_error", keys: &[&[
     may("error_type", ErrorType, "An error's name, one_of several, or any."),
     may("message", Assertion, "The error's message."),
     may("details", Assertion, "The list of details, or any one of them."),
+    CLIENT_ERROR,
     may("code", ErrorType, "An older spelling of error_type."),
     may("data", Assertion, "An older spelling of details."),
 ]]};
 
 const ANSWER: &[Key] = &[
+    CONDITIONS,
+    CLIENT_ERROR,
+    may("x-except", ErrorType, "But not this error."),
     may("error_type", ErrorType, "An error's name, one_of several, or any."),
     may("body", Assertion, "The reply; of a stream, its first event."),
 ];
@@ -371,6 +419,9 @@ pub static STREAM: Object = Object { name: "an entry of streams", keys: &[EVENTS
 
 pub static EXPECT_WEBHOOK: Object = Object { name: "expect_webhook", keys: &[EVENTS, &[
     may("task_id", Text, "Count only deliveries about this task."),
+    may("x-url", Text, "{{otherWebhookUrl}}, to look at the deliveries there."),
+    may("x-headers", Map(&Assertion), "Headers of each delivery, named in any case."),
+    may("x-task-ended", Flag, "Wait until a delivery tells of the end, or they stop coming."),
     may("token", Assertion, "The X-A2A-Notification-Token header of each delivery."),
 ]]};
 
@@ -378,6 +429,7 @@ pub static REPEAT: Object = Object { name: "repeat", keys: &[&[
     must("until", Text, "path == value, path != value, or path in [a, b]."),
     may("max_attempts", Count, "Default: 10."),
     may("delay_ms", Count, "The wait between attempts. Default: 1000."),
+    may("x-within", Word(|| names(PATIENCES)), "Poll for this long, then judge the last answer as it is."),
     may("backoff", Word(|| names(BACKOFFS)), "How the wait grows. Default: none."),
 ]]};
 
@@ -395,6 +447,7 @@ pub static CLAIM: Object = Object { name: "an entry of assertions", keys: &[&[
 pub static COLLECTION: Object = Object { name: "a collection check", keys: &[&[
     must("path", Text, "A path with [*] for each list to walk."),
     must("match", Assertion, "What is asked of an item."),
+    may("x-where", Assertion, "Look only at the items that match this."),
 ]]};
 }
 

@@ -1,4 +1,5 @@
-//! Finds scenario files, follows their includes, and gathers what is wrong with them.
+//! Finds scenario files, follows their includes, and gathers what is wrong with them. Used by a run
+//! and by `lint`.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -15,9 +16,8 @@ use super::{
     parse::{Document, Variables, Vocabulary},
     problem::{Problem, quoted},
 };
-use crate::a2a::model::COMMON;
 use crate::{
-    a2a::checks,
+    a2a::model::COMMON,
     engine::{Fatal, files},
 };
 
@@ -124,20 +124,21 @@ impl Loaded {
 fn vocabulary() -> Vocabulary<'static> {
     Vocabulary {
         ledger: COMMON.ledger(),
-        checks: checks::names(),
     }
+}
+
+pub(super) fn builtin_files() -> impl Iterator<Item = &'static include_dir::File<'static>> {
+    let levels = crate::engine::Level::ALL.into_iter();
+    let folders = levels.filter_map(|level| EMBEDDED.get_dir(level.slug()));
+    folders
+        .flat_map(Dir::files)
+        .filter(|file| is_scenario_file(file.path()))
 }
 
 pub(super) fn read_builtin() -> Loaded {
     let vocabulary = vocabulary();
     let mut loaded = Loaded::default();
-    let folders = crate::engine::Level::ALL
-        .into_iter()
-        .filter_map(|level| EMBEDDED.get_dir(level.slug()));
-    for file in folders
-        .flat_map(Dir::files)
-        .filter(|file| is_scenario_file(file.path()))
-    {
+    for file in builtin_files() {
         let text = String::from_utf8_lossy(file.contents());
         let name = format!("scenarios/{}", file.path().display());
         loaded.add(&name, &text, &mut Document::parse(&text, &vocabulary, None));

@@ -12,7 +12,10 @@ use super::{
     shape::Omitted,
     template::{Template, Values},
 };
-use crate::engine::{Failure, Halt};
+use crate::{
+    a2a::checks::content_difference,
+    engine::{Failure, Halt},
+};
 
 /// Whether a check passed, keeping apart the halts that are no verdict on the value.
 pub fn passed(result: Result<(), Halt>) -> Result<bool, Halt> {
@@ -103,6 +106,12 @@ impl Assertion {
                     .try_for_each(|element| inner.check(&element, values));
             }
             Self::Member(..) | Self::Positions(_) | Self::Items(_) => false,
+            Self::AnyItem(inner) => inner.holds_for_any(place.elements(), values)?,
+            Self::Content(wanted) => {
+                let got = value.unwrap_or(&Value::Null);
+                return content_difference(&place.at, &wanted.render(values)?, got)
+                    .map_or(Ok(()), |failure| Err(failure.into()));
+            }
             Self::AllOf(parts) => {
                 return parts.iter().try_for_each(|part| part.check(place, values));
             }
@@ -148,7 +157,16 @@ impl Claim {
         };
         let at = [source.at.clone(), path.to_string()].join(".");
         let at = at.trim_matches('.').replace(".[", "[");
-        let places = path.spread(source);
+        let mut places = Vec::new();
+        for place in path.spread(source) {
+            if self
+                .filter
+                .as_ref()
+                .map_or(Ok(true), |filter| filter.holds(&place, values))?
+            {
+                places.push(place);
+            }
+        }
         match quantifier {
             // Or "all" would hold of a reply that has nothing to look at.
             Quantifier::All

@@ -12,6 +12,7 @@ mod model;
 mod parse;
 mod path;
 mod problem;
+mod retired;
 mod schema;
 mod shape;
 mod template;

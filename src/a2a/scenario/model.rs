@@ -1,10 +1,11 @@
-//! A test once it has been read and checked.
+//! A test once it has been read and checked. The parser builds it, and `execute` runs it.
 
 use std::time::Duration;
 
 use super::{assertion::Assertion, path::Path, template::Template};
 use crate::{
     a2a::{
+        checks::Check,
         fixtures::Given,
         model::{Binding, ErrorKind, Operation},
         session::Intent,
@@ -48,6 +49,8 @@ pub enum Need {
     Authentication(bool),
     ProtocolVersion(String),
     Credentials,
+    /// Two callers whom the agent knows.
+    TwoCallers,
     Behavior(String),
 }
 
@@ -63,6 +66,8 @@ pub enum Supplied {
     BaseUrl,
     SpecVersion,
     WebhookUrl,
+    OtherWebhookUrl,
+    Scripted,
     InsufficientAuthToken,
     OtherUserTaskId,
 }
@@ -72,6 +77,8 @@ impl Supplied {
         ("baseUrl", Self::BaseUrl),
         ("specVersion", Self::SpecVersion),
         ("webhookUrl", Self::WebhookUrl),
+        ("otherWebhookUrl", Self::OtherWebhookUrl),
+        ("scripted", Self::Scripted),
         ("insufficientAuthToken", Self::InsufficientAuthToken),
         ("otherUserTaskId", Self::OtherUserTaskId),
     ];
@@ -85,13 +92,39 @@ pub struct Step {
     pub action: Action,
     pub captures: Vec<(String, Path)>,
     pub claims: Vec<Claim>,
+    /// The step is skipped unless these hold.
+    pub conditions: Vec<Claim>,
+    /// Run if the step fails or its call is refused. That counts only if these pass.
+    pub control: Vec<Step>,
+    pub otherwise: Option<Otherwise>,
+}
+
+/// What happens in place of a step's failure.
+#[derive(Clone, Debug)]
+pub enum Otherwise {
+    End(Halt),
+    /// These steps replace the remaining ones. With none, the test passes.
+    Instead(Vec<Step>),
+}
+
+/// Where an `x-given` step gets its task.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// From a send with these params.
+    New(Template),
+    /// By moving this task on.
+    Existing(Template),
+    /// Nowhere: it asks only whether the agent can reach the state.
+    Ability,
 }
 
 #[derive(Clone, Debug)]
 pub enum Action {
     Call(Box<CallStep>),
-    Given(Given, Template),
-    Check(String, Template),
+    Given(Given, Origin),
+    Check(&'static Check, Template),
+    /// The steps that a retired check's name stands for.
+    Group(Vec<Step>),
     Webhook(Box<WebhookExpectation>),
     /// The step is its claims, or is of a kind that the kit does not run.
     Nothing,
@@ -105,6 +138,10 @@ pub struct CallStep {
     pub expectation: Expectation,
     pub repeat: Option<Repeat>,
     pub background: bool,
+    /// Only the first event is read, and the stream stays open for a later step.
+    pub leaves_open: bool,
+    /// Any answer but a task makes the test not testable.
+    pub needs_task: bool,
     /// A failure here is another test's to report.
     pub setup: bool,
 }
@@ -114,6 +151,10 @@ pub enum Request {
     Card,
     Operation(OperationRequest),
     Raw(RawRequest),
+    /// Reads to its end the stream that this step left open.
+    Resume(String),
+    /// Hangs up on the stream that this step left open.
+    Close(String),
 }
 
 #[derive(Clone, Debug)]
@@ -156,17 +197,23 @@ pub struct Expectation {
     pub excused: Vec<(Answer, Halt)>,
 }
 
+/// A kind of answer. All that is given must hold.
 #[derive(Clone, Debug)]
-pub enum Answer {
+pub struct Answer {
     /// One of these errors, or any if there are none.
-    Error(Vec<ErrorKind>),
-    Body(Assertion),
+    pub errors: Option<Vec<ErrorKind>>,
+    pub except: Vec<ErrorKind>,
+    pub client_error: bool,
+    pub body: Option<Assertion>,
+    pub conditions: Vec<Claim>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct ErrorExpectation {
     /// Empty for any error.
     pub kinds: Vec<ErrorKind>,
+    /// The error blames the request, and not the agent.
+    pub client_error: bool,
     pub message: Option<Assertion>,
     pub details: Option<Assertion>,
 }
@@ -202,7 +249,11 @@ pub struct EventRule {
 #[derive(Clone, Debug)]
 pub struct WebhookExpectation {
     pub task_id: Option<Template>,
-    pub token: Option<Assertion>,
+    /// None for `{{webhookUrl}}`.
+    pub url: Option<Template>,
+    pub headers: Vec<(String, Assertion)>,
+    /// The wait lasts until a delivery tells of the task's end, or they stop coming.
+    pub task_ended: bool,
     pub timeout: Option<Duration>,
     pub events: EventRules,
 }
@@ -214,6 +265,16 @@ pub struct Repeat {
     pub attempts: u32,
     pub delay: Duration,
     pub backoff: Backoff,
+    /// In place of `attempts`. When it is over, the last answer is judged as it is.
+    pub within: Option<Patience>,
+}
+
+/// A wait that follows `--timeout`.
+#[derive(Clone, Copy, Debug)]
+pub enum Patience {
+    /// For what is already due.
+    Grace,
+    Timeout,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -231,6 +292,8 @@ pub struct Claim {
     pub source: String,
     pub path: Path,
     pub quantifier: Option<Quantifier>,
+    /// Only the items that match it count.
+    pub filter: Option<Assertion>,
     pub assertion: Assertion,
 }
 

@@ -1,4 +1,4 @@
-//! Faults in a scenario file, shown with a caret under the place.
+//! The parser's errors and warnings, shown with a caret under their place in the file.
 
 use std::ops::Range;
 

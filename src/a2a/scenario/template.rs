@@ -1,4 +1,4 @@
-//! JSON with `{{…}}` holes, and the values that fill them.
+//! JSON with `{{…}}` holes, and the values that fill them when a step runs.
 
 use std::collections::HashMap;
 
@@ -32,7 +32,7 @@ pub enum Reference {
 }
 
 /// What one run of a test has stored. An `Err` says why the value could not be had.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Values(HashMap<String, Result<Value, String>>);
 
 impl Values {
@@ -104,6 +104,15 @@ impl Template {
             }
             _ => self.render(values)?.to_string(),
         })
+    }
+
+    /// The ID of the first step whose values fill a hole.
+    pub fn first_step(&self) -> Option<&str> {
+        match self {
+            Self::Whole(Reference::Stored { name, .. }) => Some(name.split_once('.')?.0),
+            Self::Map(entries) => entries.iter().find_map(|(_, value)| value.first_step()),
+            _ => None,
+        }
     }
 
     fn reads_environment(&self) -> bool {

@@ -105,6 +105,15 @@ impl Node {
         Some(&entry.value)
     }
 
+    /// A copy with other contents, as if it were written at `span`.
+    pub fn with(&self, kind: Kind, span: &Span) -> Self {
+        Self {
+            kind,
+            span: span.clone(),
+            ..*self
+        }
+    }
+
     pub fn problem(&self, message: impl Into<String>) -> Problem {
         Problem::new(&self.span, message)
     }

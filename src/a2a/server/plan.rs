@@ -13,7 +13,7 @@ use crate::engine::{Ledger, Requirement, TrialSpec, selection::Selection};
 /// The transport of trials that look only at the card.
 const CARD: &str = "agent_card";
 /// Scenarios with this tag between them make every kind of traffic that a watcher needs.
-const TRAFFIC: &str = "tour";
+const TRAFFIC: [&str; 2] = ["traffic", "tour"];
 /// These wait on the agent, so they start first and the rest run meanwhile.
 const SLOW: &str = "slow";
 /// These need the many tasks that the others leave behind.
@@ -169,7 +169,7 @@ pub fn select(entries: Vec<Entry>, selection: &Selection) -> Vec<(Entry, bool)> 
     let chosen = entries.into_iter().filter_map(|entry| {
         let reported = selection.admits(&entry.spec);
         let makes_traffic =
-            matches!(&entry.work, Work::Scenario(scenario) if tagged(scenario, TRAFFIC));
+            matches!(&entry.work, Work::Scenario(scenario) if TRAFFIC.iter().any(|tag| tagged(scenario, tag)));
         (reported
             || (makes_traffic
                 && watched.contains(&entry.interface)

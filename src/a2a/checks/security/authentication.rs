@@ -1,15 +1,15 @@
-//! Whether calls without valid credentials are refused, and how (§7.4, §5.1).
+//! Checks whether calls without valid credentials are refused, and how (§7.4, §5.1).
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 use uuid::Uuid;
 
 use crate::{
     a2a::{
         binding::{Call, Ending, Record},
-        checks::refusals::call_on,
+        checks::{failure, inapplicable, refusals::call_on},
         model::{Binding, ErrorKind, Operation, view::letters},
         session::{Intent, Interface, Session, Trouble, one_task_page, unknown_task},
     },
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The callers who must be refused, and what each presents.
-pub const OUTSIDERS: [(Identity, &str); 2] = [
+const OUTSIDERS: [(Identity, &str); 2] = [
     (Identity::Anonymous, "no credentials"),
     (Identity::Wrong, "made-up credentials"),
 ];
@@ -42,7 +42,7 @@ fn ended_at_handshake(record: &Record) -> bool {
 }
 
 /// The answer to an outsider. None if mutual TLS turned the caller away before any request.
-pub async fn outsider_call(session: &Session, call: Call) -> Result<Option<Arc<Record>>, Halt> {
+async fn outsider_call(session: &Session, call: Call) -> Result<Option<Arc<Record>>, Halt> {
     let identity = call.identity;
     let halt = match session.call(call).await {
         Ok(record) => return Ok(Some(record)),
@@ -134,12 +134,37 @@ async fn same_for_insider(
     }
 }
 
-pub async fn reads_need_credentials(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn reads_need_credentials(session: &Session) -> Result<(), Halt> {
     operations_need_credentials(session, false).await
 }
 
-pub async fn writes_need_credentials(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn writes_need_credentials(session: &Session) -> Result<(), Halt> {
     operations_need_credentials(session, true).await
+}
+
+pub async fn extended_card_is_guarded(session: &Session) -> Result<(), Halt> {
+    if !session.target().declares("extendedAgentCard") {
+        return inapplicable("the card does not declare extendedAgentCard");
+    }
+    for (identity, presented) in OUTSIDERS {
+        let call = by(identity, harmless(session, Operation::GetExtendedAgentCard));
+        let Some(record) = outsider_call(session, call).await? else {
+            continue;
+        };
+        let Some(error) = &record.error else {
+            let expected = format!("the extended card to be refused to {presented}");
+            return Err(failure(&record, "response", expected, record.describe()).into());
+        };
+        // The wrong error for an absent card fails CARD-EXT-002.
+        let misnamed = matches!(
+            error.kind,
+            Some(ErrorKind::UnsupportedOperation | ErrorKind::TaskNotFound)
+        );
+        if misnamed || record.is_error(ErrorKind::ExtendedAgentCardNotConfigured) {
+            return inapplicable("the agent has no extended card configured");
+        }
+    }
+    Ok(())
 }
 
 /// How a plain read by an outsider is refused.
@@ -154,7 +179,7 @@ async fn refusal(session: &Session, outsider: (Identity, &str)) -> Result<Arc<Re
     Ok(record)
 }
 
-pub async fn refusal_has_usual_code(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn refusal_has_usual_code(session: &Session) -> Result<(), Halt> {
     for outsider in OUTSIDERS {
         let record = refusal(session, outsider).await?;
         if !record.refused_credentials() && !record.is_custom_json_rpc_error() {
@@ -171,7 +196,7 @@ pub async fn refusal_has_usual_code(session: &Session, _: &Value) -> Result<(), 
     Ok(())
 }
 
-pub async fn refusal_has_challenge(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn refusal_has_challenge(session: &Session) -> Result<(), Halt> {
     let record = refusal(session, OUTSIDERS[0]).await?;
     let response = record.exchange.response.clone().unwrap_or_default();
     let challenge = header(&response.headers, "www-authenticate").unwrap_or_default();
@@ -226,7 +251,7 @@ async fn stance<'a>(session: &Session, interface: &'a Interface) -> Option<Stanc
 }
 
 /// Where two bindings differ, the one that departs from the card is at fault.
-pub async fn same_on_every_binding(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn same_on_every_binding(session: &Session) -> Result<(), Halt> {
     let interface = session.declared_interface()?;
     let mut others = Vec::new();
     for other in &session.context().interfaces {

@@ -1,17 +1,14 @@
-//! Asking for authorisation in the middle of work (§7.6.1).
+//! Checks of how an agent asks for authorisation in the middle of work (§7.6.1).
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     a2a::{
         binding::{Call, Record},
         fixtures::{self, Given},
-        model::{
-            Operation, state,
-            view::{list, state_of, text},
-        },
+        model::{Operation, state, view::state_of},
         session::{Intent, Session},
     },
     engine::{Failure, Halt},
@@ -70,14 +67,14 @@ fn no_task(record: &Record) -> Failure {
     Failure::new("message", expected, "a message, and no task").shown_by(&record.exchange)
 }
 
-pub async fn tracked_by_a_task(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn tracked_by_a_task(session: &Session) -> Result<(), Halt> {
     match departure(session).await? {
         Some((Answer::Message, record)) => Err(no_task(&record).into()),
         _ => Ok(()),
     }
 }
 
-pub async fn in_its_own_state(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn in_its_own_state(session: &Session) -> Result<(), Halt> {
     match departure(session).await? {
         None => Ok(()),
         Some((Answer::Task(reached), record)) => {
@@ -86,26 +83,4 @@ pub async fn in_its_own_state(session: &Session, _: &Value) -> Result<(), Halt> 
         }
         Some((_, record)) => Err(session.blocked("AUTH-INTASK-001", &no_task(&record))),
     }
-}
-
-pub async fn explained(session: &Session, _: &Value) -> Result<(), Halt> {
-    let task = fixtures::given(session, Given::AuthTask, json!({})).await?;
-    let (stored, record) = session.read_task(text(&task, "id")).await?;
-    let says_something =
-        |part: &Value| part["text"].as_str().is_none_or(|it| !it.trim().is_empty());
-    let explains = |task: &Value| {
-        list(&task["status"]["message"], "parts")
-            .iter()
-            .any(says_something)
-    };
-    if explains(&task) || explains(&stored) {
-        return Ok(());
-    }
-    if !session.target().required_extensions().is_empty() {
-        let reason = "the status has no message, but a required extension may say what is needed";
-        return Err(Halt::NotTestable(reason.into()));
-    }
-    let expected = "a message that says what authorisation is needed";
-    let failure = Failure::new("status.message", expected, "none, or an empty one");
-    Err(failure.shown_by(&record.exchange).into())
 }

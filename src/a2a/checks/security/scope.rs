@@ -1,4 +1,4 @@
-//! What one caller may learn of, or do to, another caller's task (§13.1, §3.3.2).
+//! Checks what one caller may learn of, or do to, another caller's task (§13.1, §3.3.2).
 
 use std::sync::Arc;
 
@@ -9,11 +9,10 @@ use super::authentication::by;
 use crate::{
     a2a::{
         binding::{Call, Record},
-        checks::{ensure, operation_argument, refusals::call_on},
         fixtures::{self, Given},
         model::{
             ErrorKind, Operation,
-            view::{event_task_id, list, text},
+            view::{list, text},
         },
         session::{Session, one_task_page, unknown_task},
     },
@@ -34,7 +33,7 @@ async fn as_second(
 }
 
 /// Halts unless there are two callers whom the agent knows. Else any refusal would pass.
-pub async fn second_caller(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn require_two_callers(session: &Session) -> Result<(), Halt> {
     let target = session.target();
     if !target.has_identity(Identity::Second) || !target.has_identity(Identity::Primary) {
         let schemes = session.card()["securitySchemes"].as_object();
@@ -61,100 +60,7 @@ pub async fn second_caller(session: &Session, _: &Value) -> Result<(), Halt> {
     )))
 }
 
-/// The parameter `operation`, a send or a subscription, does not reach the first caller's task.
-pub async fn unreachable(session: &Session, args: &Value) -> Result<(), Halt> {
-    let operation = operation_argument(args)?;
-    let task = fixtures::given(session, Given::LiveTask, json!({})).await?;
-    let id = text(&task, "id");
-    let call = by(Identity::Second, call_on(session, operation, id));
-    // One event is enough, and a stream that is wrongly granted might never end.
-    let mut stream = session.open(call).await?;
-    stream.next().await?;
-    let record = stream.finish()?;
-    // Starting a task of the second caller's own breaks another rule, not this one.
-    let reached = record
-        .payloads
-        .iter()
-        .any(|reply| event_task_id(reply) == id);
-    let expected = format!(
-        "{} by the second caller on the first one's task to be refused",
-        operation.name()
-    );
-    ensure(!reached, &record, "response", expected, record.describe())
-}
-
-/// A live task of the first caller's with a webhook: the config's name, and the webhook's URL.
-async fn own_webhook(session: &Session) -> Result<(Value, String), Halt> {
-    let url = fixtures::webhook(session).await?.url();
-    let task = fixtures::given(session, Given::LiveTask, json!({})).await?;
-    let params = json!({"taskId": task["id"], "url": url});
-    let record = session
-        .call(Call::new(Operation::CreatePushConfig, params))
-        .await?;
-    match record
-        .payloads
-        .first()
-        .filter(|config| !text(config, "id").is_empty())
-    {
-        Some(config) => Ok((json!({"taskId": task["id"], "id": config["id"]}), url)),
-        None => Err(Halt::NotTestable(format!(
-            "it needs a push config with an ID, and creating one gave {}",
-            record.describe()
-        ))),
-    }
-}
-
-pub async fn webhooks_hidden(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (config, url) = own_webhook(session).await?;
-    let all = json!({"taskId": config["taskId"]});
-    for (operation, params) in [
-        (Operation::GetPushConfig, config.clone()),
-        (Operation::ListPushConfigs, all),
-    ] {
-        let record = as_second(session, operation, params).await?;
-        let shows = |config: &Value| config["url"] == url;
-        let leaks = |reply: &Value| shows(reply) || list(reply, "configs").iter().any(shows);
-        if record.payloads.iter().any(leaks) {
-            let expected = "the first caller's push config to be hidden from the second";
-            let failure = Failure::new("response", expected, record.describe());
-            return Err(failure.shown_by(&record.exchange).into());
-        }
-    }
-    session
-        .prepare(Operation::GetPushConfig, config)
-        .await
-        .map(drop)
-}
-
-pub async fn webhooks_safe(session: &Session, _: &Value) -> Result<(), Halt> {
-    let (config, url) = own_webhook(session).await?;
-    session
-        .prepare(Operation::GetPushConfig, config.clone())
-        .await?;
-
-    let another = json!({"taskId": config["taskId"], "url": url});
-    let added = as_second(session, Operation::CreatePushConfig, another).await?;
-    if added.error.is_none() {
-        let expected = "the second caller's webhook on the first one's task to be refused";
-        let failure = Failure::new("response", expected, added.describe());
-        return Err(failure.shown_by(&added.exchange).into());
-    }
-
-    // Deleting is idempotent, so its reply proves nothing; what the owner then sees does.
-    let deleted = as_second(session, Operation::DeletePushConfig, config.clone()).await?;
-    let after = session
-        .call(Call::new(Operation::GetPushConfig, config))
-        .await?;
-    if after.error.is_some() {
-        let expected = "the first caller's push config to outlast a delete by the second";
-        let got = format!("its owner now gets {}", after.describe());
-        let failure = Failure::new("response", expected, got);
-        return Err(failure.shown_by(&deleted.exchange).into());
-    }
-    Ok(())
-}
-
-pub async fn unlisted(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn unlisted(session: &Session) -> Result<(), Halt> {
     let task = fixtures::given(session, Given::Task, json!({})).await?;
     for context in [text(&task, "contextId"), ""] {
         let mut params = json!({"pageSize": 100, "historyLength": 0});
@@ -211,7 +117,7 @@ async fn told(
     Ok((told, record))
 }
 
-pub async fn existence_hidden(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn existence_hidden(session: &Session) -> Result<(), Halt> {
     let task = fixtures::given(session, Given::Task, json!({})).await?;
     let id = text(&task, "id");
     let unknown = || Uuid::new_v4().to_string();

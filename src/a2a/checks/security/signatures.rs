@@ -1,4 +1,4 @@
-//! The signatures of a signed card (§8.4).
+//! Checks of the signatures of a signed card (§8.4).
 
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ fn entries(session: &Session) -> Result<&[Value], Halt> {
     }
 }
 
-fn breach(session: &Session, at: String, expected: &str, got: impl Into<String>) -> Halt {
+fn card_failure(session: &Session, at: String, expected: &str, got: impl Into<String>) -> Halt {
     let failure = Failure::new(at, expected, got);
     failure.shown_by(&session.target().card_exchange).into()
 }
@@ -44,15 +44,16 @@ fn shown(parameter: Option<&Value>) -> String {
     parameter.map_or_else(|| "none".into(), brief)
 }
 
-pub async fn header_is_complete(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn header_is_complete(session: &Session) -> Result<(), Halt> {
     for (place, entry) in entries(session)?.iter().enumerate() {
         let at = || format!("signatures[{place}].protected");
-        let signature = Signature::parse(entry)
-            .map_err(|got| breach(session, at(), "a JSON object in unpadded base64url", got))?;
+        let signature = Signature::parse(entry).map_err(|got| {
+            card_failure(session, at(), "a JSON object in unpadded base64url", got)
+        })?;
         let unsigned = |alg: &str| alg.eq_ignore_ascii_case("none");
         if signature.parameter("alg").is_none_or(unsigned) {
             let got = shown(signature.header.get("alg"));
-            return Err(breach(
+            return Err(card_failure(
                 session,
                 at(),
                 "`alg`, naming a signing algorithm",
@@ -61,13 +62,13 @@ pub async fn header_is_complete(session: &Session, _: &Value) -> Result<(), Halt
         }
         if signature.parameter("kid").is_none() {
             let got = shown(signature.header.get("kid"));
-            return Err(breach(session, at(), "`kid`, naming the key", got));
+            return Err(card_failure(session, at(), "`kid`, naming the key", got));
         }
     }
     Ok(())
 }
 
-pub async fn type_is_jose(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn type_is_jose(session: &Session) -> Result<(), Halt> {
     for (place, entry) in entries(session)?.iter().enumerate() {
         let signature = Signature::parse(entry).map_err(|_| Halt::NotTestable(unreadable()))?;
         // A media type, whose `application/` may be left out (RFC 7515 §4.1.9).
@@ -75,7 +76,7 @@ pub async fn type_is_jose(session: &Session, _: &Value) -> Result<(), Halt> {
         if typ.strip_prefix("application/").unwrap_or(&typ) != "jose" {
             let at = format!("signatures[{place}].protected");
             let got = shown(signature.header.get("typ"));
-            return Err(breach(session, at, "`typ` \"JOSE\"", got));
+            return Err(card_failure(session, at, "`typ` \"JOSE\"", got));
         }
     }
     Ok(())
@@ -195,7 +196,7 @@ async fn fetch_keys(session: &Session, jku: &str) -> Result<Vec<Key>, String> {
     }
 }
 
-pub async fn verifies(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn verifies(session: &Session) -> Result<(), Halt> {
     let attempts = attempts(session).await?;
     let any_verified = attempts.iter().any(|it| it.covers != Covers::Unknown);
     for Attempt {
@@ -227,7 +228,7 @@ pub async fn verifies(session: &Session, _: &Value) -> Result<(), Halt> {
             }
         };
         let at = format!("signatures[{place}].signature");
-        return Err(breach(
+        return Err(card_failure(
             session,
             at,
             "a signature over the card under RFC 8785",
@@ -237,7 +238,7 @@ pub async fn verifies(session: &Session, _: &Value) -> Result<(), Halt> {
     Ok(())
 }
 
-pub async fn leaves_out_signatures(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn leaves_out_signatures(session: &Session) -> Result<(), Halt> {
     let attempts = attempts(session).await?;
     if let Some(wrong) = attempts
         .iter()
@@ -245,7 +246,12 @@ pub async fn leaves_out_signatures(session: &Session, _: &Value) -> Result<(), H
     {
         let at = format!("signatures[{}].signature", wrong.place);
         let got = "a signature over a payload that has a `signatures` member";
-        return Err(breach(session, at, "a payload without `signatures`", got));
+        return Err(card_failure(
+            session,
+            at,
+            "a payload without `signatures`",
+            got,
+        ));
     }
     if attempts.iter().all(|it| it.covers == Covers::Unknown) {
         let reason = "no signature verifies, so its payload is unknown; see CARD-SIGN-001";

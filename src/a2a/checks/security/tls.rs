@@ -2,7 +2,7 @@
 //! only if the whole world could reach it.
 
 use rustls::ProtocolVersion;
-use serde_json::Value;
+
 use url::{Host, Url};
 
 use crate::{
@@ -105,11 +105,11 @@ fn interfaces_use_tls(session: &Session, bindings: &[Binding]) -> Result<(), Hal
     }))
 }
 
-pub async fn http_interfaces(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn http_interfaces(session: &Session) -> Result<(), Halt> {
     interfaces_use_tls(session, &[Binding::JsonRpc, Binding::HttpJson])
 }
 
-pub async fn grpc_interfaces(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn grpc_interfaces(session: &Session) -> Result<(), Halt> {
     interfaces_use_tls(session, &[Binding::Grpc])
 }
 
@@ -121,7 +121,7 @@ fn secure_address(session: &Session) -> Result<Url, Halt> {
         .ok_or_else(|| Halt::NotApplicable("the interface does not use TLS".into()))
 }
 
-pub async fn recent_version(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn recent_version(session: &Session) -> Result<(), Halt> {
     let url = secure_address(session)?;
     match session.target().net.tls_version(&url).await {
         Ok(ProtocolVersion::TLSv1_3) => Ok(()),
@@ -131,7 +131,7 @@ pub async fn recent_version(session: &Session, _: &Value) -> Result<(), Halt> {
     }
 }
 
-pub async fn strict_transport_security(session: &Session, _: &Value) -> Result<(), Halt> {
+pub async fn strict_transport_security(session: &Session) -> Result<(), Halt> {
     const NAME: &str = "Strict-Transport-Security";
     secure_address(session)?;
     // Many servers add the header to successes only, so a listing is tried as well as an error.

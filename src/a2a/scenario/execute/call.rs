@@ -12,7 +12,7 @@ use crate::{
         binding::{Next, Record},
         model::{state, view},
         scenario::{
-            model::{Backoff, CallStep, Repeat, Step, StreamExpectation},
+            model::{Backoff, CallStep, Patience, Repeat, Request, Step, StreamExpectation},
             path::{Place, counted},
         },
         session::{Session, Stream},
@@ -24,6 +24,8 @@ use crate::{
 const LATE_ERROR_WAIT: Duration = Duration::from_secs(1);
 /// Where a growing wait between attempts levels off.
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
+/// Under `x-within`, how much longer each pause is than the one before.
+const POLLING_STEP: Duration = Duration::from_millis(50);
 
 /// A step whose calls are under way.
 pub struct Open<'s> {
@@ -50,22 +52,47 @@ pub struct Answered<'s> {
     pub rules: Vec<&'s StreamExpectation>,
     /// How many events to judge, if the kit hung up on purpose.
     pub cut_at: Option<usize>,
-    /// A breach of `timeout_ms` or `stays_open_ms`.
+    /// A failure of `timeout_ms` or `stays_open_ms`.
     pub untimely: Option<Failure>,
+}
+
+impl<'s> Answered<'s> {
+    fn new(call: &'s CallStep, record: Arc<Record>, untimely: Option<Failure>) -> Self {
+        Self {
+            record,
+            rules: call.expectation.stream.iter().collect(),
+            cut_at: None,
+            untimely,
+        }
+    }
 }
 
 impl<'s> Run<'s> {
     pub(super) async fn call(&mut self, step: &'s Step, call: &'s CallStep) -> Result<(), Halt> {
+        if call.leaves_open {
+            return self.leave_open(step, call).await;
+        }
+        let began = Instant::now();
         let mut answers = self.attempt(step, call).await?;
         if let Some(repeat) = &call.repeat {
             for attempt in 1.. {
                 let Some(answer) = answers.first_mut() else {
                     break;
                 };
+                self.remember(step, call, &answer.record, &answer.record.payloads);
                 let Some(failure) = self.unmet(repeat, call, &answer.record)? else {
                     break;
                 };
-                if attempt == repeat.attempts {
+                if let Some(within) = repeat.within {
+                    let patience = match within {
+                        Patience::Grace => self.session.grace(),
+                        Patience::Timeout => self.session.timeout(),
+                    };
+                    // The last attempt begins after the time is up, however slow the agent is.
+                    if began.elapsed() > patience + answer.record.exchange.duration {
+                        break;
+                    }
+                } else if attempt == repeat.attempts {
                     let expected = format!(
                         "{} within {}",
                         failure.expected,
@@ -106,21 +133,61 @@ impl<'s> Run<'s> {
         }
     }
 
-    async fn attempt(&self, step: &'s Step, call: &'s CallStep) -> Result<Vec<Answered<'s>>, Halt> {
-        if call.streams() {
-            return self.open(step, call).await?.read(self.session).await;
-        }
-        let record = match self.prepare(call).await? {
-            Ready::Card => self.session.card_record(),
-            Ready::Call(request) => self.session.call(request).await?,
-            Ready::Raw(request) => self.session.raw(request).await?,
+    async fn attempt(
+        &mut self,
+        step: &'s Step,
+        call: &'s CallStep,
+    ) -> Result<Vec<Answered<'s>>, Halt> {
+        let record = match &call.request {
+            Request::Resume(id) | Request::Close(id) => {
+                let stream = self.open_streams.remove(id);
+                let mut stream = stream
+                    .ok_or_else(|| Halt::KitError(format!("the stream of `{id}` is not open")))?;
+                if matches!(call.request, Request::Resume(_)) {
+                    stream.catch_up().await?;
+                }
+                stream.finish()?
+            }
+            _ if call.streams() => return self.open(step, call).await?.read(self.session).await,
+            _ => match self.prepare(call)? {
+                Ready::Card => self.session.card_record(),
+                Ready::Call(request) => self.session.call(request).await?,
+                Ready::Raw(request) => self.session.raw(request).await?,
+            },
         };
-        Ok(vec![Answered {
-            record,
-            rules: Vec::new(),
-            cut_at: None,
-            untimely: None,
-        }])
+        Ok(vec![Answered::new(call, record, None)])
+    }
+
+    /// Runs an `x-open` step. The stream stays open only if its first event is as expected.
+    async fn leave_open(&mut self, step: &'s Step, call: &'s CallStep) -> Result<(), Halt> {
+        let mut stream = self.open_stream(call).await?;
+        let in_time = stream.read_while_due(|events| !events.is_empty()).await?;
+        if let Some(first) = stream.events().first() {
+            if matches!(&call.request, Request::Operation(request) if request.operation.sends_message())
+            {
+                self.session.holds_running(view::event_task_id(first));
+            }
+            self.remember_events(step, stream.events());
+            let (place, body) = (Place::new("", Some(first)), call.expectation.body.as_ref());
+            if body.map_or(Ok(true), |body| body.holds(&place, &self.values))?
+                && !self.first_event_is_excused(call, Some(first))?
+                && self.capture(step, &place, true).is_ok()
+            {
+                self.open_streams.insert(step.id.clone(), stream);
+                return Ok(());
+            }
+        }
+        let late =
+            (!in_time).then(|| Failure::new("events[0]", "a first event, at once", "no event"));
+        self.conclude(step, call, Answered::new(call, stream.finish()?, late))
+    }
+
+    async fn open_stream(&self, call: &CallStep) -> Result<Stream<'s>, Halt> {
+        match self.prepare(call)? {
+            Ready::Card => Err(Halt::KitError("the card is not a stream".to_owned())),
+            Ready::Call(request) => self.session.open(request).await,
+            Ready::Raw(request) => self.session.open_raw(request).await,
+        }
     }
 
     async fn open(&self, step: &'s Step, call: &'s CallStep) -> Result<Open<'s>, Halt> {
@@ -128,13 +195,8 @@ impl<'s> Run<'s> {
         let own = shared.map_or(&[][..], |shared| &shared.streams);
         let mut lines = Vec::new();
         for index in 0..own.len().max(1) {
-            let ready = self.prepare(call).await?;
             let started = Instant::now();
-            let stream = match ready {
-                Ready::Card => return Err(Halt::KitError("the card is not a stream".to_owned())),
-                Ready::Call(request) => self.session.open(request).await?,
-                Ready::Raw(request) => self.session.open_raw(request).await?,
-            };
+            let stream = self.open_stream(call).await?;
             let rules = shared.into_iter().chain(own.get(index)).collect();
             lines.push(Line {
                 stream,
@@ -326,6 +388,9 @@ impl<'s> Line<'s> {
 
 impl Repeat {
     fn wait_after(&self, attempt: u32) -> Duration {
+        if self.within.is_some() {
+            return POLLING_STEP * attempt.min(10);
+        }
         let factor = match self.backoff {
             Backoff::None => 1,
             Backoff::Linear => attempt,

@@ -1,4 +1,4 @@
-//! The rules for a series of events, from a stream or at a webhook.
+//! Judges a series of events, for both `expect_stream` and `expect_webhook`.
 
 use serde_json::Value;
 
@@ -18,8 +18,8 @@ use crate::{
     engine::{Failure, Halt},
 };
 
-/// A breach, and the event that shows it if one does.
-type Breach = (Option<usize>, Halt);
+/// A failure, and the event that shows it if one does.
+type EventFailure = (Option<usize>, Halt);
 
 impl EventRules {
     /// `name` is what failures call the series.
@@ -28,17 +28,17 @@ impl EventRules {
         name: &str,
         events: &[Value],
         values: &Values,
-    ) -> Result<(), Breach> {
+    ) -> Result<(), EventFailure> {
         let series = Series {
             name,
             events,
             values,
         };
         if let Some(least) = self.min_count.filter(|least| events.len() < *least) {
-            return Err(series.breach(format!("at least {}", counted(least, "event"))));
+            return Err(series.failure(format!("at least {}", counted(least, "event"))));
         }
         if let Some(most) = self.max_count.filter(|most| events.len() > *most) {
-            return Err(series.breach(format!("at most {}", counted(most, "event"))));
+            return Err(series.failure(format!("at most {}", counted(most, "event"))));
         }
         if self.monotonic {
             series.check_states()?;
@@ -58,7 +58,7 @@ impl EventRules {
             (Some(last), Some(index)) => last
                 .check(&series.place(index), values)
                 .map_err(|halt| (Some(index), halt)),
-            (Some(_), None) => Err(series.breach("a last event".to_owned())),
+            (Some(_), None) => Err(series.failure("a last event".to_owned())),
             (None, _) => Ok(()),
         }
     }
@@ -75,7 +75,7 @@ impl Series<'_> {
         Place::new(format!("{}[{index}]", self.name), self.events.get(index))
     }
 
-    fn check_rule(&self, rule: &EventRule) -> Result<(), Breach> {
+    fn check_rule(&self, rule: &EventRule) -> Result<(), EventFailure> {
         let other = |halt| (None, halt);
         let wanted = match rule.index {
             Some(index) if index < self.events.len() => {
@@ -97,13 +97,13 @@ impl Series<'_> {
                 "an event".to_owned()
             }
         };
-        Err(self.breach(format!(
+        Err(self.failure(format!(
             "{wanted} with {}",
             rule.assertion.describe(self.values).map_err(other)?
         )))
     }
 
-    fn check_states(&self) -> Result<(), Breach> {
+    fn check_states(&self) -> Result<(), EventFailure> {
         let mut task = Lifecycle::default();
         for (index, event) in self.events.iter().enumerate() {
             let Some(now) = state_of(event) else { continue };
@@ -120,7 +120,7 @@ impl Series<'_> {
     }
 
     /// A failure of the series as a whole, with an outline of it.
-    fn breach(&self, expected: String) -> Breach {
+    fn failure(&self, expected: String) -> EventFailure {
         const OUTLINED: usize = 10;
         let mut outline: Vec<String> = self.events.iter().take(OUTLINED).map(outline).collect();
         if self.events.len() > OUTLINED {

@@ -6,17 +6,19 @@ use tonic::Code;
 use super::{Run, call::Answered, shown_by};
 use crate::{
     a2a::{
-        binding::{AgentError, Record},
-        model::Binding,
+        binding::{AgentError, Ending, Record},
+        fixtures,
+        judge::errors::unrouted,
+        model::{Binding, ErrorKind, view},
         scenario::{
             assertion::Assertion,
-            matcher::passed,
             model::{Answer, CallStep, ErrorExpectation, Expectation, Request, Step},
             path::Place,
             template::Template,
         },
+        session::Intent,
     },
-    engine::{Failure, Halt},
+    engine::{Failure, Halt, Headers},
 };
 
 impl Run<'_> {
@@ -28,10 +30,6 @@ impl Run<'_> {
         answer: Answered<'_>,
     ) -> Result<(), Halt> {
         let record = &*answer.record;
-        if let Some(excuse) = self.excuse(call, record)? {
-            return Err(excuse.clone());
-        }
-        let accepted = self.is_accepted(call, record)?;
         let payloads = &record.payloads[..answer
             .cut_at
             .unwrap_or(usize::MAX)
@@ -45,16 +43,19 @@ impl Run<'_> {
         };
         let reply = Place::new(at, first);
 
-        let whole = if call.streams() {
-            payloads.into()
-        } else {
-            first.cloned().unwrap_or_default()
-        };
-        self.values.set(format!("{}.response", step.id), Ok(whole));
-        self.evidence
-            .insert(step.id.clone(), record.exchange.clone());
+        self.remember(step, call, record, payloads);
         self.capture(step, &reply, false)?;
-        if accepted {
+        if let Some(excuse) = self.excuse(call, record)? {
+            return Err(excuse.clone());
+        }
+        if let (true, Request::Operation(request)) = (call.needs_task, &call.request) {
+            fixtures::task_in(
+                self.session,
+                record,
+                request.intent.unwrap_or(Intent::COMPLETE),
+            )?;
+        }
+        if self.is_accepted(call, record)? {
             return Ok(());
         }
         let judged = match self.judge(call, &answer, &reply, payloads) {
@@ -68,6 +69,41 @@ impl Run<'_> {
             self.session.set_up(record, judged)
         } else {
             judged
+        }
+    }
+
+    /// Stores what every call tells of itself.
+    pub(super) fn remember(
+        &mut self,
+        step: &Step,
+        call: &CallStep,
+        record: &Record,
+        payloads: &[Value],
+    ) {
+        self.remember_events(step, payloads);
+        let error = record.error.as_ref().map(error_json).unwrap_or_default();
+        let mut set = |name: &str, value| self.values.set(format!("{}.{name}", step.id), Ok(value));
+        if !call.streams() {
+            set("response", payloads.first().unwrap_or(&error).clone());
+        }
+        set("request", record.params.clone());
+        set("error", error["error"].clone());
+        set("closed", matches!(record.ending, Ending::Closed).into());
+        self.evidence
+            .insert(step.id.clone(), record.exchange.clone());
+    }
+
+    /// The part of that which a stream tells while it is open.
+    pub(super) fn remember_events(&mut self, step: &Step, events: &[Value]) {
+        let first = events.first().unwrap_or(&Value::Null);
+        let content = view::payload(first).map_or(first, |(_, content)| content);
+        for (name, value) in [
+            ("response", events.into()),
+            ("state", view::last_state(events).unwrap_or_default().into()),
+            ("taskId", view::event_task_id(first).into()),
+            ("contextId", view::text(content, "contextId").into()),
+        ] {
+            self.values.set(format!("{}.{name}", step.id), Ok(value));
         }
     }
 
@@ -101,7 +137,11 @@ impl Run<'_> {
             }
         }
         if record.binding != Binding::Grpc {
-            self.judge_headers(expectation, record)?;
+            let response = record.exchange.response.as_ref();
+            self.judge_headers(
+                &expectation.headers,
+                response.map_or(&Headers::new(), |it| &it.headers),
+            )?;
         }
         if let Some(body) = &expectation.body {
             body.check(reply, &self.values)?;
@@ -117,6 +157,20 @@ impl Run<'_> {
 
     fn judge_error(&self, wanted: &ErrorExpectation, record: &Record) -> Result<(), Halt> {
         self.session.expect_error(record, &wanted.kinds)?;
+        if wanted.client_error && unrouted(record).is_some() {
+            self.session
+                .set_up(record, self.session.expect_ok(record))?;
+        }
+        if wanted.client_error && record.is_system_error() {
+            let code = record
+                .dialect
+                .codes(ErrorKind::InvalidParams, record.binding)[0];
+            let expected = format!(
+                "a validation error, such as {}",
+                record.binding.show_code(code)
+            );
+            return Err(Failure::new("error", expected, record.describe()).into());
+        }
         let error = record.error.as_ref().map(error_json).unwrap_or_default();
         if let Some(message) = &wanted.message {
             message.check(
@@ -151,14 +205,14 @@ impl Run<'_> {
         .into())
     }
 
-    fn judge_headers(&self, expectation: &Expectation, record: &Record) -> Result<(), Halt> {
-        expectation.headers.iter().try_for_each(|(name, wanted)| {
-            let all = record
-                .exchange
-                .response
+    pub(super) fn judge_headers(
+        &self,
+        wanted: &[(String, Assertion)],
+        sent: &Headers,
+    ) -> Result<(), Halt> {
+        wanted.iter().try_for_each(|(name, wanted)| {
+            let lines: Vec<&str> = sent
                 .iter()
-                .flat_map(|response| &response.headers);
-            let lines: Vec<&str> = all
                 .filter(|(key, _)| key.eq_ignore_ascii_case(name))
                 .map(|(_, value)| &**value)
                 .collect();
@@ -198,7 +252,8 @@ impl Run<'_> {
         event: Option<&Value>,
     ) -> Result<bool, Halt> {
         for (answer, _) in &call.expectation.excused {
-            if matches!(answer, Answer::Body(body) if body.holds(&Place::new("", event), &self.values)?)
+            if let Some(body) = &answer.body
+                && body.holds(&Place::new("", event), &self.values)?
             {
                 return Ok(true);
             }
@@ -207,14 +262,21 @@ impl Run<'_> {
     }
 
     fn is_answer(&self, answer: &Answer, record: &Record) -> Result<bool, Halt> {
-        match (answer, record.payloads.first()) {
-            (Answer::Error(kinds), _) if kinds.is_empty() => Ok(record.error.is_some()),
-            (Answer::Error(kinds), _) => Ok(kinds.iter().any(|kind| record.is_error(*kind))),
-            (Answer::Body(body), Some(reply)) => {
-                passed(body.check(&Place::new("", Some(reply)), &self.values))
-            }
-            (Answer::Body(_), None) => Ok(false),
-        }
+        let is_one_of = |kinds: &[ErrorKind]| kinds.iter().any(|kind| record.is_error(*kind));
+        let refused = record.error.is_some();
+        let error_fits = answer
+            .errors
+            .as_ref()
+            .is_none_or(|kinds| is_one_of(kinds) || (kinds.is_empty() && refused));
+        let body_fits = match (&answer.body, record.payloads.first()) {
+            (Some(body), Some(reply)) => body.holds(&Place::new("", Some(reply)), &self.values)?,
+            (body, _) => body.is_none(),
+        };
+        Ok(error_fits
+            && body_fits
+            && !is_one_of(&answer.except)
+            && (!answer.client_error || (refused && !record.is_system_error()))
+            && self.hold(&answer.conditions)?)
     }
 }
 
@@ -262,7 +324,8 @@ fn judge_duration(expectation: &Expectation, record: &Record) -> Result<(), Halt
 
 /// An error in one form for all bindings, as captures and assertions see it.
 fn error_json(error: &AgentError) -> Value {
-    json!({"error": {"code": error.code, "message": error.message, "details": error.details}})
+    let name = error.kind.map(ErrorKind::name);
+    json!({"error": {"code": error.code, "name": name, "message": error.message, "details": error.details}})
 }
 
 /// On gRPC, the equivalent that google.rpc.Code gives.

@@ -1,4 +1,5 @@
-//! Runs a scenario on one trial: its preconditions, its steps, then its assertions.
+//! Runs a scenario in a session: its preconditions, its steps, then its assertions. Called once
+//! for each trial.
 
 mod call;
 mod events;
@@ -10,19 +11,20 @@ mod webhook;
 
 use std::{collections::HashMap, sync::Arc};
 
+use futures_util::{FutureExt, future::BoxFuture};
 use serde_json::Value;
 
 use super::{
-    model::{Action, Claim, Scenario, Step, Variable},
+    matcher::passed,
+    model::{Action, Claim, Origin, Otherwise, Scenario, Step, Variable},
     path::Place,
     shape::Omitted,
     template::Values,
 };
 use crate::{
     a2a::{
-        checks,
-        fixtures::{self, Webhook},
-        session::Session,
+        fixtures::{self, Given, Webhook},
+        session::{Session, Stream},
     },
     engine::{Exchange, Failure, Halt},
 };
@@ -38,37 +40,20 @@ pub async fn execute(scenario: &Scenario, session: &Session) -> Result<(), Halt>
         session,
         values: Values::default(),
         evidence: HashMap::new(),
-        webhook: None,
+        webhooks: HashMap::new(),
+        open_streams: HashMap::new(),
     };
     for (name, variable) in &scenario.variables {
         let value = match variable {
             Variable::Defined(template) => template.render(&run.values)?,
-            Variable::Supplied(supplied) => run.supply(*supplied).await?,
+            Variable::Supplied(supplied) => run.supply(name, *supplied).await?,
         };
         run.values.set(name.clone(), Ok(value));
     }
-
-    let mut background = Vec::new();
-    for step in &scenario.steps {
-        if !step.delay.is_zero() {
-            tokio::time::sleep(step.delay).await;
-        }
-        let ended = match &step.action {
-            Action::Call(call) if call.background => run
-                .start(step, call)
-                .await
-                .map(|open| background.extend(open)),
-            _ => run.step(step).await,
-        };
-        ended.map_err(|halt| explained(halt, step.description.as_deref()))?;
+    match run.steps(&scenario.steps).await? {
+        Flow::Next => run.check_claims(&scenario.claims),
+        Flow::Done => Ok(()),
     }
-    for open in background {
-        let description = open.step.description.as_deref();
-        run.resume(open)
-            .await
-            .map_err(|halt| explained(halt, description))?;
-    }
-    run.check_claims(&scenario.claims)
 }
 
 struct Run<'t> {
@@ -76,27 +61,136 @@ struct Run<'t> {
     values: Values,
     /// By the ID of the step that made it.
     evidence: HashMap<String, Arc<Exchange>>,
-    webhook: Option<Webhook>,
+    /// By the name of the variable that has its URL.
+    webhooks: HashMap<String, Webhook>,
+    /// By the ID of the `x-open` step.
+    open_streams: HashMap<String, Stream<'t>>,
+}
+
+/// What follows steps that did not halt.
+#[derive(PartialEq)]
+enum Flow {
+    Next,
+    /// An `x-otherwise` has taken the place of the rest.
+    Done,
 }
 
 impl<'t> Run<'t> {
-    async fn step(&mut self, step: &'t Step) -> Result<(), Halt> {
+    fn steps(&mut self, steps: &'t [Step]) -> BoxFuture<'_, Result<Flow, Halt>> {
+        async move {
+            let mut background = Vec::new();
+            for step in steps {
+                if !self.hold(&step.conditions)? {
+                    continue;
+                }
+                if !step.delay.is_zero() {
+                    tokio::time::sleep(step.delay).await;
+                }
+                let flow = match &step.action {
+                    Action::Call(call) if call.background => {
+                        let open = self.start(step, call).await;
+                        background.extend(open.map_err(|halt| step.explain(halt))?);
+                        Flow::Next
+                    }
+                    _ => self.step(step).await?,
+                };
+                if flow == Flow::Done {
+                    return Ok(flow);
+                }
+            }
+            for open in background {
+                let step = open.step;
+                self.resume(open).await.map_err(|halt| step.explain(halt))?;
+            }
+            Ok(Flow::Next)
+        }
+        .boxed()
+    }
+
+    /// Runs steps whose values the later steps do not see.
+    async fn nested(&mut self, steps: &'t [Step]) -> Result<(), Halt> {
+        let outer = (self.values.clone(), self.evidence.clone());
+        let result = self.steps(steps).await;
+        (self.values, self.evidence) = outer;
+        result.map(drop)
+    }
+
+    /// Runs one step with its `x-control` and `x-otherwise`.
+    async fn step(&mut self, step: &'t Step) -> Result<Flow, Halt> {
+        let result = self.act(step).await.map_err(|halt| step.explain(halt));
+        let failed = match result {
+            Err(Halt::Fail(_)) => true,
+            Err(Halt::NotTestable(_)) => matches!(step.action, Action::Given(..)),
+            _ => false,
+        };
+        let error = self.values.get(&format!("{}.error", step.id));
+        if !step.control.is_empty() && (failed || error.is_ok_and(Value::is_object)) {
+            self.nested(&step.control)
+                .await
+                .map_err(|halt| match halt {
+                    Halt::Fail(failure) => Halt::NotTestable(format!(
+                        "the control fails too: expected {}",
+                        failure.expected
+                    )),
+                    other => other,
+                })?;
+        }
+        match (&step.otherwise, &step.action) {
+            (Some(Otherwise::End(ending)), _) if failed => Err(ending.clone()),
+            (Some(Otherwise::Instead(steps)), _) if failed => {
+                self.steps(steps).await.map(|_| Flow::Done)
+            }
+            (_, Action::Webhook(_)) if failed && self.no_webhook_was_called() => {
+                Err(webhook::never_called())
+            }
+            _ => result.map(|()| Flow::Next),
+        }
+    }
+
+    async fn act(&mut self, step: &'t Step) -> Result<(), Halt> {
+        let session = self.session;
         match &step.action {
             Action::Call(call) => return self.call(step, call).await,
-            Action::Given(state, params) => {
-                let task =
-                    fixtures::given(self.session, *state, params.render(&self.values)?).await?;
+            Action::Given(state, origin) => {
+                let task = self.given(*state, origin).await?;
                 // What a task lacks is for the watchers to report.
                 self.capture(step, &Place::new("", Some(&task)), false)?;
                 self.values.set(format!("{}.response", step.id), Ok(task));
             }
-            Action::Check(name, params) => {
-                checks::run(name, self.session, &params.render(&self.values)?).await?
+            Action::Check(check, params) => {
+                let result = (check.run)(session, params.render(&self.values)?).await;
+                let evidence = params.first_step().and_then(|id| self.evidence.get(id));
+                result.map_err(|halt| shown_by(halt, evidence))?;
             }
+            Action::Group(steps) => self.nested(steps).await?,
             Action::Webhook(expectation) => self.expect_deliveries(expectation).await?,
             Action::Nothing => {}
         }
         self.check_claims(&step.claims)
+    }
+
+    async fn given(&self, state: Given, origin: &Origin) -> Result<Value, Halt> {
+        let session = self.session;
+        match origin {
+            Origin::New(params) => {
+                fixtures::given(session, state, params.render(&self.values)?).await
+            }
+            Origin::Ability => fixtures::require(session, state)
+                .await
+                .map(|()| Value::Null),
+            Origin::Existing(task) => {
+                let task = task.render(&self.values)?;
+                match state {
+                    Given::FinishedTask => fixtures::finish_task(session, &task).await,
+                    Given::CanceledTask => fixtures::cancel(session, &task).await,
+                    _ => fixtures::settle(session, task).await,
+                }
+            }
+        }
+    }
+
+    fn hold(&self, conditions: &[Claim]) -> Result<bool, Halt> {
+        passed(self.check_claims(conditions))
     }
 
     /// Stores a step's captures. One that finds nothing fails the step if the reply `owes` it, and
@@ -138,6 +232,12 @@ impl<'t> Run<'t> {
                 )
             })
         })
+    }
+}
+
+impl Step {
+    fn explain(&self, halt: Halt) -> Halt {
+        explained(halt, self.description.as_deref())
     }
 }
 

@@ -1,10 +1,10 @@
-//! Whether a test applies to this agent, and can be run on it.
+//! Decides, before the first step, whether a test applies to this agent and can be run on it.
 
 use serde_json::Value;
 
 use crate::{
     a2a::{
-        fixtures,
+        checks, fixtures,
         model::Binding,
         scenario::{model::Need, path::Place, template::Values},
         session::Session,
@@ -17,6 +17,7 @@ impl Need {
     pub(super) async fn check(&self, session: &Session) -> Result<(), Halt> {
         match self {
             Self::Behavior(prefix) => fixtures::require_behavior(session, prefix).await,
+            Self::TwoCallers => checks::require_two_callers(session).await,
             Self::Credentials if !session.target().has_identity(Identity::Primary) => {
                 Err(Halt::NotTestable(
                     "the test needs credentials; pass --bearer or --header".to_owned(),
@@ -81,7 +82,7 @@ impl Need {
                     "security schemes and requirements".to_owned(),
                 )
             }
-            Self::Credentials | Self::Behavior(_) => return Ok(None),
+            Self::Credentials | Self::TwoCallers | Self::Behavior(_) => return Ok(None),
         };
         Ok((!met).then(|| format!("the card does not declare {lacking}")))
     }

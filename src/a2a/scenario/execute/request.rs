@@ -1,4 +1,4 @@
-//! Fills in a step's request.
+//! Fills in a step's request, just before it is sent.
 
 use serde_json::{Map, Value};
 
@@ -19,7 +19,7 @@ pub enum Ready {
 }
 
 impl Run<'_> {
-    pub(super) async fn prepare(&self, step: &CallStep) -> Result<Ready, Halt> {
+    pub(super) fn prepare(&self, step: &CallStep) -> Result<Ready, Halt> {
         let headers = step
             .headers
             .iter()
@@ -28,10 +28,13 @@ impl Run<'_> {
         let identity = step.identity;
         Ok(match &step.request {
             Request::Card => Ready::Card,
+            Request::Resume(_) | Request::Close(_) => {
+                return Err(Halt::KitError("the stream is not open".to_owned()));
+            }
             Request::Operation(request) => Ready::Call(Call {
                 headers,
                 identity,
-                ..self.operation(request).await?
+                ..self.operation(request)?
             }),
             Request::Raw(request) => Ready::Raw(RawCall {
                 identity,
@@ -40,7 +43,7 @@ impl Run<'_> {
         })
     }
 
-    async fn operation(&self, request: &OperationRequest) -> Result<Call, Halt> {
+    fn operation(&self, request: &OperationRequest) -> Result<Call, Halt> {
         let mut params = request.params.render(&self.values)?;
         if !params.is_object() {
             return Err(Halt::KitError(format!(

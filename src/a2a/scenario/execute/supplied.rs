@@ -1,12 +1,13 @@
-//! The values of the variables that ACTS leaves to the runner.
+//! Gives their values, before the first step, to the variables that the kit supplies.
 
 use serde_json::{Value, json};
 
 use super::Run;
-use crate::a2a::fixtures;
+
 use crate::{
     a2a::{
         binding::Call,
+        fixtures,
         model::{COMMON, Operation},
         scenario::model::Supplied,
     },
@@ -15,7 +16,7 @@ use crate::{
 };
 
 impl Run<'_> {
-    pub(super) async fn supply(&mut self, variable: Supplied) -> Result<Value, Halt> {
+    pub(super) async fn supply(&mut self, name: &str, variable: Supplied) -> Result<Value, Halt> {
         Ok(match variable {
             Supplied::SpecVersion => COMMON.version.into(),
             Supplied::BaseUrl => {
@@ -26,14 +27,14 @@ impl Run<'_> {
                     .map_or("", |(prefix, _)| prefix);
                 format!("{}{prefix}", card.origin().ascii_serialization()).into()
             }
-            Supplied::WebhookUrl => match &self.webhook {
-                Some(webhook) => webhook.url().into(),
-                None => self
-                    .webhook
-                    .insert(fixtures::webhook(self.session).await?)
-                    .url()
-                    .into(),
-            },
+            Supplied::WebhookUrl | Supplied::OtherWebhookUrl => {
+                if !self.webhooks.contains_key(name) {
+                    let webhook = fixtures::webhook(self.session).await?;
+                    self.webhooks.insert(name.to_owned(), webhook);
+                }
+                self.webhooks[name].url().into()
+            }
+            Supplied::Scripted => fixtures::is_scripted(self.session).await.into(),
             Supplied::OtherUserTaskId => self.task_of_second_caller().await?,
             Supplied::InsufficientAuthToken => {
                 let why = "the test needs a token with too few rights; define insufficientAuthToken under `variables`";

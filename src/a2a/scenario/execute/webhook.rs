@@ -1,4 +1,4 @@
-//! Waits for webhook deliveries, and judges them.
+//! Runs `expect_webhook`: waits for deliveries, and judges them.
 
 use std::time::Duration;
 
@@ -6,24 +6,36 @@ use serde_json::Value;
 
 use super::{Run, shown_by};
 use crate::{
-    a2a::{
-        fixtures::Delivery,
-        model::view,
-        scenario::{model::WebhookExpectation, path::Place},
-    },
-    engine::{Halt, header},
+    a2a::{fixtures::Delivery, model::view, scenario::model::WebhookExpectation},
+    engine::Halt,
 };
 
 /// As in ACTS.
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
-const TOKEN_HEADER: &str = "X-A2A-Notification-Token";
+
+/// An agent may decline to call a private address, and need not say so (§13.2). So silence is a
+/// failure only beside a call that did come.
+pub(super) fn never_called() -> Halt {
+    Halt::NotTestable("the agent did not call the kit's webhook, which §13.2 allows for a private or plain-HTTP address; --webhook-host can name another".to_owned())
+}
 
 impl Run<'_> {
     pub(super) async fn expect_deliveries(&self, wanted: &WebhookExpectation) -> Result<(), Halt> {
-        let webhook = self
-            .webhook
-            .as_ref()
-            .ok_or_else(|| Halt::KitError("the test has no webhook".to_owned()))?;
+        let url = match &wanted.url {
+            Some(url) => url.text(&self.values)?,
+            None => self
+                .values
+                .get("webhookUrl")?
+                .as_str()
+                .unwrap_or_default()
+                .to_owned(),
+        };
+        let webhook = self.webhooks.values().find(|webhook| webhook.url() == url);
+        let webhook = webhook
+            .ok_or_else(|| Halt::KitError(format!("{url} is not a webhook of this test")))?;
+        if wanted.task_ended || wanted.events.min_count > Some(0) {
+            webhook.require_reachable()?;
+        }
         let task = wanted
             .task_id
             .as_ref()
@@ -37,19 +49,23 @@ impl Run<'_> {
             Some(most) => about(task.as_deref(), all).count() > most,
             None => judge(all).is_ok(),
         };
-        let wait = wanted.timeout.unwrap_or(DEFAULT_WAIT);
-        webhook.wait(wait, settled).await;
-
-        let deliveries = webhook.deliveries();
-        if deliveries.is_empty() && wanted.events.min_count > Some(0) {
-            // An agent may refuse to call private addresses, and need not say so (§13.2).
-            let seconds = wait.as_secs_f64();
-            return Err(Halt::NotTestable(format!(
-                "the agent did not call {} within {seconds} s; if it cannot or will not reach that address, pass --webhook-host",
-                webhook.url()
-            )));
+        if wanted.task_ended {
+            webhook.await_end(self.session).await?;
+        } else {
+            webhook
+                .wait(wanted.timeout.unwrap_or(DEFAULT_WAIT), settled)
+                .await;
         }
-        judge(&deliveries)
+        // Where nothing came, the call that registered the webhook is the evidence.
+        let mut calls = self.evidence.values();
+        let registration = calls.find(|exchange| exchange.request.body.contains(&url));
+        judge(&webhook.deliveries()).map_err(|halt| shown_by(halt, registration))
+    }
+
+    pub(super) fn no_webhook_was_called(&self) -> bool {
+        self.webhooks
+            .values()
+            .all(|webhook| webhook.deliveries().is_empty())
     }
 
     fn judge_deliveries(
@@ -72,14 +88,8 @@ impl Run<'_> {
                     .or(all.last());
                 shown_by(halt, delivery.map(|delivery| &delivery.exchange))
             })?;
-        let Some(token) = &wanted.token else {
-            return Ok(());
-        };
         deliveries.iter().try_for_each(|Delivery { exchange, .. }| {
-            let sent = header(&exchange.request.headers, TOKEN_HEADER).map(Value::from);
-            let place = Place::new(format!("header {TOKEN_HEADER}"), sent.as_ref());
-            token
-                .check(&place, &self.values)
+            self.judge_headers(&wanted.headers, &exchange.request.headers)
                 .map_err(|halt| shown_by(halt, Some(exchange)))
         })
     }

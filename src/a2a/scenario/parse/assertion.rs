@@ -93,6 +93,12 @@ impl Scope<'_> {
             "exists" => return Ok(Assertion::Exists(value.flag()?)),
             "absent" => return Ok(Assertion::Exists(!value.flag()?)),
             "x-equals" => return Ok(Assertion::Equals(self.template(value)?)),
+            "x-content" => return Ok(Assertion::Content(self.template(value)?)),
+            "x-any" => {
+                return Ok(Assertion::AnyItem(Box::new(
+                    self.assertion(value, &shape.element())?,
+                )));
+            }
             "not" => return Ok(Assertion::Not(Box::new(self.assertion(value, shape)?))),
             "all_of" => return Ok(Assertion::AllOf(self.assertions(filled(value)?, shape)?)),
             "one_of" | "any_of" => {
@@ -226,7 +232,7 @@ fn suits_operator(key: &str, value: &Node) -> bool {
         "type" => value
             .text()
             .is_ok_and(|text| nearest(text, names(JsonType::NAMES)).is_some()),
-        "not" | "items" | "x-equals" => true,
+        "not" | "items" | "x-equals" | "x-any" | "x-content" => true,
         "one_of" | "any_of" | "all_of" => true,
         _ => value.scalar().is_some(),
     }

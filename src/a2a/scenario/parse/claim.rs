@@ -9,12 +9,13 @@ use super::{
 };
 use crate::a2a::scenario::{
     assertion::Assertion,
-    format::{BACKOFFS, CLAIM, COLLECTION, REPEAT},
+    format::{BACKOFFS, CLAIM, COLLECTION, PATIENCES, REPEAT},
     model::{Backoff, Claim, Quantifier, Repeat},
     path::Path,
+    problem::{Problem, Span},
     shape::Shape,
     template::{Reference, Template},
-    yaml::{self, Node},
+    yaml::{self, Entry, Node},
 };
 
 // The defaults are those of ACTS.
@@ -28,6 +29,33 @@ impl Scope<'_> {
         Ok(claims.into_iter().flatten().collect())
     }
 
+    /// The entries of `x-if`.
+    pub fn conditions(&mut self, owner: Fields<'_>) -> Parsed<Vec<Claim>> {
+        let read = |entry: &Entry| {
+            let (source, path, shape) = self.source(&entry.key, &entry.key_span)?;
+            Ok(Claim {
+                description: None,
+                source,
+                path,
+                quantifier: None,
+                filter: None,
+                assertion: self.assertion(&entry.value, &shape)?,
+            })
+        };
+        owner.entries("x-if")?.iter().map(read).collect()
+    }
+
+    /// The name of a stored value, a path into it, and the shape of what is there.
+    fn source(&mut self, text: &str, span: &Span) -> Parsed<(String, Path, Shape)> {
+        match self.reference(text.trim(), span)? {
+            (Reference::Stored { name, path }, shape) => Ok((name, path, shape)),
+            _ => Err(Problem::new(
+                span,
+                "expected a step's reply or capture, such as \"{{step.response}}\"",
+            )),
+        }
+    }
+
     /// One claim for each of `match`, `any`, `all` and `none` that the entry has.
     pub fn claim(&mut self, node: &Node) -> Parsed<Vec<Claim>> {
         let fields = Fields::read(node, &CLAIM)?;
@@ -36,11 +64,7 @@ impl Scope<'_> {
         let bare = written
             .strip_prefix("{{")
             .and_then(|rest| rest.strip_suffix("}}"));
-        let (reference, mut shape) =
-            self.reference(bare.unwrap_or(written).trim(), &source.span)?;
-        let Reference::Stored { name, mut path } = reference else {
-            return Err(source.wrong("a step's reply or capture, such as \"{{step.response}}\""));
-        };
+        let (name, mut path, mut shape) = self.source(bare.unwrap_or(written), &source.span)?;
         if let Some(node) = fields.get("path") {
             let (more, inner) = self.single_path(node.text()?, &node.span, &shape)?;
             path.0.extend(more.0);
@@ -48,16 +72,22 @@ impl Scope<'_> {
         }
 
         let description = fields.text("description")?;
-        let claim = |path, quantifier, assertion| Claim {
+        let claim = |path, quantifier, filter, assertion| Claim {
             description: description.clone(),
             source: name.clone(),
             path,
             quantifier,
+            filter,
             assertion,
         };
         let mut claims = Vec::new();
         if let Some(node) = node.get("match") {
-            claims.push(claim(path.clone(), None, self.assertion(node, &shape)?));
+            claims.push(claim(
+                path.clone(),
+                None,
+                None,
+                self.assertion(node, &shape)?,
+            ));
         }
         for (key, quantifier) in [
             ("any", Quantifier::Any),
@@ -74,6 +104,7 @@ impl Scope<'_> {
             claims.push(claim(
                 Path([path.0.clone(), more.0].concat()),
                 Some(quantifier),
+                collection.map("x-where", |node| self.assertion(node, &item))?,
                 assertion,
             ));
         }
@@ -87,6 +118,9 @@ impl Scope<'_> {
 
     pub fn repeat(&mut self, node: &Node, reply: &Shape) -> Parsed<Repeat> {
         let fields = Fields::read(node, &REPEAT)?;
+        for key in ["max_attempts", "delay_ms", "backoff"] {
+            fields.at_most_one(&["x-within", key])?;
+        }
         let (path, until) = self.condition(fields.need("until")?, reply)?;
         let attempts = fields
             .map("max_attempts", Node::count)?
@@ -107,6 +141,7 @@ impl Scope<'_> {
             backoff: fields
                 .map("backoff", |node| choice(node, "backoff", BACKOFFS))?
                 .unwrap_or(Backoff::None),
+            within: fields.map("x-within", |node| choice(node, "wait", PATIENCES))?,
         })
     }
 

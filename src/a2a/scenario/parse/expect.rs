@@ -90,13 +90,7 @@ impl Scope<'_> {
                     .transpose()?
             }
         }
-        for Entry { key, value, .. } in fields.entries("headers")? {
-            let assertion = match value.kind {
-                Kind::Scalar { .. } => Assertion::Equals(self.text(value)?),
-                _ => self.assertion(value, &Shape::Scalar)?,
-            };
-            expectation.headers.push((key.to_string(), assertion));
-        }
+        expectation.headers = self.expected_headers(fields, "headers")?;
         expectation.body = fields.map("body", |node| self.assertion(node, shape))?;
 
         let loose: Vec<&Entry> = node
@@ -129,6 +123,21 @@ impl Scope<'_> {
         Ok(())
     }
 
+    fn expected_headers(
+        &mut self,
+        fields: Fields<'_>,
+        key: &str,
+    ) -> Parsed<Vec<(String, Assertion)>> {
+        let read = |Entry { key, value, .. }: &Entry| {
+            let assertion = match value.kind {
+                Kind::Scalar { .. } => Assertion::Equals(self.text(value)?),
+                _ => self.assertion(value, &Shape::Scalar)?,
+            };
+            Ok((key.to_string(), assertion))
+        };
+        fields.entries(key)?.iter().map(read).collect()
+    }
+
     fn error(&mut self, node: &Node) -> Parsed<ErrorExpectation> {
         let fields = Fields::read(node, &format::EXPECT_ERROR)?;
         fields.at_most_one(&["error_type", "code"])?;
@@ -140,6 +149,7 @@ impl Scope<'_> {
                 .map(|node| self.error_kinds(node))
                 .transpose()?
                 .unwrap_or_default(),
+            client_error: fields.flag("x-client-error")?,
             message: fields.map("message", |node| self.assertion(node, &Shape::Scalar))?,
             details: details
                 .map(|node| self.assertion(node, &Shape::Free))
@@ -169,14 +179,22 @@ impl Scope<'_> {
 
     fn answer(&mut self, fields: Fields<'_>, reply: &Shape) -> Parsed<Answer> {
         fields.at_most_one(&["error_type", "body"])?;
-        match (fields.get("error_type"), fields.get("body")) {
-            (Some(kinds), _) => Ok(Answer::Error(self.error_kinds(kinds)?)),
-            (_, Some(body)) => Ok(Answer::Body(self.assertion(body, reply)?)),
-            _ => Err(fields
-                .node
-                .problem("this names no answer")
-                .help("add `error_type` or `body`")),
+        if ["error_type", "body", "x-client-error", "x-if"]
+            .iter()
+            .all(|key| fields.get(key).is_none())
+        {
+            let problem = fields.node.problem("this names no answer");
+            return Err(problem.help("add `error_type` or `body`"));
         }
+        Ok(Answer {
+            errors: fields.map("error_type", |node| self.error_kinds(node))?,
+            except: fields
+                .map("x-except", |node| self.error_kinds(node))?
+                .unwrap_or_default(),
+            client_error: fields.flag("x-client-error")?,
+            body: fields.map("body", |node| self.assertion(node, reply))?,
+            conditions: self.conditions(fields)?,
+        })
     }
 
     fn stream(
@@ -213,9 +231,15 @@ impl Scope<'_> {
         events.min_count = events
             .min_count
             .or(Some(events.max_count.map_or(1, |most| most.min(1))));
+        fields.at_most_one(&["x-task-ended", "timeout_ms"])?;
+        let mut headers = self.expected_headers(fields, "x-headers")?;
+        let token = fields.map("token", |node| self.assertion(node, &Shape::Scalar))?;
+        headers.extend(token.map(|token| ("X-A2A-Notification-Token".to_owned(), token)));
         Ok(WebhookExpectation {
             task_id: fields.map("task_id", |node| self.text(node))?,
-            token: fields.map("token", |node| self.assertion(node, &Shape::Scalar))?,
+            url: fields.map("x-url", |node| self.text(node))?,
+            headers,
+            task_ended: fields.flag("x-task-ended")?,
             timeout: fields.millis("timeout_ms")?,
             events,
         })

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Parsed, Variables, Vocabulary};
 use crate::a2a::scenario::{
     format::names,
-    model::{Supplied, Variable},
+    model::{Step, Supplied, Variable},
     path::{Path, Segment},
     problem::{Problem, Span, nearest, quoted},
     shape::{Member, Shape},
@@ -21,6 +21,8 @@ pub struct Scope<'a> {
     pub unsupported: Option<String>,
     /// In the order in which they must be given values.
     pub used: Vec<(String, Variable)>,
+    /// The IDs of the steps that have left a stream open.
+    pub open_streams: Vec<String>,
     variables: &'a Variables,
     /// By `step.name`, or for a variable in use, by its name.
     stored: BTreeMap<String, Shape>,
@@ -37,6 +39,7 @@ impl<'a> Scope<'a> {
             warnings,
             unsupported: None,
             used: Vec::new(),
+            open_streams: Vec::new(),
             variables,
             stored: BTreeMap::new(),
         }
@@ -44,6 +47,14 @@ impl<'a> Scope<'a> {
 
     pub fn store(&mut self, step: &str, name: &str, shape: Shape) {
         self.stored.insert(format!("{step}.{name}"), shape);
+    }
+
+    /// Reads steps whose values the later steps do not see.
+    pub fn nested_steps(&mut self, node: &Node) -> Parsed<Vec<Step>> {
+        let outer = self.stored.clone();
+        let steps = self.steps(node);
+        self.stored = outer;
+        steps
     }
 
     pub fn cannot_run(&mut self, span: &Span, what: &str) {

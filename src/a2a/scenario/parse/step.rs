@@ -1,6 +1,7 @@
-//! Reads one step.
+//! Reads one step of a test, with the steps nested in it.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Map, Value};
 
 use super::{
     Parsed,
@@ -8,18 +9,24 @@ use super::{
     scope::Scope,
 };
 use crate::a2a::{
+    checks,
     fixtures::Given,
     model::{COMMON, Operation},
     scenario::{
         format::{self, Object},
-        model::{Action, CallStep, OperationRequest, RawBody, RawRequest, Request, Step},
+        model::{
+            Action, CallStep, OperationRequest, Origin, Otherwise, RawBody, RawRequest, Request,
+            Step,
+        },
         problem::{Problem, nearest, quoted},
+        retired,
         shape::Shape,
-        template::Template,
+        template::{Template, Values},
         yaml::{Entry, Kind, Node},
     },
     session::Intent,
 };
+use crate::engine::Halt;
 
 impl Scope<'_> {
     pub fn step(&mut self, node: &Node) -> Parsed<Step> {
@@ -33,24 +40,24 @@ impl Scope<'_> {
             action: Action::Nothing,
             captures: Vec::new(),
             claims: Vec::new(),
+            conditions: self.conditions(fields)?,
+            control: Vec::new(),
+            otherwise: None,
         };
         match kind {
-            "operation" | "raw" => {
-                let (call, reply) = self.call(fields)?;
-                let whole = if call.streams() {
-                    Shape::List(Box::new(reply.clone()))
-                } else {
-                    reply.clone()
-                };
-                self.results(fields, &mut step, &reply, whole)?;
+            "operation" | "raw" | "x-resume" | "x-close" => {
+                let call = self.call(&step.id, fields)?;
+                self.results(
+                    fields,
+                    &mut step,
+                    &reply_shape(&call.request),
+                    response_shape(&call),
+                )?;
                 step.action = Action::Call(Box::new(call));
             }
             "x-given" => {
                 let state = named(decider, "state", Given::NAMES, Given::from_name)?;
-                step.action = Action::Given(
-                    state,
-                    self.params(fields, &Shape::named("SendMessageRequest"))?,
-                );
+                step.action = Action::Given(state, self.origin(state, fields)?);
                 let task = Shape::named("Task");
                 for name in ["id", "contextId"] {
                     step.captures
@@ -59,10 +66,7 @@ impl Scope<'_> {
                 }
                 self.results(fields, &mut step, &task, task.clone())?;
             }
-            "x-check" => {
-                let name = word(decider, "check", &self.vocabulary.checks)?;
-                step.action = Action::Check(name.to_owned(), self.params(fields, &Shape::Free)?);
-            }
+            "x-check" => step.action = self.check(decider, fields)?,
             "assertion" => step.claims = self.claim(decider)?,
             "expect_webhook" => step.action = Action::Webhook(Box::new(self.webhook(decider)?)),
             _ => {
@@ -74,7 +78,75 @@ impl Scope<'_> {
                 self.cannot_run(&fields.problem(kind, "").span, what);
             }
         }
+        if fields.flag("background")? {
+            fields.at_most_one(&["background", "x-control", "x-otherwise"])?;
+        }
+        step.control = fields
+            .map("x-control", |node| self.nested_steps(node))?
+            .unwrap_or_default();
+        step.otherwise = fields.map("x-otherwise", |node| self.otherwise(node))?;
         Ok(step)
+    }
+
+    fn otherwise(&mut self, node: &Node) -> Parsed<Otherwise> {
+        Fields::read(node, &format::OTHERWISE)?;
+        let [Entry { key, value, .. }] = node.entries()? else {
+            return Err(node.wrong("one of `not_testable`, `not_applicable`, `pass` and `instead`"));
+        };
+        let reason = || value.text().map(|text| text.trim().to_owned());
+        Ok(match &**key {
+            "not_testable" => Otherwise::End(Halt::NotTestable(reason()?)),
+            "not_applicable" => Otherwise::End(Halt::NotApplicable(reason()?)),
+            "pass" => Otherwise::Instead(Vec::new()),
+            _ => Otherwise::Instead(self.nested_steps(value)?),
+        })
+    }
+
+    fn origin(&mut self, state: Given, fields: Fields<'_>) -> Parsed<Origin> {
+        fields.at_most_one(&["params", "x-from", "x-ability"])?;
+        match fields.get("x-from") {
+            Some(task)
+                if matches!(
+                    state,
+                    Given::Task | Given::FinishedTask | Given::CanceledTask
+                ) =>
+            {
+                self.text(task).map(Origin::Existing)
+            }
+            Some(_) => Err(fields.problem(
+                "x-from",
+                "`x-from` leads only to `task`, `finished-task` or `canceled-task`",
+            )),
+            None if fields.flag("x-ability")? => Ok(Origin::Ability),
+            None => self
+                .params(fields, &Shape::named("SendMessageRequest"))
+                .map(Origin::New),
+        }
+    }
+
+    fn check(&mut self, name: &Node, fields: Fields<'_>) -> Parsed<Action> {
+        let known = word(name, "check", &format::check_names())?;
+        let written = fields.get("params");
+        let Some(check) = checks::ALL.iter().find(|check| check.name == known) else {
+            let steps = retired::steps(known, written, &name.span)?;
+            return self.nested_steps(&steps).map(Action::Group);
+        };
+        let params = self.params(fields, &Shape::Free)?;
+        let Template::Map(entries) = &params else {
+            return Ok(Action::Check(check, params));
+        };
+        // An argument with a `{{…}}` in it is null here, and its type is checked when it runs.
+        let is_known = |value: &Template| value.render(&Values::default()).ok();
+        let arguments: Map<_, _> = entries
+            .iter()
+            .map(|(key, value)| (key.clone(), is_known(value).unwrap_or_default()))
+            .collect();
+        match (check.validate)(Value::Object(arguments)) {
+            Err(error) if !error.to_string().starts_with("invalid type: null") => Err(written
+                .unwrap_or(name)
+                .problem(format!("wrong params for {known}: {error}"))),
+            _ => Ok(Action::Check(check, params)),
+        }
     }
 
     /// Reads `capture` and `assertions`. Captures start from `first`, and `{{id.response}}` is `whole`.
@@ -113,28 +185,25 @@ impl Scope<'_> {
         if let Action::Call(call) = &step.action
             && call.background
         {
-            let reply = reply_shape(&call.request);
-            self.store(
-                &step.id,
-                "response",
-                if call.streams() {
-                    Shape::List(Box::new(reply))
-                } else {
-                    reply
-                },
-            );
+            self.store(&step.id, "response", response_shape(call));
             step.claims = self.claims(Fields::read(node, kind_of(node)?.1)?)?;
         }
         Ok(())
     }
 
-    fn call(&mut self, fields: Fields<'_>) -> Parsed<(CallStep, Shape)> {
+    fn call(&mut self, id: &str, fields: Fields<'_>) -> Parsed<CallStep> {
         let mut headers = Vec::new();
         let request = match fields.node.get("raw") {
             Some(node) => {
                 let raw = Fields::read(node, &format::RAW)?;
                 headers = self.headers(raw, "headers")?;
                 Request::Raw(self.raw(raw, fields.flag("x-service-headers")?)?)
+            }
+            None if fields.node.get("x-resume").is_some() => {
+                Request::Resume(self.open_stream(fields.need("x-resume")?)?)
+            }
+            None if fields.node.get("x-close").is_some() => {
+                Request::Close(self.open_stream(fields.need("x-close")?)?)
             }
             None => match choice(fields.need("operation")?, "operation", format::OPERATIONS)? {
                 Some(operation) => Request::Operation(self.operation(operation, fields)?),
@@ -143,8 +212,13 @@ impl Scope<'_> {
         };
         headers.extend(self.headers(fields, "x-headers")?);
         let reply = reply_shape(&request);
+        if !fields.flag("background")? {
+            self.store_outcome(id, &request);
+        }
         let call = CallStep {
             request,
+            leaves_open: fields.flag("x-open")?,
+            needs_task: fields.flag("x-needs-task")?,
             headers,
             identity: fields
                 .map("x-identity", |node| {
@@ -157,7 +231,33 @@ impl Scope<'_> {
             setup: fields.flag("x-setup")?,
         };
         refuse_contradictions(&call, fields)?;
-        Ok((call, reply))
+        if call.leaves_open {
+            self.open_streams.push(id.to_owned());
+        }
+        Ok(call)
+    }
+
+    fn open_stream(&mut self, id: &Node) -> Parsed<String> {
+        let name = id.text()?.trim();
+        let open = self.open_streams.iter().find(|open| *open == name).cloned();
+        open.ok_or_else(|| Problem::unknown(&id.span, "open stream", name, &self.open_streams))
+    }
+
+    /// Declares what every call tells of itself. Its own `x-accept` and `x-excuse` can use it.
+    fn store_outcome(&mut self, id: &str, request: &Request) {
+        let reply = reply_shape(request);
+        let whole = if matches!(reply, Shape::Event) {
+            Shape::List(Box::new(reply))
+        } else {
+            reply
+        };
+        self.store(id, "response", whole);
+        for name in ["request", "error"] {
+            self.store(id, name, Shape::Free);
+        }
+        for name in ["state", "taskId", "contextId", "closed"] {
+            self.store(id, name, Shape::Scalar);
+        }
     }
 
     /// The first public corpus asks for the extended card by a parameter.
@@ -275,6 +375,7 @@ impl CallStep {
     pub fn streams(&self) -> bool {
         match &self.request {
             Request::Card => false,
+            Request::Resume(_) | Request::Close(_) => true,
             Request::Operation(request) => request.operation.streams(),
             Request::Raw(_) => self.expectation.stream.is_some(),
         }
@@ -286,6 +387,16 @@ fn reply_shape(request: &Request) -> Shape {
         Request::Card => Shape::named("AgentCard"),
         Request::Operation(request) => Shape::of_message(COMMON.rpc(request.operation).output()),
         Request::Raw(_) => Shape::Free,
+        Request::Resume(_) | Request::Close(_) => Shape::Event,
+    }
+}
+
+fn response_shape(call: &CallStep) -> Shape {
+    let reply = reply_shape(&call.request);
+    if call.streams() {
+        Shape::List(Box::new(reply))
+    } else {
+        reply
     }
 }
 
@@ -317,6 +428,24 @@ fn refuse_contradictions(call: &CallStep, fields: Fields<'_>) -> Parsed<()> {
     }
     if !call.streams() {
         refuse("expect_stream", "needs an operation that streams")?;
+        refuse("x-open", "needs an operation that streams")?;
+    }
+    if call.leaves_open {
+        for key in [
+            "background",
+            "repeat",
+            "expect_stream",
+            "expect_error",
+            "assertions",
+        ] {
+            refuse(
+                key,
+                "cannot stand beside `x-open`, which judges only `expect.body`",
+            )?;
+        }
+    }
+    if !matches!(&call.request, Request::Operation(request) if request.operation.sends_message()) {
+        refuse("x-needs-task", "needs an operation that sends a message")?;
     }
     if call.background {
         refuse("repeat", "cannot be used in the background")?;

@@ -1,4 +1,4 @@
-//! Reads one test.
+//! Reads one test of a suite: its name, preconditions and steps.
 
 use std::collections::HashSet;
 
@@ -25,7 +25,6 @@ use crate::{
 /// The names that a file may use but that the format does not define.
 pub struct Vocabulary<'a> {
     pub ledger: &'a Ledger,
-    pub checks: Vec<&'static str>,
 }
 
 impl Scope<'_> {
@@ -121,7 +120,7 @@ impl Scope<'_> {
         Ok(known.id.clone())
     }
 
-    fn steps(&mut self, node: &Node) -> Parsed<Vec<Step>> {
+    pub fn steps(&mut self, node: &Node) -> Parsed<Vec<Step>> {
         let nodes = filled(node)?;
         let mut steps = Vec::new();
         let mut ids = HashSet::new();
@@ -152,6 +151,7 @@ impl Scope<'_> {
         test.each("runner_requirements", |node| {
             match word(node, "runner requirement", format::RUNNER_REQUIREMENTS)? {
                 "live_stream" => self.cannot_run(&node.span, "live streams, which need A2A 1.1"),
+                "x-two-callers" => needs.push(Need::TwoCallers),
                 "auth_credentials" => needs.push(Need::Credentials),
                 _ => {}
             }

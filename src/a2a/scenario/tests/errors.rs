@@ -28,7 +28,11 @@ fn unknown_words_get_a_caret_and_the_nearest_known_one() {
         "operation: get_task\nparams: {id: \"at {{webhookURL}} é\"}",
         "operation: get_task\nx-identity: nobody",
         "x-given: finishd-task",
-        "x-check: list_ordre",
+        "x-check: list_by_tiem",
+        "x-check: pages-end\nparams: {sise: 1}",
+        "x-check: pages-end\nparams: {size: many}",
+        "x-check: stream-of-task\nparams: {ask: stream-basik}",
+        "x-resume: nothing",
     ];
     let tests = [
         "x-requirement: CORE-GET-01\nsteps: [{id: a, operation: get_task}]",

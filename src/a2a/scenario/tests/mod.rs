@@ -18,7 +18,6 @@ const SAMPLE: &str = include_str!("../../../../tests/kit/scenarios/passing.acts.
 fn read(text: &str) -> Loaded {
     let vocabulary = Vocabulary {
         ledger: COMMON.ledger(),
-        checks: vec!["list-order"],
     };
     let mut loaded = Loaded::default();
     loaded.add(

@@ -1,0 +1,153 @@
+//! Compares the events of a stream with the stored task, or with another stream (§3.1.2, §3.5.2).
+//! The scenario makes the calls, and passes in what came back.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{
+    compare::{artifacts, content, difference},
+    untestable,
+};
+use crate::{
+    a2a::{
+        fixtures,
+        model::{
+            state,
+            view::{brief, joined_text, last_state, list, payload, state_of, text},
+        },
+        session::Session,
+    },
+    engine::{Failure, Halt},
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StreamAndTask {
+    events: Vec<Value>,
+    task: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TwoStreams {
+    events: Vec<Value>,
+    /// Those of a stream that was opened before.
+    earlier: Vec<Value>,
+}
+
+/// The parts of each artifact after applying the events in order.
+fn assemble(events: &[Value]) -> Map<String, Value> {
+    let mut built = Map::new();
+    for (kind, body) in events.iter().filter_map(payload) {
+        let whole = if kind == "task" {
+            list(body, "artifacts")
+        } else {
+            std::slice::from_ref(&body["artifact"])
+        };
+        for artifact in whole.iter().filter(|artifact| artifact.is_object()) {
+            let (id, parts) = (
+                text(artifact, "artifactId"),
+                list(artifact, "parts").to_vec(),
+            );
+            match built.get_mut(id) {
+                Some(Value::Array(before)) if body["append"] == true => before.extend(parts),
+                _ => drop(built.insert(id.to_owned(), parts.into())),
+            }
+        }
+    }
+    built
+}
+
+pub async fn add_up(session: &Session, args: StreamAndTask) -> Result<(), Halt> {
+    let (built, kept) = (assemble(&args.events), artifacts(&args.task));
+    if built.contains_key("") || kept.get("").is_some() {
+        return untestable("it needs artifacts with IDs; see DM-ART-001");
+    }
+    let mut ids: Vec<_> = built.keys().collect();
+    // Streaming an artifact is optional (§3.1.2), but a test agent's script does it.
+    if fixtures::is_scripted(session).await {
+        ids.extend(kept.as_object().into_iter().flat_map(Map::keys));
+    }
+    if ids.is_empty() {
+        return untestable(
+            "it needs a stream with an artifact; --prompt stream-chunked=TEXT can name words that give one",
+        );
+    }
+    for id in ids {
+        let streamed = built
+            .get(id)
+            .and_then(Value::as_array)
+            .map_or(Value::Null, |parts| content(parts).into());
+        if let Some((_, expected, got)) = difference("", &kept[id], &streamed) {
+            let expected =
+                format!("updates of artifact {id:?} that add up to {expected}, which GetTask has");
+            return Err(Failure::new("events", expected, got).into());
+        }
+    }
+    Ok(())
+}
+
+pub async fn chunks_in_order(_: &Session, args: StreamAndTask) -> Result<(), Halt> {
+    let mut judged = false;
+    for artifact in list(&args.task, "artifacts") {
+        let updates = args
+            .events
+            .iter()
+            .map(|event| &event["artifactUpdate"]["artifact"]);
+        let chunks: Vec<_> = updates
+            .filter(|update| update["artifactId"] == artifact["artifactId"])
+            .map(joined_text)
+            .collect();
+        let (streamed, kept) = (chunks.concat(), joined_text(artifact));
+        // Lost or doubled chunks fail CORE-STREAM-007.
+        if chunks.len() > 1
+            && streamed.len() == kept.len()
+            && chunks.iter().all(|chunk| kept.contains(chunk))
+        {
+            if streamed != kept {
+                let expected = format!("chunks in the order of {kept:?}, which GetTask has");
+                return Err(Failure::new("events", expected, format!("{chunks:?}")).into());
+            }
+            judged = true;
+        }
+    }
+    if judged {
+        Ok(())
+    } else {
+        untestable(
+            "it needs an artifact in several chunks; --prompt stream-chunked=TEXT can name words that give one",
+        )
+    }
+}
+
+/// The updates of a stream, each in a few words.
+fn updates(events: &[Value]) -> Vec<String> {
+    let described = events
+        .iter()
+        .filter_map(payload)
+        .filter_map(|(kind, body)| match kind {
+            "statusUpdate" => Some(state_of(body).to_owned()),
+            "artifactUpdate" => Some(format!(
+                "artifact {} {}",
+                text(&body["artifact"], "artifactId"),
+                brief(&content(list(&body["artifact"], "parts")).into())
+            )),
+            _ => None,
+        });
+    described.collect()
+}
+
+pub async fn agree(_: &Session, streams: TwoStreams) -> Result<(), Halt> {
+    let (earlier, later) = (updates(&streams.earlier), updates(&streams.events));
+    // A running task can move between the two snapshots, so only the later stream's span is common.
+    let resting = streams
+        .earlier
+        .get(..1)
+        .and_then(last_state)
+        .is_some_and(state::is_at_rest);
+    if earlier == later || (!resting && (earlier.ends_with(&later) || later.ends_with(&earlier))) {
+        return Ok(());
+    }
+    let expected = format!("{}, as the other stream got", earlier.join(", "));
+    Err(Failure::new("events", expected, later.join(", ")).into())
+}
