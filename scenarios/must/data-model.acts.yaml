@@ -90,6 +90,7 @@ suites:
                   x-excuse: [*words-refused]
                   x-control:
                     - id: plain
+                      x-if: {send.error: {type: object}}
                       operation: send_streaming_message
                       x-ask: complete-task
                       x-setup: true
@@ -117,6 +118,7 @@ suites:
             x-excuse: [*words-refused]
             x-control:
               - id: plain
+                x-if: {send.error: {type: object}}
                 operation: send_message
                 x-ask: complete-task
                 x-setup: true
