@@ -101,18 +101,6 @@ impl<R: Copy + Ord, E: Example> RuleTally<R, E> {
         record.broken = record.broken.saturating_sub(1);
     }
 
-    /// Adds all that `later` saw, as if it had been seen here.
-    #[cfg_attr(not(test), allow(dead_code))]
-    pub fn merge(&mut self, later: Self) {
-        for (rule, later) in later.0 {
-            let record = self.record(rule);
-            record.held += later.held;
-            record.broken += later.broken;
-            record.keep(later.examples);
-            record.excuse = record.excuse.take().or(later.excuse);
-        }
-    }
-
     /// Says why the rules could not be tested. The first excuse for a rule stands.
     pub fn untestable(&mut self, rules: &[R], why: impl Into<String>) {
         self.excuse(rules, &Outcome::NotTestable(why.into()));
@@ -174,20 +162,14 @@ mod tests {
     }
 
     #[test]
-    fn merging_gives_what_one_tally_would_have_seen() {
-        let observations = ["", "aA", "b", "", "Bcd", "e"];
-        for split in 0..=observations.len() {
-            let [mut first, second] =
-                [&observations[..split], &observations[split..]].map(|part| {
-                    let mut tally = RuleTally::default();
-                    part.iter().for_each(|seen| tally.judge(1, seen.chars()));
-                    tally
-                });
-            first.merge(second);
-            let record = first.get(1).unwrap();
-            assert_eq!((record.held, record.broken), (2, 4));
-            assert_eq!(record.examples, ['a', 'b', 'c']);
-            first.check(1, false, || unreachable!("there is no room"));
+    fn all_observations_count_and_a_few_distinct_examples_are_kept() {
+        let mut tally = RuleTally::default();
+        for seen in ["", "aA", "b", "", "Bcd", "e"] {
+            tally.judge(1, seen.chars());
         }
+        let record = tally.get(1).unwrap();
+        assert_eq!((record.held, record.broken), (2, 4));
+        assert_eq!(record.examples, ['a', 'b', 'c']);
+        tally.check(1, false, || unreachable!("there is no room"));
     }
 }

@@ -1,5 +1,6 @@
 //! HTTP with limits, server-sent events, TLS, credentials and redaction, for A2A and AAEP alike.
 
+mod buffer;
 mod client;
 mod credentials;
 mod dial;
@@ -9,7 +10,6 @@ pub mod json;
 pub mod jwk;
 pub mod limits;
 mod oauth;
-mod pile;
 mod recorder;
 mod redact;
 mod request;
@@ -23,11 +23,11 @@ mod tls;
 mod transport;
 mod trust;
 
+pub use buffer::BodyBuffer;
 pub use client::{Fetched, Net, Retries};
 pub use credentials::{KeyPlace, Schemes};
 pub use error::{NetError, NetErrorKind};
 pub use identity::Identity;
-pub use pile::Pile;
 pub use recorder::Recorder;
 pub use redact::Redactor;
 pub use request::HttpRequest;

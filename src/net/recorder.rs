@@ -185,7 +185,7 @@ impl Recorder {
     }
 
     /// A copy to [`Recorder::rewind`] to, if a later attempt proves to be the worse one.
-    pub fn tape(&self) -> Recording {
+    pub fn snapshot(&self) -> Recording {
         lock(&self.recording).clone()
     }
 
@@ -194,7 +194,7 @@ impl Recorder {
     }
 
     pub fn exchange(&self) -> Exchange {
-        let mut recording = self.tape();
+        let mut recording = self.snapshot();
         let (kept, seen) = (recording.exchange.events.len(), recording.events_seen);
         if kept < seen {
             recording.cut(format!("the first {kept} of {seen} events are kept here"));

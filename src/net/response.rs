@@ -9,7 +9,7 @@ use http_body_util::BodyExt;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
-    NetError, NetErrorKind, Pile, Recorder, dial,
+    BodyBuffer, NetError, NetErrorKind, Recorder, dial,
     limits::{self, Allowance},
     sse::{Frame, Parser},
     transport::Body,
@@ -144,14 +144,14 @@ impl HttpResponse {
 
     /// The whole body, which is due within the request's timeout.
     pub async fn body(&mut self) -> Result<Vec<u8>, NetError> {
-        let mut pile = Pile::default();
+        let mut buffer = BodyBuffer::default();
         let outcome = loop {
             match self.chunk().await {
-                Ok(Some(chunk)) => pile.push(&chunk),
+                Ok(Some(chunk)) => buffer.push(&chunk),
                 ended => break ended,
             }
         };
-        let body = pile.join(if outcome.is_ok() {
+        let body = buffer.join(if outcome.is_ok() {
             usize::MAX
         } else {
             AS_EVIDENCE

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     a2a::model::{Dialect, Operation},
-    net::{HttpRequest, HttpResponse, NetError, Pile, Retries, excerpt, limits},
+    net::{BodyBuffer, HttpRequest, HttpResponse, NetError, Retries, excerpt, limits},
 };
 
 const MEDIA_TYPE: &str = "application/grpc";
@@ -240,18 +240,18 @@ impl Reader<'_> {
 
     /// This many bytes, or fewer if the answer ends first.
     async fn take(&mut self, count: usize) -> Result<Vec<u8>, NetError> {
-        let mut pile = Pile::default();
-        while pile.size() < count {
+        let mut buffer = BodyBuffer::default();
+        while buffer.size() < count {
             if self.unread.is_empty() {
                 let Some(chunk) = self.response.chunk().await? else {
                     break;
                 };
                 self.unread = chunk;
             }
-            let wanted = self.unread.len().min(count - pile.size());
-            pile.push(&self.unread.split_to(wanted));
+            let wanted = self.unread.len().min(count - buffer.size());
+            buffer.push(&self.unread.split_to(wanted));
         }
-        Ok(pile.join(count))
+        Ok(buffer.join(count))
     }
 
     /// The kit offers no compression, but reads gzip so that such an agent is still tested.

@@ -70,13 +70,16 @@ impl Attempts<'_> {
         if !self.has_no_route(first) {
             return Ok(());
         }
-        let (tape, answer) = (self.progress.recorder.tape(), self.progress.start_over());
+        let (recorded, answer) = (
+            self.progress.recorder.snapshot(),
+            self.progress.start_over(),
+        );
         let second = self.in_either_media_type(verb(!by_get)).await?;
         if (200..300).contains(&second) {
             learned.store(!by_get, Relaxed);
         } else if self.has_no_route(second) && (first == 404 || second != 404) {
             // The first refusal says at least as much: a bare 404 may be about the task.
-            self.progress.recorder.rewind(tape);
+            self.progress.recorder.rewind(recorded);
             self.progress.answer(|current| *current = answer);
         }
         Ok(())
@@ -101,7 +104,10 @@ impl Attempts<'_> {
         if first != 415 || !ours_to_choose {
             return Ok(first);
         }
-        let (tape, answer) = (self.progress.recorder.tape(), self.progress.start_over());
+        let (recorded, answer) = (
+            self.progress.recorder.snapshot(),
+            self.progress.start_over(),
+        );
         let second = self.once(verb, !newer).await?;
         // Under v1.0.0 a 415 also refuses the media type of a part, whatever the request's is.
         let about_a_part = answer
@@ -117,7 +123,7 @@ impl Attempts<'_> {
         if (200..300).contains(&second) {
             learned.store(!newer, Relaxed);
         } else if about_a_part && !self.progress.answer(has_reason) {
-            self.progress.recorder.rewind(tape);
+            self.progress.recorder.rewind(recorded);
             self.progress.answer(|current| *current = answer);
             return Ok(first);
         }

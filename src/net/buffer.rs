@@ -4,12 +4,12 @@
 const PIECE: usize = 16 * 1024;
 
 #[derive(Default)]
-pub struct Pile {
+pub struct BodyBuffer {
     pieces: Vec<Vec<u8>>,
     size: usize,
 }
 
-impl Pile {
+impl BodyBuffer {
     pub fn push(&mut self, bytes: &[u8]) {
         self.size += bytes.len();
         for part in bytes.chunks(PIECE) {
@@ -42,9 +42,9 @@ mod tests {
     fn bytes_come_back_in_order() {
         let bytes: Vec<u8> = (0..=250).cycle().take(5 * PIECE).collect();
         for (step, most) in [(7, usize::MAX), (PIECE + 1, usize::MAX), (1000, PIECE + 3)] {
-            let mut pile = Pile::default();
-            bytes.chunks(step).for_each(|chunk| pile.push(chunk));
-            assert_eq!(pile.join(most), bytes[..most.min(bytes.len())]);
+            let mut buffer = BodyBuffer::default();
+            bytes.chunks(step).for_each(|chunk| buffer.push(chunk));
+            assert_eq!(buffer.join(most), bytes[..most.min(bytes.len())]);
         }
     }
 }
