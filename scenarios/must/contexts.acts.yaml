@@ -83,7 +83,8 @@ suites:
             x-ask: complete-task
             params: {message: {contextId: "{{$uuid}}"}}
             x-setup: true
-            x-accept: [{error_type: any, reason: a refusal is legal if it is the context that is refused}, {x-if: {send.response: []}}]
+            x-accept: [{x-if: {send.response: []}, reason: a refusal is legal if it is the context that is refused}]
+            x-excuse: [{<<: *neither, body: {task: &no {absent: true}, message: *no, statusUpdate: *no, artifactUpdate: *no}}]
             x-control: *plain-send
           - id: kept
             description: as sent, or left out, or else an error

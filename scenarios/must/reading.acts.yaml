@@ -154,6 +154,7 @@ suites:
             x-setup: true
             x-excuse:
               - *no-history
+            expect: {body: {history: {count_gte: 1}}}
 
       - id: get-at-most-1
         x-requirement: CORE-HIST-002
@@ -214,6 +215,7 @@ suites:
             x-setup: true
             x-excuse:
               - *no-history
+            expect: {body: {history: {count_gte: 1}}}
 
       - id: send-at-most-1
         x-requirement: CORE-HIST-007
@@ -288,6 +290,7 @@ suites:
             x-setup: true
             x-excuse:
               - *no-history
+            expect: {body: {history: {count_gte: 1}}}
 
       - id: list-at-most-1
         x-requirement: CORE-HIST-008
@@ -333,6 +336,7 @@ suites:
             x-setup: true
             x-excuse:
               - *no-history
+            expect: {body: {history: {count_gte: 1}}}
 
       - id: stream-at-most-1
         x-requirement: CORE-HIST-009

@@ -256,6 +256,10 @@ suites:
         x-requirement: CARD-EXT-001
         tags: [traffic]
         steps:
+          - id: public
+            operation: get_agent_card
+            expect: {body: {capabilities: {extendedAgentCard: true}}}
+            x-otherwise: {not_applicable: the card does not declare extendedAgentCard}
           - id: card
             description: a whole agent card
             operation: get_extended_agent_card

@@ -152,8 +152,8 @@ suites:
             x-setup: true
             repeat: *until-at-rest
           - id: same
-            description: which GetTask reports
-            assertion: {source: "{{stream.state}}", match: "{{read.response.status.state}}"}
+            description: the last state of its stream
+            assertion: {source: "{{read.response.status.state}}", match: "{{stream.state}}"}
 
       - id: fails-as-stored
         x-requirement: CORE-STREAM-006
@@ -174,8 +174,8 @@ suites:
             x-setup: true
             repeat: *until-at-rest
           - id: same
-            description: which GetTask reports
-            assertion: {source: "{{stream.state}}", match: "{{read.response.status.state}}"}
+            description: the last state of its stream
+            assertion: {source: "{{read.response.status.state}}", match: "{{stream.state}}"}
 
       - id: chunks-add-up
         x-requirement: CORE-STREAM-007

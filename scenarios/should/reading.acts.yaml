@@ -24,6 +24,7 @@ suites:
             x-setup: true
             x-excuse:
               - *no-history
+            expect: {body: {history: {count_gte: 1}}}
 
       - id: send-omits-history
         x-requirement: CORE-HIST-003
@@ -42,6 +43,7 @@ suites:
             x-setup: true
             x-excuse:
               - *no-history
+            expect: {body: {history: {count_gte: 1}}}
 
       - id: list-omits-history
         x-requirement: CORE-HIST-010
@@ -66,3 +68,4 @@ suites:
             x-setup: true
             x-excuse:
               - *no-history
+            expect: {body: {history: {count_gte: 1}}}
