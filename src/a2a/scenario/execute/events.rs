@@ -163,7 +163,7 @@ mod tests {
 
     #[test]
     fn states_may_repeat_but_not_restart_or_outlive_the_end() {
-        let breach = |states: &[&str]| {
+        let failed = |states: &[&str]| {
             let events: Vec<Value> = states
                 .iter()
                 .map(|state| json!({"statusUpdate": {"status": {"state": state}}}))
@@ -178,7 +178,7 @@ mod tests {
                 .and_then(|(index, _)| index)
         };
         assert_eq!(
-            breach(&[
+            failed(&[
                 SUBMITTED,
                 SUBMITTED,
                 INPUT_REQUIRED,
@@ -188,7 +188,7 @@ mod tests {
             ]),
             None
         );
-        assert_eq!(breach(&[WORKING, SUBMITTED]), Some(1));
-        assert_eq!(breach(&[WORKING, COMPLETED, WORKING]), Some(2));
+        assert_eq!(failed(&[WORKING, SUBMITTED]), Some(1));
+        assert_eq!(failed(&[WORKING, COMPLETED, WORKING]), Some(2));
     }
 }
