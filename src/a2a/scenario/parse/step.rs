@@ -131,21 +131,37 @@ impl Scope<'_> {
             let steps = retired::steps(known, written, &name.span)?;
             return self.nested_steps(&steps).map(Action::Group);
         };
-        let params = self.params(fields, &Shape::Free)?;
-        let Template::Map(entries) = &params else {
+        let mut params = self.params(fields, &Shape::Free)?;
+        let Template::Map(entries) = &mut params else {
             return Ok(Action::Check(check, params));
         };
         // An argument with a `{{…}}` in it is null here, and its type is checked when it runs.
         let is_known = |value: &Template| value.render(&Values::default()).ok();
-        let arguments: Map<_, _> = entries
-            .iter()
-            .map(|(key, value)| (key.clone(), is_known(value).unwrap_or_default()))
-            .collect();
-        match (check.validate)(Value::Object(arguments)) {
-            Err(error) if !error.to_string().starts_with("invalid type: null") => Err(written
-                .unwrap_or(name)
-                .problem(format!("wrong params for {known}: {error}"))),
-            _ => Ok(Action::Check(check, params)),
+        let mut strays = Vec::new();
+        loop {
+            let arguments: Map<_, _> = entries
+                .iter()
+                .map(|(key, value)| (key.clone(), is_known(value).unwrap_or_default()))
+                .collect();
+            let error = (check.validate)(Value::Object(arguments)).map_err(|it| it.to_string());
+            let Some(error) = error
+                .err()
+                .filter(|it| !it.starts_with("invalid type: null"))
+            else {
+                // Files of version 1 may have params that a check ignores.
+                self.warnings.extend(strays);
+                return Ok(Action::Check(check, params));
+            };
+            strays.push(
+                written
+                    .unwrap_or(name)
+                    .problem(format!("wrong params for {known}: {error}")),
+            );
+            let is_stray = |key| error.starts_with(&format!("unknown field `{key}`"));
+            match entries.iter().position(|(key, _)| is_stray(key)) {
+                Some(stray) => drop(entries.remove(stray)),
+                None => return Err(strays.swap_remove(0)),
+            }
         }
     }
 

@@ -129,3 +129,9 @@ fn a_files_text_cannot_act_on_the_terminal() {
         "{errors:?}"
     );
 }
+
+#[test]
+fn a_param_that_a_check_does_not_take_is_only_a_warning() {
+    let loaded = read(&with_step("x-check: pages-end\nparams: {size: 2, note: a}"));
+    assert_eq!((loaded.scenarios.len(), loaded.warnings.len()), (1, 1));
+}
