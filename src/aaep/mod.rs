@@ -110,7 +110,7 @@ pub fn run(
             spec: rule.spec(),
             phase: Phase::Closing,
             reported: true,
-            run: std::future::ready(output).boxed(),
+            run: std::future::ready(output.into()).boxed(),
         }
     });
     let mut run = RunResult {

@@ -46,9 +46,12 @@ pub struct RunArgs {
     /// Accept the failures that this file lists
     #[arg(long, value_name = "FILE", help_heading = "Verdict")]
     pub known_failures: Option<PathBuf>,
-    /// Write this run's failures to a file, for --known-failures
+    /// Write this run's failures, and what it tested, to a file for --known-failures
     #[arg(long, value_name = "FILE", help_heading = "Verdict")]
     pub write_known_failures: Option<PathBuf>,
+    /// Fail if less than this share of the applicable MUST requirements was tested
+    #[arg(long, value_name = "PERCENT", value_parser = values::percent, help_heading = "Verdict")]
+    pub min_coverage: Option<f64>,
     /// Trials in flight
     #[arg(short, long, alias = "test-threads", value_name = "N", default_value_t = DEFAULT_JOBS, value_parser = values::jobs, help_heading = "Connection")]
     pub jobs: usize,

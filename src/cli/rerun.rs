@@ -10,7 +10,7 @@ use super::{
 };
 
 /// These choose trials, shape the output, or would overwrite a file with a part of a run.
-const LEFT_OUT: [&str; 11] = [
+const LEFT_OUT: [&str; 12] = [
     "filters",
     "skip",
     "exact",
@@ -18,6 +18,7 @@ const LEFT_OUT: [&str; 11] = [
     "fail_fast",
     "known_failures",
     "write_known_failures",
+    "min_coverage",
     "format",
     "quiet",
     "color",

@@ -160,13 +160,14 @@ pub fn conclude(
     args: &RunArgs,
     options: &RunOptions,
 ) -> Result<Exit, Fatal> {
-    let selection = &options.selection;
     run.rerun = rerun::command();
     run.replay.report_dir = dir.path().to_owned();
-    run.scope.some_levels = !selection.has_all_levels();
-    run.scope.some_trials =
-        options.fail_fast || !selection.filters.is_empty() || !selection.skip.is_empty();
+    run.scope.selection = options.selection.clone();
+    run.scope.fail_fast = options.fail_fast;
     options.known.apply(&mut run);
+    let least = args.min_coverage.filter(|_| nextest_trial(args).is_none());
+    run.reasons
+        .extend(least.and_then(|least| verdict::below_coverage(&run, least)));
     console::out(&runner::total(&run, options));
 
     let written = write_reports(&run, dir);

@@ -196,11 +196,9 @@ impl Args {
             say(options, &format!("Settings from {path}\n"));
         }
 
-        let some_transports = !settings.transports.is_empty();
         let ca_file = settings.net.ca_certs.first().cloned();
         let caller = settings.net.primary.clone();
         let mut result = a2a::run(runtime, settings, options, &stop)?;
-        result.scope.some_transports = some_transports;
         result.replay.ca_file = ca_file;
         result.replay.client_cert = caller.client_cert;
         result.replay.client_key = caller.client_key;

@@ -30,6 +30,13 @@ pub fn timeout(text: &str) -> Result<Duration, String> {
     Ok(timeout)
 }
 
+pub fn percent(text: &str) -> Result<f64, String> {
+    match text.trim().trim_end_matches('%').trim_end().parse() {
+        Ok(percent @ 0.0..=100.0) => Ok(percent),
+        _ => Err("expected a percentage from 0 to 100, such as 70".into()),
+    }
+}
+
 pub fn jobs(text: &str) -> Result<usize, String> {
     match text.trim().parse() {
         Ok(jobs @ 1..=MAX_JOBS) => Ok(jobs),

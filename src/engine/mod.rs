@@ -4,6 +4,7 @@ pub mod console;
 mod exchange;
 mod exit;
 pub mod files;
+pub mod fingerprint;
 pub mod known_failures;
 mod outcome;
 mod requirement;
@@ -22,7 +23,7 @@ pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome};
 pub use requirement::{Ledger, Level, Requirement};
-pub use result::{Reason, ReplaySetup, RunResult, TrialOutput, TrialResult, TrialSpec};
+pub use result::{Reason, ReplaySetup, RunResult, Scope, TrialOutput, TrialResult, TrialSpec};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

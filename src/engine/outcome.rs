@@ -79,6 +79,8 @@ pub enum Halt {
     Fail(Box<Failure>),
     NotApplicable(String),
     NotTestable(String),
+    /// Not testable this time, for timing alone. The trial is tried again when the agent is less busy.
+    Inconclusive(String),
     KitError(String),
 }
 
@@ -94,7 +96,9 @@ impl From<Result<(), Halt>> for Outcome {
             Ok(()) => Self::Pass,
             Err(Halt::Fail(failure)) => Self::Fail(vec![*failure]),
             Err(Halt::NotApplicable(reason)) => Self::NotApplicable(reason),
-            Err(Halt::NotTestable(reason)) => Self::NotTestable(reason),
+            Err(Halt::NotTestable(reason) | Halt::Inconclusive(reason)) => {
+                Self::NotTestable(reason)
+            }
             Err(Halt::KitError(reason)) => Self::KitError(reason),
         }
     }

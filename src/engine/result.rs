@@ -1,12 +1,12 @@
 //! The one result of a run. Every report, and the exit code, is a function of it.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Exchange, Exit, Ledger, Level, Outcome};
+use super::{Exchange, Exit, Ledger, Level, Outcome, selection::Selection};
 
 /// What a trial is, before it runs.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +90,8 @@ pub struct RunResult {
     pub attachments: Vec<(String, Vec<u8>)>,
     pub replay: ReplaySetup,
     pub scope: Scope,
+    /// The names of trials that can be tested or not by what the target holds from earlier runs.
+    pub unsteady: BTreeSet<String>,
 }
 
 impl RunResult {
@@ -101,7 +103,7 @@ impl RunResult {
     }
 }
 
-/// Why a run does not pass, where no single trial shows it.
+/// What stands against a run, where no single trial shows it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Reason {
     /// The best end that the run can still have.
@@ -118,6 +120,14 @@ impl Reason {
             verdict: Exit::Failed,
             name,
             text: text.into(),
+        }
+    }
+
+    /// It changes no exit code, but the headline has it, and is not green.
+    pub fn for_caution(name: &'static str, text: impl Into<String>) -> Self {
+        Self {
+            verdict: Exit::Passed,
+            ..Self::to_fail(name, text)
         }
     }
 
@@ -142,16 +152,24 @@ pub struct ReplaySetup {
 }
 
 /// How the user narrowed a run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope {
-    /// By name, or by stopping at the first failure.
-    pub some_trials: bool,
-    pub some_levels: bool,
-    pub some_transports: bool,
+    pub selection: Selection,
+    pub fail_fast: bool,
+    /// Empty for all.
+    pub transports: Vec<String>,
+    /// The names of trials that the narrowing may have kept from being tested, such as a watcher
+    /// that got less traffic.
+    pub curtailed: BTreeSet<String>,
 }
 
 impl Scope {
-    pub fn is_whole(self) -> bool {
-        self == Self::default()
+    /// By name, or by stopping at the first failure.
+    pub fn some_trials(&self) -> bool {
+        self.fail_fast || self.selection.has_names()
+    }
+
+    pub fn is_whole(&self) -> bool {
+        !self.some_trials() && self.selection.has_all_levels() && self.transports.is_empty()
     }
 }

@@ -70,7 +70,24 @@ pub struct Planned {
     pub phase: Phase,
     /// False for a trial that only makes traffic. It is neither shown nor returned.
     pub reported: bool,
-    pub run: BoxFuture<'static, TrialOutput>,
+    pub run: BoxFuture<'static, Attempt>,
+}
+
+/// What one run of a trial gave.
+pub struct Attempt {
+    pub output: TrialOutput,
+    /// Another attempt, if only timing kept this one from a verdict. The runner starts it once all
+    /// other trials have had their turn: at first with a few others, then alone.
+    pub retry: Option<BoxFuture<'static, Attempt>>,
+}
+
+impl<T: Into<TrialOutput>> From<T> for Attempt {
+    fn from(output: T) -> Self {
+        Self {
+            output: output.into(),
+            retry: None,
+        }
+    }
 }
 
 /// Runs the plan, and returns the reported trials in its order, the closing ones last.

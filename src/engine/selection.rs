@@ -25,6 +25,10 @@ impl Selection {
         self.matches(&self.skip, spec)
     }
 
+    pub fn has_names(&self) -> bool {
+        !(self.filters.is_empty() && self.skip.is_empty())
+    }
+
     pub fn has_all_levels(&self) -> bool {
         self.levels.is_empty() || Level::ALL.iter().all(|level| self.levels.contains(level))
     }

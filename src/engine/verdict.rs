@@ -4,7 +4,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Exit, Level, Outcome, Reason, RunResult, TrialResult, text::count};
+use super::{
+    Exit, Level, Outcome, Reason, RunResult, TrialResult,
+    tally::{Counts, Tally},
+    text::count,
+};
 
 /// A trial's outcome once its level, `--strict` and the known failures are taken into account.
 /// Every report classifies trials by this alone. The order is from most to least urgent.
@@ -107,6 +111,25 @@ pub fn reasons(run: &RunResult) -> Vec<Reason> {
     let mut all: Vec<_> = own.into_iter().chain(run.reasons.clone()).collect();
     all.sort_by_key(|reason| std::cmp::Reverse(reason.verdict));
     all
+}
+
+/// Why the run fails, if it tested less than this percentage of the MUST requirements that apply.
+/// A narrowed run is measured against those that it selected.
+pub fn below_coverage(run: &RunResult, least: f64) -> Option<Reason> {
+    let whole = run.scope.is_whole();
+    let rows = Tally::of(run).rows.into_iter();
+    let counted = rows.filter(|row| row.level == Level::Must && (whole || !row.trials.is_empty()));
+    let must: Counts = counted.map(|row| row.status()).collect();
+    let which = if whole { "applicable" } else { "selected" };
+    (100.0 * (must.tested() as f64) < least * must.applicable() as f64).then(|| {
+        let text = format!(
+            "{} of the {which} MUST requirements were tested ({} of {}), and --min-coverage asks for {least}%",
+            must.coverage(),
+            must.tested(),
+            must.applicable()
+        );
+        Reason::to_fail("min-coverage", text)
+    })
 }
 
 /// The worst that any trial or reason calls for.

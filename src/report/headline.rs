@@ -11,7 +11,7 @@ pub struct Headline {
     pub exit: Exit,
     /// "PASSED", "FAILED", "NO VERDICT", or "NOTHING TESTED".
     pub word: &'static str,
-    /// A run that tested nothing exits with 0, but is never shown in green.
+    /// A run that tested nothing, or that passes with a caution, exits with 0 but is never shown in green.
     pub is_green: bool,
     /// Why, as a printable sentence.
     pub detail: String,
@@ -24,9 +24,10 @@ pub struct Headline {
 impl Headline {
     pub fn of(run: &RunResult, tally: &Tally) -> Self {
         let exit = verdict::exit(run);
-        let is_green = exit == Exit::Passed && tally.overall().tested() > 0;
+        let tested_any = tally.overall().tested() > 0;
+        let is_green = exit == Exit::Passed && tested_any && run.reasons.is_empty();
         let word = match exit {
-            Exit::Passed if is_green => "PASSED",
+            Exit::Passed if tested_any => "PASSED",
             Exit::Passed => "NOTHING TESTED",
             Exit::Failed => "FAILED",
             Exit::NoVerdict => "NO VERDICT",

@@ -51,6 +51,7 @@ fn new_suite(run: &RunResult, name: &str) -> TestSuite {
 fn reasons(run: &RunResult) -> Option<TestSuite> {
     let mut suite = new_suite(run, "run");
     let reasons = verdict::reasons(run).into_iter();
+    let reasons = reasons.filter(|reason| reason.verdict != Exit::Passed);
     for reason in reasons.filter(|reason| reason.name != verdict::KIT_ERRORS) {
         let (element, kind) = match reason.verdict {
             Exit::NoVerdict => (NonSuccessKind::Error, "no-verdict"),

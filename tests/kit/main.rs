@@ -15,3 +15,4 @@ mod scenarios;
 mod settings;
 mod support;
 mod tls;
+mod verdict;

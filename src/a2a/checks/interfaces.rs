@@ -38,8 +38,7 @@ pub async fn no_undeclared_binding(session: &Session) -> Result<(), Halt> {
             .any(|each| Binding::from_name(text(each, "protocolBinding")) == Some(*binding))
     };
     let clients: Vec<_> = session
-        .context()
-        .interfaces
+        .interfaces()
         .iter()
         .filter(|each| each.trouble.is_none())
         .map(|each| &each.client)

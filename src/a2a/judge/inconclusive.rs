@@ -18,7 +18,8 @@ pub fn of(record: &Record, identity: Identity, target: &Target) -> Option<Halt> 
             NetErrorKind::Local => Some(Halt::KitError(error.to_string())),
             // A rough end loses nothing once the last event is in.
             NetErrorKind::Broken if reaches_terminal(&record.payloads) => None,
-            NetErrorKind::Connect => Some(Halt::NotTestable(format!(
+            NetErrorKind::Timeout => Some(Halt::Inconclusive(error.to_string())),
+            NetErrorKind::Connect => Some(Halt::Inconclusive(format!(
                 "{error}; an agent that serves one call at a time needs a lower --jobs"
             ))),
             _ => Some(Halt::NotTestable(error.to_string())),

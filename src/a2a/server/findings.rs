@@ -7,9 +7,9 @@ use std::{
 };
 
 use crate::{
-    a2a::session::{Fact, Journal},
+    a2a::session::{Answer, Fact, Journal},
     engine::{
-        Exchange, Failure, Outcome, TrialOutput,
+        Exchange, Failure, Outcome, TrialOutput, fingerprint,
         rules::{Example, RuleTally},
     },
     net::lock,
@@ -27,11 +27,16 @@ struct Kept {
 
 #[derive(Default)]
 pub struct InterfaceFindings {
-    rules: RuleTally<&'static str, Failure>,
+    rules: RuleTally<&'static str, Distinct>,
     pub notes: BTreeSet<String>,
     /// Failures that kept other trials from running, by requirement. Each must be reported.
     pub blockers: BTreeMap<&'static str, Failure>,
     pub send_answered: bool,
+    pub send_accepted: bool,
+    pub send_refused: bool,
+    pub task_completed: bool,
+    /// How the first task ended that was asked to complete and did not.
+    pub task_stopped: Option<String>,
     /// Why the first send without a usable answer had none.
     pub send_lost: Option<String>,
 }
@@ -68,7 +73,8 @@ impl InterfaceFindings {
                 for requirement in &findings.checked {
                     let all = findings.violations.iter();
                     let own = all.filter(|violation| violation.requirement == *requirement);
-                    let failures = own.map(|violation| violation.failure.clone());
+                    let failures =
+                        own.map(|it| Distinct(fingerprint::of(&it.failure), it.failure.clone()));
                     self.rules.judge(requirement, failures);
                 }
             }
@@ -76,7 +82,14 @@ impl InterfaceFindings {
                 let blocker = self.blockers.entry(requirement);
                 blocker.or_insert_with(|| failure.clone());
             }
-            Fact::SendAnswered => self.send_answered = true,
+            Fact::SendAnswered(answer) => {
+                self.send_answered = true;
+                self.send_accepted |= *answer == Answer::Accepted;
+                self.send_refused |= *answer == Answer::Refused;
+            }
+            Fact::TaskCompleted => self.task_completed = true,
+            Fact::TaskStopped(how) => drop(self.task_stopped.get_or_insert_with(|| how.clone())),
+            Fact::Delayed => {}
             Fact::SendLost(cause) => drop(self.send_lost.get_or_insert_with(|| cause.clone())),
         }
     }
@@ -84,14 +97,19 @@ impl InterfaceFindings {
     /// A watcher's output. None if no exchange put the requirement to the test.
     pub fn watched(&self, requirement: &'static str) -> Option<TrialOutput> {
         let record = self.rules.get(requirement)?;
-        let (failures, all) = (&record.examples, record.held + record.broken);
+        let all = record.held + record.broken;
+        // Reports show the first few, which should be about different fields.
+        let mut fields = BTreeSet::new();
+        let examples = record.examples.iter().map(|example| &example.1);
+        let (firsts, others): (Vec<_>, Vec<_>) = examples.partition(|it| fields.insert(field(it)));
+        let failures: Vec<Failure> = firsts.into_iter().chain(others).cloned().collect();
         let shown = failures.iter().filter_map(|each| each.exchange.clone());
         let mut exchanges: Vec<Arc<Exchange>> = shown.collect();
         exchanges.dedup_by(|one, other| Arc::ptr_eq(one, other));
         let (outcome, note) = match record.broken {
             0 => (Outcome::Pass, format!("held in {all} exchanges")),
             broken => (
-                Outcome::Fail(failures.clone()),
+                Outcome::Fail(failures),
                 format!("broken in {broken} of {all} exchanges"),
             ),
         };
@@ -103,14 +121,20 @@ impl InterfaceFindings {
     }
 }
 
-impl Example for Failure {
-    const KEPT: usize = 3;
+/// A failure, after its fingerprint.
+struct Distinct(String, Failure);
 
-    /// The same field is at fault, wherever in a message it is.
+impl Example for Distinct {
+    /// Enough for every way in which one bug shows, so that a known-failures file can record them
+    /// all, in whatever order a run meets them.
+    const KEPT: usize = 32;
+
     fn repeats(&self, kept: &Self) -> bool {
-        fn field(failure: &Failure) -> Option<&str> {
-            failure.at.rsplit('.').next()?.split('[').next()
-        }
-        field(self) == field(kept)
+        self.0 == kept.0
     }
+}
+
+/// The field at fault, wherever in a message it is.
+fn field(failure: &Failure) -> Option<&str> {
+    failure.at.rsplit('.').next()?.split('[').next()
 }

@@ -1,13 +1,15 @@
 //! A run of the suite against an A2A server, from settings to the one result. The CLI calls it.
 
 mod findings;
+mod messages;
 mod plan;
 #[cfg(test)]
 mod tests;
 mod trials;
 
 use std::{
-    sync::{Arc, atomic::Ordering},
+    collections::BTreeSet,
+    sync::{Arc, Mutex, atomic::Ordering},
     time::{Duration, Instant},
 };
 
@@ -24,14 +26,20 @@ use super::{
     session::{Interface, Prompts, RunContext, Trouble},
 };
 use crate::engine::{
-    Fatal, Outcome, RunResult, TrialResult, TrialSpec,
-    runner::{self, Planned, RunOptions},
+    Fatal, Outcome, RunResult, Scope, TrialResult, TrialSpec, lock,
+    runner::{self, RunOptions},
     stop::Stop,
 };
 
 struct Run {
     context: Arc<RunContext>,
     findings: RunFindings,
+    /// The user's choices leave out scenarios whose traffic the watchers would have seen.
+    has_less_traffic: bool,
+    /// As in [`Scope`].
+    curtailed: Mutex<BTreeSet<String>>,
+    /// The time spent on retries that gave no verdict either.
+    retried_in_vain: Mutex<Duration>,
 }
 
 fn scenarios(settings: &Settings) -> Result<Vec<Arc<Scenario>>, Fatal> {
@@ -76,12 +84,22 @@ pub fn run(
         }
     })?;
 
+    let selection = &options.selection;
     let run = Arc::new(Run {
+        has_less_traffic: selection.has_names()
+            || !selection.has_all_levels()
+            || context.settings.read_only,
         context,
         findings: RunFindings::default(),
+        curtailed: Mutex::default(),
+        retried_in_vain: Mutex::default(),
     });
     let context = &run.context;
-    let (planned, filtered_out) = planned(&run, &scenarios, options);
+    let (entries, filtered_out) = selected(context, &scenarios, options);
+    let late = entries.iter().filter(|(entry, _)| entry.work.is_late());
+    let unsteady = late.map(|(entry, _)| entry.spec.name.clone()).collect();
+    let plan_one = |(entry, reported)| trials::planned(Arc::clone(&run), entry, reported);
+    let planned: Vec<_> = entries.into_iter().map(plan_one).collect();
     if !planned.iter().any(|trial| trial.reported) {
         return Err(Fatal::new(
             "no trial matches the selection on this agent's interfaces; --list shows the names",
@@ -102,6 +120,7 @@ pub fn run(
     watched.sort();
     watched.dedup();
     notes.extend(watched);
+    let reasons = runtime.block_on(messages::reasons(&run));
     notes.extend(runtime.block_on(cleanup::sweep(context)));
     let mut result = RunResult {
         ledger: plan::ledger_for(&scenarios),
@@ -117,7 +136,19 @@ pub fn run(
                 .iter()
                 .find_map(|interface| never_heard(&run, interface))
         }),
+        reasons,
         notes,
+        unsteady,
+        scope: Scope {
+            transports: context
+                .settings
+                .transports
+                .iter()
+                .map(|it| it.name().into())
+                .collect(),
+            curtailed: lock(&run.curtailed).clone(),
+            ..Scope::default()
+        },
         filtered_out,
         messages_sent: context.messages_sent.load(Ordering::Relaxed),
         attachments: vec![("a2a.protoset".into(), V1_0.protoset.to_vec())],
@@ -169,13 +200,12 @@ async fn connect(settings: Settings, stop: &Stop) -> Result<Arc<RunContext>, Fat
     )))
 }
 
-/// The trials to run, and how many the selection leaves out.
-fn planned(
-    run: &Arc<Run>,
+/// The trials to run, each with whether it is reported, and how many the selection leaves out.
+fn selected(
+    context: &RunContext,
     scenarios: &[Arc<Scenario>],
     options: &RunOptions,
-) -> (Vec<Planned>, usize) {
-    let context = &run.context;
+) -> (Vec<(plan::Entry, bool)>, usize) {
     let served: Vec<_> = context
         .interfaces
         .iter()
@@ -204,9 +234,7 @@ fn planned(
         .iter()
         .filter(|entry| !options.selection.admits(&entry.spec))
         .count();
-    let chosen = plan::select(entries, &options.selection).into_iter();
-    let planned = chosen.map(|(entry, reported)| trials::planned(Arc::clone(run), entry, reported));
-    (planned.collect(), filtered_out)
+    (plan::select(entries, &options.selection), filtered_out)
 }
 
 /// A failure that blocked a trial is always reported, even if its own trial passed or was not selected.

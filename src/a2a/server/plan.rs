@@ -40,6 +40,11 @@ pub struct Entry {
 }
 
 impl Work {
+    /// Whether it can be tested depends on how many tasks the agent holds.
+    pub fn is_late(&self) -> bool {
+        matches!(self, Self::Scenario(scenario) if tagged(scenario, LATE))
+    }
+
     pub fn bindings(&self) -> &[Binding] {
         match self {
             Self::Scenario(scenario) => &scenario.bindings,

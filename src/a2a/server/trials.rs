@@ -1,9 +1,9 @@
 //! Runs one planned trial: an attempt at a scenario, or the reading of a watcher's findings.
 //! The engine's runner calls what this gives it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::BoxFuture};
 
 use super::{
     Run,
@@ -15,11 +15,11 @@ use crate::{
         fixtures::cleanup,
         judge::Watcher,
         scenario::{self, Scenario},
-        session::{Journal, Session},
+        session::{Ended, Journal, Session},
     },
     engine::{
-        Halt, Outcome, TrialOutput,
-        runner::{Phase, Planned},
+        Halt, Outcome, TrialOutput, lock,
+        runner::{Attempt, Phase, Planned},
     },
 };
 
@@ -31,11 +31,11 @@ pub fn planned(run: Arc<Run>, entry: Entry, reported: bool) -> Planned {
             Work::Scenario(_) => Phase::Main,
         },
         reported,
-        run: async move { output(&run, entry).await }.boxed(),
+        run: first_attempt(run, entry).boxed(),
     }
 }
 
-async fn output(run: &Run, entry: Entry) -> TrialOutput {
+async fn first_attempt(run: Arc<Run>, entry: Entry) -> Attempt {
     let interfaces = &run.context.interfaces;
     let interface = entry.interface.and_then(|index| interfaces.get(index));
     if entry.interface.is_some() && interface.is_none() {
@@ -44,22 +44,74 @@ async fn output(run: &Run, entry: Entry) -> TrialOutput {
         return Outcome::NotApplicable(why).into();
     }
     let session = Session::new(Arc::clone(&run.context), interface.cloned(), entry.spec);
-    let mut output = match entry.work {
-        Work::Watcher(watcher) => watched(&session, &run.findings, watcher)
-            .unwrap_or_else(|halt| Outcome::from(Err(halt)).into()),
-        Work::Scenario(scenario) => {
-            let _kept = KeepOnDrop(&run.findings, session.journal().clone());
-            // Boxed, so that a trial that has not started holds no room for its steps.
-            attempt(&scenario, session).boxed().await
+    match entry.work {
+        Work::Scenario(scenario) => attempt(run, scenario, session).await,
+        Work::Watcher(watcher) => {
+            if run.has_less_traffic {
+                lock(&run.curtailed).insert(session.spec().name.clone());
+            }
+            let output = watched(&session, &run.findings, watcher);
+            redacted(
+                &run,
+                output.unwrap_or_else(|halt| Outcome::from(Err(halt)).into()),
+            )
+            .into()
         }
-    };
-    // The runner prints the outcome as soon as it has it.
+    }
+}
+
+/// The runner prints an outcome as soon as it has it.
+fn redacted(run: &Run, mut output: TrialOutput) -> TrialOutput {
     run.context.target.net.redactor().output(&mut output);
     output
 }
 
+/// Boxed, so that a trial that has not started holds no room for its steps.
+fn attempt(
+    run: Arc<Run>,
+    scenario: Arc<Scenario>,
+    session: Session,
+) -> BoxFuture<'static, Attempt> {
+    async move {
+        // What an inconclusive attempt saw counts too: a wrong value seen once is wrong.
+        let kept = KeepOnDrop(&run.findings, session.journal().clone());
+        let (began, next, is_retry) = (Instant::now(), session.next_attempt(), session.is_retry());
+        let ended = execute(&scenario, session).await;
+        drop(kept);
+        let settings = &run.context.settings;
+        let reason = ended.output.outcome.reason().unwrap_or_default();
+        if (ended.compares_interfaces && !settings.transports.is_empty())
+            || (settings.read_only && reason.contains("--read-only"))
+        {
+            lock(&run.curtailed).insert(next.spec().name.clone());
+        }
+        if ended.is_inconclusive && is_retry {
+            *lock(&run.retried_in_vain) += began.elapsed();
+        }
+        let output = redacted(&run, ended.output);
+        let retry = ended
+            .is_inconclusive
+            .then(|| retry(run, scenario, next, output.clone()).boxed());
+        Attempt { output, retry }
+    }
+    .boxed()
+}
+
+async fn retry(
+    run: Arc<Run>,
+    scenario: Arc<Scenario>,
+    session: Session,
+    last: TrialOutput,
+) -> Attempt {
+    // By then it is plain that load is not the cause, and an agent that hangs must not hold up the run.
+    if *lock(&run.retried_in_vain) >= run.context.timeout() {
+        return last.into();
+    }
+    attempt(run, scenario, session).await
+}
+
 /// Changes none of the run's findings: what it sees is in the session's journal.
-async fn attempt(scenario: &Scenario, session: Session) -> TrialOutput {
+async fn execute(scenario: &Scenario, session: Session) -> Ended {
     let result = scenario::execute(scenario, &session).await;
     cleanup::release(&session).await;
     session.finish(result)

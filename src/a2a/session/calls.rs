@@ -7,12 +7,15 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Intent, Session, Stream, intent::fill_message_id};
+use super::{Answer, Fact, Intent, Session, Stream, intent::fill_message_id};
 use crate::{
     a2a::{
-        binding::{Call, Client, RawCall, Record},
-        judge,
-        model::{Binding, Operation},
+        binding::{Call, Client, Ending, RawCall, Record},
+        judge::{self, inconclusive},
+        model::{
+            Binding, Operation, state,
+            view::{clip, joined_text, payload, state_of, text},
+        },
     },
     engine::Halt,
     net::{Identity, lock},
@@ -116,16 +119,58 @@ impl Session {
     }
 
     /// Judges a finished call and adds it to the evidence.
-    pub(super) fn admit(&self, mut record: Record, sent: Instant) -> Arc<Record> {
+    pub(super) fn admit(
+        &self,
+        mut record: Record,
+        identity: Identity,
+        sent: Instant,
+    ) -> Arc<Record> {
         let mut findings = judge::wire(&record);
         record.normalize();
         judge::content(&record, &mut findings);
         if let Some(interface) = &self.interface {
             lock(&interface.tasks).observe(&record, sent, &mut findings);
         }
+        if identity == Identity::Primary {
+            self.observe_work(&record);
+        }
         self.keep(&record.exchange);
         self.record_findings(findings, &record.exchange);
         Arc::new(record)
+    }
+
+    /// Notes whether the agent takes messages and completes tasks, which the run's verdict needs.
+    fn observe_work(&self, record: &Record) {
+        let read = record
+            .payloads
+            .first()
+            .filter(|_| record.operation == Some(Operation::GetTask));
+        let sends = record.operation.is_some_and(Operation::sends_message);
+        let events = record.payloads.iter().filter(|_| sends);
+        let mut holders = events
+            .filter_map(|event| Some(payload(event)?.1))
+            .chain(read);
+        if let Some(holder) = holders.rfind(|holder| state::is_at_rest(state_of(holder))) {
+            let message_id = text(&record.params["message"], "messageId");
+            match (state_of(holder), joined_text(&holder["status"]["message"])) {
+                (state::COMPLETED, _) => self.observe(Fact::TaskCompleted),
+                _ if !message_id.starts_with(&Intent::COMPLETE.prefix()) => {}
+                (state, words) if words.is_empty() => self.observe(Fact::TaskStopped(state.into())),
+                (state, words) => {
+                    self.observe(Fact::TaskStopped(format!("{state}: {:?}", clip(&words))))
+                }
+            }
+        }
+        if sends && inconclusive::of(record, Identity::Primary, self.target()).is_none() {
+            self.observe(Fact::SendAnswered(
+                match (&record.payloads[..], &record.error) {
+                    ([_, ..], _) => Answer::Accepted,
+                    ([], Some(_)) => Answer::Refused,
+                    ([], None) if record.ending == Ending::HungUp => return,
+                    ([], None) => Answer::Unreadable,
+                },
+            ));
+        }
     }
 }
 

@@ -40,7 +40,6 @@ pub(super) async fn excuse(
     let sends = record.operation.is_some_and(Operation::sends_message);
     let Some(halt) = inconclusive::of(record, identity, session.target()) else {
         if sends && identity == Identity::Primary {
-            session.observe(Fact::SendAnswered);
             require_text_taken(session, record).await?;
         }
         return match identity {
@@ -89,27 +88,13 @@ pub(super) async fn excuse(
 /// which says nothing of what the trial put into it.
 async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Halt> {
     let interface = session.interface()?;
-    let verdict = &interface.text_taken;
     if record.error.is_none() {
-        verdict.set(Ok(())).ok();
+        interface.takes_messages.store(true, Ordering::Relaxed);
     }
-    if require_words_taken(record).is_ok() {
+    if require_words_taken(record).is_ok() || interface.takes_messages.load(Ordering::Relaxed) {
         return Ok(());
     }
-    let try_plainest = || async {
-        session
-            .context()
-            .messages_sent
-            .fetch_add(1, Ordering::Relaxed);
-        let call = session.message(Operation::SendMessage, Intent::COMPLETE, json!({}));
-        let plain = interface.client.call(&call).await;
-        plain
-            .payloads
-            .iter()
-            .for_each(|reply| lock(&interface.tasks).adopt(reply, Identity::Primary));
-        require_words_taken(&plain)
-    };
-    verdict.get_or_init(try_plainest).await.clone()
+    require_words_taken(interface.plain_message(session.context()).await)
 }
 
 pub(super) async fn timed_out(
@@ -131,7 +116,7 @@ pub(super) async fn timed_out(
     if operation.is_some_and(Operation::sends_message) {
         session.observe(Fact::SendLost(reason.clone()));
     }
-    Halt::NotTestable(reason)
+    Halt::Inconclusive(reason)
 }
 
 /// Stops the run if the agent is gone, so that its death is one message and not many failures.
@@ -205,8 +190,7 @@ async fn task_is_still_there(session: &Session, record: &Record) -> Result<(), H
         .await;
     match read.payloads.first() {
         None if read.is_error(ErrorKind::TaskNotFound) => Err(purged()),
-        Some(task) if outrun && state::is_terminal(state_of(task)) => Err(Halt::NotTestable(
-            "the task finished before the trial was done with it; --prompt cancel=TEXT can name words that keep one working".into(),
+        Some(task) if outrun && state::is_terminal(state_of(task)) => Err(Halt::Inconclusive("the task finished before the trial was done with it; --prompt cancel=TEXT can name words that keep one working".into(),
         )),
         _ => Ok(()),
     }

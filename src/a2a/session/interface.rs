@@ -3,7 +3,10 @@
 
 use std::{
     fmt,
-    sync::Mutex,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -11,7 +14,7 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use uuid::Uuid;
 
-use super::Memo;
+use super::{Intent, Memo, RunContext};
 use crate::{
     a2a::{
         binding::{Call, Client, Ending, Record},
@@ -19,8 +22,8 @@ use crate::{
         judge::KnownTasks,
         model::{Binding, Operation, view::clip},
     },
-    engine::{Failure, Halt},
-    net::{NetError, NetErrorKind},
+    engine::{Failure, lock},
+    net::{Identity, NetError, NetErrorKind},
 };
 
 /// Why an interface cannot be tested at all.
@@ -53,8 +56,9 @@ pub struct Interface {
     pub tasks: Mutex<KnownTasks>,
     /// What fixtures make once for the interface.
     pub(super) memo: Memo,
-    /// Whether the agent takes a message of plain text at all.
-    pub(super) text_taken: OnceCell<Result<(), Halt>>,
+    /// Some message has been taken.
+    pub(super) takes_messages: AtomicBool,
+    plain_message: OnceCell<Record>,
     last_ping: tokio::sync::Mutex<Option<(Instant, Result<(), NetError>)>>,
 }
 
@@ -85,13 +89,30 @@ impl Interface {
             first_contact: vec![get, list],
             tasks: Mutex::default(),
             memo: Memo::default(),
-            text_taken: OnceCell::new(),
+            takes_messages: AtomicBool::new(false),
+            plain_message: OnceCell::new(),
             last_ping: tokio::sync::Mutex::default(),
         }
     }
 
     pub fn label(&self) -> &str {
         self.client.label()
+    }
+
+    /// The answer to the plainest message there is, which is sent once at most.
+    pub async fn plain_message(&self, context: &RunContext) -> &Record {
+        let send = || async {
+            context.messages_sent.fetch_add(1, Ordering::Relaxed);
+            let mut params = json!({});
+            context.prompts.fill(Intent::COMPLETE, &mut params);
+            let call = Call::new(Operation::SendMessage, params);
+            let record = self.client.call(&call).await;
+            for reply in &record.payloads {
+                lock(&self.tasks).adopt(reply, Identity::Primary);
+            }
+            record
+        };
+        self.plain_message.get_or_init(send).await
     }
 
     /// Whether the agent still answers. Trials that ask at the same time share one call.

@@ -16,9 +16,22 @@ pub enum Fact {
     Watched(Findings),
     /// A failure under this requirement kept the trial from running. It must be reported.
     Blocker(&'static str, Failure),
-    SendAnswered,
+    /// A send of the user's got an answer: a result, an error, or one that cannot be read.
+    SendAnswered(Answer),
+    TaskCompleted,
+    /// A task that was asked to complete came to rest otherwise: its state, and the agent's words.
+    TaskStopped(String),
+    /// Timing kept shared work from its result, whatever the attempt then did without it.
+    Delayed,
     /// A send got no usable answer, for this reason.
     SendLost(String),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    Accepted,
+    Refused,
+    Unreadable,
 }
 
 pub struct Observation {
@@ -27,6 +40,11 @@ pub struct Observation {
     pub fact: Fact,
     /// The making of a shared fixture is in the journal of each attempt that uses it, and counts once.
     taken: AtomicBool,
+}
+
+pub(super) fn shows_delay(observations: &[Arc<Observation>]) -> bool {
+    let mut facts = observations.iter().map(|observation| &observation.fact);
+    facts.any(|fact| matches!(fact, Fact::Delayed))
 }
 
 /// Clones write to the same journal.

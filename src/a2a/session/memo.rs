@@ -10,16 +10,27 @@ use tokio::sync::OnceCell;
 
 use crate::net::lock;
 
+/// With the round of attempts that it belongs to.
+type Name = (&'static str, u8);
 type Cell = Arc<OnceCell<Box<dyn Any + Send + Sync>>>;
 
 #[derive(Default)]
-pub struct Memo(Mutex<HashMap<(TypeId, &'static str), Cell>>);
+pub struct Memo(Mutex<HashMap<(TypeId, Name), Cell>>);
 
 impl Memo {
+    pub fn get<T: Clone + 'static>(&self, name: Name) -> Option<T> {
+        let cells = lock(&self.0);
+        cells
+            .get(&(TypeId::of::<T>(), name))?
+            .get()?
+            .downcast_ref()
+            .cloned()
+    }
+
     /// The value of this type and name. `work` runs only if there is none, and others wait for it.
     pub async fn get_or_init<T: Clone + Send + Sync + 'static>(
         &self,
-        name: &'static str,
+        name: Name,
         work: impl Future<Output = T>,
     ) -> T {
         let cell = Arc::clone(lock(&self.0).entry((TypeId::of::<T>(), name)).or_default());

@@ -25,7 +25,8 @@ pub use diagnosis::require_words_taken;
 use futures_util::future::BoxFuture;
 pub use intent::{Intent, Prompts};
 pub use interface::{Interface, Trouble, one_task_page, unknown_task};
-pub use journal::{Fact, Journal};
+pub use journal::{Answer, Fact, Journal};
+use journal::{Observation, shows_delay};
 use memo::Memo;
 use serde_json::Value;
 pub use stream::Stream;
@@ -37,7 +38,7 @@ use super::{
     model::{Binding, COMMON, Dialect},
 };
 use crate::{
-    engine::{Exchange, Halt, TrialOutput, TrialSpec},
+    engine::{Exchange, Halt, Outcome, TrialOutput, TrialSpec},
     net::lock,
 };
 
@@ -49,6 +50,7 @@ struct Evidence {
     notes: Vec<String>,
     /// Tasks that were still running when the session got them.
     running: Vec<String>,
+    compares_interfaces: bool,
 }
 
 /// Clones add to the same evidence.
@@ -60,6 +62,8 @@ pub struct Session {
     spec: Arc<TrialSpec>,
     evidence: Arc<Mutex<Evidence>>,
     journal: Journal,
+    /// 0 for a trial's first attempt.
+    round: u8,
 }
 
 impl Session {
@@ -74,7 +78,29 @@ impl Session {
             spec: Arc::new(spec),
             evidence: Arc::default(),
             journal: Journal::default(),
+            round: 0,
         }
+    }
+
+    /// A session for the trial's next attempt.
+    pub fn next_attempt(&self) -> Self {
+        Self {
+            evidence: Arc::default(),
+            journal: Journal::default(),
+            round: self.round + 1,
+            ..self.clone()
+        }
+    }
+
+    /// The agent is less busy than during first attempts.
+    pub fn is_retry(&self) -> bool {
+        self.round > 0
+    }
+
+    /// Every interface under test. What rests on them all depends on `--transport`.
+    pub fn interfaces(&self) -> &[Arc<Interface>] {
+        lock(&self.evidence).compares_interfaces = true;
+        &self.context.interfaces
     }
 
     pub fn context(&self) -> &RunContext {
@@ -138,7 +164,7 @@ impl Session {
     /// This session on each other working interface of the same tenant.
     pub fn elsewhere(&self) -> Result<Vec<Self>, Halt> {
         let own = self.interface()?;
-        let others = self.context.interfaces.iter().filter(|other| {
+        let others = self.interfaces().iter().filter(|other| {
             other.client.binding() != own.client.binding()
                 && other.client.tenant() == own.client.tenant()
                 && other.trouble.is_none()
@@ -193,6 +219,7 @@ impl Session {
 
     /// Runs `work` in the first session on this interface that asks for `name`, and gives its
     /// result to all. A failure in it is then no one trial's, and counts against the send.
+    /// Work that timing defeated is done again for the next round of attempts.
     pub async fn once<T: Clone + Send + Sync + 'static>(
         &self,
         name: &'static str,
@@ -201,9 +228,20 @@ impl Session {
         let first = async {
             let start = self.journal.len();
             let result = self.counting_against("CORE-SEND-001", work.await);
+            if matches!(result, Err(Halt::Inconclusive(_))) {
+                self.observe(Fact::Delayed);
+            }
             (result, self.journal.since(start))
         };
-        let (result, observed) = self.interface()?.memo.get_or_init(name, first).await;
+        let memo = &self.interface()?.memo;
+        let mut earlier = (0..self.round).filter_map(|round| memo.get((name, round)));
+        let is_settled = |(result, observed): &(Result<T, Halt>, Vec<Arc<Observation>>)| {
+            result.is_ok() || !shows_delay(observed)
+        };
+        let (result, observed) = match earlier.find(is_settled) {
+            Some(settled) => settled,
+            None => memo.get_or_init((name, self.round), first).await,
+        };
         // The session that did the work may be one that the run does not keep.
         self.journal.extend(observed);
         result
@@ -233,7 +271,9 @@ impl Session {
     }
 
     /// Turns the way that the scenario ended into the trial's output.
-    pub fn finish(self, result: Result<(), Halt>) -> TrialOutput {
+    pub fn finish(self, result: Result<(), Halt>) -> Ended {
+        let timed =
+            matches!(result, Err(Halt::Inconclusive(_))) || shows_delay(&self.journal.since(0));
         let result = match result {
             Err(Halt::Fail(failure)) => {
                 Err(self.explained(&failure).unwrap_or(Halt::Fail(failure)))
@@ -241,12 +281,25 @@ impl Session {
             other => other,
         };
         let evidence = mem::take(&mut *lock(&self.evidence));
-        TrialOutput {
-            outcome: blame::outcome(&self.spec.requirement, result, &evidence.violations),
-            exchanges: evidence.exchanges,
-            notes: evidence.notes,
+        let outcome = blame::outcome(&self.spec.requirement, result, &evidence.violations);
+        Ended {
+            is_inconclusive: timed && matches!(outcome, Outcome::NotTestable(_)),
+            compares_interfaces: evidence.compares_interfaces,
+            output: TrialOutput {
+                outcome,
+                exchanges: evidence.exchanges,
+                notes: evidence.notes,
+            },
         }
     }
+}
+
+/// What came of an attempt.
+pub struct Ended {
+    pub output: TrialOutput,
+    /// Timing kept it from a verdict.
+    pub is_inconclusive: bool,
+    pub compares_interfaces: bool,
 }
 
 /// It outlives its session, since a webhook call that comes late is still judged.

@@ -210,7 +210,7 @@ impl<'a> Stream<'a> {
             if self.left_open && record.ending == Ending::HungUp {
                 record.ending = Ending::LeftOpen;
             }
-            self.record = Some(self.session.admit(record, self.sent));
+            self.record = Some(self.session.admit(record, self.identity, self.sent));
         }
         self.record
             .clone()

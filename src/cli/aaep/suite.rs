@@ -261,7 +261,11 @@ impl Common {
         let (mut run, subject) = aaep::run(&runtime, &target, &network, &options, &stop)?;
         runtime.shutdown_background();
         run.rerun = rerun::command();
-        run.scope.some_trials = narrowed;
+        if narrowed {
+            run.scope.selection = options.selection.clone();
+            // A test is also judged on the traffic that others make.
+            run.scope.curtailed = run.trials.iter().map(|it| it.spec.name.clone()).collect();
+        }
         options.known.apply(&mut run);
         run.reasons.extend(report::reason(&run, subject.level));
         let report = Report::new(&run, subject);

@@ -1,19 +1,27 @@
 //! Reads and writes the YAML form of `KnownFailures`.
 
-use std::{fmt::Write as _, fs, io, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write as _,
+    fs, io,
+    path::Path,
+};
 
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
-use super::{Entry, Subject};
+use super::{Entry, Subject, Tested};
 use crate::engine::{Fatal, files};
 
-const VERSION: u32 = 1;
+/// Version 1 lacks `observed` and `tested`.
+const VERSION: u32 = 2;
+const TESTED: &str = "tested:";
 /// Several times what listing every trial of a run takes.
 const SIZE_LIMIT: u64 = 1024 * 1024;
 const HEADER: &str = "\
 # Failures that do not block `agent-tck --known-failures`, each with its reason.
 # An entry that no longer fails blocks the run until it is removed.
+# So does a trial under `tested` that can no longer be tested.
 ";
 
 /// Read first, so that a newer file is refused for its version and not for a key that it added.
@@ -29,6 +37,7 @@ struct Document {
     _version: String,
     #[serde(default)]
     failures: Option<Vec<Spanned<Listed>>>,
+    tested: Option<BTreeMap<String, BTreeSet<String>>>,
 }
 
 #[derive(Deserialize)]
@@ -38,6 +47,7 @@ struct Listed {
     requirement: Option<String>,
     transport: Option<String>,
     reason: Option<String>,
+    observed: Option<Vec<String>>,
 }
 
 impl Listed {
@@ -65,7 +75,12 @@ impl Listed {
             (None, Some(id)) => Subject::Requirement { id, transport },
         };
         let reason = given(self.reason).ok_or("this entry needs a `reason`")?;
-        Ok(Entry { subject, reason })
+        let observed = self.observed.unwrap_or_default();
+        Ok(Entry {
+            subject,
+            reason,
+            observed,
+        })
     }
 }
 
@@ -74,6 +89,7 @@ pub(super) struct File {
     text: String,
     /// Each with the index of the line that it starts on.
     listed: Vec<(usize, Entry)>,
+    pub tested: Tested,
 }
 
 impl File {
@@ -89,13 +105,12 @@ impl File {
             ))
         })?;
         let text = tidy(&text);
-        let listed = parse(&text).map_err(|problem| {
+        parse(text).map_err(|problem| {
             Fatal(format!(
                 "bad known failures in {name}: {}",
                 problem.replace("<input>", &name.to_string())
             ))
-        })?;
-        Ok(Self { text, listed })
+        })
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -103,46 +118,60 @@ impl File {
     }
 
     /// The text with some entries dropped and others added. It is edited line by line, which keeps
-    /// its comments and layout; a layout that this would damage is written afresh.
-    pub fn edited(&self, keep: impl Fn(&Entry) -> bool, added: &[Entry]) -> String {
+    /// its comments and layout; a layout that this would break is written afresh.
+    pub fn edited(
+        &self,
+        keep: impl Fn(&Entry) -> bool,
+        added: &[Entry],
+        tested: &Tested,
+    ) -> String {
         let wanted: Vec<&Entry> = self
             .entries()
             .filter(|entry| keep(entry))
             .chain(added)
             .collect();
-        let edited = self.edited_in_place(&keep, added);
-        let is_right = |listed: Vec<(usize, Entry)>| {
-            listed
-                .iter()
-                .map(|(_, entry)| entry)
-                .eq(wanted.iter().copied())
-        };
-        if !self.text.lines().all(is_remark) && parse(&edited).is_ok_and(is_right) {
+        let record = render_tested(tested);
+        let edited = self.edited_in_place(&keep, added) + &record;
+        let is_right =
+            |file: Self| file.tested == *tested && file.entries().eq(wanted.iter().copied());
+        if !self.text.lines().all(is_remark) && parse(edited.clone()).is_ok_and(is_right) {
             return edited;
         }
         let comments = self.text.lines().filter(|line| line.starts_with('#'));
         let header: String = comments.map(|line| format!("{line}\n")).collect();
         let header = if header.is_empty() { HEADER } else { &header };
         let entries: String = wanted.iter().map(|entry| render(entry, "  ")).collect();
-        format!("{header}version: {VERSION}\nfailures:\n{entries}")
+        format!("{header}version: {VERSION}\nfailures:\n{entries}{record}")
     }
 
+    /// Without `tested`, which goes last.
     fn edited_in_place(&self, keep: impl Fn(&Entry) -> bool, added: &[Entry]) -> String {
         let lines: Vec<&str> = self.text.lines().collect();
         let mut dropped = vec![false; lines.len()];
+        if let Some(start) = lines.iter().position(|line| line.starts_with(TESTED)) {
+            let inside = |line: &&&str| line.starts_with(' ') || is_remark(line);
+            let length = 1 + lines[start + 1..].iter().take_while(inside).count();
+            for index in start..start + length {
+                dropped[index] = !lines[index].trim_start().starts_with('#');
+            }
+        }
+        // The last entry ends where the next top-level key begins.
+        let last = self.listed.last().map_or(0, |(start, _)| *start);
+        let is_key = |index: &usize| lines[*index].starts_with(char::is_alphabetic);
+        let end_of_list = (last + 1..lines.len()).find(is_key).unwrap_or(lines.len());
         let ends = self
             .listed
             .iter()
             .skip(1)
             .map(|(start, _)| *start)
-            .chain([lines.len()]);
+            .chain([end_of_list]);
         for ((start, entry), next) in self.listed.iter().zip(ends) {
             let Some(span) = lines.get(*start..next).filter(|_| !keep(entry)) else {
                 continue;
             };
             let end = next - span.iter().rev().take_while(|line| is_remark(line)).count();
             // A comment above an entry goes with it, unless it may be about the next entry too.
-            let is_shared = end == next && next < lines.len();
+            let is_shared = end == next && next < end_of_list;
             let above = lines[..*start].iter().rev();
             let own = above.take_while(|line| !is_shared && line.trim_start().starts_with('#'));
             dropped[start - own.count()..end].fill(true);
@@ -150,7 +179,10 @@ impl File {
         let first = self.listed.first().and_then(|(start, _)| lines.get(*start));
         let indent = first.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
         let kept = lines.iter().zip(dropped).filter(|(_, dropped)| !dropped);
-        let kept = kept.map(|(line, _)| format!("{line}\n"));
+        let kept = kept.map(|(line, _)| match line.starts_with("version:") {
+            true => format!("{}\n", line.replacen(['1', '2'], &VERSION.to_string(), 1)),
+            false => format!("{line}\n"),
+        });
         kept.chain(added.iter().map(|entry| render(entry, indent)))
             .collect()
     }
@@ -177,31 +209,47 @@ fn is_remark(line: &str) -> bool {
         .is_none_or(|first| first == '#')
 }
 
-fn parse(text: &str) -> Result<Vec<(usize, Entry)>, String> {
+fn parse(text: String) -> Result<File, String> {
     if text.lines().all(is_remark) {
-        return Ok(Vec::new());
+        return Ok(File {
+            text,
+            ..File::default()
+        });
     }
-    let shape = "the file starts with `version: 1`, and lists its entries under `failures:`";
+    let shape = format!(
+        "the file starts with `version: {VERSION}`, and lists its entries under `failures:`"
+    );
     let explain =
         |error: serde_saphyr::Error| error.to_string().trim_start_matches("error: ").to_owned();
     let Versioned { version } =
-        serde_saphyr::from_str(text).map_err(|error| format!("{}\n{shape}", explain(error)))?;
+        serde_saphyr::from_str(&text).map_err(|error| format!("{}\n{shape}", explain(error)))?;
     let version = version.ok_or_else(|| format!("it has no `version`; {shape}"))?;
-    if version.value.trim().parse() != Ok(f64::from(VERSION)) {
-        return Err(format!(
-            "line {}: it has format version {:?}, and this agent-tck reads version {VERSION}",
-            version.referenced.line(),
-            version.value
-        ));
-    }
-    let document: Document = serde_saphyr::from_str(text).map_err(explain)?;
+    let (line, written) = (version.referenced.line(), version.value.trim());
+    let number = (1..=VERSION).find(|known| written.parse() == Ok(f64::from(*known)));
+    let number = number.ok_or_else(|| {
+        format!("line {line}: it has format version {written:?}, and this agent-tck reads 1 and {VERSION}")
+    })?;
+    let document: Document = serde_saphyr::from_str(&text).map_err(explain)?;
     let entry = |listed: Spanned<Listed>| {
         let line = listed.referenced.line() as usize;
         let entry = listed.value.into_entry();
         let entry = entry.map_err(|problem| format!("line {line}: {problem}"))?;
         Ok((line.saturating_sub(1), entry))
     };
-    document.failures.into_iter().flatten().map(entry).collect()
+    let listed = document.failures.into_iter().flatten().map(entry);
+    let listed: Vec<_> = listed.collect::<Result<_, String>>()?;
+    let observes = listed.iter().any(|(_, entry)| !entry.observed.is_empty());
+    if number == 1 && (observes || document.tested.is_some()) {
+        return Err(format!(
+            "line {line}: `observed` and `tested` need `version: {VERSION}`"
+        ));
+    }
+    let tested = Tested(document.tested.unwrap_or_default());
+    Ok(File {
+        text,
+        listed,
+        tested,
+    })
 }
 
 pub(super) fn write(path: &Path, text: &str) -> Result<(), Fatal> {
@@ -228,10 +276,34 @@ fn render(entry: &Entry, indent: &str) -> String {
             )
         }
     };
-    format!(
+    let mut text = format!(
         "{indent}- {subject}\n{indent}  reason: {}\n",
         quoted(&entry.reason)
-    )
+    );
+    if !entry.observed.is_empty() {
+        let _ = writeln!(text, "{indent}  observed:");
+    }
+    for fingerprint in &entry.observed {
+        let _ = writeln!(text, "{indent}    - {}", quoted(fingerprint));
+    }
+    text
+}
+
+fn render_tested(tested: &Tested) -> String {
+    let mut text = String::new();
+    if !tested.0.is_empty() {
+        let _ = writeln!(text, "{TESTED}");
+    }
+    for (trial, transports) in &tested.0 {
+        let transports: Vec<_> = transports.iter().map(|name| name_scalar(name)).collect();
+        let _ = writeln!(
+            text,
+            "  {}: [{}]",
+            name_scalar(trial),
+            transports.join(", ")
+        );
+    }
+    text
 }
 
 fn name_scalar(name: &str) -> String {

@@ -2,13 +2,16 @@
 //! the runner and the CLI.
 
 mod file;
+mod tested;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
-use self::file::File;
-use super::{Failure, Fatal, Outcome, RunResult, TrialResult, TrialSpec, tally::Status};
+use self::{file::File, tested::Tested};
+use super::{
+    Failure, Fatal, Outcome, RunResult, TrialResult, TrialSpec, fingerprint, tally::Status,
+};
 
 /// The trials that an entry is about.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,8 +42,8 @@ impl Subject {
             Self::Trial(_) => true,
             Self::Requirement { transport, .. } => {
                 run.incomplete.is_none()
-                    && !run.scope.some_trials
-                    && (transport.is_some() || !run.scope.some_transports)
+                    && !run.scope.some_trials()
+                    && (transport.is_some() || run.scope.transports.is_empty())
             }
         }
     }
@@ -65,9 +68,31 @@ fn letters(name: &str) -> String {
 struct Entry {
     subject: Subject,
     reason: String,
+    /// The fingerprints of the failures that it excuses. If empty, it excuses any.
+    observed: Vec<String>,
 }
 
 impl Entry {
+    fn excuses(&self, failure: &Failure) -> bool {
+        self.observed.is_empty() || self.observed.contains(&fingerprint::of(failure))
+    }
+
+    /// Its trials fail, but none in a way that it records.
+    fn is_outdated(&self, run: &RunResult) -> bool {
+        let covered = run.trials.iter().filter(|it| self.subject.covers(&it.spec));
+        let mut failures = covered.flat_map(|it| it.outcome.failures());
+        self.status(run) == Some(Status::Fail)
+            && self.saw_all(run)
+            && !failures.any(|failure| self.excuses(failure))
+    }
+
+    /// The run gave all trials that this covers their full chance to fail.
+    fn saw_all(&self, run: &RunResult) -> bool {
+        let mut covered = run.trials.iter().filter(|it| self.subject.covers(&it.spec));
+        let is_curtailed = covered.any(|it| run.scope.curtailed.contains(&it.spec.name));
+        self.subject.ran_whole(run) && !is_curtailed
+    }
+
     /// None if the run has no trial that this entry covers.
     fn status(&self, run: &RunResult) -> Option<Status> {
         let covered = |trial: &&TrialResult| self.subject.covers(&trial.spec);
@@ -83,37 +108,48 @@ impl Entry {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct KnownFailures {
     entries: Vec<Entry>,
+    tested: Tested,
 }
 
 impl KnownFailures {
     pub fn load(path: &Path) -> Result<Self, Fatal> {
-        let entries = File::read(path)?.entries().cloned().collect();
-        Ok(Self { entries })
+        let file = File::read(path)?;
+        Ok(Self {
+            entries: file.entries().cloned().collect(),
+            tested: file.tested,
+        })
     }
 
-    /// Why this trial may fail. An entry for the trial itself outranks one for its requirement.
-    pub fn reason_for(&self, spec: &TrialSpec) -> Option<&str> {
-        let entry = self
-            .covering(spec)
-            .min_by_key(|entry| match &entry.subject {
-                Subject::Trial(_) => 0,
-                Subject::Requirement { transport, .. } => 1 + u8::from(transport.is_none()),
-            })?;
+    /// Why this trial may have these failures. An entry for the trial itself outranks one for its
+    /// requirement.
+    pub fn reason_for(&self, spec: &TrialSpec, failures: &[Failure]) -> Option<&str> {
+        let entries = failures.iter().map(|failure| self.excusing(spec, failure));
+        let entries: Vec<&Entry> = entries.collect::<Option<_>>()?;
+        Some(&entries.first()?.reason)
+    }
+
+    fn excusing(&self, spec: &TrialSpec, failure: &Failure) -> Option<&Entry> {
+        let entries = self.covering(spec).filter(|entry| entry.excuses(failure));
+        entries.min_by_key(|entry| match &entry.subject {
+            Subject::Trial(_) => 0,
+            Subject::Requirement { transport, .. } => 1 + u8::from(transport.is_none()),
+        })
+    }
+
+    /// The reason of an entry that names this very trial, so that a pass alone makes it stale.
+    pub fn reason_naming(&self, spec: &TrialSpec) -> Option<&str> {
+        let mut entries = self.covering(spec);
+        let entry = entries.find(|entry| matches!(entry.subject, Subject::Trial(_)))?;
         Some(&entry.reason)
     }
 
-    /// Whether an entry names this very trial, so that a pass alone makes that entry stale.
-    pub fn names_trial(&self, spec: &TrialSpec) -> bool {
-        self.covering(spec)
-            .any(|entry| matches!(entry.subject, Subject::Trial(_)))
-    }
-
-    /// Marks the listed trials that failed, and the passing trials of every stale entry.
+    /// Marks the listed trials that failed and the passing trials of every stale entry, and fails
+    /// a run that tests less than the file records.
     pub fn apply(&self, run: &mut RunResult) {
         let stale: Vec<&Entry> = self.entries.iter().filter(|e| e.is_stale(run)).collect();
         for trial in &mut run.trials {
-            let reason = match trial.outcome {
-                Outcome::Fail(_) => self.reason_for(&trial.spec),
+            let reason = match &trial.outcome {
+                Outcome::Fail(failures) => self.reason_for(&trial.spec, failures),
                 Outcome::Pass => stale
                     .iter()
                     .find(|entry| entry.subject.covers(&trial.spec))
@@ -121,7 +157,17 @@ impl KnownFailures {
                 _ => None,
             };
             trial.known = reason.map(str::to_owned);
+            if let (None, Outcome::Fail(_)) = (reason, &trial.outcome)
+                && let Some(recorded) = self
+                    .covering(&trial.spec)
+                    .find_map(|it| it.observed.first())
+            {
+                let name = &trial.spec.name;
+                let note = format!("{name} fails in another way than the known one: {recorded}");
+                run.notes.push(note);
+            }
         }
+        run.reasons.extend(self.tested.reason(run));
         let unmatched: Vec<String> = (self.entries.iter())
             .filter(|entry| run.scope.is_whole() && entry.status(run).is_none())
             .map(|entry| entry.subject.describe())
@@ -134,8 +180,8 @@ impl KnownFailures {
         }
     }
 
-    /// Brings a file up to date with a run: adds its failures and drops what it shows fixed. Other
-    /// entries stay as they are, so that shards of a run can update one file in turn.
+    /// Brings a file up to date with a run: adds its failures and what it tested, and drops what
+    /// it shows fixed or lost. The rest stays as it is, so that shards of a run can update one file in turn.
     pub fn write(run: &RunResult, path: &Path) -> Result<(), Fatal> {
         if let Some(cause) = run.inconclusive() {
             let path = path.display();
@@ -148,27 +194,32 @@ impl KnownFailures {
         } else {
             File::default()
         };
-        let keep = |entry: &Entry| !entry.is_stale(run);
+        let keep = |entry: &Entry| !(entry.is_stale(run) || entry.is_outdated(run));
         let kept = Self {
             entries: file
                 .entries()
                 .filter(|entry| keep(entry))
                 .cloned()
                 .collect(),
+            ..Self::default()
         };
         let mut added = Vec::new();
         for trial in &run.trials {
-            if let Outcome::Fail(failures) = &trial.outcome
-                && kept.reason_for(&trial.spec).is_none()
-            {
-                let observed = || failures.first().map(observed).unwrap_or_default();
-                added.push(Entry {
-                    subject: Subject::Trial(trial.spec.name.clone()),
-                    reason: trial.known.clone().unwrap_or_else(observed),
-                });
-            }
+            let failures = trial.outcome.failures().iter();
+            let new: Vec<_> = failures
+                .filter(|it| kept.excusing(&trial.spec, it).is_none())
+                .collect();
+            let Some(first) = new.first() else { continue };
+            let observed: BTreeSet<_> = new.iter().map(|it| fingerprint::of(it)).collect();
+            added.push(Entry {
+                subject: Subject::Trial(trial.spec.name.clone()),
+                reason: trial.known.clone().unwrap_or_else(|| first_reason(first)),
+                observed: observed.into_iter().collect(),
+            });
         }
-        file::write(path, &file.edited(keep, &added))
+        let mut tested = file.tested.clone();
+        tested.update(run);
+        file::write(path, &file.edited(keep, &added, &tested))
     }
 
     fn covering(&self, spec: &TrialSpec) -> impl Iterator<Item = &Entry> {
@@ -178,7 +229,7 @@ impl KnownFailures {
 }
 
 /// A first reason for a new entry, which its owner can replace.
-fn observed(failure: &Failure) -> String {
+fn first_reason(failure: &Failure) -> String {
     /// It is a reminder; the evidence is in the reports.
     const LONGEST: usize = 200;
     let sentence = failure.to_string();

@@ -12,6 +12,7 @@ use crate::engine::{
 const GRPC: &str = "must::grpc::LIST-001::order";
 const REST: &str = "must::http_json::LIST-001::order";
 const OTHER: &str = "must::grpc::LIST-002::size";
+const TESTED: &str = "tested:\n  LIST-001::order: [grpc, http_json]\n  LIST-002::size: [grpc]\n";
 
 fn file(text: &str) -> NamedTempFile {
     let file = NamedTempFile::new().unwrap();
@@ -74,14 +75,14 @@ fn a_transport_narrows_a_requirement_in_any_spelling() {
 #[test]
 fn a_shard_judges_only_entries_that_it_ran_whole() {
     let mut shard = run(vec![trial(GRPC, Outcome::Pass)]);
-    shard.scope.some_transports = true;
+    shard.scope.transports = vec!["grpc".into()];
     assert_eq!(
         exit_with(&listing("requirement: LIST-001"), shard.clone()),
         Exit::Passed
     );
     let on_grpc = listing("requirement: LIST-001, transport: grpc");
     assert_eq!(exit_with(&on_grpc, shard.clone()), Exit::Failed);
-    shard.scope.some_trials = true;
+    shard.scope.selection.filters = vec!["order".into()];
     assert_eq!(exit_with(&on_grpc, shard), Exit::Passed);
 }
 
@@ -110,7 +111,7 @@ fn a_written_file_excuses_its_run_whatever_the_agent_said() {
     let known = KnownFailures::load(&path).unwrap();
     assert!(
         known
-            .reason_for(&run.trials[0].spec)
+            .reason_for(&run.trials[0].spec, run.trials[0].outcome.failures())
             .unwrap()
             .ends_with(got)
     );
@@ -125,13 +126,15 @@ fn a_rewrite_keeps_reasons_comments_and_what_the_run_did_not_cover() {
     );
     let fixed = format!("# About size\n- trial: {OTHER}\n  reason: fixed by now\n");
     let uncovered = "# Another shard\n- requirement: TIME-001\n  reason: clocks\n";
-    let added = format!("- trial: {REST}\n  reason: \"id: expected a string, got 7\"\n");
+    let added = format!(
+        "- trial: {REST}\n  reason: \"id: expected a string, got 7\"\n  observed:\n    - \"id: expected a string, got *\"\n"
+    );
     assert_eq!(
         rewritten(
             &format!("{kept}{fixed}{uncovered}"),
             &failing(&[GRPC, REST])
         ),
-        format!("{kept}{uncovered}{added}")
+        format!("{kept}{uncovered}{added}{TESTED}").replace("version: 1", "version: 2")
     );
 }
 
@@ -142,7 +145,9 @@ fn a_layout_that_cannot_be_edited_is_written_afresh() {
     );
     assert_eq!(
         rewritten(&flow, &failing(&[GRPC])),
-        "# Ours\nversion: 1\nfailures:\n  - requirement: LIST-001\n    transport: grpc\n    reason: \"mine\"\n"
+        format!(
+            "# Ours\nversion: 2\nfailures:\n  - requirement: LIST-001\n    transport: grpc\n    reason: \"mine\"\n{TESTED}"
+        )
     );
 }
 
@@ -189,10 +194,14 @@ fn a_bad_file_is_refused_with_the_cause_and_the_place() {
     for (text, expected) in [
         ("failures: []".to_owned(), "no `version`"),
         (
-            "version: 2\nnew_key: 1".to_owned(),
-            "line 1: it has format version \"2\"",
+            "version: 3\nnew_key: 1".to_owned(),
+            "line 1: it has format version \"3\"",
         ),
-        (format!("{GRPC}\n"), "starts with `version: 1`"),
+        (format!("{GRPC}\n"), "starts with `version: 2`"),
+        (
+            entry("requirement: A, reason: r, observed: [x]"),
+            "need `version: 2`",
+        ),
         (
             entry("requirement: A"),
             "line 3: this entry needs a `reason`",
@@ -213,5 +222,82 @@ fn a_bad_file_is_refused_with_the_cause_and_the_place() {
         let error = KnownFailures::load(file.path()).unwrap_err().0;
         assert!(error.contains(expected), "{error}");
         assert!(error.contains(file.path().to_str().unwrap()), "{error}");
+    }
+}
+
+fn recorded(run: &RunResult) -> KnownFailures {
+    KnownFailures::load(file(&rewritten("", run)).path()).unwrap()
+}
+
+fn with_got(got: &str) -> RunResult {
+    let mut run = failing(&[]);
+    run.trials[0].outcome = Outcome::Fail(vec![Failure::new("error", "a task", got)]);
+    run
+}
+
+#[test]
+fn a_written_entry_excuses_only_its_own_failure_and_a_hand_written_one_any() {
+    let known = recorded(&with_got("HTTP 400 for task 7f3a"));
+    assert_eq!(
+        exit_with(&known, with_got("HTTP 400 for task 0b11")),
+        Exit::Passed
+    );
+    assert_eq!(
+        exit_with(&known, with_got("HTTP 500 for task 7f3a")),
+        Exit::Failed
+    );
+    let any = listing(&format!("trial: \"{GRPC}\""));
+    assert_eq!(exit_with(&any, with_got("HTTP 500")), Exit::Passed);
+}
+
+#[test]
+fn a_rewrite_replaces_a_failure_that_changed_and_is_otherwise_stable() {
+    let first = rewritten("", &with_got("HTTP 400"));
+    assert_eq!(rewritten(&first, &with_got("HTTP 400")), first);
+    assert_eq!(
+        rewritten(&first, &with_got("HTTP 500")),
+        first.replace("400", "500")
+    );
+    assert_eq!(
+        rewritten(&first, &failing(&[])),
+        rewritten("", &failing(&[]))
+    );
+}
+
+#[test]
+fn trials_that_can_no_longer_be_tested_block_with_their_one_cause() {
+    let known = recorded(&failing(&[]));
+    for lost in [Outcome::NotTestable, Outcome::NotApplicable] {
+        let mut run = failing(&[]);
+        run.trials[0].outcome = lost("task 7f3a9c1e never ends".into());
+        run.trials[1].outcome = lost("task 0b11d2aa never ends".into());
+        assert_eq!(
+            exit_with(&listing("requirement: X"), run.clone()),
+            Exit::Passed
+        );
+        assert_eq!(exit_with(&recorded(&run), run.clone()), Exit::Passed);
+        known.apply(&mut run);
+        assert_eq!((exit(&run), run.reasons.len()), (Exit::Failed, 1));
+        let text = &run.reasons[0].text;
+        assert!(
+            text.contains("2 trials") && text.contains("The cause: task"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_missing_transport_is_a_loss_unless_the_user_left_it_out() {
+    let text = rewritten("", &failing(&[]));
+    let known = KnownFailures::load(file(&text).path()).unwrap();
+    let only_grpc = run(vec![trial(GRPC, Outcome::Pass)]);
+    assert_eq!(exit_with(&known, only_grpc.clone()), Exit::Failed);
+
+    let (mut by_transport, mut by_name) = (only_grpc.clone(), only_grpc);
+    by_transport.scope.transports = vec!["grpc".into()];
+    by_name.scope.selection.filters = vec!["::grpc::".into()];
+    for shard in [by_transport, by_name] {
+        assert_eq!(rewritten(&text, &shard), text);
+        assert_eq!(exit_with(&known, shard), Exit::Passed);
     }
 }

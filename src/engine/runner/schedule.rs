@@ -7,15 +7,14 @@ use std::{
     time::Instant,
 };
 
-use futures_util::{
-    FutureExt, StreamExt,
-    future::{self, BoxFuture},
-    stream,
-};
+use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream};
 use indicatif::ProgressBar;
 
-use super::{Phase, Planned, RunOptions, display::Shown};
-use crate::engine::{Exit, Outcome, TrialOutput, TrialResult, stop::Stop, verdict::Standing};
+use super::{Attempt, Phase, Planned, RunOptions, display::Shown};
+use crate::engine::{Exit, Outcome, TrialResult, stop::Stop, verdict::Standing};
+
+/// The first retries run this many times fewer at once than `--jobs`.
+const QUIETER: usize = 8;
 
 pub struct Job {
     pub trial: Planned,
@@ -42,48 +41,71 @@ pub async fn run(
         failed_fast: Stop::default(),
         progress,
     });
-    let (main, closing): (Vec<_>, _) = jobs
-        .into_iter()
-        .partition(|job| job.trial.phase == Phase::Main);
-    let mut results = schedule.phase(main).await;
-    results.extend(schedule.phase(closing).await);
-    results
+    let placed = jobs.into_iter().enumerate();
+    let (mut main, closing): (Vec<_>, _) =
+        placed.partition(|(_, job)| job.trial.phase == Phase::Main);
+    let mut results = Vec::new();
+    let jobs = schedule.options.jobs.max(1);
+    for (at_once, is_last) in [(jobs, false), (jobs.div_ceil(QUIETER), false), (1, true)] {
+        main = schedule.round(main, at_once, is_last, &mut results).await;
+    }
+    schedule.round(closing, jobs, true, &mut results).await;
+    results.sort_by_key(|(place, _)| *place);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+enum Ended {
+    /// None if the trial is not reported.
+    Done(Option<TrialResult>),
+    Again(Job),
 }
 
 impl Schedule {
-    async fn phase(self: &Arc<Self>, jobs: Vec<Job>) -> Vec<TrialResult> {
-        let mut results: Vec<(usize, TrialResult)> = stream::iter(jobs.into_iter().enumerate())
-            .map(|(place, job)| {
-                let schedule = Arc::clone(self);
-                tokio::spawn(async move { Some((place, schedule.job(job).await?)) })
-            })
-            .buffer_unordered(self.options.jobs.max(1))
-            .map(|ended| ended.unwrap_or_else(|error| resume_unwind(error.into_panic())))
-            .filter_map(future::ready)
-            .collect()
-            .await;
-        results.sort_by_key(|(place, _)| *place);
-        results.into_iter().map(|(_, result)| result).collect()
+    /// Makes one attempt at each job, and gives those that are to be tried again.
+    async fn round(
+        self: &Arc<Self>,
+        jobs: Vec<(usize, Job)>,
+        at_once: usize,
+        is_last: bool,
+        results: &mut Vec<(usize, TrialResult)>,
+    ) -> Vec<(usize, Job)> {
+        let started = stream::iter(jobs).map(|(place, job)| {
+            let schedule = Arc::clone(self);
+            tokio::spawn(async move { (place, schedule.job(job, is_last).await) })
+        });
+        let mut running = started.buffer_unordered(at_once);
+        let mut again = Vec::new();
+        while let Some(ended) = running.next().await {
+            match ended.unwrap_or_else(|error| resume_unwind(error.into_panic())) {
+                (place, Ended::Done(result)) => results.extend(result.map(|it| (place, it))),
+                (place, Ended::Again(job)) => again.push((place, job)),
+            }
+        }
+        again.sort_by_key(|(place, _)| *place);
+        again
     }
 
-    async fn job(&self, Job { trial, shown }: Job) -> Option<TrialResult> {
+    async fn job(&self, Job { trial, shown }: Job, is_last: bool) -> Ended {
         let started = Instant::now();
-        let output = match trial.phase {
+        let Attempt { output, retry } = match trial.phase {
             Phase::Main => self.until_stopped(trial.run).await,
             Phase::Closing => catching_panics(trial.run).await,
         };
+        if let Some(run) = retry.filter(|_| !is_last && self.cause().is_none()) {
+            let trial = Planned { run, ..trial };
+            return Ended::Again(Job { trial, shown });
+        }
         self.progress.inc(1);
         if !trial.reported {
-            return None;
+            return Ended::Done(None);
         }
         // Whether a pass makes a requirement's entry stale is known only at the end of the run.
         let known = &self.options.known;
-        let listed = match output.outcome {
-            Outcome::Fail(_) => true,
-            Outcome::Pass => known.names_trial(&trial.spec),
-            _ => false,
+        let reason = match &output.outcome {
+            Outcome::Fail(failures) => known.reason_for(&trial.spec, failures),
+            Outcome::Pass => known.reason_naming(&trial.spec),
+            _ => None,
         };
-        let reason = known.reason_for(&trial.spec).filter(|_| listed);
         let result = TrialResult {
             known: reason.map(str::to_owned),
             spec: trial.spec,
@@ -98,10 +120,10 @@ impl Schedule {
                 .stop(format!("--fail-fast stopped at {}", result.spec.name));
         }
         let _ = shown.send(Shown::of(&result, self.options.strict));
-        Some(result)
+        Ended::Done(Some(result))
     }
 
-    async fn until_stopped(&self, run: BoxFuture<'static, TrialOutput>) -> TrialOutput {
+    async fn until_stopped(&self, run: BoxFuture<'static, Attempt>) -> Attempt {
         if let Some(cause) = self.cause() {
             return Outcome::NotTestable(format!("not started: {cause}")).into();
         }
@@ -120,7 +142,7 @@ impl Schedule {
     }
 }
 
-async fn catching_panics(run: BoxFuture<'static, TrialOutput>) -> TrialOutput {
+async fn catching_panics(run: BoxFuture<'static, Attempt>) -> Attempt {
     let ended = AssertUnwindSafe(run).catch_unwind().await;
     ended.unwrap_or_else(|panic| {
         Outcome::KitError(format!("the kit panicked: {}", panic_text(&*panic))).into()

@@ -141,3 +141,38 @@ fn a_stopped_run_is_never_called_ok() {
     run.incomplete = Some("it died".into());
     assert!(total(&run, &jobs(1)).contains("test result: FAILED. 1 passed"));
 }
+
+#[test]
+fn a_trial_is_tried_again_after_the_others_and_twice_at_most() {
+    fn undecided(log: Arc<std::sync::Mutex<String>>, left: u8) -> BoxFuture<'static, Attempt> {
+        Box::pin(async move {
+            log.lock().unwrap().push('r');
+            match left {
+                0 => Outcome::Pass.into(),
+                _ => Attempt {
+                    retry: Some(undecided(log, left - 1)),
+                    ..Outcome::NotTestable("late".into()).into()
+                },
+            }
+        })
+    }
+    for (attempts_lost, outcome, order) in [
+        (1, Outcome::Pass, "ror"),
+        (2, Outcome::Pass, "rorr"),
+        (3, Outcome::NotTestable("late".into()), "rorr"),
+    ] {
+        let log = Arc::<std::sync::Mutex<String>>::default();
+        let shared = log.clone();
+        let retried = Planned {
+            run: undecided(log.clone(), attempts_lost),
+            ..trial("retried", pending())
+        };
+        let other = trial("other", async move {
+            shared.lock().unwrap().push('o');
+            failed()
+        });
+        let all = outcomes(vec![retried, other], jobs(1), &Stop::default());
+        assert_eq!(all, [outcome, failed()]);
+        assert_eq!(*log.lock().unwrap(), order);
+    }
+}

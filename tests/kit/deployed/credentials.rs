@@ -199,7 +199,7 @@ fn secrets_that_the_agent_echoes_are_hidden_in_every_spelling() {
         "--verbose-log",
     ];
     let run = front.kit().args(flags).run();
-    run.exits(1).says("[redacted]");
+    run.exits(2).says("[redacted]");
     for part in [
         "Zebra",
         "Quilt",

@@ -109,3 +109,17 @@ fn grpc_calls_in_flight_together_share_no_connection() {
     let calls: Vec<_> = front.seen().into_iter().filter(Seen::is_grpc).collect();
     assert!(calls.len() > 1 && calls.iter().all(|call| !call.reused));
 }
+
+#[test]
+fn a_trial_that_only_ran_out_of_time_is_tried_again() {
+    let is_first = std::sync::atomic::AtomicBool::new(true);
+    let front = Plan::new(&["jsonrpc-only"])
+        .rule(move |seen| {
+            match seen.is_send() && is_first.swap(false, std::sync::atomic::Ordering::SeqCst) {
+                true => Reply::Never,
+                false => Reply::Forward,
+            }
+        })
+        .start();
+    passes_on(&front.kit().args(["--timeout", "3"]).run(), &["jsonrpc"]);
+}

@@ -254,7 +254,7 @@ async fn stance<'a>(session: &Session, interface: &'a Interface) -> Option<Stanc
 pub async fn same_on_every_binding(session: &Session) -> Result<(), Halt> {
     let interface = session.declared_interface()?;
     let mut others = Vec::new();
-    for other in &session.context().interfaces {
+    for other in session.interfaces() {
         if other.client.binding() != interface.client.binding()
             && other.client.tenant() == interface.client.tenant()
         {

@@ -55,7 +55,7 @@ fn address(session: &Session, declared: &str) -> Option<Url> {
         return Url::parse(declared).ok();
     }
     let bare = Url::parse(&format!("https://{declared}")).ok()?;
-    let interfaces = session.context().interfaces.iter();
+    let interfaces = session.interfaces().iter();
     interfaces
         .filter(|interface| interface.client.binding() == Binding::Grpc)
         .flat_map(|interface| &interface.first_contact)

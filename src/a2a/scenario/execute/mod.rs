@@ -120,7 +120,7 @@ impl<'t> Run<'t> {
         let result = self.act(step).await.map_err(|halt| step.explain(halt));
         let failed = match result {
             Err(Halt::Fail(_)) => true,
-            Err(Halt::NotTestable(_)) => matches!(step.action, Action::Given(..)),
+            Err(Halt::NotTestable(_) | Halt::Inconclusive(_)) => matches!(step.action, Action::Given(..)),
             _ => false,
         };
         let error = self.values.get(&format!("{}.error", step.id));

@@ -1,0 +1,55 @@
+//! Whether the agent took the run's messages and did its work at all. An agent that refuses every
+//! message breaks no rule, but nobody may rest on such a run. Asked once, when the trials are over.
+
+use super::Run;
+use crate::{a2a::session::Interface, engine::Reason};
+
+pub async fn reasons(run: &Run) -> Vec<Reason> {
+    let mut refusing = Vec::new();
+    for interface in &run.context.interfaces {
+        refusing.extend(
+            refusal(run, interface)
+                .await
+                .map(|it| (interface.label(), it)),
+        );
+    }
+    let labels: Vec<_> = refusing.iter().map(|(label, _)| *label).collect();
+    let refused = refusing.first().map(|(_, refusal)| {
+        let text = format!(
+            "the agent accepted no message on {}; it answered {refusal}. If it needs other words, give them with --prompt complete-task=TEXT",
+            labels.join(", ")
+        );
+        Reason::for_no_verdict("accepts-messages", text)
+    });
+    refused.into_iter().chain(never_completed(run)).collect()
+}
+
+/// What the interface said, if it refused all messages.
+async fn refusal(run: &Run, interface: &Interface) -> Option<String> {
+    let label = interface.label();
+    let only_refused = run
+        .findings
+        .on(label, |it| it.send_refused && !it.send_accepted);
+    if !only_refused || run.context.stop.reason().is_some() {
+        return None;
+    }
+    // The selected trials may have sent only what ought to be refused.
+    let plain = interface.plain_message(&run.context).await;
+    plain.payloads.is_empty().then(|| plain.describe())
+}
+
+fn never_completed(run: &Run) -> Option<Reason> {
+    let labels = run
+        .context
+        .interfaces
+        .iter()
+        .map(|interface| interface.label());
+    let found = labels.map(|label| {
+        run.findings
+            .on(label, |it| (it.task_completed, it.task_stopped.clone()))
+    });
+    let (completed, stopped): (Vec<bool>, Vec<_>) = found.unzip();
+    let stopped = stopped.into_iter().flatten().next()?;
+    let text = format!("no task ever completed: asked for ordinary work, the agent gave {stopped}");
+    (!completed.contains(&true)).then(|| Reason::for_caution("completes-tasks", text))
+}
