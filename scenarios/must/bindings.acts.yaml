@@ -1,5 +1,8 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-shared:
+  valid-list: &valid-list
+    - {id: valid, operation: list_tasks, params: {pageSize: 1, historyLength: 0}, x-setup: true}
 suites:
   - id: must-bindings
     name: Each binding, and all together
@@ -99,6 +102,7 @@ suites:
             raw: {method: POST, path: "/", body: {jsonrpc: "1.0", id: 1, method: ListTasks, params: {pageSize: 1, historyLength: 0}}}
             x-service-headers: true
             expect_error: {}
+            x-control: *valid-list
 
       - id: no-version-member
         x-requirement: JSONRPC-FMT-004
@@ -110,6 +114,7 @@ suites:
             raw: {method: POST, path: "/", body: {id: 1, method: ListTasks, params: {pageSize: 1, historyLength: 0}}}
             x-service-headers: true
             expect_error: {}
+            x-control: *valid-list
 
       - id: no-method
         x-requirement: JSONRPC-FMT-004
@@ -132,14 +137,6 @@ suites:
             raw: {method: POST, path: "/", headers: {Content-Type: application/json}, body_raw: '"hello"'}
             x-service-headers: true
             expect_error: {}
-
-      - id: no-params
-        x-requirement: JSONRPC-FMT-005
-        level: must
-        name: GetExtendedAgentCard without params is answered as with them
-        transport: [jsonrpc]
-        steps:
-          - {id: check, x-check: params-are-optional}
 
       - id: broken-json
         x-requirement: JSONRPC-ERR-004
@@ -190,3 +187,5 @@ suites:
             raw: {method: POST, path: "/message:send", headers: {Content-Type: application/json}, body_raw: '{"message": {"role": '}
             x-service-headers: true
             expect_error: {}
+            x-control:
+              - {id: valid, operation: send_message, x-ask: complete-task, x-setup: true}

@@ -6,12 +6,8 @@ x-shared:
   until-ended: &until-ended
     until: status.state in [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED]
     x-within: grace
-  slow: &slow {id: task, x-given: slow-task}
-  cancel: &cancel {id: cancel, operation: cancel_task, params: {id: "{{task.id}}"}, x-accept: [{error_type: any}]}
-  same-work: &same-work {id: send, operation: send_message, x-ask: long-running, x-needs-task: true}
-  same-work-done: &same-work-done {id: twin, x-given: task, x-from: "{{send.response.task}}"}
-  read-back: &read-back {id: read, operation: get_task, params: {id: "{{task.id}}"}, x-setup: true}
-  still-canceled: &still-canceled {id: stored, assertion: {source: "{{read.response.status.state}}", match: TASK_STATE_CANCELED}}
+  # A task that has just finished is refused too, which another try can avoid.
+  unless-too-late: &unless-too-late [{id: still-live, x-given: live-task, x-from: "{{task.response}}"}]
 suites:
   - id: must-cancelling
     name: Cancelling tasks
@@ -27,6 +23,7 @@ suites:
             operation: cancel_task
             params: {id: "{{task.id}}"}
             x-excuse: [{error_type: {one_of: [TaskNotCancelableError, UnsupportedOperationError]}, reason: *declined}]
+            description: or else TaskNotCancelableError
             expect: {body: {id: "{{task.id}}"}}
           - id: at-once
             assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
@@ -61,6 +58,8 @@ suites:
             operation: cancel_task
             params: {id: "{{task.id}}"}
             x-excuse: [{error_type: {one_of: [TaskNotCancelableError, UnsupportedOperationError]}, reason: *declined}]
+            description: or else TaskNotCancelableError
+            x-control: *unless-too-late
             expect: {body: {id: "{{task.id}}"}}
           - id: at-once
             assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
@@ -68,7 +67,7 @@ suites:
               instead:
                 - id: under-way
                   assertion: {source: "{{cancel.response.status.state}}", match: {not: *ended}}
-                  x-otherwise: {not_testable: *declined}
+                  x-otherwise: {inconclusive: the task finished before the cancel came}
                 - id: read
                   operation: get_task
                   params: {id: "{{task.id}}"}
@@ -141,37 +140,17 @@ suites:
         name: A canceled task does not finish its work after all
         tags: [slow]
         steps:
-          # On a busy agent the work can end before the cancel arrives, so there are three tries.
-          # The same work, begun later, ends after this one would have.
-          - *slow
-          - *cancel
+          - {id: task, x-given: slow-task}
+          - {id: cancel, operation: cancel_task, params: {id: "{{task.id}}"}, x-accept: [{error_type: any}]}
           - id: canceled
             assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
-            x-otherwise:
-              instead:
-                - *slow
-                - *cancel
-                - id: canceled
-                  assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
-                  x-otherwise:
-                    instead:
-                      - *slow
-                      - *cancel
-                      - id: canceled
-                        assertion: {source: "{{cancel.response.status.state}}", match: TASK_STATE_CANCELED}
-                        x-otherwise: {not_testable: *declined}
-                      - *same-work
-                      - *same-work-done
-                      - *read-back
-                      - *still-canceled
-                - *same-work
-                - *same-work-done
-                - *read-back
-                - *still-canceled
-          - *same-work
-          - *same-work-done
-          - *read-back
-          - *still-canceled
+            x-control: *unless-too-late
+            x-otherwise: {not_testable: *declined}
+          # The same work, begun later, ends after this one would have.
+          - {id: send, operation: send_message, x-ask: long-running, x-needs-task: true}
+          - {id: twin, x-given: task, x-from: "{{send.response.task}}"}
+          - {id: read, operation: get_task, params: {id: "{{task.id}}"}, x-setup: true}
+          - {id: stored, assertion: {source: "{{read.response.status.state}}", match: TASK_STATE_CANCELED}}
 
       - id: stays-canceled
         x-requirement: CORE-CANCEL-004
@@ -196,26 +175,3 @@ suites:
             params: {id: "{{task.id}}"}
             x-accept: [{error_type: {one_of: [TaskNotCancelableError, TaskNotFoundError]}}]
             expect: {body: {status: {state: TASK_STATE_CANCELED}}}
-
-      - id: sibling-is-spared
-        x-requirement: CORE-CANCEL-006
-        level: must
-        name: Another task of the context is not canceled
-        steps:
-          - {id: task, x-given: waiting-task}
-          - id: send
-            operation: send_message
-            x-ask: input-required
-            params: {message: {contextId: "{{task.contextId}}"}}
-            expect: {body: {task: {contextId: "{{task.contextId}}", id: {not: "{{task.id}}"}}}}
-            x-otherwise: {not_testable: "it needs several tasks in one context, and the agent did not make them"}
-            x-needs-task: true
-          - {id: sibling, x-given: task, x-from: "{{send.response.task}}"}
-          - {id: cancel, x-given: canceled-task, x-from: "{{task.response}}"}
-          - id: read
-            operation: get_task
-            params: {id: "{{sibling.id}}"}
-            x-setup: true
-          - id: spared
-            description: only another task was canceled
-            assertion: {source: "{{read.response.status.state}}", match: {not: TASK_STATE_CANCELED}}

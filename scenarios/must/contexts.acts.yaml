@@ -209,6 +209,8 @@ suites:
               - x-client-error: true
                 not_applicable: true
                 reason: the agent takes no further message in the context of a finished task (§3.4.1)
+              - {error_type: any, reason: the agent fails on such a message; see CORE-SEND-004}
+            x-needs-task: true
           - id: new
             description: a new task, and not the finished one
             assertion: {source: "{{send.response.task.id}}", match: {not: "{{task.id}}"}}

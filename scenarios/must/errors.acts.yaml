@@ -14,28 +14,6 @@ suites:
             params: {id: "{{$uuid}}"}
             expect_error: {}
 
-      - id: negative-history
-        x-requirement: CORE-ERR-002
-        level: must
-        name: GetTask refuses a negative historyLength
-        steps:
-          - {id: task, x-given: shared-task}
-          - id: read
-            operation: get_task
-            params: {id: "{{task.id}}", historyLength: -1}
-            expect_error: {}
-
-      - id: negative-history-in-send
-        x-requirement: CORE-ERR-002
-        level: must
-        name: A send refuses a negative historyLength
-        steps:
-          - id: send
-            operation: send_message
-            params: {configuration: {historyLength: -1}}
-            x-ask: complete-task
-            expect_error: {}
-
       - id: parts-not-a-list
         x-requirement: CORE-ERR-002
         level: must

@@ -55,29 +55,6 @@ suites:
             params: {taskId: "{{task.id}}", id: "{{hook.id}}"}
             expect: {body: {url: "{{webhookUrl}}?hook"}}
 
-      - id: outlasts-another
-        x-requirement: PUSH-CREATE-005
-        level: must
-        name: A webhook is still registered after a second one without an ID
-        preconditions: {capabilities: {pushNotifications: true}}
-        steps:
-          - {id: task, x-given: live-task}
-          - id: first
-            operation: create_push_config
-            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}?first"}
-            x-setup: true
-            capture: {id: id}
-          - id: second
-            operation: create_push_config
-            params: {taskId: "{{task.id}}", url: "{{webhookUrl}}?second"}
-            x-setup: true
-            capture: {id: id}
-          - id: read
-            operation: get_push_config
-            params: {taskId: "{{task.id}}", id: "{{first.id}}"}
-            description: each registration without an ID needs one of its own
-            expect: {body: {url: "{{webhookUrl}}?first"}}
-
       - id: create-on-unknown-task
         x-requirement: PUSH-CREATE-003
         level: must
@@ -316,6 +293,9 @@ suites:
             params: {taskId: "{{task.id}}"}
             assertions:
               - {source: "{{list.response}}", none: {path: "configs[*]", match: {url: "{{webhookUrl}}?foreign"}}}
+          - id: lists-own
+            assertion: {source: "{{list.response}}", any: {path: "configs[*]", match: {url: "{{webhookUrl}}?own"}}}
+            x-otherwise: {not_testable: "the task's own configuration is not listed either; see PUSH-LIST-001"}
 
       - id: gone-after-delete
         x-requirement: PUSH-DEL-001
@@ -396,12 +376,15 @@ suites:
             operation: delete_push_config
             params: {taskId: "{{task.id}}", id: "{{deleted.response.id}}"}
             x-setup: true
+          - {id: still-live, x-given: live-task, x-from: "{{task.response}}"}
           - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
           - id: wait
             expect_webhook:
               x-task-ended: true
               x-url: "{{otherWebhookUrl}}"
               min_count: 0
+          # Other work, so that a busy agent has had time for a second call.
+          - {id: other, x-given: task}
           # Calls to two webhooks leave together, but need not arrive together. One about an update from
           # before the deletion may still come; one about the end cannot be such.
           - id: silent
@@ -573,6 +556,30 @@ suites:
               x-task-ended: true
               x-url: "{{otherWebhookUrl}}"
               events: *tells-the-end
+
+      - id: completion-is-pushed
+        x-requirement: PUSH-DELIVER-002
+        level: must
+        name: The end of work that outlasts its send is pushed
+        preconditions: {capabilities: {pushNotifications: true}}
+        tags: [slow]
+        steps:
+          - id: send
+            operation: send_message
+            x-ask: long-running
+            params: {configuration: {returnImmediately: true, taskPushNotificationConfig: {url: "{{webhookUrl}}"}}}
+            x-excuse: [*address-refused]
+            x-needs-task: true
+          - id: outlasts
+            assertion: {source: "{{send.state}}", match: {not: *ended}}
+            x-otherwise: {not_testable: it needs work that outlasts its send; --prompt long-running=TEXT can name words that give some}
+          - {id: task, x-given: task, x-from: "{{send.response.task}}"}
+          - id: finished
+            assertion: {source: "{{task.response.status.state}}", match: *ended}
+            x-otherwise: {not_testable: it needs work that ends by itself; --prompt long-running=TEXT can name words that give some}
+          - id: called
+            description: the task finished after its send had returned
+            expect_webhook: {x-task-ended: true, events: *tells-the-end}
 
       - id: cancel-is-pushed
         x-requirement: PUSH-DELIVER-002

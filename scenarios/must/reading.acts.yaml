@@ -108,34 +108,6 @@ suites:
               source: "{{read.response}}"
               match: {status: {state: "{{task.response.status.state}}"}, artifacts: {x-content: "{{task.response.artifacts}}"}}
 
-      - id: reading-is-harmless
-        x-requirement: CORE-GET-004
-        level: must
-        name: A read with historyLength 0 leaves the stored history whole
-        steps:
-          # A task of its own, since a read that does harm would damage a shared one.
-          - {id: task, x-given: task}
-          - id: before
-            operation: get_task
-            params: {id: "{{task.id}}"}
-            x-setup: true
-          - id: short
-            operation: get_task
-            params: {id: "{{task.id}}", historyLength: 0}
-            x-setup: true
-          - id: after
-            operation: get_task
-            params: {id: "{{task.id}}"}
-            x-setup: true
-          - id: same
-            description: as before it was read
-            assertion:
-              source: "{{after.response}}"
-              match:
-                status: {state: "{{before.response.status.state}}"}
-                history: {x-equals: "{{before.response.history}}"}
-                artifacts: {x-equals: "{{before.response.artifacts}}"}
-
       - id: get-at-most-0
         x-requirement: CORE-HIST-002
         level: must
@@ -404,34 +376,3 @@ suites:
           - id: limited
             description: the most recent message, and not the task's first
             assertion: {source: "{{read.response.history}}", match: {not: {count: 1, items: *first-message}}}
-
-      - id: list-most-recent
-        x-requirement: CORE-HIST-008
-        level: must
-        name: ListTasks with historyLength 1 keeps the end of the history
-        steps:
-          - {id: task, x-given: task-with-history}
-          - id: whole
-            operation: get_task
-            params: {id: "{{task.id}}"}
-            x-setup: true
-            x-excuse:
-              - *no-history
-              - {body: {history: {items: {role: {not: ROLE_USER}}}}, not_applicable: true, reason: the agent keeps none of the client's messages}
-          - id: several-turns
-            assertion:
-              source: "{{whole.response.history}}"
-              match: {all_of: [{x-any: *first-message}, {x-any: {role: ROLE_USER, parts: *later-turn}}]}
-            x-otherwise: {not_testable: it needs a task of several turns; --prompt input-required=TEXT can name words that give one}
-          - id: read
-            operation: list_tasks
-            params: {contextId: "{{task.response.contextId}}", historyLength: 1}
-            x-setup: true
-          - id: listed
-            assertion: {source: "{{read.response}}", any: {path: "tasks[*]", match: {id: "{{task.id}}"}}}
-            x-otherwise: {not_testable: the task is not on the first page of its context}
-          - id: limited
-            description: the most recent message, and not the task's first
-            assertion:
-              source: "{{read.response}}"
-              all: {path: "tasks[*]", x-where: {id: "{{task.id}}"}, match: {history: {not: {count: 1, items: *first-message}}}}

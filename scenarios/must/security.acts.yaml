@@ -104,6 +104,8 @@ suites:
             operation: get_task
             params: {id: "{{task.id}}"}
             expect: {body: {status: {state: {not: {one_of: [TASK_STATE_CANCELED]}}}}}
+          # A finished task would be refused to anyone.
+          - {id: still-live, x-given: live-task, x-from: "{{task.response}}"}
 
       - id: others-task-unmessaged
         name: A second caller cannot send a message to the first one's task
@@ -118,11 +120,13 @@ suites:
             params: {message: {taskId: "{{task.id}}"}}
             x-identity: second
             x-accept: [{error_type: any}]
-            x-otherwise: {pass: nothing came back}
+            x-otherwise: {not_testable: the second caller got neither an answer nor an error}
           # Starting a task of the second caller's own breaks another rule, not this one.
           - id: unreached
             description: the second caller must be refused on the first one's task
             assertion: {source: "{{call.taskId}}", match: {not: "{{task.id}}"}}
+          # A finished task would be refused to anyone.
+          - {id: still-live, x-given: live-task, x-from: "{{task.response}}"}
 
       - id: others-task-unmessaged-by-stream
         name: A second caller cannot send a streaming message to the first one's task
@@ -139,11 +143,13 @@ suites:
             expect_stream: {streams: [{disconnect_after: 1}]}
             x-identity: second
             x-accept: [{error_type: any}]
-            x-otherwise: {pass: nothing came back}
+            x-otherwise: {not_testable: the second caller got neither an answer nor an error}
           # Starting a task of the second caller's own breaks another rule, not this one.
           - id: unreached
             description: the second caller must be refused on the first one's task
             assertion: {source: "{{call.taskId}}", match: {not: "{{task.id}}"}}
+          # A finished task would be refused to anyone.
+          - {id: still-live, x-given: live-task, x-from: "{{task.response}}"}
 
       - id: others-task-unwatched
         name: A second caller cannot subscribe to the first one's task
@@ -159,11 +165,13 @@ suites:
             expect_stream: {streams: [{disconnect_after: 1}]}
             x-identity: second
             x-accept: [{error_type: any}]
-            x-otherwise: {pass: nothing came back}
+            x-otherwise: {not_testable: the second caller got neither an answer nor an error}
           # Starting a task of the second caller's own breaks another rule, not this one.
           - id: unreached
             description: the second caller must be refused on the first one's task
             assertion: {source: "{{call.taskId}}", match: {not: "{{task.id}}"}}
+          # A finished task would be refused to anyone.
+          - {id: still-live, x-given: live-task, x-from: "{{task.response}}"}
 
       - id: others-webhooks-unchanged
         name: A second caller can neither add nor delete push configs on the first one's task

@@ -6,10 +6,6 @@ x-shared:
     reason: it needs a message that the agent accepts; --prompt complete-task=TEXT can name words that give one
   plain-send: &plain-send
     - {id: plain, operation: send_message, x-ask: complete-task, x-setup: true, x-excuse: [*words-refused]}
-  blames-the-part: &blames-the-part [{error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError, UnsupportedOperationError]}}]
-  until-ended: &until-ended
-    until: status.state in [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED]
-    x-within: grace
   at-rest: &at-rest {one_of: [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED, TASK_STATE_INPUT_REQUIRED, TASK_STATE_AUTH_REQUIRED]}
   no-task-stream: &no-task-stream
     - *words-refused
@@ -21,6 +17,10 @@ x-shared:
     id: rests
     assertion: {source: "{{stream.state}}", match: *at-rest}
     x-otherwise: {not_testable: it needs a stream that lasts until its task rests; see CORE-STREAM-003}
+  unsupported-part: &unsupported-part
+    - x-if: {send.error.name: UnsupportedOperationError}
+      not_applicable: true
+      reason: the agent does not support this part of a send, as §3.3.2 allows
 suites:
   - id: must-sending
     name: Sending messages
@@ -114,106 +114,8 @@ suites:
                 x-except: ContentTypeNotSupportedError
                 not_applicable: true
                 reason: the agent refuses the part as invalid input, which §3.3.2 also allows
+            description: or else success, if the agent takes the part
             expect_error: {error_type: ContentTypeNotSupportedError}
-
-      - id: text-part
-        x-requirement: CORE-SEND-004
-        level: must
-        name: A second, empty text part causes no internal error
-        steps:
-          - id: send
-            operation: send_message
-            x-ask: complete-task
-            params: {message: {parts: [{text: ""}]}}
-            x-control: *plain-send
-            x-accept: *blames-the-part
-
-      - id: raw-part
-        x-requirement: CORE-SEND-004
-        level: must
-        name: A file sent as bytes causes no internal error
-        steps:
-          - id: send
-            operation: send_message
-            x-ask: complete-task
-            params: {message: {parts: [{raw: aGVsbG8=, filename: hello.txt, mediaType: text/plain}]}}
-            x-control: *plain-send
-            x-accept: *blames-the-part
-
-      - id: url-part
-        x-requirement: CORE-SEND-004
-        level: must
-        name: A file sent by URL causes no internal error
-        steps:
-          - id: send
-            operation: send_message
-            x-ask: complete-task
-            params: {message: {parts: [{url: "https://files.invalid/hello.txt", filename: hello.txt, mediaType: text/plain}]}}
-            x-control: *plain-send
-            x-accept: *blames-the-part
-
-      - id: data-part
-        x-requirement: CORE-SEND-004
-        level: must
-        name: A data part causes no internal error
-        steps:
-          - id: send
-            operation: send_message
-            x-ask: complete-task
-            params: {message: {parts: [{data: {city: Oslo, nights: 2}, mediaType: application/json}]}}
-            x-control: *plain-send
-            x-accept: *blames-the-part
-
-      - id: scalar-data-part
-        x-requirement: CORE-SEND-004
-        level: must
-        name: A data part that is not an object causes no internal error
-        steps:
-          - id: send
-            operation: send_message
-            x-ask: complete-task
-            params: {message: {parts: [{data: [1, two, false]}, {data: 7}]}}
-            x-control: *plain-send
-            x-accept: *blames-the-part
-
-      - id: follow-up
-        x-requirement: CORE-SEND-005
-        level: must
-        name: A follow-up continues the waiting task
-        tags: [traffic]
-        steps:
-          - {id: task, x-given: waiting-task}
-          - id: send
-            operation: send_message
-            x-ask: complete-task
-            params: {message: {taskId: "{{task.id}}", contextId: "{{task.response.contextId}}"}}
-            x-excuse:
-              - *words-refused
-              - error_type: UnsupportedOperationError
-                x-if: {scripted: false}
-                not_applicable: true
-                reason: the agent takes no further message on a task, as §3.3.3 allows
-          - id: same-task
-            x-if: {"send.response.message": {absent: true}}
-            description: the task that the message names
-            assertion: {source: "{{send.taskId}}", match: "{{task.id}}"}
-          # A script always moves on, where another agent may have nothing new to say.
-          - id: looks-unchanged
-            x-if: {scripted: true}
-            assertion:
-              source: "{{send.response.task}}"
-              match: &unchanged {status: {x-equals: "{{task.response.status}}"}, history: {x-equals: "{{task.response.history}}"}}
-            x-otherwise: {pass: the task has moved on}
-          - id: read
-            operation: get_task
-            params: {id: "{{task.id}}"}
-            x-setup: true
-            x-if: {scripted: true}
-            repeat: *until-ended
-          - id: acted
-            x-if: {scripted: true}
-            description: a task that has acted on the message
-            assertion: {source: "{{read.response}}", match: {not: *unchanged}}
 
       - id: streaming-follow-up
         x-requirement: CORE-STREAM-011
@@ -230,13 +132,21 @@ suites:
             x-excuse:
               - *words-refused
               - error_type: UnsupportedOperationError
-                x-if: {scripted: false}
                 not_applicable: true
                 reason: the agent takes no further message on a task, as §3.3.3 allows
+            x-control: &plain-follow-up
+              - {id: other, x-given: waiting-task}
+              - id: plain
+                operation: send_message
+                x-ask: complete-task
+                params: {message: {taskId: "{{other.id}}", contextId: "{{other.response.contextId}}"}}
+                expect: {body: {any_of: [{message: {exists: true}}, {task: {id: "{{other.id}}"}}]}}
+                x-otherwise: {not_testable: no follow-up continues its task; see CORE-SEND-005}
           - id: same-task
             x-if: {"send.response[0].message": {absent: true}}
             description: the task that the message names
             assertion: {source: "{{send.taskId}}", match: "{{task.id}}"}
+            x-control: *plain-follow-up
 
       - id: with-metadata
         x-requirement: CORE-SEND-006
@@ -248,6 +158,8 @@ suites:
             x-ask: complete-task
             params: {metadata: {trace_id: tck}, message: {metadata: {origin: {by_kit: true}}}}
             x-control: *plain-send
+            description: or else UnsupportedOperationError
+            x-excuse: *unsupported-part
 
       - id: with-output-modes
         x-requirement: CORE-SEND-006
@@ -267,10 +179,8 @@ suites:
             x-ask: complete-task
             params: {message: {referenceTaskIds: ["{{earlier.id}}"]}}
             x-control: *plain-send
-            x-excuse:
-              - x-if: {send.error.name: UnsupportedOperationError}
-                not_applicable: true
-                reason: the agent does not support this part of a send, as §3.3.2 allows
+            description: or else UnsupportedOperationError
+            x-excuse: *unsupported-part
 
       - id: with-empty-ids
         x-requirement: CORE-SEND-006
@@ -298,6 +208,8 @@ suites:
             x-needs-task: true
             description: a terminal or interrupted state
             expect: {body: {task: {status: {state: *at-rest}}}}
+          # Work that is over at once looks the same whether or not the send waits.
+          - {id: was-slow, x-given: slow-task, x-ability: true}
 
       - id: waits-when-asked
         x-requirement: CORE-EXECUTION-MODE-001

@@ -236,12 +236,12 @@ suites:
                   x-open: true
                   x-excuse: *bad-opening
                   expect: {body: {task: {exists: true}}}
-                  x-otherwise: {not_testable: the first event was slow in coming}
+                  x-otherwise: {inconclusive: the first event was slow in coming}
                 - id: read
                   operation: get_task
                   params: {id: "{{stream.taskId}}"}
                   x-setup: true
-                  x-excuse: [{body: {status: {state: *at-rest}}, reason: the task was over by its first event}]
+                  x-excuse: [{body: {status: {state: *at-rest}}, inconclusive: true, reason: the task was over by its first event}]
           - id: stream
             operation: send_streaming_message
             x-ask: cancel
@@ -578,6 +578,7 @@ suites:
             assertion:
               source: "{{read.response.status.state}}"
               match: {not: {one_of: [TASK_STATE_CANCELED, TASK_STATE_FAILED]}}
+          - {id: still-live, x-given: live-task, x-from: "{{task.response}}"}
           - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
           - id: heard
             x-resume: second
@@ -642,6 +643,7 @@ suites:
             assertion:
               source: "{{read.response.status.state}}"
               match: {not: {one_of: [TASK_STATE_CANCELED, TASK_STATE_FAILED]}}
+          - {id: still-live, x-given: live-task, x-from: "{{task.response}}"}
           - {id: end, x-given: finished-task, x-from: "{{task.response}}"}
           - id: heard
             x-resume: first
@@ -676,10 +678,10 @@ suites:
                 expect_stream: *hears-the-end
                 x-otherwise: {not_testable: two subscribers fail even when both stay; see STREAM-ORDER-002}
 
-      - id: still-working
-        x-requirement: STREAM-ORDER-005
+      - id: sender-leaves
+        x-requirement: STREAM-ORDER-004
         level: must
-        name: A task is still working after its stream is closed
+        name: A subscriber keeps its task when the sender's stream is closed
         preconditions: {capabilities: {streaming: true}}
         steps:
           - {id: able, x-given: working-task, x-ability: true}
@@ -690,64 +692,25 @@ suites:
             x-excuse: *bad-opening
             expect: {body: {task: {exists: true}}}
             x-otherwise: {not_testable: it needs a first event while the task works; see CORE-STREAM-008}
-          - {id: hang-up, x-close: stream}
-          # Other work, so that the agent has had time to notice.
-          - id: other
-            operation: send_message
-            x-ask: complete-task
-            x-accept: [{error_type: any}, {x-if: {other.error: null}}]
+          - id: second
+            operation: subscribe_to_task
+            params: {id: "{{stream.taskId}}"}
+            x-open: true
+            expect: {body: {task: {exists: true}}}
+            x-excuse: [*one-stream-only]
+            x-setup: true
+          - {id: leave, x-close: stream}
           - id: read
             operation: get_task
             params: {id: "{{stream.taskId}}"}
             x-setup: true
+            delay_ms: 200
           - id: goes-on
-            description: a task still at work after its stream was closed
+            description: a task that goes on for the stream that is still open
             assertion:
               source: "{{read.response.status.state}}"
               match: {not: {one_of: [TASK_STATE_CANCELED, TASK_STATE_FAILED]}}
-
-      - id: still-finishes
-        x-requirement: STREAM-ORDER-005
-        level: must
-        name: A task finishes after its stream is closed
-        preconditions: {capabilities: {streaming: true}}
-        tags: [slow]
-        steps:
-          - {id: able, x-given: slow-task, x-ability: true}
-          - id: stream
-            operation: send_streaming_message
-            x-ask: long-running
-            x-open: true
-            x-excuse: *bad-opening
-            expect: {body: {task: {exists: true}}}
-            x-otherwise: {not_testable: it needs a first event while the task works; see CORE-STREAM-008}
-          - {id: hang-up, x-close: stream}
-          # The same work, begun later and left alone, shows how and when this one should end.
-          - id: send
-            operation: send_message
-            x-ask: long-running
-            x-needs-task: true
-          - {id: twin, x-given: task, x-from: "{{send.response.task}}"}
-          - id: wait
-            operation: get_task
-            params: {id: "{{stream.taskId}}"}
-            x-setup: true
-            x-if: {scripted: false}
-            repeat: {<<: *until-at-rest, x-within: timeout}
-          - id: read
-            operation: get_task
-            params: {id: "{{stream.taskId}}"}
-            x-setup: true
-            repeat: *until-at-rest
-          - id: comparable
-            x-if: {scripted: false}
-            assertion:
-              source: "{{read.response.status.state}}"
-              match: {one_of: ["{{twin.response.status.state}}", TASK_STATE_CANCELED]}
-            x-otherwise: {not_testable: "two tasks of the same words ended differently, which an agent without a script may do"}
-          - id: same-end
-            description: like the same task with no stream closed on it
-            assertion: {source: "{{read.response.status.state}}", match: "{{twin.response.status.state}}"}
+          - {id: still-live, x-given: live-task, x-from: "{{read.response}}"}
 
       - id: subscribe-to-finished-task
         x-requirement: STREAM-SUB-003

@@ -46,7 +46,7 @@ statements:
   - {section: "3.1.2", fingerprint: "83b5da1db710", must: 1, says: "A task comes first, and only updates after it", requirements: [CORE-STREAM-003, CORE-STREAM-005, CORE-STREAM-011]}
   - {section: "3.1.2", fingerprint: "d404b6208914", must: 1, says: "A finished task ends its stream", requirements: [CORE-STREAM-003]}
   - {section: "3.1.2", fingerprint: "9afbf41da2e6", may: 2, says: "A stream can hold a task or a message", requirements: [CORE-STREAM-001]}
-  - {section: "3.1.2", fingerprint: "e40f325563ab", must: 1, says: "Progress is reported as it is made", requirements: [CORE-STREAM-008]}
+  - {section: "3.1.2", fingerprint: "e40f325563ab", must: 1, says: "Progress is reported as it is made", requirements: [CORE-STREAM-008, CORE-EXECUTION-MODE-004]}
   - {section: "3.1.4", fingerprint: "4d5240e9a380", must: 1, says: "Lists leave artifacts out unless asked", requirements: [CORE-LIST-005]}
   - {section: "3.1.4", fingerprint: "142b24f5c70e", must: 1, says: "Every page has `nextPageToken`", requirements: [CORE-LIST-004]}
   - {section: "3.1.4", fingerprint: "b341bc3ccac0", must: 1, says: "The last page's token is empty", requirements: [CORE-LIST-004]}
@@ -57,7 +57,7 @@ statements:
   - {section: "3.1.6", fingerprint: "754b65dad6fc", must: 1, says: "A finished task ends its subscriptions", requirements: [STREAM-SUB-002]}
   - {section: "3.1.6", fingerprint: "6d7a17069ba8", must: 1, says: "A subscription opens with a snapshot", requirements: [STREAM-SUB-001]}
   - {section: "3.1.7", fingerprint: "d14781641abe", must: 1, says: "Creating a configuration registers a webhook", requirements: [PUSH-CREATE-001, PUSH-DELIVER-002]}
-  - {section: "3.1.7", fingerprint: "1d665ca94f69", must: 1, says: "A webhook lasts as long as its task, unless deleted", requirements: [PUSH-CREATE-002, PUSH-CREATE-005]}
+  - {section: "3.1.7", fingerprint: "1d665ca94f69", must: 1, says: "A webhook lasts as long as its task, unless deleted", requirements: [PUSH-CREATE-002, PUSH-DEL-005]}
   - {section: "3.1.8", fingerprint: "f67535cacc34", must: 1, says: "Reading a configuration gives its URL and settings", requirements: [PUSH-GET-001]}
   - {section: "3.1.8", fingerprint: "138c6b26dd81", must: 1, says: "A missing or forbidden configuration cannot be read", requirements: [PUSH-GET-002, AUTH-SCOPE-002]}
   - {section: "3.1.9", fingerprint: "f1880c1177c9", must: 1, may: 1, says: "All of a task's configurations are listed, in pages if need be", requirements: [PUSH-LIST-001]}
@@ -74,17 +74,17 @@ statements:
   - {section: "3.2.6", fingerprint: "cc777d321099", may: 1, says: "Explains the `a2a-` prefix of service parameters", reason: editorial}
   - {section: "3.3.1", fingerprint: "5ec6f376820e", may: 1, says: "A repeated send can be recognised and not acted on twice", reason: freedom}
   - {section: "3.3.1", fingerprint: "ad099c29e8bf", may: 1, says: "A second cancel can find the task purged", requirements: [CORE-CANCEL-005]}
-  - {section: "3.3.2", fingerprint: "aea001f3d726", must: 1, should: 1, says: "Failures give fitting errors that help the client", requirements: [CORE-ERR-001, CORE-ERR-004, CORE-ERR-005]}
+  - {section: "3.3.2", fingerprint: "aea001f3d726", must: 1, should: 1, says: "Failures give fitting errors that help the client", requirements: [CORE-ERR-001, CORE-ERR-004, CORE-ERR-005, CORE-SEND-002, CORE-SEND-003, CORE-CANCEL-002, CORE-CANCEL-005, CORE-STREAM-009, STREAM-SUB-003]}
   - {section: "3.3.2", fingerprint: "720caf0565f3", must: 1, says: "Missing or bad credentials are refused", requirements: [AUTH-SERVER-002]}
   - {section: "3.3.2", fingerprint: "d547b8894158", should: 1, says: "The refusal carries a challenge", requirements: [AUTH-SERVER-004]}
   - {section: "3.3.2", fingerprint: "4b30f74c6a83", should: 1, says: "The refusal names the scheme", requirements: [AUTH-SERVER-004]}
   - {section: "3.3.2", fingerprint: "9c46036fd30b", must: 1, says: "A caller without the right is refused", requirements: [AUTH-SCOPE-001, AUTH-SCOPE-002], gap: "Only rights to another caller's tasks are tried; the kit has no credentials with too few scopes."}
   - {section: "3.3.2", fingerprint: "943775021958", should: 1, says: "The refusal names the missing right", reason: policy}
   - {section: "3.3.2", fingerprint: "62bc2d935de1", must: 1, says: "A refusal does not betray what exists", requirements: [AUTH-SCOPE-003]}
-  - {section: "3.3.2", fingerprint: "da4c45f513ba", must: 1, says: "Input is checked before it is acted on", requirements: [CORE-ERR-002, CORE-LIST-012, CORE-LIST-018]}
+  - {section: "3.3.2", fingerprint: "da4c45f513ba", must: 1, says: "Input is checked before it is acted on", requirements: [CORE-ERR-002, CORE-LIST-012]}
   - {section: "3.3.2", fingerprint: "4c16a4d6819c", should: 1, says: "A validation error names the parameter", requirements: [CORE-ERR-005]}
   - {section: "3.3.2", fingerprint: "87bbaa2859f8", should: 1, says: "A validation error says what would be valid", reason: judgement}
-  - {section: "3.3.2", fingerprint: "c0a545d1340f", must: 1, says: "What is missing or out of reach is not found", requirements: [CORE-GET-002, CORE-CANCEL-003, STREAM-SUB-004, PUSH-GET-002, AUTH-SCOPE-003]}
+  - {section: "3.3.2", fingerprint: "c0a545d1340f", must: 1, says: "What is missing or out of reach is not found", requirements: [CORE-GET-002, CORE-CANCEL-003, STREAM-SUB-004, PUSH-GET-002, AUTH-SCOPE-003, PUSH-CREATE-003, PUSH-LIST-002, PUSH-DEL-003]}
   - {section: "3.3.2", fingerprint: "0bb4c13864b8", should: 1, says: "Forbidden and missing look alike", requirements: [AUTH-SCOPE-003]}
   - {section: "3.3.2", fingerprint: "5162b025a344", should: 1, says: "Passing and lasting failures have different codes", reason: outage}
   - {section: "3.3.2", fingerprint: "2e0f2c851650", may: 1, says: "An error can say when to retry", reason: outage}
@@ -110,7 +110,7 @@ statements:
   - {section: "3.4.1", fingerprint: "b2b0fdfe727a", should: 1, says: "One context is one conversation", reason: judgement}
   - {section: "3.4.1", fingerprint: "3b89aaab4d8f", may: 1, says: "The agent can keep state for a context", reason: internal}
   - {section: "3.4.1", fingerprint: "3ff0a6bbbbc4", should: 1, may: 1, says: "Contexts can expire, by a documented rule", reason: documentation}
-  - {section: "3.4.2", fingerprint: "540eb723c391", must: 1, says: "Task IDs are unique", requirements: [CORE-MULTI-003]}
+  - {section: "3.4.2", fingerprint: "540eb723c391", must: 1, says: "Task IDs are unique", requirements: [CORE-MULTI-003, CORE-MULTI-007]}
   - {section: "3.4.2", fingerprint: "fca7edf60c28", must: 1, says: "A returned task has its ID", requirements: [DM-TASK-001]}
   - {section: "3.4.2", fingerprint: "0d5eb0febdd9", must: 1, says: "A message names only a task that exists", requirements: [CORE-MULTI-004]}
   - {section: "3.4.2", fingerprint: "4a0f095199d8", must: 1, says: "An unknown task ID is not found", requirements: [CORE-MULTI-004, CORE-STREAM-010]}
@@ -159,7 +159,7 @@ statements:
   - {section: "5.2", fingerprint: "b9fb19252123", must: 1, says: "The card lists every binding", requirements: [BIND-FIELD-001]}
   - {section: "5.2", fingerprint: "d1a8199c0375", may: 1, says: "A client can use any declared binding", requirements: [CARD-PROTO-002]}
   - {section: "5.2", fingerprint: "2a2cdbdec845", should: 1, says: "A client falls back to another binding", reason: client}
-  - {section: "5.4", fingerprint: "611c3599580b", must: 1, says: "Each error has its code on each binding", requirements: [JSONRPC-SSE-002, GRPC-ERR-002, HTTP_JSON-STATUS-001]}
+  - {section: "5.4", fingerprint: "611c3599580b", must: 1, says: "Each error has its code on each binding", requirements: [JSONRPC-SSE-002, GRPC-ERR-002, HTTP_JSON-STATUS-001, JSONRPC-ERR-002]}
   - {section: "5.4", fingerprint: "ff0a2ffae59f", must: 1, says: "A custom binding maps every error", reason: custom}
   - {section: "5.4", fingerprint: "186a434992b2", should: 1, says: "A custom binding publishes its error table", reason: custom}
   - {section: "5.5", fingerprint: "0dfd65e6f9ce", must: 1, says: "JSON names are camelCase", requirements: [DM-SERIAL-001]}
@@ -307,7 +307,7 @@ statements:
   - {section: "13.4", fingerprint: "6a75e2bad55c", should: 1, says: "TLS is up to date", requirements: [AUTH-TLS-002]}
   - {section: "13.4", fingerprint: "332d41de8f3f", should: 1, says: "HTTPS interfaces send HSTS", requirements: [AUTH-TLS-003]}
   - {section: "13.4", fingerprint: "9d80a931d097", should: 1, says: "SSL 3, TLS 1.0 and TLS 1.1 are turned off", gap: "The kit's TLS library cannot offer those versions."}
-  - {section: "13.4", fingerprint: "c83686e03bba", must: 1, says: "Input is checked before it is acted on", requirements: [CORE-ERR-002, CORE-LIST-012, CORE-LIST-018]}
+  - {section: "13.4", fingerprint: "c83686e03bba", must: 1, says: "Input is checked before it is acted on", requirements: [CORE-ERR-002, CORE-LIST-012]}
   - {section: "13.4", fingerprint: "64e09906c2dc", should: 1, says: "Requests have limits of size and complexity", reason: abuse}
   - {section: "13.4", fingerprint: "b06ad3c96cf2", should: 1, says: "Unexpected media types are refused", requirements: [CORE-SEND-003], reason: policy}
   - {section: "13.4", fingerprint: "0f8b56b27c87", must: 1, says: "Credentials are kept secret", reason: internal}

@@ -6,6 +6,8 @@ x-shared:
     reason: it needs a message that the agent accepts; --prompt complete-task=TEXT can name words that give one
   plain-send: &plain-send
     - {id: plain, operation: send_message, x-ask: complete-task, x-setup: true, x-excuse: [*words-refused]}
+  valid-list: &valid-list
+    - {id: valid, operation: list_tasks, params: {pageSize: 1, historyLength: 0}, x-setup: true}
 suites:
   - id: should-bindings
     name: Each binding, and all together
@@ -21,6 +23,7 @@ suites:
             x-service-headers: true
             x-excuse: [{body: {result: {exists: true}}, reason: the agent serves the request; see JSONRPC-FMT-004}]
             expect_error: {error_type: InvalidRequestError}
+            x-control: *valid-list
 
       - id: no-method-code
         x-requirement: JSONRPC-ERR-005
@@ -57,4 +60,13 @@ suites:
             x-ask: complete-task
             x-headers: {Content-Type: application/a2a+json}
             x-excuse: [{x-if: {send.error.code: 415}, not_applicable: true, reason: "the agent takes only application/json, as v1.0.0 has it"}]
+            description: or else HTTP 415
             x-control: *plain-send
+
+      - id: no-params
+        x-requirement: JSONRPC-FMT-005
+        level: should
+        name: GetExtendedAgentCard without params is answered as with them
+        transport: [jsonrpc]
+        steps:
+          - {id: check, x-check: params-are-optional}

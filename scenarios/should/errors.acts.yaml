@@ -143,3 +143,35 @@ suites:
           - id: check
             x-check: bad-input-is-named
             params: {operation: ListTasks, request: {pageSize: -1}, parameter: pageSize}
+
+      - id: negative-history
+        x-requirement: CORE-ERR-006
+        level: should
+        name: GetTask refuses a negative historyLength
+        steps:
+          - {id: task, x-given: shared-task}
+          - id: read
+            operation: get_task
+            params: {id: "{{task.id}}", historyLength: -1}
+            expect_error: {}
+
+      - id: negative-history-in-send
+        x-requirement: CORE-ERR-006
+        level: should
+        name: A send refuses a negative historyLength
+        steps:
+          - id: send
+            operation: send_message
+            params: {configuration: {historyLength: -1}}
+            x-ask: complete-task
+            expect_error: {}
+
+      - id: negative-list-history
+        x-requirement: CORE-ERR-006
+        level: should
+        name: ListTasks refuses a negative historyLength
+        steps:
+          - id: list
+            operation: list_tasks
+            params: {historyLength: -5, pageSize: 1}
+            expect_error: {}

@@ -23,3 +23,29 @@ suites:
             operation: list_tasks
             params: {pageSize: 101, contextId: "{{$uuid}}"}
             expect_error: {}
+
+      - id: artifacts-on
+        x-requirement: CORE-LIST-011
+        level: should
+        name: With includeArtifacts true a listed task has its artifacts
+        tags: [traffic]
+        steps:
+          - {id: check, x-check: list-with-artifacts}
+
+      - id: unknown-state
+        x-requirement: CORE-LIST-018
+        level: should
+        name: A state that does not exist is refused
+        transport: [jsonrpc, rest]
+        steps:
+          - id: call
+            operation: list_tasks
+            params: {status: TASK_STATE_RUNNING, pageSize: 1}
+            expect_error: {}
+
+      - id: bound-is-included
+        x-requirement: CORE-LIST-019
+        level: should
+        name: A task's own timestamp includes it
+        steps:
+          - {id: check, x-check: list-by-time, params: {exact: true}}

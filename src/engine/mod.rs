@@ -22,7 +22,7 @@ pub mod verdict;
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome};
-pub use requirement::{Ledger, Level, Requirement};
+pub use requirement::{Basis, Ledger, Level, Requirement};
 pub use result::{Reason, ReplaySetup, RunResult, Scope, TrialOutput, TrialResult, TrialSpec};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

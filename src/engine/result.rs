@@ -13,6 +13,8 @@ use super::{Exchange, Exit, Ledger, Level, Outcome, selection::Selection};
 pub struct TrialSpec {
     /// As in `must::jsonrpc::CORE-LIST-003::newest-first`.
     pub name: String,
+    /// Its whole names in earlier releases, where it had another level or requirement.
+    pub former_names: Vec<String>,
     pub requirement: String,
     pub level: Level,
     pub transport: String,
@@ -24,11 +26,25 @@ impl TrialSpec {
     pub fn new(level: Level, transport: &str, requirement: &str, slug: &str, title: &str) -> Self {
         Self {
             name: format!("{}::{transport}::{requirement}::{slug}", level.slug()),
+            former_names: Vec::new(),
             requirement: requirement.to_owned(),
             level,
             transport: transport.to_owned(),
             title: title.to_owned(),
         }
+    }
+
+    /// Every name that it answers to, the present one first.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let all = std::iter::once(&self.name).chain(&self.former_names);
+        all.map(String::as_str)
+    }
+
+    /// The ID of its requirement, and the IDs in its former names.
+    pub fn requirements(&self) -> impl Iterator<Item = &str> {
+        let former = self.former_names.iter();
+        let former = former.filter_map(|name| name.rsplit("::").nth(1));
+        std::iter::once(self.requirement.as_str()).chain(former)
     }
 }
 

@@ -34,10 +34,15 @@ impl Selection {
     }
 
     fn matches(&self, patterns: &[String], spec: &TrialSpec) -> bool {
-        if self.exact {
-            return patterns.contains(&spec.name);
-        }
-        patterns.iter().any(|part| spec.name.contains(part))
+        spec.names().any(|name| {
+            patterns.iter().any(|pattern| {
+                if self.exact {
+                    name == pattern
+                } else {
+                    name.contains(pattern)
+                }
+            })
+        })
     }
 }
 

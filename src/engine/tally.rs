@@ -4,7 +4,7 @@ use std::{collections::HashMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Level, Outcome, RunResult, TrialResult};
+use super::{Basis, Level, Outcome, RunResult, TrialResult};
 
 /// What a run shows about a requirement. Over several trials the greatest wins, so a requirement
 /// passes only if some trial passed and none failed.
@@ -111,6 +111,7 @@ pub struct Row<'a> {
     pub id: &'a str,
     pub level: Level,
     pub section: &'a str,
+    pub basis: Option<Basis>,
     pub summary: &'a str,
     /// Why no black-box test can exist.
     pub untestable: Option<&'a str>,
@@ -146,6 +147,7 @@ impl<'a> Tally<'a> {
             id: &requirement.id,
             level: requirement.level,
             section: &requirement.section,
+            basis: requirement.basis,
             summary: &requirement.summary,
             untestable: requirement.reason.as_deref(),
             trials: Vec::new(),
@@ -161,6 +163,7 @@ impl<'a> Tally<'a> {
                     id: &spec.requirement,
                     level: spec.level,
                     section: "",
+                    basis: None,
                     summary: &spec.title,
                     untestable: None,
                     trials: Vec::new(),

@@ -20,7 +20,7 @@ const SIZE_LIMIT: u64 = 512 * 1024 * 1024;
 
 /// The part of a report that is compared. Only `per_requirement` is needed, so the report of
 /// another kit that has the same keys can be compared too.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Stored {
     #[serde(default)]
     summary: Summary,
@@ -28,13 +28,13 @@ pub struct Stored {
     trials: Option<Vec<Trial>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 struct Summary {
     verdict: Option<String>,
     specification: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Requirement {
     level: Level,
     status: Status,
@@ -46,9 +46,11 @@ struct Requirement {
     reason: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Trial {
     name: String,
+    #[serde(default)]
+    former_names: Vec<String>,
     requirement: String,
     transport: String,
     outcome: Standing,
@@ -56,10 +58,16 @@ struct Trial {
 
 impl Trial {
     fn failed(&self) -> bool {
-        matches!(
-            self.outcome,
-            Standing::Failed | Standing::Warned | Standing::Known
-        )
+        self.status() == Status::Fail
+    }
+
+    fn status(&self) -> Status {
+        match self.outcome {
+            Standing::Failed | Standing::Warned | Standing::Known => Status::Fail,
+            Standing::Passed | Standing::Fixed => Status::Pass,
+            Standing::NotTestable | Standing::KitError => Status::NotTested,
+            Standing::NotApplicable => Status::Skipped,
+        }
     }
 }
 
@@ -90,6 +98,42 @@ impl Stored {
             )),
             _ => serde_json::from_str(text).map_err(foreign),
         }
+    }
+
+    /// This report with its trials under the names and requirements that a later release gives
+    /// them, so that a trial which only moved is no change.
+    fn named_as_in(&self, later: &Self) -> Self {
+        let renamed: BTreeMap<&String, &Trial> = (later.trials.iter().flatten())
+            .flat_map(|trial| trial.former_names.iter().map(move |name| (name, trial)))
+            .collect();
+        let mut own = self.clone();
+        let mut regrouped = BTreeSet::new();
+        for trial in own.trials.iter_mut().flatten() {
+            if let Some(now) = renamed.get(&trial.name) {
+                regrouped.extend([trial.requirement.clone(), now.requirement.clone()]);
+                trial.name.clone_from(&now.name);
+                trial.requirement.clone_from(&now.requirement);
+            }
+        }
+        for id in regrouped {
+            let [before, after] = [self, later].map(|report| report.per_requirement.get(&id));
+            let Some(mut entry) = before.or(after).cloned() else {
+                continue;
+            };
+            entry.level = after.map_or(entry.level, |after| after.level);
+            entry.transports.clear();
+            for trial in own.trials.iter().flatten() {
+                if trial.requirement == id {
+                    let on = entry.transports.entry(trial.transport.clone());
+                    let worst = on.or_insert(Status::Skipped);
+                    *worst = trial.status().max(*worst);
+                }
+            }
+            let worst = entry.transports.values().max();
+            entry.status = worst.copied().unwrap_or(Status::NotTested);
+            own.per_requirement.insert(id, entry);
+        }
+        own
     }
 
     fn must(&self) -> String {
@@ -188,6 +232,8 @@ pub fn compare(old: &Stored, new: &Stored, strict: bool) -> Result<(String, Exit
             "the reports are of different specifications, {before} and {after}"
         ))));
     }
+    let figures = format!("MUST before  {}\nMUST after   {}\n", old.must(), new.must());
+    let (old, new) = (&old.named_as_in(new), &new.named_as_in(old));
     let mut requirements: BTreeMap<_, _> = old.per_requirement.iter().collect();
     requirements.extend(&new.per_requirement);
     let mut requirements: Vec<_> = requirements.into_iter().collect();
@@ -214,7 +260,7 @@ pub fn compare(old: &Stored, new: &Stored, strict: bool) -> Result<(String, Exit
             entries.concat()
         );
     }
-    text += &format!("MUST before  {}\nMUST after   {}\n", old.must(), new.must());
+    text += &figures;
     let noun = if strict {
         "requirement"
     } else {

@@ -117,13 +117,19 @@ fn gist(value: &str) -> String {
     rest.fold(first.to_owned(), |gist, piece| gist + piece)
 }
 
-/// Where a rule comes from, as in "A2A 1.0 §3.1.4, MUST".
-pub fn citation(run: &RunResult, section: &str, level: Level) -> String {
+/// Where a rule comes from, as in "A2A 1.0 §3.1.4, MUST; basis: the proto".
+pub fn citation(run: &RunResult, id: &str, level: Level) -> String {
     let title = &run.ledger.title;
-    match section.chars().next() {
+    let requirement = run.ledger.get(id);
+    let section = requirement.map_or("", |known| &known.section);
+    let place = match section.chars().next() {
         None => level.to_string(),
         Some(first) if first.is_ascii_digit() => format!("{title} §{section}, {level}"),
         Some(_) => format!("{title} {section}, {level}"),
+    };
+    match requirement.and_then(|known| known.basis) {
+        Some(basis) => format!("{place}; basis: {basis}"),
+        None => place,
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
     gaps, headline, replay,
 };
 use crate::engine::{
-    Exit, Failure, Level, Reason, RunResult, TrialResult,
+    Basis, Exit, Failure, Level, Reason, RunResult, TrialResult,
     tally::{Counts, Row, Status, Tally},
     text,
     verdict::{self, Standing},
@@ -146,6 +146,8 @@ struct Requirement<'a> {
     errors: Vec<String>,
     test_ids: Vec<&'a str>,
     section: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    basis: Option<Basis>,
     summary: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     url: Option<String>,
@@ -176,6 +178,7 @@ fn requirement<'a>(run: &RunResult, row: &Row<'a>) -> Requirement<'a> {
         errors: failures.map(text::sentence).collect(),
         test_ids,
         section: row.section,
+        basis: row.basis,
         summary: row.summary,
         url: run.ledger.link(row.section),
         reason: gaps::why_undecided(run, row),
@@ -207,6 +210,8 @@ impl From<Counts> for Transport {
 #[derive(Serialize)]
 struct Trial<'a> {
     name: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    former_names: &'a [String],
     requirement: &'a str,
     level: Level,
     transport: &'a str,
@@ -226,6 +231,7 @@ fn trial<'a>(run: &RunResult, trial: &'a TrialResult) -> Trial<'a> {
     let failures = trial.outcome.failures().iter();
     Trial {
         name: &trial.spec.name,
+        former_names: &trial.spec.former_names,
         requirement: &trial.spec.requirement,
         level: trial.spec.level,
         transport: &trial.spec.transport,

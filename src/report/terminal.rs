@@ -139,11 +139,9 @@ impl Page<'_> {
 
     fn rule(&mut self, trial: &TrialResult) {
         let spec = &trial.spec;
-        let (summary, section) = match self.run.ledger.get(&spec.requirement) {
-            Some(requirement) => (&requirement.summary, requirement.section.as_str()),
-            None => (&spec.title, ""),
-        };
-        let citation = findings::citation(self.run, section, spec.level);
+        let requirement = self.run.ledger.get(&spec.requirement);
+        let summary = requirement.map_or(&spec.title, |known| &known.summary);
+        let citation = findings::citation(self.run, &spec.requirement, spec.level);
         let summary = summary.trim().trim_end_matches('.');
         self.line(printable(&format!("  {summary} ({citation})")));
     }

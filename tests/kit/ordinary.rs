@@ -19,7 +19,7 @@ fn an_agent_that_refuses_all_text_neither_fails_nor_passes_on_what_a_message_hol
     );
     run.exits(2);
     assert_eq!(run.status("CORE-MULTI-004"), "NOT TESTED");
-    assert_eq!(run.status("CORE-ERR-002"), "NOT TESTED");
+    assert_eq!(run.status("CORE-ERR-006"), "NOT TESTED");
 }
 
 #[test]

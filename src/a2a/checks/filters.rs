@@ -170,11 +170,38 @@ async fn since(
     from: DateTime<Utc>,
     form: SecondsFormat,
 ) -> Result<(), Halt> {
+    // Whether a task at the very bound counts is CORE-LIST-019's question.
+    match since_with(session, own, pages, from, form, Bound::Included).await {
+        Err(Halt::Fail(_)) if listed(pages).any(|(task, ..)| updated_at(task) == Some(from)) => {
+            since_with(session, own, pages, from, form, Bound::Excluded).await
+        }
+        judged => judged,
+    }
+}
+
+/// Whether a task that was updated at exactly the filter's time is expected.
+#[derive(Clone, Copy, PartialEq)]
+enum Bound {
+    Included,
+    Excluded,
+}
+
+async fn since_with(
+    session: &Session,
+    own: &ContextTasks,
+    pages: &[Page],
+    from: DateTime<Utc>,
+    form: SecondsFormat,
+    bound: Bound,
+) -> Result<(), Halt> {
     let written = from.to_rfc3339_opts(form, true);
     let from = DateTime::parse_from_rfc3339(&written).map_or(from, |cut| cut.to_utc());
     let wanted: Vec<_> = listed(pages)
         .map(|(task, ..)| task)
-        .filter(|task| updated_at(task).is_none_or(|time| time >= from))
+        .filter(|task| {
+            updated_at(task)
+                .is_none_or(|time| time > from || (time == from && bound == Bound::Included))
+        })
         .collect();
     let query = own.query(json!({ "statusTimestampAfter": written }));
     own.list_exactly(
@@ -210,19 +237,18 @@ pub async fn by_time(session: &Session, args: Bounds) -> Result<(), Halt> {
             newest + TimeDelta::milliseconds(2),
         )
     };
-    let bounds = if args.exact {
-        vec![newest]
-    } else {
-        // Just after the newest, since an agent may refuse a time in the future.
-        vec![oldest - hour, between, past_newest]
-    };
-    for from in bounds {
-        let form = if from == newest {
-            SecondsFormat::AutoSi
+    // Just after the newest, since an agent may refuse a time in the future.
+    for from in [oldest - hour, between, past_newest] {
+        let judged = since(session, &own, &pages, from, SecondsFormat::Millis).await;
+        if args.exact {
+            session.counting_against("CORE-LIST-008", judged)?;
         } else {
-            SecondsFormat::Millis
-        };
-        since(session, &own, &pages, from, form).await?;
+            judged?;
+        }
+    }
+    if args.exact {
+        let form = SecondsFormat::AutoSi;
+        since_with(session, &own, &pages, newest, form, Bound::Included).await?;
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ mod refusals;
 mod security;
 mod sending;
 mod streams;
+mod twins;
 
 pub use compare::content_difference;
 use futures_util::future::BoxFuture;
@@ -19,6 +20,7 @@ pub use security::scope::require_two_callers;
 use security::{authentication, in_task, scope, signatures, tls};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::{Value, from_value};
+pub use twins::weigh_refusals;
 
 use super::{
     binding::Record,

@@ -192,14 +192,8 @@ pub async fn limit(session: &Session, Limit { most, request }: Limit) -> Result<
         let record = session
             .call(Call::new(Operation::ListTasks, request.clone()))
             .await?;
-        if record.error.is_some() && request["pageSize"].is_number() && !record.is_system_error() {
-            return session
-                .prepare(
-                    Operation::ListTasks,
-                    json!({ "pageSize": 1, "historyLength": 0 }),
-                )
-                .await
-                .map(drop);
+        if record.error.is_some() && request["pageSize"].is_number() {
+            return session.expect_error(&record, &[]);
         }
         let body = session.set_up(&record, session.expect_ok(&record))?;
         let count = list(&body, "tasks").len() as i64;

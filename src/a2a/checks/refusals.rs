@@ -4,16 +4,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{ensure, inapplicable, require_plain_send, untestable};
+use super::{ensure, inapplicable, require_plain_send, twins::same_error, untestable};
 use crate::{
     a2a::{
         binding::{Call, RawCall, Version},
-        judge::errors::unrouted,
         model::{
             COMMON, ErrorKind, Operation,
             view::{letters, list},
         },
-        session::{Intent, Session, one_task_page},
+        session::{Intent, Session, one_task_page, unknown_task},
     },
     engine::Halt,
 };
@@ -171,6 +170,9 @@ pub async fn extensions_are_read(
         &["first", "second"]
     })
     .await?;
+    if record.error.is_none() && !alone {
+        return require_parameters_read(session).await;
+    }
     if record.error.is_none() || (record.is_error(ErrorKind::VersionNotSupported) && !alone) {
         return session.expect_ok(&record).map(drop);
     }
@@ -192,6 +194,20 @@ pub async fn extensions_are_read(
     }
 }
 
+/// An agent that never looks at service parameters serves any request too.
+async fn require_parameters_read(session: &Session) -> Result<(), Halt> {
+    let record = session
+        .call(Call {
+            version: Version::Exactly("99.0".into()),
+            ..unknown_task()
+        })
+        .await?;
+    if record.error.is_none() || same_error(&record, &*session.call(unknown_task()).await?) {
+        return untestable("nothing shows that the agent reads them; see VER-SERVER-002");
+    }
+    Ok(())
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BadInput {
@@ -210,9 +226,7 @@ pub async fn bad_input_is_named(session: &Session, args: BadInput) -> Result<(),
             "the agent takes the bad input; see CORE-ERR-002, CORE-ERR-003 and CORE-LIST-012",
         );
     }
-    if unrouted(&record).is_some() {
-        session.set_up(&record, session.expect_ok(&record))?;
-    }
+    session.expect_error(&record, &[])?;
     let name = &args.parameter;
     let body = record
         .exchange
@@ -253,6 +267,7 @@ pub async fn params_are_optional(session: &Session) -> Result<(), Halt> {
         ErrorKind::InvalidParams,
         ErrorKind::InvalidRequest,
         ErrorKind::Internal,
+        ErrorKind::MethodNotFound,
     ]
     .into_iter()
     .find(|kind| record.is_error(*kind));

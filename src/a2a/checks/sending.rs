@@ -31,10 +31,15 @@ pub async fn send_with_output_modes(session: &Session) -> Result<(), Halt> {
         ErrorKind::InvalidParams,
         ErrorKind::UnsupportedOperation,
     ];
-    if declared.is_empty() && refusals.into_iter().any(|kind| record.is_error(kind)) {
-        return Ok(());
+    let is_refusal = refusals.into_iter().any(|kind| record.is_error(kind));
+    match session.expect_ok(&record) {
+        Err(_) if declared.is_empty() && is_refusal => Ok(()),
+        Err(Halt::Fail(mut failure)) if declared.is_empty() => {
+            failure.expected += ", or an error that blames the request";
+            Err(Halt::Fail(failure))
+        }
+        judged => judged.map(drop),
     }
-    session.expect_ok(&record).map(drop)
 }
 
 pub async fn returns_immediately(session: &Session) -> Result<(), Halt> {
@@ -73,9 +78,9 @@ pub async fn returns_immediately(session: &Session) -> Result<(), Halt> {
         }
     }
     if waited {
-        return untestable(
-            "the send was slow and its task finished, but only a stream could show that the task existed sooner",
-        );
+        return Err(Halt::Inconclusive(
+            "the send was slow and its task finished, but only a stream could show that the task existed sooner".into(),
+        ));
     }
     untestable(
         "it needs work that takes a while; --prompt long-running=TEXT can name words that give some",

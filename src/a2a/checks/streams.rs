@@ -146,6 +146,9 @@ pub async fn agree(_: &Session, streams: TwoStreams) -> Result<(), Halt> {
         .and_then(last_state)
         .is_some_and(state::is_at_rest);
     if earlier == later || (!resting && (earlier.ends_with(&later) || later.ends_with(&earlier))) {
+        if earlier.is_empty() || later.is_empty() {
+            return untestable("it needs two streams with updates to compare");
+        }
         return Ok(());
     }
     let expected = format!("{}, as the other stream got", earlier.join(", "));

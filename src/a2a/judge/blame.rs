@@ -56,8 +56,8 @@ pub fn as_error(record: &Record, kinds: &[ErrorKind]) -> Option<Findings> {
     Some(findings)
 }
 
-/// What an unwanted answer shows about routing, in a trial of the requirement `tested`.
-pub fn missing_route(record: &Record, target: &Target, tested: &str) -> Findings {
+/// What an unwanted answer shows about routing.
+pub fn missing_route(record: &Record, target: &Target) -> Findings {
     let mut findings = Findings::default();
     let (Some(requirement), Some(operation)) = (errors::unrouted(record), record.operation) else {
         return findings;
@@ -74,17 +74,8 @@ pub fn missing_route(record: &Record, target: &Target, tested: &str) -> Findings
         Binding::HttpJson => format!("{} {} to be served", route.verb, route.path),
         _ => format!("{} to be served", route.method),
     };
-    if tested == owner(operation) {
-        findings.violate(
-            requirement,
-            Failure::new("route", expected, record.describe()),
-        );
-    } else {
-        findings.unreadable(
-            requirement,
-            Failure::new("error", expected, record.describe()),
-        );
-    }
+    let failure = Failure::new("error", expected, record.describe());
+    findings.unreadable(requirement, failure);
     findings
 }
 

@@ -268,6 +268,7 @@ const STEP: &[Key] = &[
 pub static OTHERWISE: Object = Object { name: "x-otherwise", keys: &[&[
     may("not_testable", Text, "The test is not testable, for this reason."),
     may("not_applicable", Text, "The test is not applicable, for this reason."),
+    may("inconclusive", Text, "Only timing stood in the way, so the run tries the test again."),
     may("pass", Text, "Nothing is left to check, for this reason."),
     may("instead", List(&Step), "Steps that replace the remaining ones."),
 ]]};
@@ -392,6 +393,7 @@ pub static ACCEPT: Object = Object { name: "an entry of x-accept", keys: &[ANSWE
 pub static EXCUSE: Object = Object { name: "an entry of x-excuse", keys: &[ANSWER, &[
     must("reason", Text, "Why nothing can be tested, for the report."),
     may("not_applicable", Flag, "Report the test as not applicable, in place of not testable."),
+    may("inconclusive", Flag, "Only timing stood in the way, so the run tries the test again."),
 ]]};
 
 const EVENTS: &[Key] = &[

@@ -49,6 +49,31 @@ impl Values {
             None => Err(Halt::KitError(format!("{{{{{name}}}}} has no value yet"))),
         }
     }
+
+    /// A remark with the steps' values in its holes. Any other hole gives its bare name, since a
+    /// variable can hold a secret.
+    pub fn fill_in(&self, remark: &str) -> String {
+        let mut pieces = remark.split("{{");
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(start, |text, piece| match piece.split_once("}}") {
+            Some((name, rest)) => {
+                let name = name.trim();
+                text + &self.of_step(name).unwrap_or_else(|| name.to_owned()) + rest
+            }
+            None => text + "{{" + piece,
+        })
+    }
+
+    fn of_step(&self, reference: &str) -> Option<String> {
+        let (step, rest) = reference.split_once('.')?;
+        let (name, path) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
+        let path = match path.trim_start_matches('.') {
+            "" => Path::default(),
+            path => Path::split(path).ok()?,
+        };
+        let whole = Place::new("", Some(self.get(&format!("{step}.{name}")).ok()?));
+        path.follow(whole).value().cloned().map(into_text)
+    }
 }
 
 impl Template {
@@ -159,6 +184,19 @@ impl Reference {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_remark_shows_no_hole_and_no_variable() {
+        let mut values = Values::default();
+        values.set("secret".to_owned(), Ok("hunter2".into()));
+        values.set("task.id".to_owned(), Ok("t1".into()));
+        let reply = serde_json::json!([{"state": "done"}]);
+        values.set("send.response".to_owned(), Ok(reply));
+        assert_eq!(
+            values.fill_in("{{ task.id }} is {{send.response[0].state}}, {{secret}} {{no.such}}"),
+            "t1 is done, secret no.such"
+        );
+    }
 
     #[test]
     fn a_template_cannot_grow_without_bound() {

@@ -248,10 +248,8 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
             let Some(requirement) = interface.client.dialect().ledger().get(id) else {
                 continue;
             };
-            let spec = TrialSpec::new(
-                requirement.level,
+            let spec = requirement.trial(
                 interface.label(),
-                id,
                 "set-up",
                 "Works when other trials rely on it",
             );

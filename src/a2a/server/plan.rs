@@ -95,9 +95,12 @@ pub fn ledger_for(scenarios: &[Arc<Scenario>]) -> Ledger {
             id: requirement_of(scenario),
             level: scenario.level,
             section: scenario.spec_ref.clone().unwrap_or_default(),
+            basis: None,
+            note: None,
             summary: scenario.name.clone(),
             reason: None,
             official: false,
+            formerly: Vec::new(),
         }));
     ledger
 }
@@ -135,14 +138,10 @@ pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> 
     };
     for scenario in ordered {
         let (requirement, slug) = (requirement_of(scenario), slug(scenario));
-        let spec = |transport: &str| {
-            TrialSpec::new(
-                scenario.level,
-                transport,
-                &requirement,
-                &slug,
-                &scenario.name,
-            )
+        let title = &scenario.name;
+        let spec = |transport: &str| match COMMON.ledger().get(&requirement) {
+            Some(known) => known.trial(transport, &slug, title),
+            None => TrialSpec::new(scenario.level, transport, &requirement, &slug, title),
         };
         add(
             Work::Scenario(Arc::clone(scenario)),
@@ -151,12 +150,12 @@ pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> 
         );
     }
     for watcher in WATCHERS {
-        let Some(Requirement { id, level, .. }) = COMMON.ledger().get(watcher.requirement) else {
+        let Some(requirement) = COMMON.ledger().get(watcher.requirement) else {
             continue;
         };
         let title = format!("Holds for every {} in the run", watcher.subject);
         add(Work::Watcher(watcher), false, &|transport| {
-            TrialSpec::new(*level, transport, id, "all-traffic", &title)
+            requirement.trial(transport, "all-traffic", &title)
         });
     }
     entries

@@ -13,7 +13,46 @@ use crate::{
     net::lock,
 };
 
+/// An error that a check has judged.
+pub struct Refusal {
+    pub record: Record,
+    pub wanted: Wanted,
+}
+
+/// What the check wanted of the call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    ThisError,
+    AnyError,
+    /// Success, or another error.
+    Other,
+}
+
+impl Wanted {
+    /// For an error that is one of these or, if none is named, any.
+    pub fn one_of(kinds: &[ErrorKind]) -> Self {
+        if kinds.is_empty() {
+            Self::AnyError
+        } else {
+            Self::ThisError
+        }
+    }
+}
+
 impl Session {
+    /// Keeps an answer that is only an error, to be held beside a valid request when the trial ends.
+    pub fn note_refusal(&self, record: &Record, wanted: Wanted) {
+        if record.error.is_some() && (record.payloads.is_empty() || !record.streamed) {
+            let record = record.clone();
+            let refusals = &mut lock(&self.evidence).refusals;
+            refusals.push(Refusal { record, wanted });
+        }
+    }
+
+    pub fn take_refusals(&self) -> Vec<Refusal> {
+        std::mem::take(&mut lock(&self.evidence).refusals)
+    }
+
     /// The result, or a stream's first event.
     pub fn expect_ok(&self, record: &Record) -> Result<Value, Halt> {
         match record.payloads.first() {
@@ -29,6 +68,7 @@ impl Session {
     pub fn expect_error(&self, record: &Record, kinds: &[ErrorKind]) -> Result<(), Halt> {
         if let Some(findings) = blame::as_error(record, kinds) {
             self.record_findings(findings, &record.exchange);
+            self.note_refusal(record, Wanted::one_of(kinds));
             return Ok(());
         }
         let names = kinds.iter().map(|kind| {
@@ -45,7 +85,8 @@ impl Session {
     }
 
     fn wrong_answer(&self, record: &Record, expected: String) -> Halt {
-        let findings = blame::missing_route(record, self.target(), &self.spec.requirement);
+        self.note_refusal(record, Wanted::Other);
+        let findings = blame::missing_route(record, self.target());
         self.record_findings(findings, &record.exchange);
         let at = if record.error.is_some() {
             "error"

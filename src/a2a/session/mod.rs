@@ -22,6 +22,7 @@ use std::{
 
 pub use context::RunContext;
 pub use diagnosis::require_words_taken;
+pub use expect::{Refusal, Wanted};
 use futures_util::future::BoxFuture;
 pub use intent::{Intent, Prompts};
 pub use interface::{Interface, Trouble, one_task_page, unknown_task};
@@ -47,6 +48,8 @@ struct Evidence {
     exchanges: Vec<Arc<Exchange>>,
     /// What the watchers found in the answers.
     violations: Vec<Violation>,
+    /// The errors that a check has judged.
+    refusals: Vec<Refusal>,
     notes: Vec<String>,
     /// Tasks that were still running when the session got them.
     running: Vec<String>,

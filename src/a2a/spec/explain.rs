@@ -38,6 +38,15 @@ pub fn explain(
         "Section",
         [place].into_iter().chain(ledger.link(section)).collect(),
     );
+    let basis = requirement.basis.iter().map(|basis| {
+        let effect = if basis.can_block() {
+            ""
+        } else {
+            ", so it blocks only under --strict"
+        };
+        format!("It rests on {basis}{effect}.")
+    });
+    part("Basis", basis.chain(requirement.note.clone()).collect());
     if let Some(accounts) = accounts {
         let statements = accounts
             .statements
@@ -75,6 +84,15 @@ pub fn explain(
         format!("{slug} ({})\n    {title}", transports.join(", "))
     });
     part("Tests", lines.collect());
+    let formerly = requirement.formerly.iter().map(|was| {
+        let (level, id) = (was.level.slug(), was.id.as_ref().unwrap_or(id));
+        let tests = match was.tests.as_slice() {
+            [] => "TEST".to_owned(),
+            some => some.join(", "),
+        };
+        format!("{level}::TRANSPORT::{id}::{tests}")
+    });
+    part("Also answers to", formerly.collect());
     part("Not tested", requirement.reason.iter().cloned().collect());
     if !tests.is_empty() {
         part(

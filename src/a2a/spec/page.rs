@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::accounts::{Accounts, Statement, cite, is_in_proto};
-use crate::engine::{Ledger, Level};
+use crate::engine::{Basis, Ledger, Level};
 
 pub fn page(ledger: &Ledger, accounts: &Accounts) -> String {
     let mut out = format!(
@@ -14,6 +14,7 @@ pub fn page(ledger: &Ledger, accounts: &Accounts) -> String {
         ledger.title, ledger.version
     );
     overview(&mut out, ledger, accounts);
+    bases(&mut out, ledger);
     requirements(&mut out, ledger);
     gaps(&mut out, accounts);
     untestable(&mut out, ledger, accounts);
@@ -114,7 +115,6 @@ fn overview(out: &mut String, ledger: &Ledger, accounts: &Accounts) {
     let _ = write!(
         out,
         "\nA statement is a sentence with one of those keywords. Of the proto's {} REQUIRED fields, {} are checked. \
-         Requirements also come from rules that have no keyword, such as the lists of each operation's errors. \
          The assignment of statements to requirements is model-labelled.\n",
         fields.len(),
         fields
@@ -122,6 +122,23 @@ fn overview(out: &mut String, ledger: &Ledger, accounts: &Accounts) {
             .filter(|field| !field.requirements.is_empty())
             .count()
     );
+}
+
+fn bases(out: &mut String, ledger: &Ledger) {
+    out.push_str(
+        "\n## What the requirements rest on\n\nA failure names its basis. Only the first three can make a MUST; \
+         a rule on any other warns, and blocks only under `--strict`. The bases are model-labelled.\n",
+    );
+    let rows = Basis::ALL.map(|basis| {
+        let counts = Level::ALL.map(|level| {
+            let all = ledger.requirements.iter();
+            let own = all.filter(|each| each.basis == Some(basis) && each.level == level);
+            own.count().to_string()
+        });
+        let key = format!("`{basis:?}`").to_lowercase();
+        [basis.to_string(), key].into_iter().chain(counts).collect()
+    });
+    table(out, &["Basis", "In JSON", "MUST", "SHOULD", "MAY"], rows);
 }
 
 fn requirements(out: &mut String, ledger: &Ledger) {
@@ -142,14 +159,19 @@ fn requirements(out: &mut String, ledger: &Ledger) {
                 Some(reason) => format!("{}. *Not tested.* {reason}", each.summary),
                 None => each.summary.clone(),
             };
+            let basis = each.basis.iter().map(Basis::to_string);
             vec![
                 id,
                 each.level.to_string(),
                 link(ledger, &each.section),
+                basis
+                    .chain(each.note.clone())
+                    .collect::<Vec<_>>()
+                    .join(". "),
                 rule,
             ]
         });
-        table(out, &["ID", "Level", "Section", "Rule"], rows);
+        table(out, &["ID", "Level", "Section", "Basis", "Rule"], rows);
     }
 }
 

@@ -8,9 +8,12 @@ use super::{
     extract::{Extract, fingerprint, keywords},
     interface, page,
 };
-use crate::a2a::{
-    self,
-    model::{V1_0, descriptor},
+use crate::{
+    a2a::{
+        self,
+        model::{V1_0, descriptor},
+    },
+    engine::{Basis, Level},
 };
 
 fn accounts() -> Accounts {
@@ -137,6 +140,29 @@ fn a_requirement_has_trials_or_a_reason_and_never_both() {
             accounts.sections.contains_key(&requirement.section),
             "{requirement:?} cites no real section"
         );
+    }
+}
+
+#[test]
+fn only_what_the_specification_states_is_a_must() {
+    let accounts = accounts();
+    for requirement in &V1_0.ledger().requirements {
+        let (id, level) = (&requirement.id, requirement.level);
+        let basis = requirement.basis.expect(id);
+        assert!(basis.can_block() || level != Level::Must, "{id}: {basis}");
+        if basis == Basis::Keyword {
+            // The counts run from MUST to MAY. A rule can be milder than its sentence.
+            let strong_enough = |each: &Statement| {
+                let counts = &each.keywords()[..=level as usize];
+                each.requirements.contains(id) && counts.iter().any(|count| *count > 0)
+            };
+            assert!(
+                accounts.statements.iter().any(strong_enough),
+                "no sentence with a {level} is linked to {id}"
+            );
+        } else if basis != Basis::Proto {
+            assert!(requirement.note.is_some(), "{id} needs a note");
+        }
     }
 }
 

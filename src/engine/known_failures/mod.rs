@@ -26,9 +26,9 @@ enum Subject {
 impl Subject {
     fn covers(&self, spec: &TrialSpec) -> bool {
         match self {
-            Self::Trial(name) => name.eq_ignore_ascii_case(&spec.name),
+            Self::Trial(name) => spec.names().any(|own| own.eq_ignore_ascii_case(name)),
             Self::Requirement { id, transport } => {
-                id.eq_ignore_ascii_case(&spec.requirement)
+                spec.requirements().any(|own| own.eq_ignore_ascii_case(id))
                     && transport
                         .as_deref()
                         .is_none_or(|name| letters(name) == letters(&spec.transport))

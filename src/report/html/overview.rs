@@ -120,7 +120,7 @@ impl Fix {
             id: printable(row.id),
             summary: printable(row.summary),
             transports: printable(&broken.transports.join(", ")),
-            citation: printable(&findings::citation(run, row.section, row.level)),
+            citation: printable(&findings::citation(run, row.id, row.level)),
             link: run.ledger.link(row.section),
             findings: findings.collect(),
             more: (!hidden.is_empty()).then(|| count(hidden.len(), "other failure")),

@@ -129,7 +129,7 @@ impl Trial {
             transport: printable(&trial.spec.transport),
             milliseconds: trial.duration.as_millis(),
             rule: printable(row.summary),
-            citation: printable(&findings::citation(run, row.section, row.level)),
+            citation: printable(&findings::citation(run, row.id, row.level)),
             link: run.ledger.link(row.section),
             failures,
             facts,

@@ -45,6 +45,7 @@ pub const GROUPS: &[&[&str]] = &[
     &["message-only", "credentials-before-capability", "card-of-few-words", "jsonrpc-bare-errors"],
     &["always-asks", "rich-card", "takes-no-references"],
     &["takes-no-text"],
+    &["takes-no-follow-ups", "jsonrpc-only"],
     &["always-rejects", "jsonrpc-only"],
     &["always-needs-authorization", "http-json-only"],
     &["finishes-at-once", "http-json-only"],

@@ -99,7 +99,7 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-MULTI-006", "context-mismatch-accepted-in-stream", "The same, on a streaming send alone", |agent| {
         tolerate(agent, STREAM, "contextId", |params| drop(take(params, CONTEXT)));
     }),
-    fault("CORE-MULTI-007", "second-task-in-context-crashes", "A message with only the contextId of an earlier task gives an internal error", |agent| {
+    fault("CORE-SEND-004", "second-task-in-context-crashes", "A message with only the contextId of an earlier task gives an internal error", |agent| {
         agent.around(SEND, |call, next| async move {
             if call.task_id().is_empty() && !call.text(CONTEXT).is_empty() {
                 let siblings = next.value(call.then(ListTasks, json!({"contextId": call.text(CONTEXT)}))).await?;

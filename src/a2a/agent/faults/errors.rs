@@ -21,12 +21,19 @@ const REQUIRED: &[&str] = &["required-extension"];
 #[rustfmt::skip]
 pub const FAULTS: &[Fault] = &[
     fault("CORE-ERR-001", "errors-without-message", "Every error's message is empty", |agent| agent.errors(EVERY, |error| error.message.clear())),
-    fault("CORE-ERR-002", "get-takes-negative-history", "GetTask ignores a negative `historyLength`", |agent| {
+    fault("CORE-ERR-006", "get-takes-negative-history", "GetTask ignores a negative `historyLength`", |agent| {
         tolerate(agent, GET, "historyLength", |params| drop(take(params, "/historyLength")));
     }),
-    fault("CORE-ERR-002", "send-takes-negative-history", "A send ignores a negative `historyLength`", |agent| {
+    fault("CORE-ERR-006", "send-takes-negative-history", "A send ignores a negative `historyLength`", |agent| {
         tolerate(agent, SENDS, "historyLength", |params| drop(take(params, "/configuration/historyLength")));
     }),
+    fault("CORE-ERR-002", "two-contents-accepted", "Of a part with both text and a URL, the text is taken", |agent| {
+        agent.calls(SENDS, |call| {
+            if call.has("/message/parts/0/text") {
+                take(&mut call.params, "/message/parts/0/url");
+            }
+        });
+    }).on(JSON_BINDINGS),
     fault("CORE-ERR-002", "unknown-role-accepted", "A role that the enum lacks is taken for the user's", |agent| {
         tolerate(agent, SENDS, "role", |params| {
             if params["message"].get("role").is_some() {

@@ -22,6 +22,8 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-LIST-001", "list-empty-without-filter", "Without a filter, ListTasks finds nothing", |agent| {
         find_nothing(agent, |call| !call.has("/contextId") && !call.has("/status"));
     }),
+    fault("CORE-LIST-001", "list-not-implemented", "ListTasks gives UnsupportedOperationError", |agent| agent.refuse(LIST, UnsupportedOperation, |_| true)),
+    fault("JSONRPC-SVC-001", "list-method-not-found", "There is no method ListTasks", |agent| agent.refuse(LIST, MethodNotFound, |_| true)).on(JSONRPC),
     fault("CORE-LIST-001", "list-hides-live-tasks", "ListTasks shows only tasks that have ended", |agent| {
         agent.around(LIST, |call, next| async move {
             Ok(Reply::One(next.page_of(&call, |task| state::is_terminal(text(task, "/status/state"))).await?))
@@ -91,7 +93,7 @@ pub const FAULTS: &[Fault] = &[
         ignore_beside(agent, "/status", "/contextId");
     }),
     fault("CORE-LIST-008", "list-ignores-time", "The time filter is checked and then ignored", |agent| shift_time(agent, |_| DateTime::UNIX_EPOCH.into())),
-    fault("CORE-LIST-008", "list-time-exclusive", "The time filter leaves out a task updated at exactly that time", |agent| {
+    fault("CORE-LIST-019", "list-time-exclusive", "The time filter leaves out a task updated at exactly that time", |agent| {
         shift_time(agent, |time| time + TimeDelta::microseconds(1));
     }),
     fault("CORE-LIST-008", "list-time-in-whole-seconds", "The time filter drops its fraction of a second", |agent| shift_time(agent, |time| time.trunc_subsecs(0))),
@@ -126,7 +128,7 @@ pub const FAULTS: &[Fault] = &[
             }
         });
     }),
-    fault("CORE-LIST-012", "list-takes-negative-history", "A negative `historyLength` is ignored", |agent| {
+    fault("CORE-ERR-006", "list-takes-negative-history", "A negative `historyLength` is ignored", |agent| {
         tolerate(agent, LIST, "historyLength", |params| drop(take(params, "/historyLength")));
     }),
     fault("CORE-LIST-018", "list-takes-unknown-state", "An unknown `status` is ignored", |agent| {

@@ -143,6 +143,19 @@ pub const FAULTS: &[Fault] = &[
     fault("PUSH-DELIVER-002", "webhook-misses-the-end", "Configs are dropped before the terminal update is sent", |agent| {
         agent.webhook_sender(|delivery, next| async move { state::is_terminal(state_of(&delivery.payload)) || next.run(delivery).await });
     }),
+    fault("PUSH-DELIVER-002", "webhook-ends-with-send", "Once a send has returned, the end of its work is not pushed", |agent| {
+        let left = Memory::<HashSet<String>>::default();
+        let memory = left.clone();
+        agent.payloads(SEND, move |call, answer| {
+            if call.returns_at_once() {
+                memory.with(|left| left.insert(text(answer, "/task/id").to_owned()));
+            }
+        });
+        agent.webhook_sender(move |delivery, next| {
+            let lost = state::is_terminal(state_of(&delivery.payload)) && left.with(|left| left.contains(text(&delivery.config, "/taskId")));
+            async move { lost || next.run(delivery).await }
+        });
+    }),
     fault("PUSH-DELIVER-002", "webhook-misses-cancel", "A cancel is not sent to webhooks", |agent| {
         agent.webhook_sender(|delivery, next| async move { state_of(&delivery.payload) == state::CANCELED || next.run(delivery).await });
     }),

@@ -101,7 +101,7 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-HIST-007", "send-history-one-too-many", "A send returns one message more than asked", |agent| one_too_many(agent, SEND)),
     fault("CORE-HIST-007", "send-history-oldest", "A send keeps the oldest messages, not the latest", |agent| keep_oldest(agent, SEND)),
     fault("CORE-HIST-008", "list-ignores-history-length", "ListTasks ignores a positive `historyLength`", |agent| ignore_length(agent, LIST)),
-    fault("CORE-HIST-008", "list-history-oldest", "ListTasks keeps the oldest messages, not the latest", |agent| keep_oldest(agent, LIST)),
+    fault("CORE-HIST-011", "list-history-oldest", "ListTasks keeps the oldest messages, not the latest", |agent| keep_oldest(agent, LIST)),
     fault("CORE-HIST-009", "stream-ignores-history-length", "A streaming send ignores `historyLength`", |agent| agent.ignore(STREAM, SEND_LENGTH)),
     fault("CORE-HIST-010", "list-zero-history-is-unset", "ListTasks takes a length of 0 for none given", |agent| zero_is_unset(agent, LIST)),
 ];

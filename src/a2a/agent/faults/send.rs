@@ -32,6 +32,7 @@ pub const FAULTS: &[Fault] = &[
             }
         });
     }).on(JSON_BINDINGS),
+    fault("CORE-SEND-001", "sends-unsupported", "Every message gives UnsupportedOperationError", |agent| agent.refuse(SENDS, UnsupportedOperation, |_| true)),
     fault("CORE-SEND-002", "finished-task-takes-message", "A message to a finished task is answered with that task", |agent| {
         agent.instead_of(SEND, UnsupportedOperation, answer_with_task);
     }),

@@ -90,14 +90,22 @@ pub const FAULTS: &[Fault] = &[
             on_early_hang_up(events.take_until(closed).boxed(), move || queue.cancel())
         });
     }),
-    fault("STREAM-ORDER-005", "hang-up-cancels-task", "When a client hangs up, its task is canceled", |agent| {
-        per_task(agent, |id, events, call, next| {
-            let cancel = next.run(call.on_task(CancelTask, id));
-            let runtime = tokio::runtime::Handle::current();
-            on_early_hang_up(events, move || drop(runtime.spawn(async { cancel.await.is_ok() })))
-        });
+    fault("STREAM-ORDER-005", "hang-up-cancels-task", "When a client hangs up, its task is canceled", |agent| per_task(agent, cancel_on_hang_up)),
+    fault("STREAM-ORDER-004", "senders-hang-up-cancels-task", "When the sender hangs up, the task is canceled under its subscribers", |agent| {
+        per_task(agent, |id, events, call, next| if call.operation.sends_message() { cancel_on_hang_up(id, events, call, next) } else { events });
+    }),
+    fault("STREAM-SUB-001", "subscribe-not-implemented", "The card declares streaming, and no task can be subscribed to", |agent| {
+        agent.refuse(SUBSCRIBE, UnsupportedOperation, |_| true);
     }),
 ];
+
+fn cancel_on_hang_up(id: &str, events: Events, call: &Call, next: &Operations) -> Events {
+    let cancel = next.run(call.on_task(CancelTask, id));
+    let runtime = tokio::runtime::Handle::current();
+    on_early_hang_up(events, move || {
+        runtime.spawn(async { cancel.await.is_ok() });
+    })
+}
 
 /// Changes each stream of a task, knowing the task's ID.
 fn per_task(

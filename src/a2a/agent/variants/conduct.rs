@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::a2a::{
     agent::{
+        call::Error,
         catalog::{Variant, variant},
         json::{state_of, take},
         script::{Plan, Prompt, Script},
@@ -53,6 +54,15 @@ pub const VARIANTS: &[Variant] = &[
     variant("takes-no-text", "Refuses every message that starts with text, before it looks at the rest", |agent| {
         agent.refuse(SENDS, ErrorKind::ContentTypeNotSupported, |call| call.has("/message/parts/0/text"));
     }),
+    variant("takes-no-follow-ups", "Takes no message on a task that exists", |agent| {
+        agent.around(SENDS, |call, next| async move {
+            if call.task_id().is_empty() {
+                return next.run(call).await;
+            }
+            next.task(&call).await?;
+            Err(Error::new(ErrorKind::UnsupportedOperation, "a task takes one message"))
+        });
+    }).departs_from(&["AUTH-INTASK-006"]),
     variant("takes-no-references", "Does not support `referenceTaskIds`", |agent| {
         agent.refuse(SENDS, ErrorKind::UnsupportedOperation, |call| call.has("/message/referenceTaskIds"));
     }),

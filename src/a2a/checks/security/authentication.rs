@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::{
     a2a::{
         binding::{Call, Ending, Record},
-        checks::{failure, inapplicable, refusals::call_on},
+        checks::{failure, inapplicable, refusals::call_on, twins::same_error, untestable},
         model::{Binding, ErrorKind, Operation, view::letters},
         session::{Intent, Interface, Session, Trouble, one_task_page, unknown_task},
     },
@@ -98,6 +98,7 @@ async fn operations_need_credentials(session: &Session, writes: bool) -> Result<
     });
     let mut doubt = None;
     for operation in operations {
+        let mut refusals = Vec::new();
         for (identity, presented) in OUTSIDERS {
             let call = by(identity, harmless(session, operation));
             let Some(record) = outsider_call(session, call).await? else {
@@ -106,32 +107,30 @@ async fn operations_need_credentials(session: &Session, writes: bool) -> Result<
             if was_served(&record) {
                 return Err(served_outsider(&record, presented).into());
             }
-            doubt = doubt.or(same_for_insider(session, operation, &record).await?);
+            refusals.push(record);
         }
+        // A later operation may still serve an outsider, which outweighs any doubt.
+        doubt = doubt.or(require_insider_served(session, operation, &refusals)
+            .await
+            .err());
     }
     doubt.map_or(Ok(()), Err)
 }
 
 /// An error that a caller with credentials gets too does not show that any were checked.
-async fn same_for_insider(
+async fn require_insider_served(
     session: &Session,
     operation: Operation,
-    refusal: &Record,
-) -> Result<Option<Halt>, Halt> {
-    let kind = refusal.error.as_ref().and_then(|error| error.kind);
-    let Some(kind) = kind.filter(|_| !refusal.refused_credentials()) else {
-        return Ok(None);
-    };
-    let reason = format!(
-        "{} gives {} with or without credentials",
-        operation.name(),
-        kind.name()
-    );
-    match session.call(harmless(session, operation)).await {
-        Ok(own) if !own.is_error(kind) => Ok(None),
-        Err(Halt::KitError(error)) => Err(Halt::KitError(error)),
-        _ => Ok(Some(Halt::NotTestable(reason))),
+    refusals: &[Arc<Record>],
+) -> Result<(), Halt> {
+    let own = session.call(harmless(session, operation)).await?;
+    if refusals.iter().any(|refusal| same_error(refusal, &own)) {
+        let (name, answer) = (operation.name(), own.describe());
+        return untestable(format!(
+            "with or without credentials, {name} gives {answer}"
+        ));
     }
+    Ok(())
 }
 
 pub async fn reads_need_credentials(session: &Session) -> Result<(), Halt> {
@@ -146,6 +145,7 @@ pub async fn extended_card_is_guarded(session: &Session) -> Result<(), Halt> {
     if !session.target().declares("extendedAgentCard") {
         return inapplicable("the card does not declare extendedAgentCard");
     }
+    let mut refusals = Vec::new();
     for (identity, presented) in OUTSIDERS {
         let call = by(identity, harmless(session, Operation::GetExtendedAgentCard));
         let Some(record) = outsider_call(session, call).await? else {
@@ -163,8 +163,15 @@ pub async fn extended_card_is_guarded(session: &Session) -> Result<(), Halt> {
         if misnamed || record.is_error(ErrorKind::ExtendedAgentCardNotConfigured) {
             return inapplicable("the agent has no extended card configured");
         }
+        refusals.push(record);
     }
-    Ok(())
+    // With no credentials to try, a refusal has to say that they are what it is about.
+    if !session.target().has_identity(Identity::Primary)
+        && refusals.iter().all(|record| record.refused_credentials())
+    {
+        return Ok(());
+    }
+    require_insider_served(session, Operation::GetExtendedAgentCard, &refusals).await
 }
 
 /// How a plain read by an outsider is refused.

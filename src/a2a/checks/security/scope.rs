@@ -9,7 +9,10 @@ use super::authentication::by;
 use crate::{
     a2a::{
         binding::{Call, Record},
-        fixtures::{self, Given},
+        fixtures::{
+            self, Given,
+            listing::{Page, listed, walk},
+        },
         model::{
             ErrorKind, Operation,
             view::{list, text},
@@ -87,8 +90,15 @@ pub async fn unlisted(session: &Session) -> Result<(), Halt> {
             }
         }
     }
-    // A task that was purged meanwhile would be missing from any list.
-    session.read_task(text(&task, "id")).await.map(drop)
+    // A task that its owner cannot find either would be missing from any list.
+    let query = json!({"contextId": text(&task, "contextId"), "pageSize": 100, "historyLength": 0});
+    let found = |pages: &[Page]| listed(pages).any(|(each, ..)| each["id"] == task["id"]);
+    if found(&walk(session, query, found).await?) {
+        return Ok(());
+    }
+    Err(Halt::NotTestable(
+        "the first caller's own list lacks the task too".into(),
+    ))
 }
 
 /// All that an answer tells a caller, with the task's ID taken out.

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use super::{Run, request::Ready};
+use super::{Run, finished_too_soon, request::Ready};
 use crate::{
     a2a::{
         binding::{Next, Record},
@@ -121,7 +121,7 @@ impl<'s> Run<'s> {
         record: &Record,
     ) -> Result<Option<Failure>, Halt> {
         if record.error.is_some()
-            || self.is_accepted(call, record)?
+            || self.accepted(call, record)?.is_some()
             || self.excuse(call, record)?.is_some()
         {
             return Ok(None);
@@ -173,6 +173,10 @@ impl<'s> Run<'s> {
                 && !self.first_event_is_excused(call, Some(first))?
                 && self.capture(step, &place, true).is_ok()
             {
+                // Later steps act on a task whose stream they take to be listening.
+                if view::event_state(first).is_some_and(state::is_terminal) {
+                    return Err(finished_too_soon());
+                }
                 self.open_streams.insert(step.id.clone(), stream);
                 return Ok(());
             }

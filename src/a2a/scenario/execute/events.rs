@@ -44,9 +44,9 @@ impl EventRules {
             series.check_states()?;
         }
         for rule in &self.listed {
-            series
-                .check_rule(rule)
-                .map_err(|(index, halt)| (index, explained(halt, rule.description.as_deref())))?;
+            series.check_rule(rule).map_err(|(index, halt)| {
+                (index, explained(halt, rule.description.as_deref(), values))
+            })?;
         }
         if let Some(each) = &self.each {
             for index in 0..events.len() {

@@ -8,7 +8,6 @@ use crate::{
     a2a::{
         binding::{AgentError, Ending, Record},
         fixtures,
-        judge::errors::unrouted,
         model::{Binding, ErrorKind, view},
         scenario::{
             assertion::Assertion,
@@ -16,7 +15,7 @@ use crate::{
             path::Place,
             template::Template,
         },
-        session::Intent,
+        session::{Intent, Wanted},
     },
     engine::{Failure, Halt, Headers},
 };
@@ -55,7 +54,9 @@ impl Run<'_> {
                 request.intent.unwrap_or(Intent::COMPLETE),
             )?;
         }
-        if self.is_accepted(call, record)? {
+        if let Some(answer) = self.accepted(call, record)? {
+            let kinds = answer.errors.as_deref().unwrap_or_default();
+            self.session.note_refusal(record, Wanted::one_of(kinds));
             return Ok(());
         }
         let judged = match self.judge(call, &answer, &reply, payloads) {
@@ -66,10 +67,29 @@ impl Run<'_> {
             .and_then(|()| self.check_claims(&step.claims))
             .map_err(|halt| shown_by(halt, Some(&record.exchange)));
         if call.setup {
-            self.session.set_up(record, judged)
-        } else {
-            judged
+            return self.session.set_up(record, judged);
         }
+        let Err(Halt::Fail(mut failure)) = judged else {
+            return judged;
+        };
+        for answer in call.expectation.other_legal_answers() {
+            failure.expected += &format!(", or {}", self.describe(answer)?);
+        }
+        Err(Halt::Fail(failure))
+    }
+
+    fn describe(&self, answer: &Answer) -> Result<String, Halt> {
+        let names = |kinds: &[ErrorKind]| {
+            let names: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();
+            names.join(" or ")
+        };
+        Ok(match (&answer.body, answer.errors.as_deref()) {
+            (Some(body), _) => format!("a reply with {}", body.describe(&self.values)?),
+            (_, Some(kinds @ [_, ..])) => names(kinds),
+            _ if answer.client_error => "an error that blames the request".to_owned(),
+            _ if answer.except.is_empty() => "an error".to_owned(),
+            _ => format!("an error other than {}", names(&answer.except)),
+        })
     }
 
     /// Stores what every call tells of itself.
@@ -157,10 +177,6 @@ impl Run<'_> {
 
     fn judge_error(&self, wanted: &ErrorExpectation, record: &Record) -> Result<(), Halt> {
         self.session.expect_error(record, &wanted.kinds)?;
-        if wanted.client_error && unrouted(record).is_some() {
-            self.session
-                .set_up(record, self.session.expect_ok(record))?;
-        }
         if wanted.client_error && record.is_system_error() {
             let code = record
                 .dialect
@@ -224,13 +240,17 @@ impl Run<'_> {
         })
     }
 
-    pub(super) fn is_accepted(&self, call: &CallStep, record: &Record) -> Result<bool, Halt> {
+    pub(super) fn accepted<'s>(
+        &self,
+        call: &'s CallStep,
+        record: &Record,
+    ) -> Result<Option<&'s Answer>, Halt> {
         for answer in &call.expectation.accepted {
             if self.is_answer(answer, record)? {
-                return Ok(true);
+                return Ok(Some(answer));
             }
         }
-        Ok(false)
+        Ok(None)
     }
 
     pub(super) fn excuse<'s>(
@@ -277,6 +297,17 @@ impl Run<'_> {
             && !is_one_of(&answer.except)
             && (!answer.client_error || (refused && !record.is_system_error()))
             && self.hold(&answer.conditions)?)
+    }
+}
+
+impl Expectation {
+    /// The answers that a failure names beside the expected one. Those under an `x-if` cannot be
+    /// put into words, and are left to the step's description.
+    fn other_legal_answers(&self) -> impl Iterator<Item = &Answer> {
+        let excused = self.excused.iter();
+        let legal = excused.filter(|(_, ending)| matches!(ending, Halt::NotApplicable(_)));
+        let all = self.accepted.iter().chain(legal.map(|(answer, _)| answer));
+        all.filter(|answer| answer.conditions.is_empty())
     }
 }
 

@@ -23,7 +23,9 @@ use super::{
 };
 use crate::{
     a2a::{
+        checks,
         fixtures::{self, Given, Webhook},
+        model::{state, view},
         session::{Session, Stream},
     },
     engine::{Exchange, Failure, Halt},
@@ -50,10 +52,16 @@ pub async fn execute(scenario: &Scenario, session: &Session) -> Result<(), Halt>
         };
         run.values.set(name.clone(), Ok(value));
     }
-    match run.steps(&scenario.steps).await? {
-        Flow::Next => run.check_claims(&scenario.claims),
-        Flow::Done => Ok(()),
+    let result = match run.steps(&scenario.steps).await {
+        Ok(Flow::Next) => run.check_claims(&scenario.claims),
+        ended => ended.map(drop),
+    };
+    drop(run);
+    // A user's own test means what it says, and sends no more.
+    if scenario.requirement.is_none() {
+        return result;
     }
+    checks::weigh_refusals(session, result).await
 }
 
 struct Run<'t> {
@@ -89,7 +97,7 @@ impl<'t> Run<'t> {
                 let flow = match &step.action {
                     Action::Call(call) if call.background => {
                         let open = self.start(step, call).await;
-                        background.extend(open.map_err(|halt| step.explain(halt))?);
+                        background.extend(open.map_err(|halt| self.explain(step, halt))?);
                         Flow::Next
                     }
                     _ => self.step(step).await?,
@@ -100,7 +108,9 @@ impl<'t> Run<'t> {
             }
             for open in background {
                 let step = open.step;
-                self.resume(open).await.map_err(|halt| step.explain(halt))?;
+                self.resume(open)
+                    .await
+                    .map_err(|halt| self.explain(step, halt))?;
             }
             Ok(Flow::Next)
         }
@@ -117,10 +127,15 @@ impl<'t> Run<'t> {
 
     /// Runs one step with its `x-control` and `x-otherwise`.
     async fn step(&mut self, step: &'t Step) -> Result<Flow, Halt> {
-        let result = self.act(step).await.map_err(|halt| step.explain(halt));
+        let result = self
+            .act(step)
+            .await
+            .map_err(|halt| self.explain(step, halt));
         let failed = match result {
             Err(Halt::Fail(_)) => true,
-            Err(Halt::NotTestable(_) | Halt::Inconclusive(_)) => matches!(step.action, Action::Given(..)),
+            Err(Halt::NotTestable(_) | Halt::Inconclusive(_)) => {
+                matches!(step.action, Action::Given(..))
+            }
             _ => false,
         };
         let error = self.values.get(&format!("{}.error", step.id));
@@ -183,6 +198,7 @@ impl<'t> Run<'t> {
                 match state {
                     Given::FinishedTask => fixtures::finish_task(session, &task).await,
                     Given::CanceledTask => fixtures::cancel(session, &task).await,
+                    Given::LiveTask => still_live(session, &task).await,
                     _ => fixtures::settle(session, task).await,
                 }
             }
@@ -229,21 +245,37 @@ impl<'t> Run<'t> {
                 explained(
                     shown_by(halt, self.evidence.get(step)),
                     claim.description.as_deref(),
+                    &self.values,
                 )
             })
         })
     }
 }
 
-impl Step {
-    fn explain(&self, halt: Halt) -> Halt {
-        explained(halt, self.description.as_deref())
+impl Run<'_> {
+    fn explain(&self, step: &Step, halt: Halt) -> Halt {
+        explained(halt, step.description.as_deref(), &self.values)
     }
 }
 
+/// The task as it is now. If it has finished by itself, the steps before may have come too late.
+async fn still_live(session: &Session, task: &Value) -> Result<Value, Halt> {
+    let (task, _) = session.read_task(view::text(task, "id")).await?;
+    if state::is_terminal(view::state_of(&task)) {
+        return Err(finished_too_soon());
+    }
+    Ok(task)
+}
+
+fn finished_too_soon() -> Halt {
+    let reason = "the task finished before the trial was done with it; --prompt cancel=TEXT can name words that keep one working";
+    Halt::Inconclusive(reason.to_owned())
+}
+
 /// Adds the author's remark to a failure.
-fn explained(mut halt: Halt, description: Option<&str>) -> Halt {
+fn explained(mut halt: Halt, description: Option<&str>, values: &Values) -> Halt {
     if let (Halt::Fail(failure), Some(description)) = (&mut halt, description) {
+        let description = values.fill_in(description);
         failure.expected += &format!(" ({})", description.trim().trim_end_matches('.'));
     }
     halt

@@ -42,8 +42,11 @@ impl Scope<'_> {
             })?,
             excused: step.each("x-excuse", |node| {
                 let fields = Fields::read(node, &format::EXCUSE)?;
+                fields.at_most_one(&["not_applicable", "inconclusive"])?;
                 let ending = if fields.flag("not_applicable")? {
                     Halt::NotApplicable
+                } else if fields.flag("inconclusive")? {
+                    Halt::Inconclusive
                 } else {
                     Halt::NotTestable
                 };

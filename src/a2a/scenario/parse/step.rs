@@ -91,12 +91,15 @@ impl Scope<'_> {
     fn otherwise(&mut self, node: &Node) -> Parsed<Otherwise> {
         Fields::read(node, &format::OTHERWISE)?;
         let [Entry { key, value, .. }] = node.entries()? else {
-            return Err(node.wrong("one of `not_testable`, `not_applicable`, `pass` and `instead`"));
+            return Err(node.wrong(
+                "one of `not_testable`, `not_applicable`, `inconclusive`, `pass` and `instead`",
+            ));
         };
         let reason = || value.text().map(|text| text.trim().to_owned());
         Ok(match &**key {
             "not_testable" => Otherwise::End(Halt::NotTestable(reason()?)),
             "not_applicable" => Otherwise::End(Halt::NotApplicable(reason()?)),
+            "inconclusive" => Otherwise::End(Halt::Inconclusive(reason()?)),
             "pass" => Otherwise::Instead(Vec::new()),
             _ => Otherwise::Instead(self.nested_steps(value)?),
         })
@@ -108,14 +111,14 @@ impl Scope<'_> {
             Some(task)
                 if matches!(
                     state,
-                    Given::Task | Given::FinishedTask | Given::CanceledTask
+                    Given::Task | Given::LiveTask | Given::FinishedTask | Given::CanceledTask
                 ) =>
             {
                 self.text(task).map(Origin::Existing)
             }
             Some(_) => Err(fields.problem(
                 "x-from",
-                "`x-from` leads only to `task`, `finished-task` or `canceled-task`",
+                "`x-from` leads only to `task`, `live-task`, `finished-task` or `canceled-task`",
             )),
             None if fields.flag("x-ability")? => Ok(Origin::Ability),
             None => self

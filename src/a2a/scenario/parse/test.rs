@@ -56,7 +56,8 @@ impl Scope<'_> {
         let level: Level = word(level, "level", format::LEVELS)?
             .parse()
             .map_err(|why: String| level.problem(why))?;
-        let requirement = fields.map("x-requirement", |node| self.requirement(node, level))?;
+        let known = fields.map("x-requirement", |node| self.requirement(node, level))?;
+        let (requirement, level) = known.map_or((None, level), |(id, level)| (Some(id), level));
         let mut needs = self.needs(fields)?;
         let steps = self.steps(fields.need("steps")?)?;
         let claims = if self.unsupported.is_some() {
@@ -103,21 +104,23 @@ impl Scope<'_> {
         }))
     }
 
-    fn requirement(&self, node: &Node, level: Level) -> Parsed<String> {
+    /// Its ID and its level. A file may state the level that it had in an earlier release.
+    fn requirement(&self, node: &Node, level: Level) -> Parsed<(String, Level)> {
         let id = node.text()?.trim();
         let all = &self.vocabulary.ledger.requirements;
         let Some(known) = all.iter().find(|each| each.id.eq_ignore_ascii_case(id)) else {
             let ids: Vec<&str> = all.iter().map(|each| each.id.as_str()).collect();
             return Err(Problem::unknown(&node.span, "requirement", id, &ids));
         };
-        if known.level != level {
+        let mut former = known.formerly.iter();
+        if known.level != level && !former.any(|was| was.id.is_none() && was.level == level) {
             let problem = node.problem(format!(
                 "{} is a {}, but the test is a {level}",
                 known.id, known.level
             ));
             return Err(problem.help(format!("write `level: {}`", known.level.slug())));
         }
-        Ok(known.id.clone())
+        Ok((known.id.clone(), known.level))
     }
 
     pub fn steps(&mut self, node: &Node) -> Parsed<Vec<Step>> {

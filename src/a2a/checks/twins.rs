@@ -1,0 +1,244 @@
+//! Holds each refusal that a trial met beside its twin: a valid request of the same operation.
+//! An agent that lacks an operation refuses bad input too, and that proves nothing.
+//! Called once at the end of every scenario that tests one of the kit's requirements.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::{refusals::call_on, untestable};
+use crate::{
+    a2a::{
+        binding::{Call, Record},
+        fixtures::{self, Given},
+        judge::{blame, errors::unrouted},
+        model::{
+            ErrorKind, Operation, state,
+            view::{state_of, text},
+        },
+        session::{Intent, Refusal, Session, Wanted, one_task_page},
+    },
+    engine::Halt,
+};
+
+/// What came of a valid request.
+#[derive(Clone)]
+enum Twin {
+    Served,
+    Refused(Arc<Record>),
+    /// The agent may refuse even this: a cancel (§3.1.5), or a follow-up (§3.3.3).
+    Declined(Arc<Record>),
+    /// A valid request needs a task, which cannot be had for this reason.
+    NoTask(String),
+}
+
+/// Keeps a pass only if its refusals are about the requests under test, and a failure only if it
+/// is not just another sign of a missing operation.
+pub async fn weigh_refusals(session: &Session, result: Result<(), Halt>) -> Result<(), Halt> {
+    for refusal in session.take_refusals() {
+        let is_shown_by = |exchange| Arc::ptr_eq(exchange, &refusal.record.exchange);
+        match &result {
+            Ok(()) if refusal.wanted != Wanted::Other => require_proof(session, &refusal).await?,
+            Err(Halt::Fail(failure)) if failure.exchange.as_ref().is_some_and(is_shown_by) => {
+                require_operation(session, &refusal.record).await?;
+            }
+            _ => {}
+        }
+    }
+    result
+}
+
+/// Whether two answers are the same error, whatever its words.
+pub fn same_error(one: &Record, other: &Record) -> bool {
+    let identity = |record: &Record| {
+        let error = record.error.as_ref()?;
+        Some((error.code, error.kind.or_else(|| error.named_kind())))
+    };
+    one.error.is_some() && identity(one) == identity(other)
+}
+
+/// Whether the agent owes an answer to some request of this operation.
+fn is_owed(session: &Session, operation: Operation) -> bool {
+    let declared = |capability| session.target().declares(capability);
+    // Even a declared extended card can be absent.
+    operation != Operation::GetExtendedAgentCard && operation.capability().is_none_or(declared)
+}
+
+async fn require_proof(session: &Session, refusal: &Refusal) -> Result<(), Halt> {
+    let record = &refusal.record;
+    let Some(operation) = record.operation else {
+        let mut valid = session.interface()?.first_contact.iter();
+        if valid.all(|answer| same_error(answer, record)) {
+            return untestable(format!("valid requests get it too: {}", record.describe()));
+        }
+        return Ok(());
+    };
+    if !is_owed(session, operation) {
+        return Ok(());
+    }
+    let mut twin = twin(session, operation).await?;
+    if matches!(twin, Twin::Served) && !text(&record.params["message"], "taskId").is_empty() {
+        let work = Box::pin(follow_up(session, operation));
+        let name = if operation.streams() {
+            "streaming follow-up"
+        } else {
+            "follow-up"
+        };
+        twin = session.once(name, work).await?;
+    }
+    match twin {
+        Twin::Served => Ok(()),
+        // The agent tells the two requests apart, and gives the very error that is due.
+        Twin::Refused(valid) | Twin::Declined(valid)
+            if refusal.wanted == Wanted::ThisError && !same_error(&valid, record) =>
+        {
+            Ok(())
+        }
+        Twin::Refused(valid) => blame_operation(session, &valid),
+        Twin::Declined(valid) => untestable(format!(
+            "a valid {} is refused too: {}",
+            operation.name(),
+            valid.describe()
+        )),
+        Twin::NoTask(reason) => {
+            if unrouted(record).is_none() && looks_at_the_task(session, operation, record).await? {
+                Ok(())
+            } else {
+                untestable(reason)
+            }
+        }
+    }
+}
+
+/// The most that can be shown where no request is valid: the answer depends on the task named.
+async fn looks_at_the_task(
+    session: &Session,
+    operation: Operation,
+    refusal: &Record,
+) -> Result<bool, Halt> {
+    if refusal.is_error(ErrorKind::TaskNotFound) {
+        return Ok(true);
+    }
+    let unknown = call_on(session, operation, &Uuid::new_v4().to_string());
+    Ok(!same_error(&*session.call(unknown).await?, refusal))
+}
+
+/// Halts if a valid request fails in the same way, which the operation's own requirement reports.
+async fn require_operation(session: &Session, refusal: &Record) -> Result<(), Halt> {
+    // These come before any operation, and have requirements of their own.
+    let at_the_gate = [
+        ErrorKind::VersionNotSupported,
+        ErrorKind::ExtensionSupportRequired,
+    ];
+    let named = refusal.error.as_ref().and_then(|error| error.kind);
+    let Some(operation) = refusal.operation.filter(|operation| {
+        is_owed(session, *operation)
+            && blame::owner(*operation) != session.spec().requirement
+            && !named.is_some_and(|kind| at_the_gate.contains(&kind))
+    }) else {
+        return Ok(());
+    };
+    match twin(session, operation).await {
+        Ok(Twin::Refused(valid)) if same_error(&valid, refusal) => blame_operation(session, &valid),
+        _ => Ok(()),
+    }
+}
+
+fn blame_operation(session: &Session, valid: &Record) -> Result<(), Halt> {
+    session.keep(&valid.exchange);
+    session.set_up(valid, session.expect_ok(valid)).map(drop)
+}
+
+/// Made once for each operation of an interface.
+async fn twin(session: &Session, operation: Operation) -> Result<Twin, Halt> {
+    let work = async move {
+        let call = match operation {
+            Operation::ListTasks => one_task_page(),
+            _ if operation.sends_message() => {
+                session.message(operation, Intent::COMPLETE, json!({}))
+            }
+            _ => return or_no_task(session, on_a_task(session, operation).await),
+        };
+        Ok(judged(session.call(call).await?))
+    };
+    session.once(operation.name(), Box::pin(work)).await
+}
+
+async fn on_a_task(session: &Session, operation: Operation) -> Result<Twin, Halt> {
+    let state = match operation {
+        Operation::GetTask => Given::SharedTask,
+        _ => Given::LiveTask,
+    };
+    let task = fixtures::given(session, state, json!({})).await?;
+    let id = text(&task, "id");
+    let mut call = call_on(session, operation, id);
+    match operation {
+        Operation::CreatePushConfig => call.params = new_config(session, id).await?,
+        Operation::GetPushConfig | Operation::DeletePushConfig => {
+            let config = new_config(session, id).await?;
+            let (mut made, _) = session.prepare(Operation::CreatePushConfig, config).await?;
+            if let Some(id) = made.get_mut("id") {
+                call.params["id"] = id.take();
+            }
+        }
+        Operation::CancelTask => return cancel(session, call, id).await,
+        _ => {}
+    }
+    if operation != Operation::SubscribeToTask {
+        return Ok(judged(session.call(call).await?));
+    }
+    // The task lives on, so its stream has no end to wait for.
+    let mut stream = session.open(call).await?;
+    stream.next().await?;
+    Ok(judged(stream.finish()?))
+}
+
+async fn new_config(session: &Session, task_id: &str) -> Result<Value, Halt> {
+    let url = fixtures::webhook(session).await?.url();
+    Ok(json!({ "taskId": task_id, "url": url }))
+}
+
+async fn cancel(session: &Session, call: Call, id: &str) -> Result<Twin, Halt> {
+    let record = session.call(call).await?;
+    let declines = [
+        ErrorKind::TaskNotCancelable,
+        ErrorKind::UnsupportedOperation,
+    ];
+    if !declines.into_iter().any(|kind| record.is_error(kind)) {
+        return Ok(judged(record));
+    }
+    if state::is_terminal(state_of(&session.read_task(id).await?.0)) {
+        return Err(Intent::HOLD.lacking("a task that is still working"));
+    }
+    Ok(Twin::Declined(record))
+}
+
+async fn follow_up(session: &Session, operation: Operation) -> Result<Twin, Halt> {
+    let task = match fixtures::given(session, Given::WaitingTask, json!({})).await {
+        Ok(task) => task,
+        Err(halt) => return or_no_task(session, Err(halt)),
+    };
+    let call = session.message(operation, Intent::COMPLETE, fixtures::to_task(&task));
+    Ok(match judged(session.call(call).await?) {
+        Twin::Refused(record) => Twin::Declined(record),
+        other => other,
+    })
+}
+
+fn or_no_task(session: &Session, twin: Result<Twin, Halt>) -> Result<Twin, Halt> {
+    match twin {
+        Err(Halt::NotTestable(reason)) => Ok(Twin::NoTask(reason)),
+        // An agent whose tasks always end too soon has none to give.
+        Err(Halt::Inconclusive(reason)) if session.is_retry() => Ok(Twin::NoTask(reason)),
+        other => other,
+    }
+}
+
+fn judged(record: Arc<Record>) -> Twin {
+    if record.payloads.is_empty() || (record.error.is_some() && !record.streamed) {
+        Twin::Refused(record)
+    } else {
+        Twin::Served
+    }
+}
