@@ -17,7 +17,6 @@ use super::{
     json,
     limits::{self, Allowance, Budget},
     lock,
-    oauth::Post,
     response::Deadline,
     throttle::{self, Refusals, Throttle},
     tls::ClientCert,
@@ -71,8 +70,8 @@ impl Net {
             verbose: settings.verbose_log,
             transport: Transport::new(settings, &redactor)?,
             trust: Trust::new(home, &settings.trusted_hosts)?,
-            primary: Caller::primary(&settings.primary, &redactor)?,
-            second: Caller::second(&settings.second, &redactor)?,
+            primary: Caller::new(&settings.primary, "--", "TCK_", &redactor)?,
+            second: Caller::new(&settings.second, "--second-", "TCK_SECOND_", &redactor)?,
             schemes: Mutex::default(),
             throttle: Throttle::new(timeout),
             budget: Budget::default(),
@@ -355,10 +354,11 @@ fn redirect(request: &HttpRequest, response: &HttpResponse) -> Option<HttpReques
 }
 
 /// Token requests follow no redirect and are not recorded: both directions hold secrets.
-struct TokenEndpoint<'a>(&'a Net, &'a Caller);
+pub(super) struct TokenEndpoint<'a>(&'a Net, &'a Caller);
 
-impl Post for TokenEndpoint<'_> {
-    async fn post(
+impl TokenEndpoint<'_> {
+    /// Posts a form, and gives the status and the JSON that came back.
+    pub async fn post(
         &self,
         url: &Url,
         headers: Headers,

@@ -80,15 +80,8 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub fn primary(given: &Credentials, redactor: &Redactor) -> Result<Self, Fatal> {
-        Self::new(given, "--", "TCK_", redactor)
-    }
-
-    pub fn second(given: &Credentials, redactor: &Redactor) -> Result<Self, Fatal> {
-        Self::new(given, "--second-", "TCK_SECOND_", redactor)
-    }
-
-    fn new(
+    /// `flags` and `variables` say how the names of its flags and of its variables begin.
+    pub fn new(
         given: &Credentials,
         flags: &'static str,
         variables: &'static str,
@@ -176,25 +169,14 @@ impl Caller {
     }
 
     pub fn credentials(&self, schemes: &Schemes, token: Option<&str>) -> Vec<Credential> {
-        let variable = |name| format!("{}{name}", self.variables);
-        let mut credentials = self.fixed.clone();
-        if let (Some(key), Some(place)) = (&self.api_key, &schemes.api_key) {
-            credentials.push(Credential::secret(
-                place.clone(),
-                "",
-                key,
-                &variable("API_KEY"),
-            ));
-        }
-        if let Some(token) = token {
-            credentials.push(Credential::secret(
-                authorization(),
-                "Bearer",
-                token,
-                &variable("OAUTH_TOKEN"),
-            ));
-        }
-        credentials
+        let secret = |place, scheme, secret, variable| {
+            let variable = format!("{}{variable}", self.variables);
+            Credential::secret(place, scheme, secret, &variable)
+        };
+        let key = self.api_key.as_deref().zip(schemes.api_key.clone());
+        let key = key.map(|(key, place)| secret(place, "", key, "API_KEY"));
+        let token = token.map(|token| secret(authorization(), "Bearer", token, "OAUTH_TOKEN"));
+        self.fixed.iter().cloned().chain(key).chain(token).collect()
     }
 
     /// Credentials that nobody issued, in the forms that this caller uses or the target takes.

@@ -106,15 +106,14 @@ impl Route {
 
     /// Turns a library's error into one that names the cause and what helps.
     pub fn explain(&self, error: &(dyn Error + 'static), connecting: bool) -> NetError {
-        if let Some(ours) = causes(error).find_map(|cause| cause.downcast_ref::<NetError>()) {
+        if let Some(ours) = causes_of_type::<NetError>(error).next() {
             return ours.clone();
         }
         let (place, cause) = (self.describe(), root_cause(error));
         let nobody_there = |error: &io::Error| error.kind() == io::ErrorKind::ConnectionRefused;
-        let refused = self.resolver.seems_refused()
-            && !causes(error).any(|cause| cause.downcast_ref().is_some_and(nobody_there));
+        let refused = self.resolver.seems_refused() && !causes_of_type(error).any(nobody_there);
         let tls = |message: String| NetError::new(NetErrorKind::Tls, message);
-        match causes(error).find_map(|cause| cause.downcast_ref()) {
+        match causes_of_type(error).next() {
             Some(rustls::Error::InvalidCertificate(fault)) => {
                 let help = match fault {
                     CertificateError::UnknownIssuer
@@ -151,15 +150,19 @@ impl Route {
 }
 
 /// The error and those beneath it, including the ones that `io::Error` hides from `source`.
-pub fn causes<'a>(
-    error: &'a (dyn Error + 'static),
-) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
     iter::successors(Some(error), |&error| {
         match error.downcast_ref().and_then(io::Error::get_ref) {
             Some(inner) => Some(inner as &(dyn Error + 'static)),
             None => error.source(),
         }
     })
+}
+
+pub fn causes_of_type<'a, T: Error + 'static>(
+    error: &'a (dyn Error + 'static),
+) -> impl Iterator<Item = &'a T> {
+    causes(error).filter_map(|cause| cause.downcast_ref())
 }
 
 pub fn root_cause(error: &(dyn Error + 'static)) -> String {

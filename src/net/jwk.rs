@@ -1,7 +1,13 @@
-//! Parses public keys (JWK, JWK Set, PEM) and verifies JWS, for A2A cards and AAEP manifests.
+//! Parses public keys (JWK, JWK Set, PEM) and signs and verifies JWS, for A2A cards and AAEP
+//! manifests.
 
-use aws_lc_rs::signature::{
-    self as aws, ParsedPublicKey, RsaParameters, RsaPublicKeyComponents, VerificationAlgorithm,
+use aws_lc_rs::{
+    error::Unspecified,
+    rand::SystemRandom,
+    signature::{
+        self as aws, EcdsaKeyPair, KeyPair, ParsedPublicKey, RsaParameters, RsaPublicKeyComponents,
+        VerificationAlgorithm,
+    },
 };
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use rustls::{
@@ -9,6 +15,8 @@ use rustls::{
     server::ParsedCertificate,
 };
 use serde_json::Value;
+
+use crate::engine::Fatal;
 
 /// An asymmetric algorithm of RFC 7518, 8037, 8812 or 9864.
 #[derive(Clone, Copy)]
@@ -95,6 +103,29 @@ impl Key {
         };
         let id = jwk["kid"].as_str().map(str::to_owned);
         Some(Self { id, material })
+    }
+}
+
+/// A new P-256 key that signs by ES256. What it gives is in base64url.
+pub struct SigningKey(EcdsaKeyPair);
+
+impl SigningKey {
+    pub fn new() -> Result<Self, Fatal> {
+        EcdsaKeyPair::generate(&aws::ECDSA_P256_SHA256_FIXED_SIGNING)
+            .map(Self)
+            .map_err(|error| Fatal(format!("cannot make a signing key: {error}")))
+    }
+
+    /// The `x` and `y` of its JWK.
+    pub fn coordinates(&self) -> [String; 2] {
+        // An uncompressed point: a tag, then two coordinates.
+        let (x, y) = self.0.public_key().as_ref()[1..].split_at(32);
+        [x, y].map(|number| URL_SAFE_NO_PAD.encode(number))
+    }
+
+    pub fn sign(&self, input: &str) -> Result<String, Unspecified> {
+        let signature = self.0.sign(&SystemRandom::new(), input.as_bytes())?;
+        Ok(URL_SAFE_NO_PAD.encode(signature))
     }
 }
 

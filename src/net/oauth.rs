@@ -3,28 +3,19 @@
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::Value;
 use tokio::{sync::Mutex, time::Instant};
 use url::{Url, form_urlencoded};
 
-use super::{NetError, OAuthClient, Redactor, Schemes, credentials::sendable};
-use crate::engine::{Fatal, Headers, text::excerpt};
+use super::{
+    NetError, OAuthClient, Redactor, Schemes, client::TokenEndpoint, credentials::sendable,
+};
+use crate::engine::{Fatal, text::excerpt};
 
 /// A token is renewed a quarter of its life early, but no earlier than this.
 const LONGEST_MARGIN: Duration = Duration::from_secs(30);
 /// A token this new that never worked is refused for some other reason than its age, and a token
 /// endpoint that failed this recently is not asked again. Both spare the endpoint a flood.
 const RECENT: Duration = Duration::from_secs(2);
-
-/// Posts a form to the token endpoint, and gives the status and the JSON that came back.
-pub trait Post: Sync {
-    fn post(
-        &self,
-        url: &Url,
-        headers: Headers,
-        form: String,
-    ) -> impl Future<Output = Result<(u16, Value), NetError>> + Send;
-}
 
 pub struct TokenSource {
     id: String,
@@ -77,7 +68,7 @@ impl TokenSource {
     pub async fn token(
         &self,
         schemes: &Schemes,
-        via: &impl Post,
+        via: &TokenEndpoint<'_>,
     ) -> Result<Option<String>, NetError> {
         let Some(url) = self.url.as_ref().or(schemes.token_url.as_ref()) else {
             return Ok(None);
@@ -147,7 +138,7 @@ impl TokenSource {
         &self,
         url: &Url,
         scopes: &[String],
-        via: &impl Post,
+        via: &TokenEndpoint<'_>,
     ) -> Result<(String, Duration), String> {
         let scope = scopes.join(" ");
         let mut fields = vec![("grant_type", "client_credentials")];

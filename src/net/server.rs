@@ -1,6 +1,6 @@
 //! Serves the kit's own routers over HTTP/1.1 and HTTP/2 on one port, with or without TLS.
 
-use std::{sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::Router;
 use hyper_util::{
@@ -11,13 +11,20 @@ use hyper_util::{
 use rustls::ServerConfig;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    net::TcpListener,
+    net::{TcpListener, ToSocketAddrs},
     task::JoinSet,
 };
 use tokio_rustls::TlsAcceptor;
 
 /// Accepting fails when file descriptors run out, and a retry at once would spin.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
+
+/// A listener and its address, which tells the port that was taken for 0.
+pub async fn bind(place: impl ToSocketAddrs) -> io::Result<(TcpListener, SocketAddr)> {
+    let listener = TcpListener::bind(place).await?;
+    let address = listener.local_addr()?;
+    Ok((listener, address))
+}
 
 /// Runs until it is dropped, which also closes every connection.
 pub async fn serve(listener: TcpListener, router: Router, tls: Option<ServerConfig>) {

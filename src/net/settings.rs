@@ -21,15 +21,11 @@ pub struct Settings {
     pub trusted_hosts: Vec<String>,
 }
 
-impl Settings {
-    /// Long enough for an agent that asks a language model before it answers.
-    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-}
-
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            timeout: Self::DEFAULT_TIMEOUT,
+            // Long enough for an agent that asks a language model before it answers.
+            timeout: Duration::from_secs(30),
             verbose_log: false,
             primary: Credentials::default(),
             second: Credentials::default(),

@@ -22,7 +22,7 @@ use url::Url;
 
 use super::{
     NetError, Redactor, Settings,
-    dial::{self, BoxError, Route},
+    dial::{self, BoxError, Route, causes_of_type},
     lock,
     tls::{Authorities, CertResolver, ClientCert},
 };
@@ -251,17 +251,11 @@ fn was_dropped(error: &(dyn Error + 'static)) -> bool {
             BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
         )
     };
+    let mut under_h2 = causes_of_type(error).filter_map(h2::Error::get_io);
     was_not_processed(error)
-        || dial::causes(error).any(|cause| {
-            cause
-                .downcast_ref()
-                .is_some_and(hyper::Error::is_incomplete_message)
-                || cause.downcast_ref().is_some_and(hung_up)
-                || cause
-                    .downcast_ref()
-                    .and_then(h2::Error::get_io)
-                    .is_some_and(hung_up)
-        })
+        || causes_of_type(error).any(hyper::Error::is_incomplete_message)
+        || causes_of_type(error).any(hung_up)
+        || under_h2.any(hung_up)
 }
 
 /// The request never left, or an HTTP/2 peer said that it had not begun on it.
@@ -271,7 +265,5 @@ fn was_not_processed(error: &(dyn Error + 'static)) -> bool {
         error.is_remote()
             && (error.is_go_away() || error.reason() == Some(h2::Reason::REFUSED_STREAM))
     };
-    dial::causes(error).any(|cause| {
-        cause.downcast_ref().is_some_and(unsent) || cause.downcast_ref().is_some_and(turned_away)
-    })
+    causes_of_type(error).any(unsent) || causes_of_type(error).any(turned_away)
 }

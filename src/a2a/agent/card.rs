@@ -1,10 +1,6 @@
 //! The agent's public and extended cards, and their signatures (§4.4, §8). Made once, when the
 //! agent starts.
 
-use aws_lc_rs::{
-    rand::SystemRandom,
-    signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPair},
-};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use chrono::Utc;
 use serde_json::{Map, Value, json};
@@ -21,6 +17,7 @@ use crate::{
         model::{Binding, V1_0},
     },
     engine::Fatal,
+    net::jwk::SigningKey,
 };
 
 const KEY_ID: &str = "reference-agent-1";
@@ -56,8 +53,7 @@ pub fn publish(setup: &Setup, origin: &str) -> Result<Published, Fatal> {
     }
     let mut keys = Value::Null;
     if setup.profile.signs_card {
-        let key = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING)
-            .map_err(|error| Fatal(format!("cannot make a signing key: {error}")))?;
+        let key = SigningKey::new()?;
         sign(&mut public, &key, setup, origin)?;
         sign(&mut extended, &key, setup, origin)?;
         keys = key_set(&key);
@@ -141,7 +137,7 @@ fn security_scheme(scheme: &Scheme) -> (String, Value) {
     (name.to_owned(), entry)
 }
 
-fn sign(card: &mut Value, key: &EcdsaKeyPair, setup: &Setup, origin: &str) -> Result<(), Fatal> {
+fn sign(card: &mut Value, key: &SigningKey, setup: &Setup, origin: &str) -> Result<(), Fatal> {
     let jku = format!("{origin}{KEYS_PATH}");
     let mut signing = Signing {
         card: card.clone(),
@@ -154,24 +150,23 @@ fn sign(card: &mut Value, key: &EcdsaKeyPair, setup: &Setup, origin: &str) -> Re
     let protected = URL_SAFE_NO_PAD.encode(signing.header.to_string());
     let input = signing_input(&protected, &signing.payload);
     let signature = key
-        .sign(&SystemRandom::new(), input.as_bytes())
+        .sign(&input)
         .map_err(|error| Fatal(format!("cannot sign the card: {error}")))?;
     *card = signing.card;
-    let entry = json!({"protected": protected, "signature": URL_SAFE_NO_PAD.encode(signature)});
+    let entry = json!({"protected": protected, "signature": signature});
     push(card, "/signatures", entry);
     Ok(())
 }
 
-fn key_set(key: &EcdsaKeyPair) -> Value {
-    // An uncompressed point is a tag byte and then the two coordinates.
-    let (x, y) = key.public_key().as_ref()[1..].split_at(32);
+fn key_set(key: &SigningKey) -> Value {
+    let [x, y] = key.coordinates();
     json!({"keys": [{
         "kty": "EC",
         "crv": "P-256",
         "use": "sig",
         "alg": "ES256",
         "kid": KEY_ID,
-        "x": URL_SAFE_NO_PAD.encode(x),
-        "y": URL_SAFE_NO_PAD.encode(y),
+        "x": x,
+        "y": y,
     }]})
 }

@@ -25,7 +25,7 @@ use std::{net::Ipv4Addr, sync::Arc};
 
 use axum::Router;
 pub use tls::TlsFiles;
-use tokio::{net::TcpListener, task::JoinHandle};
+use tokio::task::JoinHandle;
 
 use self::{
     catalog::Choice,
@@ -109,9 +109,8 @@ pub async fn start(options: Options) -> Result<Running, Fatal> {
             "cannot listen on 127.0.0.1:{port}: {error}; --port 0 takes any free port"
         ))
     };
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await;
-    let listener = listener.map_err(cannot_listen)?;
-    let address = listener.local_addr().map_err(cannot_listen)?;
+    let bound = net::server::bind((Ipv4Addr::LOCALHOST, options.port)).await;
+    let (listener, address) = bound.map_err(cannot_listen)?;
     let url = format!(
         "{}://{address}",
         if tls.is_some() { "https" } else { "http" }

@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use futures_util::{FutureExt, StreamExt};
+use futures_util::{FutureExt, StreamExt, TryFutureExt};
 use prost_reflect::MessageDescriptor;
 use rustls::SupportedProtocolVersion;
 use serde_json::Value;
@@ -186,11 +186,9 @@ impl Setup {
         let change = Arc::new(change);
         self.around(on, move |call, next| {
             let change = change.clone();
-            next.run(call).map(move |mut answer| {
-                if let Err(error) = &mut answer {
-                    change(error);
-                }
-                answer
+            next.run(call).map_err(move |mut error| {
+                change(&mut error);
+                error
             })
         });
     }
@@ -289,11 +287,7 @@ impl Setup {
 
     /// Changes each response body that is one JSON value.
     pub fn bodies(&mut self, change: impl Fn(&mut Value) + Shareable) {
-        self.responses(move |_, response| {
-            if let Body::Json(body) = &mut response.body {
-                change(body);
-            }
-        });
+        self.responses(move |_, response| response.edit_json(&change));
     }
 
     /// Changes the JSON in each server-sent event.

@@ -26,16 +26,10 @@ pub const FAULTS: &[Fault] = &[
         agent.refuse(CREATE_CONFIG, PushNotificationNotSupported, |_| true);
     }),
     fault("PUSH-CREATE-002", "config-lost-on-next-turn", "A task's configs are dropped when it gets another message", |agent| {
-        agent.around(SENDS, |call, next| async move {
-            delete_all(&call, &next).await;
-            next.run(call).await
-        });
+        agent.around(SENDS, delete_all_first);
     }),
     fault("PUSH-CREATE-005", "second-config-replaces-first", "A task holds one config, so a second replaces the first", |agent| {
-        agent.around(CREATE_CONFIG, |call, next| async move {
-            delete_all(&call, &next).await;
-            next.run(call).await
-        });
+        agent.around(CREATE_CONFIG, delete_all_first);
     }),
     fault("PUSH-CREATE-003", "config-on-unknown-task", "A config is accepted for an unknown task", |agent| {
         agent.instead_of(CREATE_CONFIG, TaskNotFound, |mut call, _| async move {
@@ -115,10 +109,7 @@ pub const FAULTS: &[Fault] = &[
         agent.around_with(&Memory::default(), CONFIGS, hide_deleted);
     }),
     fault("PUSH-DEL-005", "delete-removes-all-configs", "Deleting one config removes all of the task's", |agent| {
-        agent.around(DELETE_CONFIG, |call, next| async move {
-            delete_all(&call, &next).await;
-            next.run(call).await
-        });
+        agent.around(DELETE_CONFIG, delete_all_first);
     }),
     fault("PUSH-DELIVER-001", "webhook-without-credentials", "Webhook calls have no Authorization", |agent| {
         agent.deliveries(|delivery| drop(delivery.headers.remove("authorization")));
@@ -195,10 +186,11 @@ fn remember_configs(agent: &mut Setup) -> Memory<Vec<Value>> {
     created
 }
 
-async fn delete_all(call: &Call, next: &Operations) {
-    for config in next.configs(call).await.unwrap_or_default() {
-        let _ = next.delete_config(call, &config).await;
+async fn delete_all_first(call: Call, next: Operations) -> Answer {
+    for config in next.configs(&call).await.unwrap_or_default() {
+        let _ = next.delete_config(&call, &config).await;
     }
+    next.run(call).await
 }
 
 async fn first_config(call: Call, next: Operations) -> Answer {

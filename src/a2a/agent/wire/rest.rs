@@ -4,7 +4,6 @@ use http::{Method, StatusCode};
 use percent_encoding::percent_decode_str;
 use prost_reflect::Kind;
 use serde_json::{Map, Value, json};
-use tonic::Code;
 
 use super::{A2A_JSON, Operations, Request, Response, grpc, is_json};
 use crate::a2a::{
@@ -120,7 +119,7 @@ pub fn failure(error: Error) -> Response {
     let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let mut object = json!({
         "code": status.as_u16(),
-        "status": code_name(grpc::code_of(&error)),
+        "status": Binding::Grpc.show_code(grpc::code_of(&error) as i64),
         "message": error.message,
     });
     let details = error.details();
@@ -128,17 +127,6 @@ pub fn failure(error: Error) -> Response {
         object["details"] = details.into();
     }
     Response::json(status, A2A_JSON, json!({"error": object})).carrying(error)
-}
-
-fn code_name(code: Code) -> &'static str {
-    match code {
-        Code::InvalidArgument => "INVALID_ARGUMENT",
-        Code::NotFound => "NOT_FOUND",
-        Code::FailedPrecondition => "FAILED_PRECONDITION",
-        Code::Unimplemented => "UNIMPLEMENTED",
-        Code::Unauthenticated => "UNAUTHENTICATED",
-        _ => "INTERNAL",
-    }
 }
 
 /// A refusal by the HTTP server, before any operation is known.
