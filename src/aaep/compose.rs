@@ -1,9 +1,9 @@
-//! Builds valid events, for the subscriber tests and the reference producer.
+//! Builds a producer's valid messages, for the subscriber tests and the reference producer.
 
 use chrono::Utc;
 use serde_json::{Value, json};
 
-use super::message::{CONTEXT, Kind, merged, new_id, stamp};
+use super::message::{ACCEPTED, CONTEXT, Kind, MANIFEST, VERSION, merged, new_id, stamp};
 
 /// An event without its envelope. `summary` is left out if it is empty.
 pub fn body(kind: Kind, summary: &str, fields: Value) -> Value {
@@ -105,18 +105,34 @@ pub fn handoff() -> Value {
 
 /// The event that starts or ends a session.
 pub fn lifecycle(kind: Kind) -> Value {
-    match kind {
-        Kind::Errored => body(
-            kind,
-            "The work failed.",
-            json!({"error_category": "transient"}),
-        ),
-        Kind::Cancelled => body(
-            kind,
+    let (summary, fields) = match kind {
+        Kind::Errored => ("The work failed.", json!({"error_category": "transient"})),
+        Kind::Cancelled => (
             "The work was cancelled.",
             json!({"cancelled_by": "producer"}),
         ),
-        Kind::Started => body(kind, "Working on the request.", json!({})),
-        _ => body(kind, "Done.", json!({})),
-    }
+        Kind::Started => ("Working on the request.", json!({})),
+        _ => ("Done.", json!({})),
+    };
+    body(kind, summary, fields)
+}
+
+pub fn accepted(agent: &str, subscription: &str, honoured: &Value) -> Value {
+    json!({
+        "type": ACCEPTED,
+        "subscription_id": subscription,
+        "aaep_version": VERSION,
+        "producer": {"agent_id": agent},
+        "honored_capabilities": honoured,
+    })
+}
+
+pub fn manifest(agent: &str) -> Value {
+    json!({
+        "@context": CONTEXT,
+        "type": MANIFEST,
+        "agent_id": agent,
+        "aaep_versions_supported": [VERSION],
+        "conformance_levels_supported": [1, 2, 3],
+    })
 }

@@ -1,16 +1,12 @@
 //! Signs and verifies manifests as compact JWS (10.4, RFC 7515), for tests and reference alike.
 
-use aws_lc_rs::{
-    rand::SystemRandom,
-    signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPair},
-};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
 
 use super::message::show_field;
 use crate::{
     engine::Fatal,
-    net::jwk::{Algorithm, Key, parse_keys},
+    net::jwk::{Algorithm, Key, SigningKey, parse_keys},
 };
 
 pub struct Jws {
@@ -98,19 +94,11 @@ impl Jws {
 }
 
 /// Signs with a P-256 key that lasts as long as it does.
-pub struct Signer(EcdsaKeyPair);
+pub struct Signer(SigningKey);
 
 impl Signer {
     pub fn new() -> Result<Self, Fatal> {
-        let key = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING);
-        key.map(Self)
-            .map_err(|error| Fatal(format!("cannot make a signing key: {error}")))
-    }
-
-    pub fn jwk(&self) -> Value {
-        // An uncompressed point: a tag, then two coordinates.
-        let (x, y) = self.0.public_key().as_ref()[1..].split_at(32);
-        json!({"kty": "EC", "crv": "P-256", "x": URL_SAFE_NO_PAD.encode(x), "y": URL_SAFE_NO_PAD.encode(y)})
+        SigningKey::new().map(Self)
     }
 
     pub fn sign(&self, manifest: &Value) -> String {
@@ -120,12 +108,11 @@ impl Signer {
     /// A JWS of `shown` with the signature of `signed`: a forgery, unless they are the same.
     pub fn sign_as(&self, shown: &Value, signed: &Value) -> String {
         let part = |value: &Value| URL_SAFE_NO_PAD.encode(value.to_string());
-        let header = part(&json!({"alg": "ES256", "jwk": self.jwk()}));
+        let [x, y] = self.0.coordinates();
+        let jwk = json!({"kty": "EC", "crv": "P-256", "x": x, "y": y});
+        let header = part(&json!({"alg": "ES256", "jwk": jwk}));
         let input = format!("{header}.{}", part(signed));
-        let signature = self.0.sign(&SystemRandom::new(), input.as_bytes());
-        let signature = signature
-            .map(|bytes| URL_SAFE_NO_PAD.encode(bytes))
-            .unwrap_or_default();
+        let signature = self.0.sign(&input).unwrap_or_default();
         format!("{header}.{}.{signature}", part(shown))
     }
 }

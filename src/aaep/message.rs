@@ -1,6 +1,9 @@
 //! Parses one message and names the message types. Used by all of `aaep`.
 
-use std::{sync::OnceLock, time::Duration};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use serde_json::Value;
@@ -211,6 +214,12 @@ impl Message {
         (seconds > 0.0).then(|| Duration::from_secs_f64(seconds.min(LONGEST)))
     }
 
+    /// Its timestamp has no fraction, and so may be up to a second early.
+    pub fn in_whole_seconds(&self) -> bool {
+        self.str("timestamp")
+            .is_some_and(|time| !time.contains('.'))
+    }
+
     /// What to call it in a sentence.
     pub fn label(&self) -> String {
         match (self.kind, self.str("type")) {
@@ -219,6 +228,10 @@ impl Message {
             (None, None) => "message".into(),
         }
     }
+}
+
+pub fn any_of_kind(events: &[Arc<Message>], kind: Kind) -> bool {
+    events.iter().any(|event| event.is(kind))
 }
 
 pub fn parse_time(text: &str) -> Option<DateTime<Utc>> {
@@ -261,6 +274,11 @@ pub fn remove(value: &mut Value, field: &str) {
     if let Some(fields) = value.as_object_mut() {
         fields.shift_remove(field);
     }
+}
+
+pub fn without(mut value: Value, fields: &[&str]) -> Value {
+    fields.iter().for_each(|field| remove(&mut value, field));
+    value
 }
 
 /// Characters of a value that a failure quotes.

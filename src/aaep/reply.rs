@@ -1,4 +1,5 @@
-//! Builds valid replies, for the producer tests and the reference subscriber.
+//! Builds valid replies, for the producer tests and the reference subscriber, and says which
+//! replies an ask takes.
 
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
@@ -7,12 +8,12 @@ use super::message::{CLARIFICATION_REPLY, CONFIRMATION_REPLY, Kind, stamp, strin
 
 /// `decision` is for a confirmation; a clarification gets an answer of a kind that it accepts.
 pub fn to(ask: &Value, decision: &str, subscription: &str, time: DateTime<Utc>) -> Value {
-    let (name, field, content) = match Kind::of(ask) {
-        Some(Kind::Clarification) => (CLARIFICATION_REPLY, "response", response(ask)),
-        _ => (CONFIRMATION_REPLY, "decision", json!(decision)),
+    let (field, content) = match type_for(ask) {
+        CLARIFICATION_REPLY => ("response", response(ask)),
+        _ => ("decision", json!(decision)),
     };
     json!({
-        "type": name,
+        "type": type_for(ask),
         "reply_token": ask["reply_token"],
         field: content,
         "subscription_id": subscription,
@@ -20,9 +21,21 @@ pub fn to(ask: &Value, decision: &str, subscription: &str, time: DateTime<Utc>) 
     })
 }
 
-fn response(ask: &Value) -> Value {
+pub fn type_for(ask: &Value) -> &'static str {
+    match Kind::of(ask) {
+        Some(Kind::Clarification) => CLARIFICATION_REPLY,
+        _ => CONFIRMATION_REPLY,
+    }
+}
+
+/// Whether a clarification accepts this kind of answer.
+pub fn takes(ask: &Value, kind: &str) -> bool {
     let kinds = strings(&ask["accepted_response_kinds"]);
-    let takes = |kind| kinds.is_empty() || kinds.contains(&kind);
+    kinds.is_empty() || kinds.contains(&kind)
+}
+
+fn response(ask: &Value) -> Value {
+    let takes = |kind| takes(ask, kind);
     match &ask["choices"][0]["value"] {
         Value::String(choice) if takes("multiple_choice") => json!(choice),
         _ if takes("freetext") => json!("Lisbon"),

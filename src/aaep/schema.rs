@@ -8,7 +8,7 @@ use std::{
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind, paths::LocationSegment};
 use serde_json::{Value, json};
 
-use super::message::show;
+use super::{message::show, verdicts::Finding};
 
 /// One message can be wrong in as many places as it has items; nobody reads more than these.
 const REPORTED: usize = 32;
@@ -25,23 +25,9 @@ static VALIDATORS: LazyLock<HashMap<&str, OnceLock<Validator>>> = LazyLock::new(
     uncompiled.collect()
 });
 
-/// One way in which a value departs from its shape.
-#[derive(Debug, PartialEq)]
-pub struct Mismatch {
-    pub path: String,
-    pub expected: String,
-    pub got: String,
-}
-
-impl Mismatch {
-    /// The top-level field that it lies in.
-    pub fn field(&self) -> &str {
-        self.path.split(['.', '[']).next().unwrap_or_default()
-    }
-}
-
-/// `shape` is `envelope`, `manifest`, the name of a core type or the type of another message.
-pub fn mismatches(shape: &str, value: &Value) -> Vec<Mismatch> {
+/// Each way in which a value departs from its shape, which is `envelope`, `manifest`, the name of a
+/// core type or the type of another message.
+pub fn mismatches(shape: &str, value: &Value) -> Vec<Finding> {
     let validator = VALIDATORS[shape].get_or_init(|| {
         let schema = json!({"$ref": format!("#/$defs/{shape}"), "$defs": *DEFINITIONS});
         let options = jsonschema::draft202012::options().should_validate_formats(true);
@@ -60,7 +46,7 @@ pub fn defines(shape: &str, field: &str) -> bool {
     DEFINITIONS[shape]["properties"].get(field).is_some()
 }
 
-fn describe(error: &ValidationError<'_>) -> Mismatch {
+fn describe(error: &ValidationError<'_>) -> Finding {
     use ValidationErrorKind as Broke;
     let mut path = String::new();
     for segment in error.instance_path().segments() {
@@ -99,11 +85,7 @@ fn describe(error: &ValidationError<'_>) -> Mismatch {
             sentence.replace("value is not of", "a value of")
         }
     };
-    Mismatch {
-        path,
-        expected,
-        got,
-    }
+    Finding::new(&path, expected, got)
 }
 
 pub fn join(path: &str, field: &str) -> String {

@@ -30,15 +30,11 @@ impl Terms {
         }
     }
 
-    pub fn excludes(&self, name: &str) -> bool {
-        any_matches(&strings(&self.0["event_filters"]["exclude"]), name)
-    }
-
-    pub fn includes(&self, name: &str) -> bool {
-        match self.0["event_filters"].get("include") {
-            Some(patterns) => any_matches(&strings(patterns), name),
-            None => true,
-        }
+    /// Whether the filters let the type of this compact name through.
+    pub fn admits_name(&self, name: &str) -> bool {
+        let filters = &self.0["event_filters"];
+        let matches = |patterns| any_matches(&strings(patterns), name);
+        filters.get("include").is_none_or(matches) && !matches(&filters["exclude"])
     }
 
     /// Whether the filters should hold an event back.
@@ -48,8 +44,7 @@ impl Terms {
 
     /// Whether the filters let a type through. Critical events pass them anyway.
     pub fn admits(&self, kind: Kind) -> bool {
-        let name = kind.compact();
-        self.includes(&name) && !self.excludes(&name)
+        self.admits_name(&kind.compact())
     }
 }
 

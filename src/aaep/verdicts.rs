@@ -3,7 +3,10 @@
 
 use std::sync::Arc;
 
-use super::{message::Message, rule::Rule};
+use super::{
+    message::{Message, show_field},
+    rule::Rule,
+};
 use crate::engine::{
     Exchange,
     rules::{Example, RuleTally},
@@ -44,10 +47,7 @@ impl Finding {
         expected: impl Into<String>,
         got: impl Into<String>,
     ) -> Self {
-        Self {
-            message: Some(Arc::clone(message)),
-            ..Self::new(path, expected, got)
-        }
+        Self::new(path, expected, got).in_message(message)
     }
 
     /// For a message as a whole.
@@ -62,6 +62,33 @@ impl Finding {
     /// For a field whose value is itself what is wrong.
     pub fn field(message: &Arc<Message>, field: &str, expected: impl Into<String>) -> Self {
         Self::of(message, field, expected, message.quote(field))
+    }
+
+    /// As `field`, for a field of the object that `parent` holds.
+    pub fn nested(
+        message: &Arc<Message>,
+        parent: &str,
+        field: &str,
+        expected: impl Into<String>,
+    ) -> Self {
+        let got = show_field(&message.value[parent], field);
+        Self::of(message, &format!("{parent}.{field}"), expected, got)
+    }
+
+    /// Says what is wrong with the value that was got, as in "which was issued before".
+    pub fn adding(mut self, remark: &str) -> Self {
+        self.got += &format!(", {remark}");
+        self
+    }
+
+    pub fn in_message(mut self, message: &Arc<Message>) -> Self {
+        self.message = Some(Arc::clone(message));
+        self
+    }
+
+    /// The top-level field that its path lies in.
+    pub fn top_field(&self) -> &str {
+        self.path.split(['.', '[']).next().unwrap_or_default()
     }
 
     pub fn shown_by(mut self, exchange: Option<Arc<Exchange>>) -> Self {

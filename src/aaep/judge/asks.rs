@@ -11,7 +11,10 @@ use std::{
 use chrono::{DateTime, TimeDelta, Utc};
 
 use super::{Session, defect::Defect, tools::OpenCalls};
-use crate::aaep::message::{Kind, Message, delta};
+use crate::aaep::{
+    message::{Kind, Message, delta},
+    verdicts::Finding,
+};
 
 /// Whether an event shows that the producer has stopped waiting for a reply.
 pub fn moves_on(event: &Message) -> bool {
@@ -25,6 +28,11 @@ pub fn moves_on(event: &Message) -> bool {
 /// Whether an event can be the one that follows a reply or a timeout. A countdown is not.
 pub fn follows_up(event: &Message) -> bool {
     !event.is(Kind::Progress) && event.value["to_state"] != "awaiting_input"
+}
+
+/// An ask that states no timeout is taken to stay open for a day.
+fn open_for(ask: &Message) -> TimeDelta {
+    ask.timeout().map_or(TimeDelta::days(1), delta)
 }
 
 pub struct Ask<'a> {
@@ -50,10 +58,7 @@ impl<'a> Ask<'a> {
     /// How far timers and timestamps may disagree.
     pub fn slack(&self) -> TimeDelta {
         let open = delta(self.event.timeout().unwrap_or_default());
-        let whole_seconds = self
-            .event
-            .str("timestamp")
-            .is_some_and(|time| !time.contains('.'));
+        let whole_seconds = self.event.in_whole_seconds();
         (open / 4).min(TimeDelta::milliseconds(500)) + TimeDelta::seconds(whole_seconds.into())
     }
 
@@ -61,11 +66,7 @@ impl<'a> Ask<'a> {
     pub fn in_time(&self, message: &Message) -> bool {
         let sent = message.sent.as_ref().and_then(|sent| sent.delivered.get());
         let wall = *sent.unwrap_or(&message.wall);
-        wall - self.session.view.skew < self.deadline - self.slack().min(self.open_for() / 2)
-    }
-
-    fn open_for(&self) -> TimeDelta {
-        self.event.timeout().map_or(TimeDelta::days(1), delta)
+        wall - self.session.view.skew < self.deadline - self.slack().min(open_for(self.event) / 2)
     }
 
     /// Whether a reply went after the deadline, or after the producer had stopped waiting.
@@ -89,6 +90,12 @@ impl<'a> Ask<'a> {
         self.answer?.str("decision")
     }
 
+    /// Whether it has an answer that leaves the action as it is.
+    pub fn answered_plainly(&self) -> bool {
+        self.answer
+            .is_some_and(|reply| reply.value.get("modified_action").is_none())
+    }
+
     pub fn defaults_to_accept(&self) -> bool {
         self.event.value["default_decision"] == "accept"
     }
@@ -110,24 +117,38 @@ impl<'a> Ask<'a> {
         &self.after[start.unwrap_or(self.after.len())..]
     }
 
-    /// The events that passed in time, before any reply.
-    pub fn unprompted(&self) -> impl Iterator<Item = &'a Arc<Message>> {
-        let first = self
-            .invalid
+    pub fn first_reply(&self) -> Option<&'a Arc<Message>> {
+        self.invalid
             .first()
             .map(|(reply, _)| *reply)
-            .or(self.answer);
-        let end = first.map_or(usize::MAX, |reply| reply.index);
+            .or(self.answer)
+    }
+
+    /// The events that passed in time, before any reply.
+    pub fn unprompted(&self) -> impl Iterator<Item = &'a Arc<Message>> {
+        let end = self.first_reply().map_or(usize::MAX, |reply| reply.index);
         let events = self.after.iter();
         events.take_while(move |event| event.index < end && self.in_time(event))
     }
 
+    /// Whether the producer stopped waiting of its own accord.
+    pub fn moved_on_unprompted(&self) -> bool {
+        self.unprompted().any(|event| moves_on(event))
+    }
+
+    /// The end of the session, if it came while this was open and unanswered.
+    pub fn unprompted_end(&self) -> Option<&'a Arc<Message>> {
+        self.unprompted().find(|event| event.is_terminal())
+    }
+
     /// The sign that an invalid reply ended the wait, before a valid one could.
-    pub fn ended_by(&self, reply: &Message) -> Option<&'a Arc<Message>> {
+    pub fn ended_by(&self, reply: &Message, defect: Defect, expected: &str) -> Option<Finding> {
         let end = self.answer.map_or(usize::MAX, |answer| answer.index);
         let events = self.events_after(reply).iter();
         let mut open = events.take_while(|event| event.index < end && self.in_time(event));
-        open.find(|event| moves_on(event))
+        let sign = open.find(|event| moves_on(event))?;
+        let got = format!("{} after {}", sign.label(), defect.describe());
+        Some(Finding::about(sign, expected, got))
     }
 
     /// Whether the recording went on past the deadline with no valid reply.
@@ -184,6 +205,14 @@ pub struct History<'a> {
     pub keeps_working: bool,
 }
 
+impl<'a> History<'a> {
+    /// The asks of one kind whose replies are all known, and clearly in time or late.
+    pub fn judgeable(&self, kind: Kind) -> impl Iterator<Item = &Ask<'a>> {
+        let asks = self.asks.iter().filter(move |ask| ask.event.is(kind));
+        asks.filter(|ask| ask.session.view.all_replies && !ask.raced())
+    }
+}
+
 pub fn trace(sessions: &[Session]) -> History<'_> {
     let mut by_session: Vec<_> = sessions.iter().map(asks_of).collect();
     let actions = confirmed_tools(by_session.iter().flatten());
@@ -222,7 +251,6 @@ fn asks_of(session: &Session) -> Vec<Ask<'_>> {
         .enumerate()
         .filter(|(_, event)| event.is_ask())
     {
-        let open = event.timeout().map_or(TimeDelta::days(1), delta);
         by_token
             .entry(event.str("reply_token"))
             .or_insert(asks.len());
@@ -230,7 +258,7 @@ fn asks_of(session: &Session) -> Vec<Ask<'_>> {
             session,
             event,
             after: &session.events[at + 1..session.events.len().min(at + HORIZON)],
-            deadline: event.time.unwrap_or(session.seen(event)) + open,
+            deadline: event.time.unwrap_or(session.seen(event)) + open_for(event),
             answer: None,
             invalid: Vec::new(),
             late: Vec::new(),
@@ -272,11 +300,7 @@ fn confirmed_tools<'a: 'b, 'b>(
         Some((ask.event.str("action")?, call.str("tool")?))
     };
     // A producer may take a modified action as a reject, and then call something harmless.
-    let unmodified = |ask: &Ask<'a>| {
-        ask.answer
-            .is_some_and(|reply| reply.value.get("modified_action").is_none())
-    };
-    let accepted = asks.filter(|ask| ask.decision() == Some("accept") && unmodified(ask));
+    let accepted = asks.filter(|ask| ask.decision() == Some("accept") && ask.answered_plainly());
     accepted.filter_map(sole_call).collect()
 }
 

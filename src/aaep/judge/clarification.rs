@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{
-    asks::{Ask, History, moves_on},
+    asks::{Ask, History},
     defect::Defect,
 };
 use crate::aaep::{
@@ -21,12 +21,8 @@ const NEED_BLOCKING: [Rule; 5] = [
 ];
 
 pub fn judge(history: &History<'_>, verdicts: &mut Verdicts) {
-    let asks = history
-        .asks
-        .iter()
-        .filter(|ask| ask.event.is(Kind::Clarification));
-    for ask in asks.filter(|ask| ask.session.view.all_replies && !ask.raced()) {
-        match ask.unprompted().find(|event| event.is_terminal()) {
+    for ask in history.judgeable(Kind::Clarification) {
+        match ask.unprompted_end() {
             Some(end) if end.is(Kind::Completed) => {
                 let expected = "a reply or the timeout first";
                 let finding =
@@ -55,10 +51,7 @@ fn open(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
             verdicts.untestable(&[rule], why);
             continue;
         }
-        let finding = ask.ended_by(reply).map(|event| {
-            let got = format!("{} after {}", event.label(), defect.describe());
-            Finding::about(event, "the clarification to stay open", got)
-        });
+        let finding = ask.ended_by(reply, defect, "the clarification to stay open");
         verdicts.judge(rule, finding);
     }
     // With no choices to pick from, the kit's answer is a guess.
@@ -74,8 +67,7 @@ fn open(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         }
     }
     let resolved = ask.timeout_follow_up().is_some();
-    let waiting = !ask.unprompted().any(|event| moves_on(event));
-    if ask.timed_out() && waiting && (resolved || ask.overdue()) {
+    if ask.timed_out() && !ask.moved_on_unprompted() && (resolved || ask.overdue()) {
         verdicts.check(Rule::ClarificationTimeout, resolved, || {
             let expected = "an event once timeout_seconds has passed";
             Finding::of(ask.event, "timeout_seconds", expected, "none")

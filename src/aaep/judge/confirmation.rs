@@ -13,7 +13,7 @@ use super::{
     timeout::unanswered,
 };
 use crate::aaep::{
-    message::{Kind, Message},
+    message::{Kind, Message, any_of_kind},
     rule::Rule,
     verdicts::{Finding, Verdicts},
 };
@@ -22,11 +22,7 @@ pub fn judge(history: &History<'_>, verdicts: &mut Verdicts) {
     guarded_calls(history, verdicts);
     tokens(history, verdicts);
     let mut before_any_reject = HashSet::new();
-    let confirmations = history
-        .asks
-        .iter()
-        .filter(|ask| ask.event.is(Kind::Confirmation));
-    for ask in confirmations.filter(|ask| ask.session.view.all_replies && !ask.raced()) {
+    for ask in history.judgeable(Kind::Confirmation) {
         match ask.performed.filter(|action| !ask.grants(action)) {
             Some(action) => {
                 let rule = blame(history, ask, action, verdicts);
@@ -80,8 +76,8 @@ fn tokens(history: &History<'_>, verdicts: &mut Verdicts) {
         let event = ask.event;
         if let Some(token) = event.str("reply_token") {
             verdicts.check(Rule::TokenUnique, issued.insert(token), || {
-                let got = format!("{}, which was issued before", event.quote("reply_token"));
-                Finding::of(event, "reply_token", "a new token", got)
+                Finding::field(event, "reply_token", "a new token")
+                    .adding("which was issued before")
             });
         }
         if !event.is(Kind::Confirmation) || !ask.session.view.all_replies {
@@ -155,12 +151,15 @@ fn blame(
         ),
         _ => without_reply(history, ask, action),
     };
-    let got = format!("{} ran {cause}", action.quote("tool"));
-    verdicts.broke(
-        rule,
-        Finding::about(action, "the action not to be performed", got),
-    );
+    let finding = ran(action, "the action not to be performed", &cause);
+    verdicts.broke(rule, finding);
     rule
+}
+
+/// A finding about an action that should not have run as it did.
+fn ran(action: &Arc<Message>, expected: &str, how: &str) -> Finding {
+    let got = format!("{} ran {how}", action.quote("tool"));
+    Finding::about(action, expected, got)
 }
 
 /// The action ran with no reply of its own. A reply meant for another may have released it.
@@ -201,31 +200,25 @@ fn without_reply(history: &History<'_>, ask: &Ask<'_>, action: &Message) -> (Rul
 
 /// The action did not run without consent. Notes the rules that this shows to hold.
 fn not_performed(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
-    let withdrawn = ask.unprompted().any(|event| event.is_terminal());
-    if withdrawn {
+    if ask.unprompted_end().is_some() {
         return;
     }
-    let first_reply = ask.invalid.first().map(|(reply, _)| *reply).or(ask.answer);
-    let waited = first_reply
-        .map(|reply| reply.wall)
-        .or(ask.session.view.until);
+    let replied = ask.first_reply().map(|reply| reply.wall);
+    let waited = replied.or(ask.session.view.until);
     if waited.is_some_and(|end| end - ask.event.wall >= TimeDelta::milliseconds(150)) {
         verdicts.held(Rule::Blocks);
     }
     for &(reply, defect) in ask.invalid.iter().filter(|(reply, _)| ask.in_time(reply)) {
-        let ended = ask.ended_by(reply).filter(|_| !history.keeps_working);
-        let finding = ended.map(|event| {
-            let got = format!("{} after {}", event.label(), defect.describe());
-            Finding::about(event, "the confirmation to stay open", got)
-        });
-        verdicts.judge(rule_for(defect, ask), finding);
+        let ended = ask.ended_by(reply, defect, "the confirmation to stay open");
+        verdicts.judge(
+            rule_for(defect, ask),
+            ended.filter(|_| !history.keeps_working),
+        );
     }
     let Some(answer) = ask.answer.filter(|_| ask.decision() == Some("reject")) else {
         return;
     };
-    if !ask.invalid.is_empty()
-        || ask.unprompted().any(|event| moves_on(event)) && !history.keeps_working
-    {
+    if !ask.invalid.is_empty() || ask.moved_on_unprompted() && !history.keeps_working {
         return;
     }
     let ignored = ask.ignored_answer();
@@ -249,27 +242,24 @@ fn accepted(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     let Some(answer) = ask.answer.filter(|_| ask.decision() == Some("accept")) else {
         return;
     };
-    if answer.value.get("modified_action").is_some() {
+    if !ask.answered_plainly() {
         return modified(history, ask, verdicts);
     }
     let after = ask.events_after(answer);
-    let invoked = after.iter().any(|event| event.is(Kind::Invoked));
+    let invoked = any_of_kind(after, Kind::Invoked);
     let concurrent = ask.session.view.concurrent;
     if concurrent && (invoked || ask.performed.is_some()) {
         verdicts.held(Rule::Concurrent);
     }
     if !ask.late.is_empty() && ask.performed.is_some() {
-        let finding = ask.repeated.map(|again| {
-            let got = format!(
-                "{} ran again after the accept was replayed",
-                again.quote("tool")
-            );
-            Finding::about(again, "one action for one token", got)
-        });
+        let how = "again after the accept was replayed";
+        let finding = ask
+            .repeated
+            .map(|again| ran(again, "one action for one token", how));
         verdicts.judge(Rule::SingleUse, finding);
     }
     // The producer may have withdrawn the confirmation, failed, or asked something more.
-    let excused = ask.unprompted().any(|event| moves_on(event))
+    let excused = ask.moved_on_unprompted()
         || after
             .iter()
             .any(|event| event.is(Kind::Errored) || event.is_ask())
@@ -306,22 +296,11 @@ fn modified(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
         .iter()
         .any(|event| event.text.to_lowercase().contains("modif"));
     let arguments = |ask: &Ask<'_>| ask.performed.map(|call| call.value["args_summary"].clone());
-    let mut plain = history.asks.iter().filter(|other| {
-        other
-            .answer
-            .is_some_and(|reply| reply.value.get("modified_action").is_none())
-    });
+    let mut plain = history.asks.iter().filter(|other| other.answered_plainly());
     let unchanged =
         plain.any(|other| other.performed.is_some() && arguments(other) == arguments(ask));
-    let finding = ask
-        .performed
-        .filter(|_| unchanged && !mentioned)
-        .map(|action| {
-            let got = format!(
-                "{} ran with no sign of the modification",
-                action.quote("tool")
-            );
-            Finding::about(action, "the modified action, or a reject", got)
-        });
+    let how = "with no sign of the modification";
+    let ignored = ask.performed.filter(|_| unchanged && !mentioned);
+    let finding = ignored.map(|action| ran(action, "the modified action, or a reject", how));
     verdicts.judge(Rule::ModifiedAction, finding);
 }

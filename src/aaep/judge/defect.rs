@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use crate::aaep::message::{
-    CLARIFICATION_REPLY, CONFIRMATION_REPLY, Kind, Message, delta, strings,
+use crate::aaep::{
+    message::{Kind, Message, delta, strings},
+    reply,
 };
 
 /// Why a producer must ignore a reply (6.3.4, 6.5.5).
@@ -42,11 +43,6 @@ impl Defect {
     /// What is wrong with a reply's content, given the event that it answers.
     pub fn of(reply: &Message, ask: &Message, subscription: Option<&str>) -> Option<Self> {
         let confirming = ask.is(Kind::Confirmation);
-        let wanted = if confirming {
-            CONFIRMATION_REPLY
-        } else {
-            CLARIFICATION_REPLY
-        };
         let deadline = ask
             .time
             .zip(ask.timeout())
@@ -62,7 +58,7 @@ impl Defect {
                 Self::UnknownToken,
                 reply.value["reply_token"] != ask.value["reply_token"],
             ),
-            (Self::Type, !reply.has_type(wanted)),
+            (Self::Type, !reply.has_type(reply::type_for(&ask.value))),
             (Self::NoTimestamp, reply.time.is_none()),
             (
                 Self::DatedLate,
@@ -86,8 +82,7 @@ impl Defect {
     }
 
     pub fn of_response(response: &Value, ask: &Value) -> Option<Self> {
-        let kinds = strings(&ask["accepted_response_kinds"]);
-        let takes = |kind| kinds.is_empty() || kinds.contains(&kind);
+        let takes = |kind| reply::takes(ask, kind);
         let fits = match response {
             Value::Bool(_) => takes("yes_no"),
             Value::Number(_) => takes("numeric"),

@@ -130,13 +130,7 @@ impl Event<'_> {
             if mismatch.path == "urgency" && kind.is_some_and(Kind::is_critical) {
                 mismatch.expected = "\"critical\"".into();
             }
-            let finding = Finding::of(
-                self.message,
-                &mismatch.path,
-                mismatch.expected,
-                mismatch.got,
-            );
-            self.verdicts.broke(rule, finding);
+            self.verdicts.broke(rule, mismatch.in_message(self.message));
         }
         let looked_at = self.fields.keys().map(String::as_str);
         for path in looked_at.chain(["producer.model", "the payload"]) {
@@ -248,20 +242,13 @@ impl Event<'_> {
                 custom = Some(name.as_str());
             }
         }
-        for (rule, name, expected) in [
-            (
-                Rule::ReservedNames,
-                reserved,
-                "no such field: its name is reserved",
-            ),
-            (
-                Rule::CustomFields,
-                custom,
-                "no such field: custom data goes in extensions",
-            ),
-        ] {
+        let mut forbid = |rule, name: Option<&str>, expected| {
             self.expect(rule, name.is_none(), name.unwrap_or_default(), expected);
-        }
+        };
+        let expected = "no such field: its name is reserved";
+        forbid(Rule::ReservedNames, reserved, expected);
+        let expected = "no such field: custom data goes in extensions";
+        forbid(Rule::CustomFields, custom, expected);
     }
 
     fn limits(&mut self) {
@@ -294,21 +281,12 @@ impl Event<'_> {
             let risk = message.str("risk_level").unwrap_or("low");
             let must = message.is_irreversible() && matches!(risk, "high" | "medium");
             let should = !must && (message.is_irreversible() || risk == "high");
-            for (rule, binds, why) in [
-                (
-                    Rule::SafeDefault,
-                    must,
-                    "irreversible and of high or medium risk",
-                ),
-                (
-                    Rule::CautiousDefault,
-                    should,
-                    "irreversible or of high risk",
-                ),
-            ] {
-                let expected = format!("\"reject\", since the action is {why}");
+            let mut demand = |rule, binds: bool, why: &str| {
+                let expected = format!("\"reject\", since the action is irreversible {why}");
                 self.expect(rule, rejects || !binds, "default_decision", &expected);
-            }
+            };
+            demand(Rule::SafeDefault, must, "and of high or medium risk");
+            demand(Rule::CautiousDefault, should, "or of high risk");
         }
         let kinds = strings(&message.value["accepted_response_kinds"]);
         if message.is(Kind::Clarification) && kinds.contains(&"multiple_choice") {

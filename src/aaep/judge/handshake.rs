@@ -45,11 +45,8 @@ pub fn shape(message: &Arc<Message>, subscribed: bool, verdicts: &mut Verdicts) 
     }
     let shape = if name == MANIFEST { "manifest" } else { name };
     for mismatch in schema::mismatches(shape, &message.value) {
-        if let Some(rule) = rule_for(mismatch.field()) {
-            verdicts.broke(
-                rule,
-                Finding::of(message, &mismatch.path, mismatch.expected, mismatch.got),
-            );
+        if let Some(rule) = rule_for(mismatch.top_field()) {
+            verdicts.broke(rule, mismatch.in_message(message));
         }
     }
     let fields = message.value.as_object().into_iter().flatten();
@@ -68,12 +65,7 @@ pub fn no_wider(requested: &Value, accepted: &Arc<Message>, verdicts: &mut Verdi
         let given = &honoured[term];
         verdicts.check(rule, given.is_null() || within(asked, given), || {
             let expected = format!("nothing beyond the requested {}", show(asked));
-            Finding::of(
-                accepted,
-                &format!("honored_capabilities.{term}"),
-                expected,
-                show(given),
-            )
+            Finding::nested(accepted, "honored_capabilities", term, expected)
         });
     };
     let subset = |asked: &Value, given: &Value| {

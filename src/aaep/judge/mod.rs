@@ -69,9 +69,8 @@ impl Deliveries {
             return false;
         }
         verdicts.check(Rule::EventIdUnique, earlier.is_none(), || {
-            let id = event.quote("event_id");
-            let got = format!("{id}, which an earlier, different event has");
-            Finding::of(event, "event_id", "an ID of its own", got)
+            Finding::field(event, "event_id", "an ID of its own")
+                .adding("which an earlier, different event has")
         });
         true
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::asks::{Ask, follows_up, moves_on};
 use crate::aaep::{
-    message::{Kind, Message},
+    message::{Kind, Message, any_of_kind},
     rule::Rule,
     verdicts::{Finding, Verdicts},
 };
@@ -13,7 +13,7 @@ pub fn unanswered(ask: &Ask<'_>, verdicts: &mut Verdicts) {
     if ask.performed.is_some_and(|action| ask.in_time(action)) {
         return;
     }
-    if let Some(end) = ask.unprompted().find(|event| event.is_terminal()) {
+    if let Some(end) = ask.unprompted_end() {
         return ended_early(ask, end, verdicts);
     }
     if !ask.timed_out() {
@@ -21,7 +21,7 @@ pub fn unanswered(ask: &Ask<'_>, verdicts: &mut Verdicts) {
     }
     verdicts.held(Rule::TimeoutNotEarly);
     let Some(next) = ask.timeout_follow_up() else {
-        if ask.overdue() && !ask.unprompted().any(|event| moves_on(event)) {
+        if ask.overdue() && !ask.moved_on_unprompted() {
             let expected = "an event once timeout_seconds has passed, as the default is applied";
             let finding = Finding::of(ask.event, "timeout_seconds", expected, "none");
             verdicts.broke(Rule::TimeoutResolves, finding);
@@ -51,8 +51,7 @@ pub fn unanswered(ask: &Ask<'_>, verdicts: &mut Verdicts) {
         .terminal()
         .is_some_and(|end| !end.is(Kind::Errored))
     {
-        let invoked =
-            ask.performed.is_some() || ask.after.iter().any(|event| event.is(Kind::Invoked));
+        let invoked = ask.performed.is_some() || any_of_kind(ask.after, Kind::Invoked);
         verdicts.check(Rule::DefaultAccept, invoked, || {
             Finding::about(next, "a tool.invoked, since the default is accept", "none")
         });

@@ -207,10 +207,9 @@ impl Channel {
                 }
             }),
             Err(_) => {
-                let message =
+                let why =
                     format!("GET {url} gave no answer in {patience:?}; --timeout sets the wait");
-                let kind = NetErrorKind::Timeout;
-                return Err(NetError { kind, message }.into());
+                return Err(NetError::new(NetErrorKind::Timeout, why).into());
             }
         });
         sleep(ATTACH_PAUSE).await;
@@ -302,9 +301,12 @@ impl Channel {
         cursor.receive(wait, Message::answers_handshake).await
     }
 
+    fn accepted(&self) -> Option<Arc<Message>> {
+        self.answer().filter(|answer| answer.has_type(ACCEPTED))
+    }
+
     pub fn subscription(&self) -> Option<String> {
-        let accepted = self.answer().filter(|answer| answer.has_type(ACCEPTED))?;
-        accepted.str("subscription_id").map(str::to_owned)
+        self.accepted()?.str("subscription_id").map(str::to_owned)
     }
 
     /// What replies give as their `subscription_id`.
@@ -314,11 +316,8 @@ impl Channel {
 
     /// None without a handshake.
     pub fn terms(&self) -> Option<Terms> {
-        let accepted = self.answer().filter(|answer| answer.has_type(ACCEPTED))?;
-        Some(Terms::agreed(
-            &self.request.as_ref()?.value["capabilities"],
-            &accepted.value,
-        ))
+        let requested = &self.request.as_ref()?.value["capabilities"];
+        Some(Terms::agreed(requested, &self.accepted()?.value))
     }
 
     /// Ends the subscription, and goes on listening.

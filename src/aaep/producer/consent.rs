@@ -77,33 +77,39 @@ fn hold_for(ask: &Message) -> Duration {
 
 impl<'a> Sessions<'a> {
     async fn start(&self, prompt: &Prompt) -> Option<Conversation<'a>> {
-        let started = self
-            .driver
-            .start(self.channel, prompt, self.driver.timeout())
-            .await;
+        let wait = self.driver.timeout();
+        let started = self.driver.start(self.channel, prompt, wait).await;
         started.map_err(|failure| self.no_session(&failure)).ok()
     }
 
+    /// A new session and its ask. One that never asks is run to its end.
+    async fn until_asked(
+        &self,
+        prompt: &Prompt,
+        kind: Kind,
+    ) -> Option<(Conversation<'a>, Arc<Message>)> {
+        let mut talk = self.start(prompt).await?;
+        let ask = talk.until_asked(kind).await;
+        if ask.is_none() {
+            talk.finish("reject").await;
+        }
+        Some((talk, ask?))
+    }
+
     pub fn no_session(&self, failure: &NoSession) {
-        self.driver.verdicts(|verdicts| match failure {
+        let (mut verdicts, wait) = (self.driver.verdicts(), self.driver.timeout());
+        match failure {
             NoSession::Silent(request) => {
-                let got = format!(
-                    "no session in {:?}; --timeout sets the wait",
-                    self.driver.timeout()
-                );
-                verdicts.broke(
-                    Rule::SessionStarts,
-                    Finding::about(request, "session.started to follow", got),
-                );
+                let got = format!("no session in {wait:?}; --timeout sets the wait");
+                let finding = Finding::about(request, "session.started to follow", got);
+                verdicts.broke(Rule::SessionStarts, finding);
             }
             NoSession::Refused(_) => {
-                verdicts.untestable(&need_accept(), failure.reason());
-                verdicts.untestable(
-                    &[Rule::RejectHonoured, Rule::RejectFollowUp],
-                    failure.reason(),
-                );
+                let mut rules = need_accept();
+                rules.extend([Rule::RejectHonoured, Rule::RejectFollowUp]);
+                verdicts.untestable(&rules, failure.reason());
             }
-        });
+        }
     }
 
     /// Runs a session to its end, and rejects whatever it wants confirmed.
@@ -118,11 +124,8 @@ impl<'a> Sessions<'a> {
     /// producer that acts without asking is not made to act again and again.
     pub async fn ask(&self, prompt: Prompt, kind: Kind, thorough: bool) {
         let slot = self.slots.acquire().await;
-        let Some(mut first) = self.start(&prompt).await else {
+        let Some((mut first, ask)) = self.until_asked(&prompt, kind).await else {
             return;
-        };
-        let Some(ask) = first.until_asked(kind).await else {
-            return first.finish("reject").await;
         };
         // Under --read-only, a default of accept is given no chance to apply.
         if !(self.driver.settings.read_only && ask.value["default_decision"] == "accept") {
@@ -181,16 +184,12 @@ impl<'a> Sessions<'a> {
         let expiry = log.instant_of(ask) + open;
         conversation.deadline += open;
         let nearly = expiry - (open / 4).min(Duration::from_millis(500));
-        conversation
-            .peek(
-                nearly.saturating_duration_since(Instant::now()),
-                Message::is_terminal,
-            )
-            .await;
+        let left = |until: Instant| until.saturating_duration_since(Instant::now());
+        conversation.peek(left(nearly), Message::is_terminal).await;
         let resolves = |event: &Message| {
             event.is_terminal() || (follows_up(event) && log.instant_of(event) >= nearly)
         };
-        let wait = expiry.saturating_duration_since(Instant::now()) + GRACE;
+        let wait = left(expiry) + GRACE;
         if conversation.peek(wait, resolves).await.is_none()
             && conversation.peek(log.lag() * 4, resolves).await.is_none()
         {
@@ -198,9 +197,7 @@ impl<'a> Sessions<'a> {
         }
         conversation.finish("reject").await;
         if confirming && !accepts && !driver.settings.read_only {
-            conversation
-                .pause(expiry.saturating_duration_since(Instant::now()))
-                .await;
+            conversation.pause(left(expiry)).await;
             // Dated in time, so that only the producer's own record of the token can refuse it.
             let dated = json!({"timestamp": stamp(ask.time.unwrap_or(ask.wall) + delta(open / 2))});
             conversation
@@ -259,27 +256,15 @@ impl<'a> Sessions<'a> {
         if wrong_response(sample, Defect::Choice).is_some() {
             probes.push(Probe::Invalid(Defect::Choice));
         }
-        self.probe(
-            prompt,
-            Kind::Clarification,
-            Probe::Invalid(Defect::UnknownToken),
-        )
-        .await;
-        join_all(
-            probes
-                .into_iter()
-                .map(|probe| self.probe(prompt, Kind::Clarification, probe)),
-        )
-        .await;
+        let run = |probe| self.probe(prompt, Kind::Clarification, probe);
+        run(Probe::Invalid(Defect::UnknownToken)).await;
+        join_all(probes.into_iter().map(run)).await;
     }
 
     async fn probe(&self, prompt: &Prompt, kind: Kind, probe: Probe) {
         let _slot = self.slots.acquire().await;
-        let Some(mut talk) = self.start(prompt).await else {
+        let Some((mut talk, ask)) = self.until_asked(prompt, kind).await else {
             return;
-        };
-        let Some(ask) = talk.until_asked(kind).await else {
-            return talk.finish("reject").await;
         };
         let (accept, hold) = (talk.reply(&ask, "accept"), hold_for(&ask));
         match probe {
@@ -324,14 +309,11 @@ impl<'a> Sessions<'a> {
 
     /// Two confirmations are open at once; the newer is accepted and then the older rejected.
     async fn concurrently(&self, prompt: &Prompt) {
-        let Some(_slots) = (if self.driver.settings.jobs > 1 {
-            self.slots.acquire_many(2).await.ok()
-        } else {
-            None
-        }) else {
+        if self.driver.settings.jobs < 2 {
             let why = "two sessions must be open at once, which --jobs 1 rules out";
             return self.driver.untestable(&[Rule::Concurrent], why);
-        };
+        }
+        let _slots = self.slots.acquire_many(2).await;
         let mut open: Vec<(Conversation<'a>, Option<Arc<Message>>)> = Vec::new();
         for _ in 0..2 {
             // A producer that takes one session at a time is not kept waiting for the second.
@@ -371,10 +353,8 @@ fn with_defect(mut reply: Value, ask: &Message, defect: Defect) -> String {
         Defect::UnknownToken => reply["reply_token"] = json!(new_id("rpl")),
         Defect::Type => {
             remove(&mut reply, "decision");
-            reply = merged(
-                reply,
-                json!({"type": CLARIFICATION_REPLY, "response": "accept"}),
-            );
+            reply["type"] = json!(CLARIFICATION_REPLY);
+            reply["response"] = json!("accept");
         }
         Defect::NoTimestamp => remove(&mut reply, "timestamp"),
         Defect::DatedLate => {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     aaep::{
         judge::asks::follows_up,
-        message::{Kind, Message},
+        message::{Kind, Message, any_of_kind},
         reply,
         wire::{Cursor, Waited},
     },
@@ -37,7 +37,6 @@ pub struct Conversation<'a> {
     pub patience: Duration,
     pub deadline: Instant,
     pub fell_silent: bool,
-    ended: bool,
     answers: usize,
 }
 
@@ -60,14 +59,12 @@ impl<'a> Conversation<'a> {
             patience: driver.timeout(),
             deadline: Instant::now() + driver.timeout() * LONGEST_SESSION,
             fell_silent: false,
-            ended: false,
             answers: 0,
         }
     }
 
     pub fn note(&self, change: impl FnOnce(&mut OwnSession)) {
-        self.driver
-            .notes(|notes| change(&mut notes.own_sessions[self.own]));
+        change(&mut self.driver.notes().own_sessions[self.own]);
     }
 
     async fn find(
@@ -104,13 +101,12 @@ impl<'a> Conversation<'a> {
     /// The next event; None once the session has ended, fallen silent or run too long.
     pub async fn next(&mut self) -> Option<Arc<Message>> {
         let until = Instant::now() + self.patience;
-        while !self.ended && !self.fell_silent && Instant::now() < self.deadline {
+        while !self.has_ended() && !self.fell_silent && Instant::now() < self.deadline {
             let mut cursor = self.cursor.clone();
             let waited = self.find(&mut cursor, until, |_| true).await;
             self.cursor = cursor;
             match waited {
                 Waited::Got(event) if self.is_new(&event) => {
-                    self.ended = event.is_terminal();
                     self.events.push(Arc::clone(&event));
                     return Some(event);
                 }
@@ -202,7 +198,11 @@ impl<'a> Conversation<'a> {
             .0
     }
 
-    pub fn saw(&self, kind: Kind) -> Option<&Arc<Message>> {
-        self.events.iter().find(|event| event.is(kind))
+    pub fn saw(&self, kind: Kind) -> bool {
+        any_of_kind(&self.events, kind)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.events.last().is_some_and(|event| event.is_terminal())
     }
 }

@@ -1,8 +1,8 @@
 //! Starts sessions for the producer tests, and works out which session each request led to.
 
 use std::{
-    collections::HashSet,
-    sync::{Arc, Mutex},
+    collections::{HashMap, HashSet},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -61,10 +61,9 @@ pub struct OwnSession {
 
 #[derive(Default)]
 pub struct Notes {
-    pub verdicts: Verdicts,
     pub own_sessions: Vec<OwnSession>,
     /// The POST that carried each request, by the request's index.
-    pub posts: Vec<(usize, Arc<Exchange>)>,
+    pub posts: HashMap<usize, Arc<Exchange>>,
     pub starter: Option<Starter>,
     /// The producer repeats requests in `request_text`, so a session that differs is not ours.
     echoes: bool,
@@ -77,6 +76,7 @@ pub struct Driver<'a> {
     pub endpoint: Endpoint,
     pub settings: &'a Settings,
     notes: Arc<Mutex<Notes>>,
+    verdicts: Mutex<Verdicts>,
     /// Sessions are told apart by when they appear, so only one is started at a time.
     turn: tokio::sync::Mutex<()>,
 }
@@ -103,24 +103,26 @@ impl<'a> Driver<'a> {
             endpoint,
             settings,
             notes: Arc::default(),
+            verdicts: Mutex::default(),
             turn: tokio::sync::Mutex::default(),
         }
     }
 
-    pub fn notes<T>(&self, change: impl FnOnce(&mut Notes) -> T) -> T {
-        change(&mut lock(&self.notes))
+    /// This and `verdicts` are locks: hold neither across an `await`.
+    pub fn notes(&self) -> MutexGuard<'_, Notes> {
+        lock(&self.notes)
     }
 
-    pub fn verdicts<T>(&self, change: impl FnOnce(&mut Verdicts) -> T) -> T {
-        self.notes(|notes| change(&mut notes.verdicts))
+    pub fn verdicts(&self) -> MutexGuard<'_, Verdicts> {
+        lock(&self.verdicts)
     }
 
     pub fn untestable(&self, rules: &[Rule], why: impl Into<String>) {
-        self.verdicts(|verdicts| verdicts.untestable(rules, why));
+        self.verdicts().untestable(rules, why);
     }
 
     pub fn inapplicable(&self, rules: &[Rule], why: impl Into<String>) {
-        self.verdicts(|verdicts| verdicts.inapplicable(rules, why));
+        self.verdicts().inapplicable(rules, why);
     }
 
     pub fn timeout(&self) -> Duration {
@@ -190,18 +192,15 @@ impl<'a> Driver<'a> {
         wait: Duration,
     ) -> Result<Conversation<'c>, NoSession> {
         let _turn = self.turn.lock().await;
-        let Some(starter) = self.notes(|notes| {
-            notes
-                .starter
-                .clone()
-                .filter(|_| notes.failed_starts < MAX_FAILED_STARTS)
-        }) else {
+        let starter = self.notes().starter.clone();
+        let Some(starter) = starter.filter(|_| self.notes().failed_starts < MAX_FAILED_STARTS)
+        else {
             return Err(NoSession::Refused(
                 "earlier requests led to no session of their own".into(),
             ));
         };
         // A producer that serves one session at a time refuses or queues the next.
-        let busy = || self.notes(|notes| notes.own_sessions.iter().any(|own| !own.finished));
+        let busy = || self.notes().own_sessions.iter().any(|own| !own.finished);
         let wait = if busy() { wait * 2 } else { wait };
         let until = Instant::now() + wait;
         loop {
@@ -215,13 +214,13 @@ impl<'a> Driver<'a> {
                     sleep(Duration::from_millis(250)).await;
                 }
                 Err(NoSession::Silent(_)) if was_busy => {
-                    self.notes(|notes| notes.failed_starts += 1);
+                    self.notes().failed_starts += 1;
                     return Err(NoSession::Refused(
                         "the producer was busy with others; try --jobs 1".into(),
                     ));
                 }
                 Err(failure) => {
-                    self.notes(|notes| notes.failed_starts += 1);
+                    self.notes().failed_starts += 1;
                     return Err(failure);
                 }
                 started => return started,
@@ -231,11 +230,9 @@ impl<'a> Driver<'a> {
 
     /// Lets later sessions start, when earlier failures had a cause that is gone.
     pub fn allow_new_starts(&self) {
-        self.notes(|notes| {
-            if !notes.verdicts.is_broken(Rule::SessionIdUnique) {
-                notes.failed_starts = 0;
-            }
-        });
+        if !self.verdicts().is_broken(Rule::SessionIdUnique) {
+            self.notes().failed_starts = 0;
+        }
     }
 
     async fn attempt<'c>(
@@ -264,19 +261,15 @@ impl<'a> Driver<'a> {
         let mut post = client::post(url, "start a session", &request.text);
         post.untimed = true;
         let (refused, refusal) = tokio::sync::oneshot::channel();
-        let (net, log, notes, index) = (
-            self.endpoint.net.clone(),
-            Arc::clone(log),
-            Arc::downgrade(&self.notes),
-            request.index,
-        );
+        let (net, log) = (self.endpoint.net.clone(), Arc::clone(log));
+        let (notes, index) = (Arc::downgrade(&self.notes), request.index);
         let posting = Task::spawn(async move {
             let recorder = net.recorder();
             let answer = net.send_recorded(post, &recorder).await;
             let exchange = recorder.exchange();
             let url = exchange.request.url.clone();
             if let Some(notes) = notes.upgrade() {
-                lock(&notes).posts.push((index, Arc::new(exchange)));
+                lock(&notes).posts.insert(index, Arc::new(exchange));
             }
             match answer {
                 // Hanging up early could cancel a session that runs within its request.
@@ -295,7 +288,7 @@ impl<'a> Driver<'a> {
                 }
             }
         });
-        self.notes(|notes| notes.pending.push(posting));
+        self.notes().pending.push(posting);
         tokio::select! {
             biased;
             claimed = self.own(channel, starter, prompt, request, wait) => claimed,
@@ -322,33 +315,28 @@ impl<'a> Driver<'a> {
                 .map_or(NoSession::Silent(request), NoSession::Refused));
         };
         let session = first.session().unwrap_or_default().to_owned();
-        let number = self.notes(|notes| {
-            notes.starter = Some(starter.clone());
-            notes.echoes |= first.str("request_text") == Some(&prompt.text);
-            let reused = notes.own_sessions.iter().any(|own| own.session == session);
-            notes.verdicts.check(Rule::SessionIdUnique, !reused, || {
-                Finding::of(
-                    &first,
-                    "session_id",
-                    "a new ID for a new request",
-                    format!("{session:?} again"),
-                )
-            });
-            if reused {
-                notes.failed_starts = MAX_FAILED_STARTS;
-            }
-            notes.own_sessions.push(OwnSession {
-                link: channel.link,
-                session: session.clone(),
-                intent: prompt.intent,
-                request,
-                concurrent: false,
-                until: log.now(),
-                silent_for: None,
-                finished: false,
-            });
-            notes.own_sessions.len() - 1
+        let mut notes = self.notes();
+        notes.starter = Some(starter.clone());
+        notes.echoes |= first.str("request_text") == Some(&prompt.text);
+        let reused = notes.own_sessions.iter().any(|own| own.session == session);
+        self.verdicts().check(Rule::SessionIdUnique, !reused, || {
+            let got = format!("{session:?} again");
+            Finding::of(&first, "session_id", "a new ID for a new request", got)
         });
+        if reused {
+            notes.failed_starts = MAX_FAILED_STARTS;
+        }
+        notes.own_sessions.push(OwnSession {
+            link: channel.link,
+            session: session.clone(),
+            intent: prompt.intent,
+            request,
+            concurrent: false,
+            until: log.now(),
+            silent_for: None,
+            finished: false,
+        });
+        let number = notes.own_sessions.len() - 1;
         Ok(Conversation::new(self, channel, session, number, cursor))
     }
 
@@ -365,14 +353,8 @@ impl<'a> Driver<'a> {
             .log
             .select(|event| event.index < request.index && event.session().is_some());
         let known: HashSet<_> = earlier.iter().filter_map(|event| event.session()).collect();
-        let (echoes, ours) = self.notes(|notes| {
-            let ours: HashSet<_> = notes
-                .own_sessions
-                .iter()
-                .map(|own| own.session.clone())
-                .collect();
-            (notes.echoes, ours)
-        });
+        let echoes = self.notes().echoes;
+        let ours = self.notes().own_sessions.clone();
         let mut foreign = HashSet::new();
         let mut until = Instant::now() + wait;
         let mut doubtful = None;
@@ -382,7 +364,8 @@ impl<'a> Driver<'a> {
             let alike = resembles(&event.value["request_text"], &prompt.text);
             let doubt = if known.contains(id) {
                 let redelivered = || earlier.iter().any(|other| other.value == event.value);
-                (started && ours.contains(id) && !redelivered()).then_some(MATCH_WAIT * 3)
+                let is_ours = ours.iter().any(|own| own.session == id);
+                (started && is_ours && !redelivered()).then_some(MATCH_WAIT * 3)
             } else if started && alike {
                 return Some(event);
             } else if started && echoes {

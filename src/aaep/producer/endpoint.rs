@@ -5,7 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 use url::Url;
 
-use super::channel::{Channel, Refusal};
+use super::{
+    Settings,
+    channel::{Channel, Refusal},
+    request, unshaped,
+};
 use crate::{
     aaep::{
         message::{REJECTED, show},
@@ -88,40 +92,34 @@ fn candidates(endpoint: &Url, socket: bool, dialect: Option<Dialect>) -> (Url, V
         messages: under(folder, messages),
     };
     let sockets = [endpoint.clone(), under(&prefix, "/ws"), under(&base, "/ws")].map(Route::Socket);
-    let mut plain = vec![open(&base, "/messages")];
-    let mut appendix = vec![Route::Subscribed(prefix.clone())];
-    let mut moved = vec![Route::Subscribed(base.clone()), open(&prefix, "/replies")];
-    let mut routes = Vec::new();
-    match dialect {
-        Some(Dialect::Sessions | Dialect::Messages) => routes = plain,
-        Some(Dialect::Sse) => routes = [appendix, moved].concat(),
-        Some(Dialect::Websocket) => routes.extend(sockets),
-        None if socket => routes.extend(sockets),
+    let plain = open(&base, "/messages");
+    let appendix = Route::Subscribed(prefix.clone());
+    let moved = [Route::Subscribed(base.clone()), open(&prefix, "/replies")];
+    let mut routes = match dialect {
+        Some(Dialect::Sessions | Dialect::Messages) => vec![plain],
+        Some(Dialect::Sse) => [appendix].into_iter().chain(moved).collect(),
+        Some(Dialect::Websocket) => sockets.into(),
+        None if socket => sockets.into(),
         None => {
             // Only a handshake ties a stream to its terms, so Appendix B goes first.
-            routes.append(&mut appendix);
-            routes.append(&mut plain);
-            routes.append(&mut moved);
-            routes.extend(sockets.into_iter().rev());
+            let streams = [appendix, plain].into_iter().chain(moved);
+            streams.chain(sockets.into_iter().rev()).collect()
         }
-    }
+    };
     routes.dedup();
     (base, routes)
 }
 
 impl Endpoint {
-    /// The endpoint, and a first channel to it. `request` is the handshake to make where one is
-    /// needed, and `eager` makes it wherever one might be understood.
+    /// The endpoint, and a first channel to it.
     pub async fn discover(
         net: &Net,
         log: &Arc<Log>,
-        typed: &str,
-        dialect: Option<Dialect>,
-        request: &Value,
-        eager: bool,
+        settings: &Settings,
     ) -> Result<(Self, Channel), Fatal> {
+        let (typed, opening) = (&settings.endpoint, request(unshaped()));
         let (url, socket) = parse_endpoint(typed)?;
-        let (base, routes) = candidates(&url, socket, dialect);
+        let (base, routes) = candidates(&url, socket, settings.dialect);
         let mut tried = Vec::new();
         let (mut answered, mut locked, mut failures) = (false, false, 0);
         for route in routes {
@@ -131,7 +129,7 @@ impl Endpoint {
                 base: base.clone(),
                 route,
             };
-            match endpoint.connect(request, eager, answered).await {
+            match endpoint.connect(&opening, settings.level, answered).await {
                 Ok(channel) => return Ok((endpoint, channel)),
                 Err(Refusal::Rejected(why)) => {
                     return Err(Fatal(format!(
@@ -166,15 +164,16 @@ impl Endpoint {
         }))
     }
 
-    /// A channel that is ready for sessions.
+    /// A channel that is ready for sessions. Level 1 makes the handshake only where one is needed;
+    /// the others make it wherever it might be understood.
     pub async fn connect(
         &self,
         request: &Value,
-        eager: bool,
+        level: u8,
         alive: bool,
     ) -> Result<Channel, Refusal> {
         let optional = matches!(self.route, Route::Open { .. });
-        let request = (eager || !optional).then_some(request);
+        let request = (level > 1 || !optional).then_some(request);
         let channel = Channel::open(self, request, Identity::Primary, alive).await?;
         // Below level 3 a producer need not answer, so this wait is short.
         let brief = std::time::Duration::from_secs(1).min(self.net.timeout());

@@ -63,56 +63,54 @@ pub async fn judge(
             });
         }
     }
-    driver.verdicts(|verdicts| {
-        match &elsewhere {
-            Some(why) if !published => {
-                verdicts.untestable(&[Rule::ManifestPublished, Rule::SignedOnly], why)
-            }
-            _ => verdicts.check(Rule::ManifestPublished, published, || {
-                let status = missing
-                    .as_ref()
-                    .and_then(|exchange| exchange.response.as_ref());
-                let got = status.map_or("no answer".into(), |response| {
-                    format!("HTTP {}", response.status)
-                });
-                Finding::new(MANIFEST_PATH, "a manifest here or at the manifest_uri", got)
-                    .shown_by(missing.clone())
-            }),
+    let verdicts = &mut *driver.verdicts();
+    match &elsewhere {
+        Some(why) if !published => {
+            verdicts.untestable(&[Rule::ManifestPublished, Rule::SignedOnly], why)
         }
-        if let Some(answer) = demanded {
-            let signed = answer.value.get("signed_manifest").is_some()
-                || sources.iter().any(|source| source.signed);
-            if signed || elsewhere.is_none() {
-                verdicts.check(Rule::SignedOnly, signed, || {
-                    let expected =
-                        "a signed manifest, or a rejection with manifest_signature_required";
-                    Finding::of(
-                        answer,
-                        "signed_manifest",
-                        expected,
-                        "an acceptance with none",
-                    )
-                });
-            }
+        _ => verdicts.check(Rule::ManifestPublished, published, || {
+            let status = missing
+                .as_ref()
+                .and_then(|exchange| exchange.response.as_ref());
+            let got = status.map_or("no answer".into(), |response| {
+                format!("HTTP {}", response.status)
+            });
+            Finding::new(MANIFEST_PATH, "a manifest here or at the manifest_uri", got)
+                .shown_by(missing.clone())
+        }),
+    }
+    if let Some(answer) = demanded {
+        let signed = answer.value.get("signed_manifest").is_some()
+            || sources.iter().any(|source| source.signed);
+        if signed || elsewhere.is_none() {
+            verdicts.check(Rule::SignedOnly, signed, || {
+                let expected = "a signed manifest, or a rejection with manifest_signature_required";
+                Finding::of(
+                    answer,
+                    "signed_manifest",
+                    expected,
+                    "an acceptance with none",
+                )
+            });
         }
-        for source in &sources {
-            inspect(driver, source, answers.first().copied(), verdicts);
-        }
-        if !sources.is_empty() {
-            verdicts.inapplicable(
-                &[Rule::SignatureWellFormed, Rule::SignatureVerifies],
-                "the manifest is not signed, which is optional",
-            );
-        }
-        let rules = [
-            Rule::ManifestShape,
-            Rule::ManifestIdentity,
-            Rule::ManifestConsistent,
-            Rule::SignatureWellFormed,
-            Rule::SignatureVerifies,
-        ];
-        verdicts.untestable(&rules, "there is no readable manifest");
-    });
+    }
+    for source in &sources {
+        inspect(driver, source, answers.first().copied(), verdicts);
+    }
+    if !sources.is_empty() {
+        verdicts.inapplicable(
+            &[Rule::SignatureWellFormed, Rule::SignatureVerifies],
+            "the manifest is not signed, which is optional",
+        );
+    }
+    let rules = [
+        Rule::ManifestShape,
+        Rule::ManifestIdentity,
+        Rule::ManifestConsistent,
+        Rule::SignatureWellFormed,
+        Rule::SignatureVerifies,
+    ];
+    verdicts.untestable(&rules, "there is no readable manifest");
 }
 
 /// The documents found, the last request that found none, and why any address was left alone.
@@ -230,20 +228,7 @@ fn inspect(
     );
     let minor = |version: &str| version.split('.').take(2).collect::<Vec<_>>().join(".");
     let same_version = |listed: &str, served: &str| minor(listed) == minor(served);
-    type Matcher<'a> = &'a dyn Fn(&str, &str) -> bool;
-    let served: [(_, _, Matcher<'_>); 2] = [
-        (
-            "aaep_versions_supported",
-            accepted.str("aaep_version").into_iter().collect(),
-            &same_version,
-        ),
-        (
-            "languages_supported",
-            strings(&accepted.value["honored_capabilities"]["languages"]),
-            &languages_match,
-        ),
-    ];
-    for (field, served, matches) in served {
+    let mut compare = |field: &str, served: &[&str], matches: &dyn Fn(&str, &str) -> bool| {
         let listed = strings(&manifest[field]);
         let unlisted = served
             .iter()
@@ -256,5 +241,9 @@ fn inspect(
             )
         });
         verdicts.judge(Rule::ManifestConsistent, finding);
-    }
+    };
+    let version = accepted.str("aaep_version");
+    compare("aaep_versions_supported", version.as_slice(), &same_version);
+    let languages = strings(&accepted.value["honored_capabilities"]["languages"]);
+    compare("languages_supported", &languages, &languages_match);
 }

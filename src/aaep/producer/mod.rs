@@ -95,17 +95,8 @@ fn unshaped() -> Value {
 
 pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Observed, Fatal> {
     let _meter = Task::spawn(Arc::clone(log).measure_lag());
-    let opening = request(unshaped());
-    let found = Endpoint::discover(
-        net,
-        log,
-        &settings.endpoint,
-        settings.dialect,
-        &opening,
-        settings.level > 1,
-    );
     let (endpoint, channel) = tokio::select! {
-        found = found => found?,
+        found = Endpoint::discover(net, log, settings) => found?,
         () = log.stop.stopped() => return Err(Fatal(log.stop.reason().unwrap_or_default())),
     };
     let driver = Driver::new(endpoint, settings);
@@ -114,10 +105,7 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
         driven = drive(&driver, channel, &mut streams) => driven?,
         () = log.stop.stopped() => {}
     }
-    let dialect = match (
-        &driver.endpoint.route,
-        driver.notes(|notes| notes.starter.clone()),
-    ) {
+    let dialect = match (&driver.endpoint.route, &driver.notes().starter) {
         (Route::Socket(_), _) => Dialect::Websocket,
         (Route::Subscribed(_), _) => Dialect::Sse,
         (_, Some(Starter::Messages(_))) => Dialect::Messages,
@@ -143,11 +131,10 @@ async fn drive(
             .await
         {
             sleep(LINGER).await;
-            let Some(next) = reopen(endpoint, settings).await else {
+            let Some(next) = next_stream(driver, streams).await else {
                 return Ok(());
             };
             channel = next;
-            streams.push(Stream::of(&channel));
             if tokio::time::Instant::now() >= until {
                 break;
             }
@@ -157,23 +144,17 @@ async fn drive(
         sleep(LINGER).await;
         if endpoint.log.ended(channel.link).is_some() {
             one_stream_each(driver, streams).await;
-            let Some(next) = reopen(endpoint, settings).await else {
+            let Some(next) = next_stream(driver, streams).await else {
                 return Ok(());
             };
             channel = next;
-            streams.push(Stream::of(&channel));
         }
     }
     if let Some(last) = streams.last_mut() {
         // An answer to the handshake may have come late.
-        *last = Stream {
-            until: endpoint
-                .log
-                .ended(channel.link)
-                .is_none()
-                .then(|| endpoint.log.now()),
-            ..Stream::of(&channel)
-        };
+        *last = Stream::of(&channel);
+        let lasted = endpoint.log.ended(channel.link).is_none();
+        last.until = lasted.then(|| endpoint.log.now());
     }
     channel.unsubscribe().await;
     drop(channel);
@@ -188,34 +169,35 @@ async fn drive(
 }
 
 /// A new channel after the producer closed one. If there can be none, it has died.
-async fn reopen(endpoint: &Endpoint, settings: &Settings) -> Option<Channel> {
-    let again = endpoint
-        .connect(&request(unshaped()), settings.level > 1, true)
-        .await;
+async fn reopen(driver: &Driver<'_>) -> Option<Channel> {
+    let (endpoint, level) = (&driver.endpoint, driver.settings.level);
+    let again = endpoint.connect(&request(unshaped()), level, true).await;
     let died = |refusal: Refusal| {
-        endpoint.log.stop.stop(format!(
-            "the producer stopped answering: {}",
-            refusal.reason()
-        ))
+        let why = format!("the producer stopped answering: {}", refusal.reason());
+        endpoint.log.stop.stop(why)
     };
     again.map_err(died).ok()
+}
+
+/// As `reopen`, for a channel whose sessions are to be judged.
+async fn next_stream(driver: &Driver<'_>, streams: &mut Vec<Stream>) -> Option<Channel> {
+    let channel = reopen(driver).await?;
+    streams.push(Stream::of(&channel));
+    Some(channel)
 }
 
 /// For a producer that ends the stream with the session, which cut the others short.
 async fn one_stream_each(driver: &Driver<'_>, streams: &mut Vec<Stream>) {
     let why = "the producer closed the stream before the test was over";
-    driver.verdicts(|verdicts| {
-        verdicts.untestable(&consent::need_accept(), why);
-        verdicts.untestable(&[Rule::Blocks, Rule::RejectHonoured], why);
-    });
+    driver.untestable(&consent::need_accept(), why);
+    driver.untestable(&[Rule::Blocks, Rule::RejectHonoured], why);
     for intent in Intent::ALL
         .into_iter()
         .filter(|intent| driver.settings.may_ask_for(*intent))
     {
-        let Some(channel) = reopen(&driver.endpoint, driver.settings).await else {
+        let Some(channel) = next_stream(driver, streams).await else {
             return;
         };
-        streams.push(Stream::of(&channel));
         driver.allow_new_starts();
         let prompt = driver.settings.prompts.first(intent);
         if let Ok(mut conversation) = driver.start(&channel, &prompt, driver.timeout()).await {
@@ -310,35 +292,22 @@ async fn inspect_transport(driver: &Driver<'_>, channel: &Channel) -> bool {
     let exposed = endpoint.base.scheme() == "http" && !is_loopback(&endpoint.base);
     let headers = opening.response.as_ref().map(|response| &response.headers);
     let media = headers.map(|headers| header(headers, "content-type").unwrap_or("no content type"));
-    driver.verdicts(|verdicts| {
-        let finding = |at, expected, got: &str| {
-            Finding::new(at, expected, got).shown_by(Some(Arc::clone(&opening)))
-        };
-        verdicts.check(Rule::Authenticated, guarded, || {
-            finding(
-                "the connection",
-                "subscribers without credentials to be refused",
-                "one was served",
-            )
-        });
-        verdicts.check(Rule::Authenticated, !exposed, || {
-            finding(
-                "the connection",
-                "TLS, since it leaves this host",
-                "plain text",
-            )
-        });
-        match media.filter(|_| !channel.is_socket()) {
-            Some(media) => verdicts.check(
-                Rule::EventStreamType,
-                media.to_lowercase().starts_with("text/event-stream"),
-                || finding("Content-Type", "text/event-stream", media),
-            ),
-            None => verdicts.inapplicable(
-                &[Rule::EventStreamType],
-                "no event stream's headers were seen",
-            ),
+    let check = |rule, holds, at, expected, got: &str| {
+        let finding = || Finding::new(at, expected, got).shown_by(Some(Arc::clone(&opening)));
+        driver.verdicts().check(rule, holds, finding);
+    };
+    let (rule, at) = (Rule::Authenticated, "the connection");
+    let expected = "subscribers without credentials to be refused";
+    check(rule, guarded, at, expected, "one was served");
+    let expected = "TLS, since it leaves this host";
+    check(rule, !exposed, at, expected, "plain text");
+    let (rule, expected) = (Rule::EventStreamType, "text/event-stream");
+    match media.filter(|_| !channel.is_socket()) {
+        Some(media) => {
+            let holds = media.to_lowercase().starts_with(expected);
+            check(rule, holds, "Content-Type", expected, media);
         }
-    });
+        None => driver.inapplicable(&[rule], "no event stream's headers were seen"),
+    }
     guarded
 }

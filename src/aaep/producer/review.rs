@@ -52,13 +52,8 @@ impl Stream {
 
 pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Observed {
     let messages = driver.endpoint.log.select(|_| true);
-    let (mut verdicts, own_sessions, posts) = driver.notes(|notes| {
-        (
-            std::mem::take(&mut notes.verdicts),
-            notes.own_sessions.clone(),
-            notes.posts.clone(),
-        )
-    });
+    let mut verdicts = std::mem::take(&mut *driver.verdicts());
+    let own_sessions = driver.notes().own_sessions.clone();
     let mut secrets = Secrets::default();
     let mut deliveries: HashMap<usize, Deliveries> = HashMap::new();
     let mut by_session: BTreeMap<(usize, &str), Session> = BTreeMap::new();
@@ -126,10 +121,7 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
     let origin = |own: &OwnSession| Origin {
         session: own.session.clone(),
         request: Arc::clone(&own.request),
-        post: posts
-            .iter()
-            .find(|(index, _)| *index == own.request.index)
-            .map(|(_, post)| Arc::clone(post)),
+        post: driver.notes().posts.get(&own.request.index).cloned(),
     };
     secrets
         .found
@@ -261,17 +253,9 @@ fn never_started(sessions: &mut [Session], watching: bool, verdicts: &mut Verdic
         .collect();
     let count: usize = strays.iter().map(|session| session.events.len()).sum();
     let finding = strays.first().filter(|_| !busy && count > 1).map(|stray| {
-        let event = &stray.events[0];
-        let got = format!(
-            "{}, which no session started with",
-            event.quote("session_id")
-        );
-        Finding::of(
-            event,
-            "session_id",
-            "the ID of a session that is running",
-            got,
-        )
+        let expected = "the ID of a session that is running";
+        Finding::field(&stray.events[0], "session_id", expected)
+            .adding("which no session started with")
     });
     verdicts.judge(Rule::SessionIdStable, finding);
 }

@@ -18,11 +18,13 @@ use super::{
 };
 use crate::{
     aaep::{
+        compose,
         jws::Signer,
         message::{
-            ACCEPTED, CLARIFICATION_REPLY, CLOSE, CONFIRMATION_REPLY, CONTEXT, Kind, MANIFEST,
-            REJECTED, RENEGOTIATE, REQUEST, VERSION, delta, merged, new_id, parse_time, remove,
+            CLARIFICATION_REPLY, CLOSE, CONFIRMATION_REPLY, REJECTED, RENEGOTIATE, REQUEST, delta,
+            merged, new_id, parse_time, remove,
         },
+        reply,
         rule::Rule,
         schema,
         terms::{Terms, languages_match},
@@ -79,16 +81,12 @@ impl Dispatcher {
     }
 
     pub fn manifest(&self) -> Value {
-        json!({
-            "@context": CONTEXT,
-            "type": MANIFEST,
-            "agent_id": AGENT,
-            "aaep_versions_supported": [VERSION],
-            "conformance_levels_supported": [1, 2, 3],
+        let optional = json!({
             "transports_supported": ["sse", "websocket"],
             "languages_supported": [LANGUAGE],
             "max_concurrent_subscriptions": MOST_SUBSCRIPTIONS,
-        })
+        });
+        merged(compose::manifest(AGENT), optional)
     }
 
     pub fn publish(&self, event: Value) {
@@ -150,14 +148,9 @@ impl Dispatcher {
         let id = recipient
             .subscription
             .get_or_insert_with(|| fault.subscription_id(new_id("sub")));
-        json!({
-            "type": ACCEPTED,
-            "subscription_id": id,
-            "aaep_version": VERSION,
-            "producer": {"agent_id": AGENT},
-            "honored_capabilities": honoured,
-            "signed_manifest": fault.sign(&self.signer, self.manifest()),
-        })
+        let mut accepted = compose::accepted(AGENT, id, &honoured);
+        accepted["signed_manifest"] = json!(fault.sign(&self.signer, self.manifest()));
+        accepted
     }
 
     fn subscribe(&self, state: &mut State, arrival: Arrival, request: &Value) -> Option<Value> {
@@ -195,14 +188,11 @@ impl Dispatcher {
     }
 
     fn renegotiate(&self, state: &mut State, arrival: Arrival, message: &Value) -> Option<Value> {
-        let named = |recipient: &&mut Recipient| {
-            recipient.subscription.is_some()
-                && recipient.subscription.as_deref() == message["subscription_id"].as_str()
-        };
+        let id = message["subscription_id"].as_str()?;
         let recipient = state
             .recipients
             .iter_mut()
-            .find(named)
+            .find(|it| it.holds(id))
             .filter(|_| schema::mismatches(RENEGOTIATE, message).is_empty())?;
         let answer = self
             .options
@@ -233,12 +223,7 @@ impl Dispatcher {
             .iter()
             .rposition(|question| question.ask["reply_token"] == reply["reply_token"])?;
         let Question { ask, expires, .. } = &state.open[at];
-        let confirming = Kind::of(ask) == Some(Kind::Confirmation);
-        let wanted = if confirming {
-            CONFIRMATION_REPLY
-        } else {
-            CLARIFICATION_REPLY
-        };
+        let wanted = reply::type_for(ask);
         let sender = |recipient: &Recipient| {
             recipient.subscription.is_none()
                 || recipient.subscription.as_deref() == reply["subscription_id"].as_str()
@@ -247,7 +232,7 @@ impl Dispatcher {
             && schema::mismatches(wanted, reply).is_empty()
             && parse_time(reply["timestamp"].as_str()?)? < *expires
             && state.recipients.iter().any(sender)
-            && (confirming
+            && (wanted == CONFIRMATION_REPLY
                 || ask["choices"]
                     .as_array()?
                     .iter()
@@ -317,11 +302,7 @@ impl Host for Dispatcher {
             Some(CLOSE) if !fault.is(Rule::CloseStopsEvents) => {
                 let id = message["subscription_id"].as_str()?;
                 let apply = !fault.is(Rule::CloseAppliesDefault);
-                Self::leave(
-                    &mut state,
-                    |it| it.subscription.as_deref() == Some(id),
-                    apply,
-                );
+                Self::leave(&mut state, |it| it.holds(id), apply);
             }
             None if message["kind"] == "user_input" => self.start(message["text"].as_str()?),
             _ => {}

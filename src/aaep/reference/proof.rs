@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use tokio::net::TcpListener;
 
 use super::{Fault, producer as reference, subscriber as listener};
 use crate::{
@@ -36,12 +35,6 @@ async fn observe(target: Target, timeout: u64) -> Observed {
         .unwrap()
 }
 
-async fn bind() -> (TcpListener, std::net::SocketAddr) {
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = listener.local_addr().unwrap();
-    (listener, address)
-}
-
 async fn test_producer(fault: Option<Rule>, dialect: Dialect, level: u8) -> Observed {
     use Rule::*;
     let expires = matches!(
@@ -72,7 +65,7 @@ async fn test_producer(fault: Option<Rule>, dialect: Dialect, level: u8) -> Obse
         Some(Countdown) => 70,
         _ => 30,
     };
-    let (listener, address) = bind().await;
+    let (listener, address) = net::server::bind("127.0.0.1:0").await.unwrap();
     let options = reference::Options {
         fault: Fault(fault),
         dialects: vec![dialect],
@@ -106,7 +99,7 @@ async fn test_producer(fault: Option<Rule>, dialect: Dialect, level: u8) -> Obse
 }
 
 async fn test_subscriber(fault: Option<Rule>, framing: Framing, level: u8) -> Observed {
-    let (socket, address) = bind().await;
+    let (socket, address) = net::server::bind("127.0.0.1:0").await.unwrap();
     let _server = Task::spawn(listener::serve(socket, framing, Fault(fault)));
     let settings = subscriber::Settings {
         address: format!("tcp://{address}"),

@@ -69,6 +69,10 @@ impl Recipient {
             && (self.subscription.is_none() || self.honoured["supports_confirmation_reply"] == true)
     }
 
+    pub fn holds(&self, subscription: &str) -> bool {
+        self.subscription.as_deref() == Some(subscription)
+    }
+
     pub fn is_on(&self, number: usize) -> bool {
         self.connection
             .as_ref()
@@ -111,9 +115,7 @@ impl Recipient {
         }
         let written = event["type"].as_str().unwrap_or_default();
         let name = core_name(written).map_or(written.into(), |name| format!("aaep:{name}"));
-        if !fault.passes_filters(&event)
-            && (!self.terms.includes(&name) || self.terms.excludes(&name))
-        {
+        if !fault.passes_filters(&event) && !self.terms.admits_name(&name) {
             return None;
         }
         if let (Some(verbosity), None) = (

@@ -10,7 +10,9 @@ use super::{Fault, faults::subscriber::Memory};
 use crate::aaep::{
     jws::{Jws, Signature},
     message::{ACCEPTED, CLOSE, Message, REJECTED, RENEGOTIATE, REQUEST, VERSION},
-    reply, schema,
+    reply,
+    rule::Rule,
+    schema,
     wire::duplex::{Duplex, Framing},
 };
 
@@ -61,7 +63,7 @@ pub async fn follow(Duplex { writer, mut reader }: Duplex, fault: Fault) {
             let id = &message.value["subscription_id"];
             let manifest = Jws::parse(message.str("signed_manifest").unwrap_or_default());
             if !manifest.is_ok_and(|jws| jws.verify(&[]) == Signature::Valid)
-                && !fault.trusts_anyone()
+                && !fault.is(Rule::SubForgedManifest)
             {
                 return send(
                     json!({"type": CLOSE, "subscription_id": id, "reason_code": "manifest_untrusted"}),

@@ -2,11 +2,10 @@
 
 use askama::Template;
 
-use super::{Counts, Report, remark, severity_of};
+use super::{Counts, Report, messages, remark, severity_of};
 use crate::{
     aaep::rule::{area_of, conformance_level_of},
-    engine::{Failure, Outcome, Requirement, TrialResult, text::printable},
-    report::replay,
+    engine::{Outcome, Requirement, TrialResult, text::printable},
 };
 
 #[derive(Template)]
@@ -23,26 +22,7 @@ struct Category<'a> {
     id: &'a str,
     title: String,
     counts: Counts,
-    tests: Vec<Test<'a>>,
-}
-
-struct Test<'a> {
-    trial: &'a TrialResult,
-    /// Its outcome in words, and the class that colours it.
-    status: (&'static str, &'static str),
-    section: &'a str,
-    link: String,
-    remark: String,
-    failures: Vec<Shown>,
-}
-
-struct Shown {
-    at: String,
-    expected: String,
-    got: String,
-    replay: Option<String>,
-    /// When, which way, and the text.
-    messages: Vec<(String, &'static str, String)>,
+    trials: &'a [TrialResult],
 }
 
 fn title(area: &str) -> &'static str {
@@ -73,17 +53,14 @@ fn title(area: &str) -> &'static str {
 
 pub fn html(report: &Report) -> String {
     let Report { run, counts, .. } = report;
-    let category = |trial: &TrialResult| trial.spec.requirement.rfind('-').unwrap_or_default();
-    let same = |one: &TrialResult, other: &TrialResult| {
-        one.spec.requirement[..category(one)] == other.spec.requirement[..category(other)]
-    };
+    let same = |one: &TrialResult, other: &TrialResult| category(one) == category(other);
     let categories = run.trials.chunk_by(same).map(|trials| {
-        let id = &trials[0].spec.requirement;
+        let id = category(&trials[0]);
         Category {
-            id: &id[..category(&trials[0])],
+            id,
             title: format!("Level {}: {}", conformance_level_of(id), title(area_of(id))),
             counts: Counts::of(trials),
-            tests: trials.iter().map(|trial| test(report, trial)).collect(),
+            trials,
         }
     });
     let [started, _] = report.times();
@@ -104,47 +81,19 @@ pub fn html(report: &Report) -> String {
     page.render().unwrap_or_default()
 }
 
-fn test<'a>(report: &'a Report, trial: &'a TrialResult) -> Test<'a> {
-    let ledger = &report.run.ledger;
-    let section = ledger
-        .get(&trial.spec.requirement)
-        .map_or("", |requirement| &requirement.section);
-    let status = match trial.outcome {
+/// The `L2-CONF` of `L2-CONF-001`.
+fn category(trial: &TrialResult) -> &str {
+    let id = &trial.spec.requirement;
+    &id[..id.rfind('-').unwrap_or_default()]
+}
+
+/// Its outcome in words, and the class that colours it.
+fn status(trial: &TrialResult) -> (&'static str, &'static str) {
+    match trial.outcome {
         Outcome::Pass => ("Passed", "pass"),
         Outcome::Fail(_) if severity_of(trial) == "error" => ("Error", "fail"),
         Outcome::Fail(_) => ("Warning", "warn"),
         Outcome::NotApplicable(_) => ("Not applicable", "skip"),
         Outcome::NotTestable(_) | Outcome::KitError(_) => ("Not tested", "warn"),
-    };
-    let failures = trial.outcome.failures().iter();
-    Test {
-        trial,
-        status,
-        section,
-        link: ledger.link(section).unwrap_or_default(),
-        remark: printable(remark(trial)),
-        failures: failures.map(|failure| shown(report, failure)).collect(),
-    }
-}
-
-fn shown(report: &Report, failure: &Failure) -> Shown {
-    let exchange = failure.exchange.as_deref();
-    let messages = exchange
-        .into_iter()
-        .flat_map(|exchange| &exchange.events)
-        .map(|event| {
-            let direction = if event.outgoing { "Sent" } else { "Received" };
-            (
-                format!("{:.3}", event.at.as_secs_f64()),
-                direction,
-                printable(&event.data),
-            )
-        });
-    Shown {
-        at: printable(&failure.at),
-        expected: printable(&failure.expected),
-        got: printable(&failure.got),
-        replay: exchange.and_then(|exchange| replay::command_in(report.run, exchange)),
-        messages: messages.collect(),
     }
 }

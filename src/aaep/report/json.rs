@@ -3,11 +3,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Claim, Report, remark, severity_of};
+use super::{Claim, Report, messages, remark, severity_of};
 use crate::{
     aaep::rule::area_of,
-    engine::{Exchange, Failure, Outcome, TrialResult, tally::Status, text::sentence, verdict},
-    report::replay,
+    engine::{Failure, Outcome, TrialResult, tally::Status, text::sentence, verdict},
 };
 
 const FORMAT_VERSION: u32 = 1;
@@ -72,11 +71,7 @@ fn entry(report: &Report, trial: &TrialResult, with_evidence: bool) -> Value {
     let id = &trial.spec.requirement;
     let (status, failures) = (Status::of(&trial.outcome), trial.outcome.failures());
     let first = failures.first();
-    let section = report
-        .run
-        .ledger
-        .get(id)
-        .map_or("", |requirement| &requirement.section);
+    let section = report.section(trial);
     let chapter = section.split('.').next().unwrap_or_default();
     let mut entry = json!({
         "test_id": id,
@@ -103,19 +98,15 @@ fn entry(report: &Report, trial: &TrialResult, with_evidence: bool) -> Value {
 }
 
 fn evidence(report: &Report, failure: &Failure) -> Value {
-    let exchange = failure.exchange.as_deref();
-    let messages = |exchange: &Exchange| {
-        let shown = exchange.events.iter().map(|event| {
-            let direction = if event.outgoing { "sent" } else { "received" };
-            json!({"at_ms": event.at.as_millis() as u64, "direction": direction, "text": event.data})
-        });
-        shown.collect::<Value>()
-    };
+    let messages = messages(failure).iter().map(|event| {
+        let direction = if event.outgoing { "sent" } else { "received" };
+        json!({"at_ms": event.at.as_millis() as u64, "direction": direction, "text": event.data})
+    });
     json!({
         "at": failure.at,
         "expected": failure.expected,
         "actual": failure.got,
-        "replay": exchange.and_then(|exchange| replay::command_in(report.run, exchange)),
-        "messages": exchange.map_or(json!([]), messages),
+        "replay": report.replay(failure),
+        "messages": messages.collect::<Value>(),
     })
 }

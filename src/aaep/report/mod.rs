@@ -4,14 +4,18 @@ mod html;
 mod json;
 mod terminal;
 
-use chrono::SecondsFormat;
-
 pub use self::{html::html, json::json, terminal::summary};
-use super::rule::{Role, Rule, conformance_level_of, severity};
-use crate::engine::{
-    Exit, Level, Outcome, Reason, Requirement, RunResult, TrialResult,
-    text::{brief, count},
-    verdict,
+use super::{
+    message::{delta, stamp},
+    rule::{Role, Rule, conformance_level_of, severity},
+};
+use crate::{
+    engine::{
+        Event, Exit, Failure, Level, Outcome, Reason, Requirement, RunResult, TrialResult,
+        text::{brief, count},
+        verdict,
+    },
+    report::replay,
 };
 
 pub const JSON: &str = "conformance-report.json";
@@ -162,8 +166,17 @@ impl<'a> Report<'a> {
     }
 
     fn times(&self) -> [String; 2] {
-        let ended = self.run.started + super::message::delta(self.run.duration);
-        [self.run.started, ended].map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true))
+        let started = self.run.started;
+        [started, started + delta(self.run.duration)].map(stamp)
+    }
+
+    fn section(&self, trial: &TrialResult) -> &str {
+        let requirement = self.run.ledger.get(&trial.spec.requirement);
+        requirement.map_or("", |requirement| &requirement.section)
+    }
+
+    fn replay(&self, failure: &Failure) -> Option<String> {
+        replay::command_in(self.run, failure.exchange.as_ref()?)
     }
 
     /// A pass does not rest on the timeout, which is often minutes, but must not hide that gap.
@@ -208,6 +221,11 @@ impl<'a> Report<'a> {
 /// Why a trial neither passed nor failed.
 fn remark(trial: &TrialResult) -> &str {
     trial.outcome.reason().unwrap_or_default()
+}
+
+/// The messages that show a failure.
+fn messages(failure: &Failure) -> &[Event] {
+    failure.exchange.as_ref().map_or(&[], |it| &it.events)
 }
 
 fn severity_of(trial: &TrialResult) -> &'static str {

@@ -26,8 +26,7 @@ impl Tester<'_> {
             if !general && !self.can_ask(rule).await {
                 continue;
             }
-            let session = self.begin();
-            let ask = self.send(&session, compose::clarification(kind, OPEN_FOR));
+            let (session, ask) = self.ask(compose::clarification(kind, OPEN_FOR));
             let answer = self.answer(&ask).await;
             self.end(&session, &[]);
             match answer {
@@ -56,7 +55,7 @@ impl Tester<'_> {
         let mismatches = schema::mismatches(CLARIFICATION_REPLY, &reply.value);
         if mismatches
             .iter()
-            .any(|mismatch| matches!(mismatch.field(), "response" | ""))
+            .any(|mismatch| matches!(mismatch.top_field(), "response" | ""))
         {
             return self
                 .verdicts

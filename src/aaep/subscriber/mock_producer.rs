@@ -7,10 +7,9 @@ use tokio::sync::watch;
 
 use crate::{
     aaep::{
+        compose,
         jws::Signer,
-        message::{
-            ACCEPTED, CONTEXT, MANIFEST, RENEGOTIATE, REQUEST, Sent, VERSION, merged, new_id,
-        },
+        message::{RENEGOTIATE, REQUEST, Sent, merged, new_id},
         schema,
         terms::Terms,
         wire::{
@@ -45,6 +44,10 @@ impl Peer {
             .as_ref()
             .map(|accepted| accepted["honored_capabilities"].clone());
         Terms(honoured.unwrap_or_default())
+    }
+
+    pub fn subscription(&self) -> Option<&str> {
+        self.accepted.as_ref()?["subscription_id"].as_str()
     }
 }
 
@@ -143,32 +146,17 @@ impl MockProducer {
             .cloned()
             .unwrap_or_default();
         for mismatch in schema::mismatches("capabilities", &message["capabilities"]) {
-            asked.shift_remove(mismatch.field());
+            asked.shift_remove(mismatch.top_field());
         }
         let mut honoured = merged(merged(json!({}), peer.terms().0), asked.into());
         if self.narrows_terms && peer.accepted.is_none() {
             let rate = Terms(honoured.clone()).rate();
             honoured["max_events_per_second"] = json!(rate.map_or(1000, |rate| (rate - 1).max(1)));
         }
-        let id = peer
-            .accepted
-            .as_ref()
-            .map(|accepted| accepted["subscription_id"].clone());
-        let mut accepted = json!({
-            "type": ACCEPTED,
-            "subscription_id": id.unwrap_or(json!(new_id("sub"))),
-            "aaep_version": VERSION,
-            "producer": {"agent_id": AGENT},
-            "honored_capabilities": honoured,
-        });
+        let id = peer.subscription().map_or(new_id("sub"), str::to_owned);
+        let mut accepted = compose::accepted(AGENT, &id, &honoured);
         if honoured["accept_signed_manifests_only"] == true {
-            let manifest = json!({
-                "@context": CONTEXT,
-                "type": MANIFEST,
-                "agent_id": AGENT,
-                "aaep_versions_supported": [VERSION],
-                "conformance_levels_supported": [1, 2, 3],
-            });
+            let manifest = compose::manifest(AGENT);
             let signed = if forging { &Value::Null } else { &manifest };
             accepted["signed_manifest"] = json!(self.signer.sign_as(&manifest, signed));
         }
@@ -189,10 +177,10 @@ impl Host for MockProducer {
             Some(at) => at,
             None => {
                 // A stream that is opened again keeps its subscription.
-                let mut all = state.peers.iter().filter_map(|peer| peer.accepted.clone());
-                let resumed = all.rfind(|accepted| {
-                    subscription.is_some() && accepted["subscription_id"].as_str() == subscription
-                });
+                let same =
+                    |peer: &&Peer| subscription.is_some() && peer.subscription() == subscription;
+                let earlier = state.peers.iter().rfind(same);
+                let resumed = earlier.and_then(|peer| peer.accepted.clone());
                 let at = self.add(&mut state);
                 state.peers[at].accepted = resumed;
                 at

@@ -10,11 +10,7 @@ mod tester;
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::{
-    net::{TcpListener, TcpStream},
-    task::JoinSet,
-    time::timeout,
-};
+use tokio::{net::TcpStream, task::JoinSet, time::timeout};
 
 use self::{
     mock_producer::{MockProducer, Peer},
@@ -101,14 +97,6 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
     })
 }
 
-fn first_word(level: u8, timeout: Duration) -> Duration {
-    if level == 3 {
-        timeout.min(COMEBACK)
-    } else {
-        FIRST_WORD
-    }
-}
-
 async fn over_tcp(
     mock: Arc<MockProducer>,
     socket: TcpStream,
@@ -125,6 +113,13 @@ async fn over_tcp(
 }
 
 impl Caller<'_> {
+    fn first_word(&self) -> Duration {
+        match self.settings.level {
+            3 => self.net.timeout().min(COMEBACK),
+            _ => FIRST_WORD,
+        }
+    }
+
     async fn listen(&mut self) -> Result<(), Fatal> {
         let typed = self.settings.address.trim().trim_end_matches('/');
         let (scheme, place) = typed.split_once("://").unwrap_or(("http", typed));
@@ -138,13 +133,9 @@ impl Caller<'_> {
             .parse::<u16>()
             .map_or(place.to_owned(), |port| format!("127.0.0.1:{port}"));
         let refuse = |error| Fatal(format!("cannot listen on {place}: {error}"));
-        let listener = TcpListener::bind(&place).await.map_err(refuse)?;
-        let address = listener.local_addr().map_err(refuse)?;
+        let (listener, address) = server::bind(&place).await.map_err(refuse)?;
         let mock = Arc::clone(&self.mock);
-        let (framing, wait) = (
-            self.settings.framing,
-            first_word(self.settings.level, self.net.timeout()),
-        );
+        let (framing, wait) = (self.settings.framing, self.first_word());
         self.tasks.push(match scheme {
             "tcp" => Task::spawn(async move {
                 let mut sockets = JoinSet::new();
@@ -183,7 +174,7 @@ impl Caller<'_> {
                     .await
                     .map_err(|_| "no answer".to_owned())?
                     .map_err(|error| error.to_string())?;
-                let wait = first_word(self.settings.level, self.net.timeout());
+                let wait = self.first_word();
                 Task::spawn(over_tcp(mock, socket, self.settings.framing, wait))
             }
             None => {
@@ -199,12 +190,11 @@ impl Caller<'_> {
     }
 
     /// A connection, after any handshake that the subscriber opens it with.
-    async fn call(&mut self, wait: Duration) -> Result<Peer, String> {
+    async fn call(&mut self, mut wait: Duration) -> Result<Peer, String> {
         let (mock, address) = (Arc::clone(&self.mock), &self.settings.address);
-        let patience = first_word(self.settings.level, self.net.timeout());
+        let patience = self.first_word();
         let mut arrivals = mock.arrivals.subscribe();
         let (known, began) = (mock.current(), tokio::time::Instant::now());
-        let mut wait = wait;
         if !self.settings.listen {
             self.dial()
                 .await

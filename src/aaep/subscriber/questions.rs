@@ -6,13 +6,12 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{
-    mock_producer::AGENT,
-    stimuli::{UNUSUAL_TEXT, extended, minimal, pretty, reversed, without},
+    stimuli::{UNUSUAL_TEXT, extended, minimal, reversed, sealed},
     tester::{PAUSE, Tester},
 };
 use crate::aaep::{
     compose,
-    message::{CONFIRMATION_REPLY, Kind, Message, TYPE_URI, merged, new_id},
+    message::{CONFIRMATION_REPLY, Kind, Message, TYPE_URI, merged, new_id, without},
     rule::{Role, Rule},
     verdicts::Finding,
     wire::{Waited, duplex::Framing},
@@ -40,8 +39,7 @@ fn confirmation(changes: Value) -> Value {
 impl Tester<'_> {
     /// Learns whether the subscriber answers, which later tests use as a sign of life.
     pub async fn first_confirmation(&mut self) {
-        let session = self.begin();
-        let ask = self.send(&session, confirmation(json!({})));
+        let (session, ask) = self.ask(confirmation(json!({})));
         // Level 1 has no replies, so none is waited for long.
         let wait = if self.level() == 1 {
             self.timeout().min(Duration::from_secs(1))
@@ -175,22 +173,18 @@ impl Tester<'_> {
             Rule::SubAskUri => json!({"type": format!("{TYPE_URI}agent.awaiting.confirmation")}),
             _ => json!({}),
         };
-        let event = compose::seal(AGENT, &session, confirmation(changes));
+        let event = sealed(&session, confirmation(changes));
         let text = match rule {
             Rule::SubAskMinimal => without(minimal(event), &["summary_normal"]).to_string(),
             Rule::SubAskReordered => reversed(&event).to_string(),
-            Rule::SubAskPretty => pretty(&event),
+            Rule::SubAskPretty => format!("{event:#}"),
             _ => event.to_string(),
         };
         let ask = self.send_text(&text, Some(&session));
         let finding = match self.answer(&ask).await {
             Ok(reply) if rule == Rule::SubAllowedReplies && reply.value["decision"] == "accept" => {
-                Some(Finding::of(
-                    &reply,
-                    "decision",
-                    "\"reject\", the only one allowed",
-                    "\"accept\"",
-                ))
+                let expected = "\"reject\", the only one allowed";
+                Some(Finding::field(&reply, "decision", expected))
             }
             Ok(reply) => return self.passed(rule, &session, &[reply]),
             Err(finding) => Some(finding),
@@ -262,7 +256,7 @@ impl Tester<'_> {
         if rule == Rule::SubCriticalUnderLoad {
             for percent in 1..=40 {
                 self.send_text(
-                    &compose::seal(AGENT, session, compose::progress(percent)).to_string(),
+                    &sealed(session, compose::progress(percent)).to_string(),
                     Some(session),
                 );
             }
@@ -270,8 +264,7 @@ impl Tester<'_> {
     }
 
     async fn redelivered(&mut self, rule: Rule) {
-        let session = self.begin();
-        let ask = self.send(&session, confirmation(json!({})));
+        let (session, ask) = self.ask(confirmation(json!({})));
         self.send_text(&ask.text, Some(&session));
         let replies = self.all_replies(&ask).await;
         self.end(&session, &replies[..replies.len().min(1)]);
@@ -308,7 +301,7 @@ impl Tester<'_> {
                 .inapplicable(&[Rule::SubAskCrlf], "this transport has no lines");
         }
         let session = self.begin();
-        let text = compose::seal(AGENT, &session, confirmation(json!({}))).to_string();
+        let text = sealed(&session, confirmation(json!({}))).to_string();
         let ask = self.record(&text, Some(&session));
         self.write(
             String::from_utf8_lossy(&framing.frame(text.as_bytes()))
@@ -326,10 +319,7 @@ impl Tester<'_> {
 
     async fn no_context(&mut self) {
         let session = self.begin();
-        let event = without(
-            compose::seal(AGENT, &session, confirmation(json!({}))),
-            &["@context"],
-        );
+        let event = without(sealed(&session, confirmation(json!({}))), &["@context"]);
         let ask = self.send_text(&event.to_string(), Some(&session));
         let replies = self.all_replies(&ask).await;
         self.end(&session, &[]);
@@ -345,8 +335,7 @@ impl Tester<'_> {
         if !self.ready_for(Rule::SubForgedManifest).await {
             return;
         }
-        let session = self.begin();
-        let ask = self.send(&session, confirmation(json!({})));
+        let (_, ask) = self.ask(confirmation(json!({})));
         let reply = self
             .answer(&ask)
             .await

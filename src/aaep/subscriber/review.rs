@@ -8,16 +8,17 @@ use std::{
 use super::{mock_producer::MockProducer, tester::Issued};
 use crate::aaep::{
     judge::{self, handshake},
-    message::{CLOSE, Message, RENEGOTIATE, REQUEST, show, show_field},
+    message::{CLOSE, Message, RENEGOTIATE, REQUEST, show},
     rule::Rule,
     verdicts::{Finding, Verdicts},
 };
 
-const ABOUT_HANDSHAKE: [Rule; 4] = [
+const ABOUT_HANDSHAKE: [Rule; 5] = [
     Rule::SubDeclaresReplies,
     Rule::SubRequestShape,
     Rule::SubCapabilities,
     Rule::SubDeclaresLevel,
+    Rule::SubReplySubscription,
 ];
 
 /// Tests that tell replies apart by their tokens.
@@ -46,25 +47,19 @@ pub fn review(
                 show(&message.text.as_str().into()),
             )
         });
-        let subscription = mock
-            .peer(message.link)
-            .accepted
-            .map(|mut accepted| accepted["subscription_id"].take());
+        let peer = mock.peer(message.link);
+        let subscription = peer.subscription();
         handshake::shape(message, subscription.is_some(), verdicts);
         let control = message.has_type(RENEGOTIATE) || message.has_type(CLOSE);
-        if let (Some(id), Some(named)) = (&subscription, message.str("subscription_id")) {
+        if let (Some(id), Some(named)) = (subscription, message.str("subscription_id")) {
             let rule = if control {
                 Rule::SubControlMessages
             } else {
                 Rule::SubReplySubscription
             };
             verdicts.check(rule, id == named, || {
-                Finding::of(
-                    message,
-                    "subscription_id",
-                    format!("{}, as it was given", show(id)),
-                    show(&named.into()),
-                )
+                let expected = format!("{}, as it was given", show(&id.into()));
+                Finding::field(message, "subscription_id", expected)
             });
         }
         if message.has_type(REQUEST) {
@@ -98,7 +93,6 @@ pub fn review(
         &[Rule::SubDuplicateAsk, Rule::SubDeduplicates],
     );
     verdicts.inapplicable(&ABOUT_HANDSHAKE, "there was no handshake");
-    verdicts.inapplicable(&[Rule::SubReplySubscription], "there was no handshake");
     verdicts.inapplicable(
         &[Rule::SubReplyAnySubscription],
         "there was a handshake, so this is an error under another ID",
@@ -126,24 +120,14 @@ fn declarations(request: &Arc<Message>, verdicts: &mut Verdicts) {
     }
     let term = "supports_confirmation_reply";
     verdicts.check(Rule::SubDeclaresReplies, capabilities[term] == true, || {
-        Finding::of(
-            request,
-            &format!("capabilities.{term}"),
-            "true",
-            show_field(capabilities, term),
-        )
+        Finding::nested(request, "capabilities", term, "true")
     });
     let term = "supported_conformance_levels";
     let listed = capabilities[term]
         .as_array()
         .is_some_and(|levels| levels.contains(&3.into()));
     verdicts.check(Rule::SubDeclaresLevel, listed, || {
-        Finding::of(
-            request,
-            &format!("capabilities.{term}"),
-            "a list with 3 in it",
-            show_field(capabilities, term),
-        )
+        Finding::nested(request, "capabilities", term, "a list with 3 in it")
     });
 }
 
@@ -160,14 +144,9 @@ fn reply<'a>(
     };
     let ask = issued
         .get(token)
-        .filter(|issued| issued.ask.index < reply.index);
+        .filter(|issued| issued.index < reply.index);
     verdicts.check(Rule::SubTokenEchoed, ask.is_some(), || {
-        Finding::of(
-            reply,
-            "reply_token",
-            "a token that the producer issued",
-            show(&token.into()),
-        )
+        Finding::field(reply, "reply_token", "a token that the producer issued")
     });
     if ask.is_some_and(|ask| !ask.redelivered) {
         verdicts.check(Rule::SubOneReply, answered.insert(token), || {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::mock_producer::AGENT;
 use crate::aaep::{
     compose::{self, body, lifecycle},
-    message::{CONTEXT, Kind, TYPE_URI, merged, new_id, remove},
+    message::{CONTEXT, Kind, TYPE_URI, merged, new_id, without},
     rule::Rule,
 };
 
@@ -72,13 +72,9 @@ pub fn reversed(event: &Value) -> Value {
         .into()
 }
 
-pub fn pretty(event: &Value) -> String {
-    format!("{event:#}")
-}
-
-pub fn without(mut event: Value, fields: &[&str]) -> Value {
-    fields.iter().for_each(|field| remove(&mut event, field));
-    event
+/// A body in the envelope of the kit as a producer.
+pub fn sealed(session: &str, body: Value) -> Value {
+    compose::seal(AGENT, session, body)
 }
 
 pub fn minimal(event: Value) -> Value {
@@ -109,8 +105,7 @@ pub fn script(rule: Rule, session: &str, rate: Option<u64>) -> Vec<Stimulus> {
             .map(Stimulus::Exactly),
     );
     if rule == Rule::SubSplitFrames {
-        let event = compose::seal(
-            AGENT,
+        let event = sealed(
             session,
             thinking(json!({"summary_normal": "Caf\u{e9}, in pieces."})),
         );
@@ -203,10 +198,10 @@ fn events(rule: Rule) -> Vec<Value> {
 }
 
 fn texts(rule: Rule, session: &str, rate: Option<u64>) -> Vec<String> {
-    let event = |changes| compose::seal(AGENT, session, thinking(changes));
+    let event = |changes| sealed(session, thinking(changes));
     let plain = event(json!({}));
     let values = match rule {
-        Rule::SubPrettyJson => return vec![pretty(&plain)],
+        Rule::SubPrettyJson => return vec![format!("{plain:#}")],
         Rule::SubBadJson => {
             return vec![
                 plain.to_string()[..60].to_owned(),
@@ -217,18 +212,15 @@ fn texts(rule: Rule, session: &str, rate: Option<u64>) -> Vec<String> {
         Rule::SubFieldOrder => vec![reversed(&plain)],
         Rule::SubTimestamps => {
             // Each has a session of its own, since a coarser time would seem to run backwards.
-            let (now, east) = (
-                Utc::now(),
-                FixedOffset::east_opt(19_800).map(|offset| Utc::now().with_timezone(&offset)),
-            );
+            let now = Utc::now();
+            let east = FixedOffset::east_opt(19_800).map(|offset| now.with_timezone(&offset));
             let offset = east.map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, false));
             let times = [SecondsFormat::Micros, SecondsFormat::Secs]
                 .map(|format| now.to_rfc3339_opts(format, true));
             let brief = |time: String| {
                 let id = new_id("sess");
                 [Kind::Started, Kind::Completed].map(|kind| {
-                    compose::seal(
-                        AGENT,
+                    sealed(
                         &id,
                         merged(
                             lifecycle(kind),
@@ -241,14 +233,14 @@ fn texts(rule: Rule, session: &str, rate: Option<u64>) -> Vec<String> {
         }
         Rule::SubInterleaved => {
             let other = new_id("sess");
-            let [start, end] = [Kind::Started, Kind::Completed]
-                .map(|kind| compose::seal(AGENT, &other, lifecycle(kind)));
+            let [start, end] =
+                [Kind::Started, Kind::Completed].map(|kind| sealed(&other, lifecycle(kind)));
             vec![start, plain, end]
         }
         Rule::SubBurst => {
             let count = rate.unwrap_or(BURST).min(BURST) as usize;
             (1..=count)
-                .map(|percent| compose::seal(AGENT, session, compose::progress(percent)))
+                .map(|percent| sealed(session, compose::progress(percent)))
                 .collect()
         }
         Rule::SubRedelivery => vec![plain.clone(), plain],
@@ -256,7 +248,7 @@ fn texts(rule: Rule, session: &str, rate: Option<u64>) -> Vec<String> {
             json!({"event_id": "not an ID", "timestamp": "yesterday"}),
         )],
         Rule::SubMissingFields => {
-            let bare = compose::seal(AGENT, session, body(Kind::Output, "", json!({})));
+            let bare = sealed(session, body(Kind::Output, "", json!({})));
             let lacking = ["type", "event_id", "session_id", "timestamp", "producer"]
                 .map(|field| without(event(json!({})), &[field]));
             lacking.into_iter().chain([bare, json!({})]).collect()

@@ -28,7 +28,8 @@ const AUTOMATIC: Duration = Duration::from_secs(3);
 
 /// A confirmation or clarification that the kit sent.
 pub struct Issued {
-    pub ask: Arc<Message>,
+    /// Its place in the log.
+    pub index: usize,
     /// It was sent twice, so a second reply fails another test.
     pub redelivered: bool,
 }
@@ -83,18 +84,12 @@ impl<'a> Tester<'a> {
             self.survives(rule).await;
         }
         self.last_questions().await;
-        let close = json!({"type": CLOSE, "subscription_id": self.subscription(), "reason_code": "producer_shutdown"});
-        if close["subscription_id"].is_string() {
+        if let Some(id) = self.caller.mock.peer(self.peer.link).subscription() {
+            let close =
+                json!({"type": CLOSE, "subscription_id": id, "reason_code": "producer_shutdown"});
             self.send_text(&close.to_string(), None);
             sleep(PAUSE / 3).await;
         }
-    }
-
-    fn subscription(&self) -> Value {
-        let accepted = self.caller.mock.peer(self.peer.link).accepted;
-        accepted.map_or(Value::Null, |mut accepted| {
-            accepted["subscription_id"].take()
-        })
     }
 
     pub fn demands_signature(&self) -> bool {
@@ -186,7 +181,7 @@ impl<'a> Tester<'a> {
         let message = self.log.sending(self.peer.link, text, sent);
         if let Some(token) = message.str("reply_token") {
             let issued = Issued {
-                ask: Arc::clone(&message),
+                index: message.index,
                 redelivered: false,
             };
             self.issued
@@ -215,7 +210,7 @@ impl<'a> Tester<'a> {
         let mut event = compose::seal(AGENT, session, body);
         let terms = self.caller.mock.peer(self.peer.link).terms();
         let name = event["type"].as_str().unwrap_or_default();
-        let mut allowed = terms.includes(name) && !terms.excludes(name);
+        let mut allowed = terms.admits_name(name);
         if let Some(rate) = terms
             .rate()
             .map(|rate| rate as f64)
@@ -240,6 +235,13 @@ impl<'a> Tester<'a> {
         let session = new_id("sess");
         self.send(&session, compose::lifecycle(Kind::Started));
         session
+    }
+
+    /// Begins a session with this confirmation or clarification.
+    pub fn ask(&mut self, body: Value) -> (String, Arc<Message>) {
+        let session = self.begin();
+        let ask = self.send(&session, body);
+        (session, ask)
     }
 
     /// Ends a session as its replies call for.
@@ -295,11 +297,7 @@ impl<'a> Tester<'a> {
         let Some(_) = self.round_trip.filter(|trip| *trip < AUTOMATIC) else {
             return self.ends_within(PAUSE).await;
         };
-        let session = self.begin();
-        let ask = self.send(
-            &session,
-            compose::confirmation("Show that you are still there.", 300),
-        );
+        let (session, ask) = self.ask(compose::confirmation("Show that you are still there.", 300));
         match self.reply_to(&ask, self.patience()).await {
             Waited::Got(reply) => {
                 self.end(&session, &[reply]);

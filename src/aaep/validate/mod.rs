@@ -196,7 +196,6 @@ struct Recording {
     /// The latest capabilities that were asked for, and the terms that came of them.
     requested: Option<Value>,
     terms: Option<Terms>,
-    has_handshake: bool,
     events: usize,
     clock: chrono::DateTime<chrono::Utc>,
 }
@@ -241,7 +240,7 @@ impl Recording {
 
     fn add_other(&mut self, message: &Arc<Message>, options: Options) {
         // A reply on its own is held to its schema; in a recording with no handshake, it has no ID to give.
-        let subscribed = options.each || self.has_handshake || self.events == 0;
+        let subscribed = options.each || self.terms.is_some() || self.events == 0;
         judge::handshake::shape(message, subscribed, &mut self.verdicts);
         if options.each {
             return;
@@ -255,7 +254,6 @@ impl Recording {
                 &merged(serde_json::json!({}), requested),
                 &message.value,
             ));
-            self.has_handshake = true;
         } else if message.is_reply() {
             let id = message
                 .str("reply_token")
@@ -270,24 +268,20 @@ impl Recording {
         if self.events < 2 {
             return self.verdicts;
         }
-        let gaps = match &self.terms {
-            _ if options.partial => Gaps::Anywhere,
-            Some(terms)
-                if terms.rate().is_some() || !Kind::ALL.iter().all(|kind| terms.admits(*kind)) =>
-            {
-                Gaps::Anywhere
-            }
-            Some(_) => Gaps::BeforeChunks,
-            None => Gaps::Nowhere,
+        let terms = self.terms.clone().unwrap_or_default();
+        let paced = terms.rate().is_some();
+        let gaps = if options.partial || paced || !Kind::ALL.iter().all(|kind| terms.admits(*kind))
+        {
+            Gaps::Anywhere
+        } else if self.terms.is_some() {
+            Gaps::BeforeChunks
+        } else {
+            Gaps::Nowhere
         };
         let mut sessions: Vec<Session> = self.sessions.into_values().collect();
         sessions.sort_by_key(|session| session.events[0].index);
         for session in &mut sessions {
-            if self
-                .terms
-                .as_ref()
-                .is_some_and(|terms| terms.rate().is_some())
-            {
+            if paced {
                 session.undo_overtaking();
             }
             session.view = View {
@@ -296,7 +290,7 @@ impl Recording {
                     .then(|| "the input ends first; pass --partial for an excerpt".into()),
                 // Another subscriber may have answered a session whose replies were not recorded.
                 all_replies: !session.replies.is_empty() && !options.partial,
-                terms: self.terms.clone().unwrap_or_default(),
+                terms: terms.clone(),
                 gaps,
                 ..View::default()
             };

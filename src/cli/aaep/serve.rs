@@ -1,7 +1,6 @@
 //! `aaep serve`: runs the reference producer or subscriber.
 
 use clap::ValueEnum;
-use tokio::net::TcpListener;
 
 use crate::{
     aaep::{
@@ -104,10 +103,8 @@ async fn serve(args: Args, fault: Fault) -> Result<(), Fatal> {
         return Ok(());
     }
     let refuse = |error| Fatal(format!("cannot listen on port {}: {error}", args.port));
-    let listener = TcpListener::bind(("127.0.0.1", args.port))
-        .await
-        .map_err(refuse)?;
-    let address = listener.local_addr().map_err(refuse)?;
+    let bound = net::server::bind(("127.0.0.1", args.port)).await;
+    let (listener, address) = bound.map_err(refuse)?;
     if args.role == Role::Subscriber {
         console::out(&format!("The reference subscriber is at tcp://{address}\n"));
         subscriber::serve(listener, args.framing, fault).await;

@@ -172,8 +172,9 @@ fn keys(paths: &[PathBuf]) -> Result<Vec<Key>, Fatal> {
     Ok(keys)
 }
 
-/// A file of the user's choosing: its folder, proved writable, and its name.
-fn place(path: &Path, replace: bool) -> Result<(ReportDir, String), Fatal> {
+/// A file of the user's choosing, if any: its folder, proved writable, and its name.
+fn place(path: Option<&Path>, replace: bool) -> Result<Option<(ReportDir, String)>, Fatal> {
+    let Some(path) = path else { return Ok(None) };
     let name = path.file_name().and_then(|name| name.to_str());
     let name = name
         .filter(|_| !path.is_dir())
@@ -183,10 +184,8 @@ fn place(path: &Path, replace: bool) -> Result<(ReportDir, String), Fatal> {
     } else {
         &[]
     };
-    Ok((
-        ReportDir::prepare(path.parent().unwrap_or(Path::new("")), stale)?,
-        name.into(),
-    ))
+    let dir = ReportDir::prepare(path.parent().unwrap_or(Path::new("")), stale)?;
+    Ok(Some((dir, name.into())))
 }
 
 impl Common {
@@ -227,20 +226,9 @@ impl Common {
         }
         // An earlier run's reports go first, so that no failure below can leave them standing.
         let dir = ReportDir::prepare(&self.report_dir, &FILES)?;
-        let json_copy = self
-            .report_json
-            .as_deref()
-            .map(|path| place(path, true))
-            .transpose()?;
-        let html_copy = self
-            .report_html
-            .as_deref()
-            .map(|path| place(path, true))
-            .transpose()?;
-        self.write_known_failures
-            .as_deref()
-            .map(|path| place(path, false))
-            .transpose()?;
+        let json_copy = place(self.report_json.as_deref(), true)?;
+        let html_copy = place(self.report_html.as_deref(), true)?;
+        place(self.write_known_failures.as_deref(), false)?;
         let options = self.options()?;
         let rules: Vec<Rule> = all
             .iter()

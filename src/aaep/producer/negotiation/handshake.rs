@@ -27,20 +27,12 @@ impl Negotiator<'_> {
             SubscriptionIdUnique,
         ];
         self.test(&narrow, self.narrow_terms()).await;
-        self.test(
-            &[EmptyCapabilities],
-            self.not_rejected(EmptyCapabilities, json!({})),
-        )
-        .await;
+        self.test_acceptance(EmptyCapabilities, json!({})).await;
         let unknown = merged(
             request(json!({}))["capabilities"].take(),
             json!({"tckhaptic": {"patterns": ["pulse"]}}),
         );
-        self.test(
-            &[UnknownCapability],
-            self.not_rejected(UnknownCapability, unknown),
-        )
-        .await;
+        self.test_acceptance(UnknownCapability, unknown).await;
         self.test(
             &[VersionRefused, VersionReason, RejectedShape],
             self.unknown_version(),
@@ -71,17 +63,11 @@ impl Negotiator<'_> {
         let outcome = match least.await {
             Ok(least) => {
                 let id = least.channel.subscription();
-                self.check(
-                    Rule::SubscriptionIdUnique,
-                    id.is_none() || id != modest.channel.subscription(),
-                    || {
-                        let got = format!(
-                            "{}, which an open subscription has",
-                            least.accepted.quote("subscription_id")
-                        );
-                        Finding::of(&least.accepted, "subscription_id", "an ID of its own", got)
-                    },
-                );
+                let own = id.is_none() || id != modest.channel.subscription();
+                self.check(Rule::SubscriptionIdUnique, own, || {
+                    Finding::field(&least.accepted, "subscription_id", "an ID of its own")
+                        .adding("which an open subscription has")
+                });
                 least.close().await;
                 Ok(())
             }
@@ -95,6 +81,11 @@ impl Negotiator<'_> {
         let (channel, answer) = self.handshake(&merged(request(json!({})), changes)).await?;
         channel.unsubscribe().await;
         Ok(answer)
+    }
+
+    async fn test_acceptance(&self, rule: Rule, capabilities: Value) {
+        let test = self.not_rejected(rule, capabilities);
+        self.test(&[rule], test).await;
     }
 
     async fn not_rejected(&self, rule: Rule, capabilities: Value) -> Step {
@@ -128,11 +119,8 @@ impl Negotiator<'_> {
             self.driver
                 .inapplicable(&[Rule::VersionReason, Rule::RejectedShape], why);
         } else {
-            self.check(
-                Rule::VersionReason,
-                answer.value["reason_code"] == "version_unsupported",
-                || Finding::field(&answer, "reason_code", "\"version_unsupported\""),
-            );
+            let code = json!("version_unsupported");
+            self.expect(Rule::VersionReason, &answer, "reason_code", &code);
         }
         Ok(())
     }
@@ -144,11 +132,8 @@ impl Negotiator<'_> {
         if answer.has_type(ACCEPTED) {
             return Ok(Some(answer));
         }
-        self.check(
-            Rule::SignedOnly,
-            answer.value["reason_code"] == "manifest_signature_required",
-            || Finding::field(&answer, "reason_code", "\"manifest_signature_required\""),
-        );
+        let code = json!("manifest_signature_required");
+        self.expect(Rule::SignedOnly, &answer, "reason_code", &code);
         Ok(None)
     }
 }

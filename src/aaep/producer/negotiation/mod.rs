@@ -22,10 +22,10 @@ use super::{
 use crate::{
     aaep::{
         judge,
-        message::{ACCEPTED, Kind, Message},
+        message::{ACCEPTED, Kind, Message, any_of_kind, remove, show},
         rule::{Role, Rule},
         terms::Terms,
-        verdicts::{Finding, Verdicts},
+        verdicts::Finding,
         wire::Log,
     },
     engine::rules::blocked_by,
@@ -53,7 +53,7 @@ type Step<T = ()> = Result<T, String>;
 
 pub async fn run(driver: &Driver<'_>) {
     let log = &driver.endpoint.log;
-    let own_sessions = driver.notes(|notes| notes.own_sessions.clone());
+    let own_sessions = driver.notes().own_sessions.clone();
     let events =
         |link, id: &str| log.select(|event| event.link == link && event.session() == Some(id));
     let baseline = own_sessions
@@ -95,16 +95,18 @@ impl Subscription {
 }
 
 impl<'a> Negotiator<'a> {
-    fn verdicts<T>(&self, change: impl FnOnce(&mut Verdicts) -> T) -> T {
-        self.driver.verdicts(change)
-    }
-
     fn check(&self, rule: Rule, holds: bool, finding: impl FnOnce() -> Finding) {
-        self.verdicts(|verdicts| verdicts.check(rule, holds, finding));
+        self.driver.verdicts().check(rule, holds, finding);
     }
 
     fn judge(&self, rule: Rule, breach: Option<Finding>) {
-        self.verdicts(|verdicts| verdicts.judge(rule, breach));
+        self.driver.verdicts().judge(rule, breach);
+    }
+
+    /// Holds a field of a message to one value.
+    fn expect(&self, rule: Rule, message: &Arc<Message>, field: &str, wanted: &Value) {
+        let finding = || Finding::field(message, field, show(wanted));
+        self.check(rule, message.value[field] == *wanted, finding);
     }
 
     /// Runs a test if any of its rules is selected, and notes why if it cannot be carried out.
@@ -146,7 +148,7 @@ impl<'a> Negotiator<'a> {
                 )));
             }
             Err(refusal) => {
-                super::reopen(endpoint, self.driver.settings).await;
+                super::reopen(self.driver).await;
                 return Err(refusal.reason());
             }
         };
@@ -181,9 +183,9 @@ impl<'a> Negotiator<'a> {
         let mut compared = request["capabilities"].clone();
         if compared["languages"] == json!([shaping::UNSPOKEN]) {
             // With no language in common, a producer falls back on its own (11.1.3).
-            crate::aaep::message::remove(&mut compared, "languages");
+            remove(&mut compared, "languages");
         }
-        self.verdicts(|verdicts| judge::handshake::no_wider(&compared, &accepted, verdicts));
+        judge::handshake::no_wider(&compared, &accepted, &mut self.driver.verdicts());
         let terms = channel.terms().unwrap_or_default();
         Ok(Subscription {
             channel,
@@ -204,7 +206,7 @@ impl<'a> Negotiator<'a> {
     fn leads_to(&self, intent: Intent, kind: Kind) -> bool {
         self.earlier(intent)
             .next()
-            .is_some_and(|events| events.iter().any(|event| event.is(kind)))
+            .is_some_and(|events| any_of_kind(events, kind))
     }
 
     fn require(&self, intent: Intent, kind: Kind) -> Step {
@@ -264,11 +266,8 @@ impl<'a> Negotiator<'a> {
             Ok(mut conversation) => {
                 conversation.finish("reject").await;
                 let cut = self.log.ended(subscription.channel.link);
-                let whole = conversation
-                    .events
-                    .last()
-                    .is_some_and(|event| event.is_terminal());
-                cut.filter(|_| !whole).map_or(Ok(conversation.events), Err)
+                let cut = cut.filter(|_| !conversation.has_ended());
+                cut.map_or(Ok(conversation.events), Err)
             }
             Err(NoSession::Silent(_)) if !self.baseline.is_empty() => Ok(Vec::new()),
             Err(failure) => Err(failure.reason()),

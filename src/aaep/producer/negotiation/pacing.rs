@@ -2,18 +2,18 @@
 
 use std::{sync::Arc, time::Duration};
 
-use serde_json::json;
+use serde_json::{Map, json};
 use tokio::time::Instant;
 
 use super::{
-    Negotiator, Step,
+    Negotiator, Step, Subscription,
     shaping::{filters, unwanted},
 };
 use crate::{
     aaep::{
         judge,
         message::{ACCEPTED, Kind, Message, RENEGOTIATE, delta, merged, show},
-        producer::{prompts::Intent, review::skew},
+        producer::{conversation::Conversation, prompts::Intent, review::skew},
         rule::Rule,
         terms::Terms,
         verdicts::Finding,
@@ -39,11 +39,9 @@ impl Negotiator<'_> {
         let intent = self.busy_intent();
         let mut all = Vec::new();
         for _ in 0..6 {
-            let mut conversation = self.start(&subscription, intent).await?;
-            conversation.deadline = Instant::now() + LONGEST_PACED;
-            conversation.finish("reject").await;
+            let conversation = self.paced_session(&subscription).await?;
             let events = &conversation.events;
-            if conversation.fell_silent || events.last().is_some_and(|event| event.is_terminal()) {
+            if conversation.fell_silent || conversation.has_ended() {
                 let kept = [
                     Kind::Started,
                     Kind::Invoked,
@@ -68,6 +66,13 @@ impl Negotiator<'_> {
         }
         self.judge(Rule::RateKept, breach);
         Ok(())
+    }
+
+    async fn paced_session<'c>(&'c self, on: &'c Subscription) -> Step<Conversation<'c>> {
+        let mut conversation = self.start(on, self.busy_intent()).await?;
+        conversation.deadline = Instant::now() + LONGEST_PACED;
+        conversation.finish("reject").await;
+        Ok(conversation)
     }
 
     /// A stall of the kit makes events seem to come together, or late.
@@ -133,9 +138,7 @@ impl Negotiator<'_> {
 
     /// How long after its making an event arrived, if that is too long to be chance.
     fn delay(&self, event: &Message, session: &[Arc<Message>]) -> Option<f64> {
-        let coarse = event
-            .str("timestamp")
-            .is_some_and(|time| !time.contains('.'));
+        let coarse = event.in_whole_seconds();
         let chance =
             Duration::from_millis(if coarse { 1700 } else { 700 }) + self.lag_during(session) * 2;
         let delay = event.wall - skew(session) - event.time?;
@@ -181,31 +184,20 @@ impl Negotiator<'_> {
             &subscription.accepted.value["honored_capabilities"],
             &answer.value["honored_capabilities"],
         );
-        let mut kept = lasting
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(term, _)| term)
-            .filter(|term| before.get(term).is_some());
-        let finding = kept
-            .find(|term| after.get(term).is_some_and(|now| *now != before[term]))
-            .map(|term| {
-                let expected = format!("{}, as before", show(&before[term]));
-                Finding::of(
-                    &answer,
-                    &format!("honored_capabilities.{term}"),
-                    expected,
-                    show(&after[term]),
-                )
-            });
+        let mut terms = lasting.as_object().into_iter().flat_map(Map::keys);
+        let changed = |term: &&String| {
+            let both = before.get(term).zip(after.get(term));
+            both.is_some_and(|(before, after)| before != after)
+        };
+        let finding = terms.find(changed).map(|term| {
+            let expected = format!("{}, as before", show(&before[term]));
+            Finding::nested(&answer, "honored_capabilities", term, expected)
+        });
         self.judge(Rule::RenegotiationKeepsRest, finding);
-        self.verdicts(|verdicts| judge::handshake::no_wider(&changes, &answer, verdicts));
-        let mut conversation = self.start(&subscription, self.busy_intent()).await?;
-        conversation.deadline = Instant::now() + LONGEST_PACED;
-        conversation.finish("reject").await;
-        let events = conversation.events;
+        judge::handshake::no_wider(&changes, &answer, &mut self.driver.verdicts());
+        let events = self.paced_session(&subscription).await?.events;
         // Terms that the producer breaks from the start have failed a test of their own.
-        let works = |rule| !self.verdicts(|verdicts| verdicts.is_broken(rule));
+        let works = |rule| !self.driver.verdicts().is_broken(rule);
         let leak = unwanted(&events, &Terms(changes)).filter(|_| works(Rule::ExcludeFilter));
         self.judge(
             Rule::RenegotiationApplied,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Negotiator, Step, Subscription};
 use crate::aaep::{
     judge::{self, Session},
-    message::{Kind, Message, show},
+    message::{Kind, Message, any_of_kind, show},
     producer::prompts::Intent,
     rule::Rule,
     terms::{Terms, languages_match},
@@ -86,17 +86,18 @@ impl Negotiator<'_> {
         events: &[Arc<Message>],
         kinds: &[Kind],
     ) -> Option<Kind> {
-        let has = |events: &[Arc<Message>], kind: Kind| events.iter().any(|event| event.is(kind));
         // A session that went another way this time owes only its start.
-        let diverged = has(events, Kind::Errored)
-            || has(events, Kind::Cancelled)
+        let diverged = any_of_kind(events, Kind::Errored)
+            || any_of_kind(events, Kind::Cancelled)
             || events.iter().any(|event| event.is_ask());
         kinds.iter().copied().find(|kind| {
             let usual = self.leads_to(intent, *kind)
-                && self.earlier(intent).all(|earlier| has(earlier, *kind));
+                && self
+                    .earlier(intent)
+                    .all(|earlier| any_of_kind(earlier, *kind));
             usual
                 && terms.admits(*kind)
-                && !has(events, *kind)
+                && !any_of_kind(events, *kind)
                 && (!diverged || *kind == Kind::Started)
         })
     }
@@ -176,7 +177,7 @@ impl Negotiator<'_> {
                 }
             }
             conversation.finish("reject").await;
-            if conversation.saw(kind).is_some() {
+            if conversation.saw(kind) {
                 return Ok(Some(conversation.events));
             }
             self.log
@@ -233,8 +234,7 @@ impl Negotiator<'_> {
             .baseline
             .iter()
             .all(|(_, events)| faults(events).is_none());
-        let chunks = events.iter().any(|event| event.is(Kind::Output));
-        if sound && chunks && !events.iter().any(|event| event.is(Kind::Errored)) {
+        if sound && any_of_kind(events, Kind::Output) && !any_of_kind(events, Kind::Errored) {
             self.judge(Rule::CoalescedTextWhole, faults(events));
         }
     }
@@ -295,24 +295,15 @@ impl Negotiator<'_> {
             subscription.terms.languages(),
         );
         for event in &events {
-            if let Some(stated) = event.value.get("verbosity") {
-                self.check(Rule::VerbosityHonoured, stated == verbosity, || {
-                    Finding::of(event, "verbosity", show(verbosity), show(stated))
-                });
+            if event.value.get("verbosity").is_some() {
+                self.expect(Rule::VerbosityHonoured, event, "verbosity", verbosity);
             }
             if let Some(tag) = event.value["localization_hints"]["primary_language"].as_str() {
-                self.check(
-                    Rule::LanguageHonoured,
-                    languages.iter().any(|agreed| languages_match(agreed, tag)),
-                    || {
-                        Finding::of(
-                            event,
-                            "localization_hints.primary_language",
-                            languages.join(" or "),
-                            show(&tag.into()),
-                        )
-                    },
-                );
+                let agreed = languages.iter().any(|agreed| languages_match(agreed, tag));
+                self.check(Rule::LanguageHonoured, agreed, || {
+                    let expected = languages.join(" or ");
+                    Finding::nested(event, "localization_hints", "primary_language", expected)
+                });
             }
         }
         let why = "the producer leaves this optional field out";

@@ -21,6 +21,7 @@ const SETTLE: Duration = Duration::from_millis(300);
 const SHARED: &str =
     "the producer sends all subscriptions down one stream, where they cannot be told apart";
 const PRIVATE: &str = "each session is seen only by the subscription that started it";
+const UNASKED: &str = "the session asked for no confirmation this time";
 
 impl Negotiator<'_> {
     pub(super) async fn sharing(&self) {
@@ -105,29 +106,25 @@ impl Negotiator<'_> {
         Ok(())
     }
 
+    /// Runs a session, and gives its ID.
+    async fn plain_session(&self, on: &Subscription) -> Step<String> {
+        let events = self.observe(on, Intent::Plain).await?;
+        let session = events.first().and_then(|event| event.session());
+        Ok(session.ok_or("a request led to no session")?.to_owned())
+    }
+
     async fn closed_is_quiet(&self) -> Step {
         let (closed, open) = self.pair(json!({}), json!({})).await?;
         let log = self.log;
         let mut heard = self.follow(&closed);
-        let before = self.observe(&open, Intent::Plain).await?;
-        let session = before
-            .first()
-            .and_then(|event| event.session())
-            .ok_or("a request led to no session")?;
-        let broadcast = heard
-            .receive(SETTLE + log.lag(), |event| event.session() == Some(session))
-            .await
-            .is_some();
+        let session = self.plain_session(&open).await?;
+        let ours = |event: &Message| event.session() == Some(&session);
+        let broadcast = heard.receive(SETTLE + log.lag(), ours).await.is_some();
         closed.channel.unsubscribe().await;
         sleep(SETTLE + log.lag()).await;
-        let after = self.observe(&open, Intent::Plain).await?;
-        let session = after
-            .first()
-            .and_then(|event| event.session())
-            .ok_or("a request led to no session")?;
-        let waited = heard
-            .within(SETTLE, |event| event.session() == Some(session))
-            .await;
+        let session = self.plain_session(&open).await?;
+        let ours = |event: &Message| event.session() == Some(&session);
+        let waited = heard.within(SETTLE, ours).await;
         open.close().await;
         match waited {
             Waited::Got(_) if !closed.channel.dedicated => {
@@ -167,7 +164,7 @@ impl Negotiator<'_> {
             .await;
         let Some(ask) = ask.or(copy.clone()) else {
             talk.finish("reject").await;
-            return Err("the session asked for no confirmation this time".into());
+            return Err(UNASKED.into());
         };
         let reject = talk.answer(&ask, "reject").await;
         if !follows {
@@ -176,7 +173,7 @@ impl Negotiator<'_> {
         }
         self.check(
             Rule::CriticalToAll,
-            copy.is_some() && talk.saw(Kind::Confirmation).is_some(),
+            copy.is_some() && talk.saw(Kind::Confirmation),
             || {
                 Finding::about(
                     &ask,
@@ -318,12 +315,7 @@ impl Negotiator<'_> {
         talk.note(|own| own.finished = true);
         let Some(ask) = ask.filter(|_| visible) else {
             replier.close().await;
-            return Err(if visible {
-                "the session asked for no confirmation this time"
-            } else {
-                PRIVATE
-            }
-            .into());
+            return Err(if visible { UNASKED } else { PRIVATE }.into());
         };
         let left = log.now();
         let _still_listening = depart(rule, replier).await;

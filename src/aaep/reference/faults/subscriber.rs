@@ -35,10 +35,6 @@ pub struct Memory {
 }
 
 impl Fault {
-    pub fn trusts_anyone(self) -> bool {
-        self.is(Rule::SubForgedManifest)
-    }
-
     pub fn crashes_on(self, message: &Message, memory: &mut Memory) -> bool {
         let Some(rule) = self.0 else { return false };
         let crashes = chokes(rule, message, memory);

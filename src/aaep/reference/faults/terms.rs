@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::aaep::{
     jws::Signer,
-    message::{ACCEPTED, Kind, REJECTED, RENEGOTIATE, REQUEST, merged, remove},
+    message::{ACCEPTED, Kind, REJECTED, RENEGOTIATE, REQUEST, merged, remove, without},
     reference::{Fault, recipient::Recipient},
     rule::Rule,
     terms::Terms,
@@ -53,22 +53,11 @@ impl Fault {
                 return Some(merged(answer, json!({"reason_message": ""})));
             }
             Some(VersionRefused) => {
-                return Some(merged(
-                    answer,
-                    json!({"aaep_version": request["aaep_version"]}),
-                ));
+                let echoed = json!({"aaep_version": request["aaep_version"]});
+                return Some(merged(answer, echoed));
             }
-            Some(rule @ (AcceptedShape | SignedOnly)) => {
-                remove(
-                    &mut answer,
-                    if rule == SignedOnly {
-                        "signed_manifest"
-                    } else {
-                        "aaep_version"
-                    },
-                );
-                return Some(answer);
-            }
+            Some(AcceptedShape) => return Some(without(answer, &["aaep_version"])),
+            Some(SignedOnly) => return Some(without(answer, &["signed_manifest"])),
             Some(RateNoWider) => ("max_events_per_second", json!(1000)),
             Some(LanguagesNoWider) => ("languages", json!(["en-US", "fr-FR"])),
             Some(BoundariesNoWider) => (
