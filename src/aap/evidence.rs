@@ -63,27 +63,18 @@ fn trial_action(trial: &TrialResult, context: Digest) -> AgentAction {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::{
         aap::{
             rules::Rule,
             verify::{Expectations, ReportHashes, verify},
         },
-        engine::{Level, TrialSpec},
+        engine::sample,
     };
 
     #[test]
     fn the_log_vouches_for_its_report_and_no_other() {
-        let trial = |outcome| TrialResult {
-            spec: TrialSpec::new(Level::Must, "grpc", "X-001", "slug", ""),
-            outcome,
-            exchanges: Vec::new(),
-            notes: Vec::new(),
-            duration: Duration::ZERO,
-            known: None,
-        };
+        let trial = |outcome| sample::trial("must::grpc::X-001::slug", outcome);
         let run = RunResult {
             trials: vec![
                 trial(Outcome::Pass),

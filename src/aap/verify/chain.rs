@@ -20,8 +20,9 @@ const REMEMBERED: usize = 1024;
 /// What a `hash_prev` holds: a hash, or null at the start of the chain.
 type Link = Option<Digest>;
 
-pub(super) struct Chain<'a> {
-    expectations: &'a Expectations,
+#[derive(Default)]
+pub(super) struct Chain {
+    expectations: Expectations,
     result: Verification,
     lines: u64,
     last_line: u64,
@@ -44,25 +45,14 @@ pub(super) struct Chain<'a> {
     hashed_unescaped: u64,
 }
 
-impl<'a> Chain<'a> {
-    pub fn new(expectations: &'a Expectations) -> Self {
+impl Chain {
+    pub fn new(expectations: &Expectations) -> Self {
         let after = expectations.after.as_ref();
         Self {
-            expectations,
-            result: Verification::default(),
-            lines: 0,
-            last_line: 0,
+            expectations: expectations.clone(),
             tip: Some(after.map(|(_, head)| *head)),
-            recomputed: None,
-            last_result: None,
-            loose_ends: HashMap::new(),
-            wanted: HashMap::new(),
             session: after.map(|(session, _)| session.as_str().into()),
-            other_sessions: HashSet::new(),
-            ids: Ids::default(),
-            repeating_since: None,
-            past_head: None,
-            hashed_unescaped: 0,
+            ..Self::default()
         }
     }
 
