@@ -48,10 +48,6 @@ failures:
     reason: >-
       A streaming send ignores historyLength (§3.2.2).
       Replay: agent-tck --sut-host URL CORE-HIST-009
-  - requirement: CORE-STREAM-011
-    reason: >-
-      The stream of a follow-up message opens with a status update, not with the task (§3.1.2).
-      Replay: agent-tck --sut-host URL CORE-STREAM-011
   - requirement: PUSH-GET-002
     reason: >-
       An unknown webhook gives an internal error, not TaskNotFoundError (§3.1.8).
@@ -68,3 +64,13 @@ failures:
     reason: >-
       A body that is no object gives -32602, not -32600 (§9.5).
       Replay: agent-tck --sut-host URL JSONRPC-ERR-005
+  - requirement: CORE-CANCEL-001
+    reason: >-
+      Sometimes cancelling a task that has just asked for input gives an internal error, "queue is closed" (§3.1.5).
+      The SDK answers the send before it unregisters the execution, and writes the cancellation to that execution's closed queue.
+      Replay, under load: agent-tck --sut-host URL CORE-CANCEL-001
+  - requirement: STREAM-SUB-003
+    reason: >-
+      Sometimes a subscription to a task that has just finished gets the task, not UnsupportedOperationError (§3.1.6).
+      The SDK looks at the task's state only once the execution is unregistered, which is after it has answered the send.
+      Replay, under load: agent-tck --sut-host URL STREAM-SUB-003

@@ -18,10 +18,6 @@ failures:
     reason: >-
       Sometimes a blocking send returns a working task, when its last state is an interrupted one (§3.2.2).
       Replay: agent-tck --sut-host URL CORE-EXECUTION-MODE-001
-  - requirement: CORE-STREAM-011
-    reason: >-
-      The stream of a follow-up message opens with a status update, not with the task (§3.1.2).
-      Replay: agent-tck --sut-host URL CORE-STREAM-011
   - requirement: CORE-LIST-005
     transport: jsonrpc
     reason: >-

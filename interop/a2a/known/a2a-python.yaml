@@ -23,6 +23,7 @@ failures:
   - requirement: CORE-STREAM-011
     reason: >-
       The stream of a follow-up message opens with a status update, not with the task (§3.1.2).
+      An executor cannot mend it: the SDK logs a second task as an error, and drops the follow-up from the history.
       Replay: agent-tck --sut-host URL CORE-STREAM-011
   - requirement: CORE-LIST-018
     transport: jsonrpc
