@@ -273,6 +273,12 @@ requirements:
      summary: "A streaming send to an unknown task gives TaskNotFoundError"}
   - {id: CORE-STREAM-011, level: MUST, section: "3.1.2", basis: keyword,
      summary: "The stream of a follow-up starts with the task that it continues"}
+  - {id: CORE-STREAM-012, level: SHOULD, section: "4.2.2", basis: prose,
+     summary: "A new task's stream begins an artifact before it appends to it",
+     note: "The proto's comment on `append` speaks of an artifact sent before, with a lower-case should."}
+  - {id: CORE-STREAM-013, level: SHOULD, section: "11.7", basis: inference,
+     summary: "A stream of server-sent events has no named event that is not A2A",
+     note: "SSE lets a client pass over an event by its name. §9.4.2 and §11.7 show only events without one."}
   - {id: STREAM-ORDER-001, level: MUST, section: "3.5.2", basis: keyword, official: true,
      summary: "Events arrive in the order in which they happened, and none follows the terminal one"}
   - {id: STREAM-ORDER-002, level: MUST, section: "3.5.2", basis: keyword, official: true,

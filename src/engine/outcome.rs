@@ -15,6 +15,8 @@ pub struct Failure {
     pub exchange: Option<Arc<Exchange>>,
     /// For a watcher, the name of the trial whose traffic showed it.
     pub seen_in: Option<String>,
+    /// A remark on who may have to fix it, which changes no verdict.
+    pub note: Option<String>,
 }
 
 impl Failure {

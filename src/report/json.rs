@@ -254,6 +254,8 @@ struct FailureEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     seen_in: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     replay: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     exchange: Option<Evidence<'a>>,
@@ -266,6 +268,7 @@ fn failure_entry<'a>(run: &RunResult, failure: &'a Failure) -> FailureEntry<'a> 
         expected: &failure.expected,
         got: &failure.got,
         seen_in: failure.seen_in.as_deref(),
+        note: failure.note.as_deref(),
         replay: exchange.and_then(|exchange| replay::command_in(run, exchange)),
         exchange: exchange.map(|exchange| Evidence::of(exchange, evidence::FOR_FAILURE)),
     }

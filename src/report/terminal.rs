@@ -177,6 +177,7 @@ impl Page<'_> {
         self.field("at", brief(&failure.at));
         self.field("expected", brief(&failure.expected));
         self.field("got", brief(&failure.got));
+        self.field("note", failure.note.as_deref().map(brief));
         let exchange = failure.exchange.as_deref();
         let command = exchange.and_then(|exchange| replay::command_in(self.run, exchange));
         self.field(

@@ -2,6 +2,7 @@
 
 mod aaep;
 mod aap;
+mod blame;
 mod codegen;
 mod deployed;
 mod layers;

@@ -11,7 +11,7 @@ use super::{
     Address, Call, OpenCall, RawCall, Record, Version, grpc, jsonrpc, open::Progress, rest,
 };
 use crate::{
-    a2a::model::{Binding, Dialect, Operation},
+    a2a::model::{Binding, Dialect, Operation, view::clip},
     engine::{Headers, Wire},
     net::{HttpRequest, Identity, Net, NetError, NetErrorKind},
 };
@@ -73,6 +73,17 @@ impl Client {
 
     pub fn tenant(&self) -> Option<&str> {
         self.endpoint.tenant.as_deref()
+    }
+
+    /// What a failure about a missing route adds, where the tenant is part of every path.
+    pub fn tenant_in_paths(&self) -> String {
+        match (self.binding(), self.tenant()) {
+            (Binding::HttpJson, Some(tenant)) => format!(
+                ", below the card's tenant {:?}, which comes first in each path",
+                clip(tenant)
+            ),
+            _ => String::new(),
+        }
     }
 
     /// The same settings, for another address or binding.

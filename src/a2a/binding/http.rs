@@ -7,11 +7,11 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    AgentError, Client,
+    AgentError, Client, ForeignEvent,
     open::{Answer, Progress, place},
 };
 use crate::{
-    a2a::model::{Dialect, ErrorKind},
+    a2a::model::{Dialect, ErrorKind, view::letters},
     net::{
         HttpRequest, HttpResponse, NetError, excerpt, json,
         limits::Allowance,
@@ -22,6 +22,18 @@ use crate::{
 pub const JSON: &str = "application/json";
 /// Events that servers send to keep a connection open. A client hears only those it asks for.
 const HEARTBEATS: [&str; 4] = ["ping", "heartbeat", "keepalive", "keep-alive"];
+/// An event with one of these members is meant as A2A, whatever its name and however misshapen.
+const A2A_MEMBERS: [&str; 9] = [
+    "jsonrpc",
+    "result",
+    "error",
+    "task",
+    "message",
+    "statusupdate",
+    "artifactupdate",
+    "taskid",
+    "contextid",
+];
 const SSE_OPENINGS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
 const KEPT_MESSAGE: usize = 2048;
 const QUOTED: usize = 200;
@@ -54,7 +66,13 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    fn take(self, document: Document, answer: &mut Answer) {
+    fn take(self, mut document: Document, answer: &mut Answer) {
+        let id = (!self.rest).then_some("/id");
+        for pointer in id.into_iter().chain(["/error/code"]) {
+            if let Some(number) = document.json.pointer_mut(pointer) {
+                as_integer_if_whole(number);
+            }
+        }
         if !self.raw {
             return (self.interpret)(document, answer);
         }
@@ -189,9 +207,21 @@ async fn read_events(
             }
             Frame::Event(heard) if is_heartbeat(&heard) => {}
             Frame::Event(Event { name, data, .. }) => {
+                let parsed = parse(&data, events.response.allowance())?;
+                if let Some(name) = name.as_deref()
+                    && !matches!(name, "" | "message" | "error")
+                    && !is_meant_as_a2a(&data, parsed.as_ref().ok())
+                {
+                    progress.answer(|answer| {
+                        answer.foreign_event.get_or_insert_with(|| ForeignEvent {
+                            name: excerpt(name, QUOTED),
+                            data: excerpt(&data, QUOTED),
+                        });
+                    });
+                    continue;
+                }
                 index += 1;
                 let named_error = name.as_deref() == Some("error");
-                let parsed = parse(&data, events.response.allowance())?;
                 progress.answer(|answer| match parsed {
                     Ok(json) => decoder.take(
                         Document {
@@ -217,6 +247,28 @@ fn is_heartbeat(event: &Event) -> bool {
             .name
             .as_deref()
             .is_some_and(|name| HEARTBEATS.contains(&name))
+}
+
+fn is_meant_as_a2a(data: &str, json: Option<&Value>) -> bool {
+    match json {
+        Some(Value::Object(members)) => members
+            .keys()
+            .any(|key| A2A_MEMBERS.contains(&letters(key).as_str())),
+        Some(_) => false,
+        // An object that is cut short or badly written is a lost event.
+        None => data.trim_start().starts_with('{'),
+    }
+}
+
+/// JSON has one kind of number, so 5.0 is 5.
+pub fn as_integer_if_whole(number: &mut Value) {
+    let fits = |float: &f64| float.fract() == 0.0 && float.abs() < i64::MAX as f64;
+    if let Some(whole) = number
+        .as_f64()
+        .filter(|float| number.is_f64() && fits(float))
+    {
+        *number = (whole as i64).into();
+    }
 }
 
 /// The inner error says what came in place of JSON.

@@ -51,7 +51,9 @@ pub async fn raw(
     request.url = http::below(&request.url, call.path.trim_start_matches('/'));
     request.body = call.body.clone().into();
     if let Ok(Value::Object(mut body)) = serde_json::from_slice(&call.body) {
-        progress.set_request_id(body.get("id").cloned());
+        let mut id = body.get("id").cloned();
+        id.iter_mut().for_each(http::as_integer_if_whole);
+        progress.set_request_id(id);
         let params = body.get("params").unwrap_or(&Value::Null);
         if tenant.is_some() && params.is_object() {
             body.insert("params".into(), client.with_tenant(params));

@@ -18,4 +18,4 @@ pub use address::Address;
 pub use call::{Call, RawCall, Version};
 pub use client::{Client, Endpoint};
 pub use open::OpenCall;
-pub use record::{AgentError, Ending, Envelope, Next, Record};
+pub use record::{AgentError, Ending, Envelope, ForeignEvent, Next, Record};

@@ -16,7 +16,7 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-use super::{AgentError, Call, Ending, Envelope, Next, Record};
+use super::{AgentError, Call, Ending, Envelope, ForeignEvent, Next, Record};
 use crate::{
     a2a::model::{Binding, Dialect, Operation},
     engine::Failure,
@@ -37,6 +37,7 @@ pub(super) struct Answer {
     pub envelopes: Vec<Envelope>,
     pub error: Option<AgentError>,
     flaws: Vec<Failure>,
+    pub foreign_event: Option<ForeignEvent>,
     pub streamed: bool,
 }
 
@@ -156,6 +157,7 @@ impl Progress {
                 .into_iter()
                 .map(|flaw| flaw.shown_by(&exchange))
                 .collect(),
+            foreign_event: answer.foreign_event,
             streamed: answer.streamed,
             ending,
             exchange,

@@ -55,6 +55,13 @@ pub struct Envelope {
     pub event: Option<usize>,
 }
 
+/// A server-sent event with a name of its own and no A2A in it, such as a greeting.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignEvent {
+    pub name: String,
+    pub data: String,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub dialect: &'static Dialect,
@@ -72,6 +79,8 @@ pub struct Record {
     pub error: Option<AgentError>,
     /// What could not be decoded: bad UTF-8, JSON, SSE framing or protobuf.
     pub flaws: Vec<Failure>,
+    /// The first one. None of them is among the payloads.
+    pub foreign_event: Option<ForeignEvent>,
     /// The answer came as a stream: SSE, or a server-streaming RPC.
     pub streamed: bool,
     pub ending: Ending,

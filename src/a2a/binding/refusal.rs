@@ -115,6 +115,10 @@ impl Record {
             (_, Some(payload), _) => format!("success: {}", brief(payload)),
             (Ending::Broken(error), ..) => error.to_string(),
             (_, None, Some(flaw)) => format!("an unreadable answer: {}", flaw.got),
+            (Ending::Closed, None, None) if self.streamed => {
+                "an empty stream, which closed with no event and no error".into()
+            }
+            (_, None, None) if self.streamed => "a stream with no event so far".into(),
             (_, None, None) => "an answer with neither a result nor an error".into(),
         }
     }

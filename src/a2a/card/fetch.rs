@@ -153,6 +153,8 @@ enum MissKind {
     /// Something answered, but not with a card.
     Elsewhere,
     Refused,
+    /// A server that wants TLS said so in plain text.
+    WantsTls,
     Net(NetErrorKind),
 }
 
@@ -181,7 +183,8 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
                     });
                 }
                 Err(miss) => {
-                    let other_paths_may_do = !matches!(miss.kind, MissKind::Net(_));
+                    let other_paths_may_do =
+                        matches!(miss.kind, MissKind::Elsewhere | MissKind::Refused);
                     misses.push((url, miss));
                     if !other_paths_may_do {
                         break;
@@ -189,11 +192,11 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
                 }
             }
         }
-        // Only a peer that did not speak this scheme is tried under the other. A server that wants
-        // TLS may say so with a 400.
-        let Miss { kind, cause } = &misses[first].1;
-        let wrong_scheme = *kind == MissKind::Net(NetErrorKind::Broken)
-            || (home.url.scheme() == "http" && cause.starts_with("HTTP 400"));
+        // Only a peer that did not speak this scheme is tried under the other.
+        let wrong_scheme = matches!(
+            misses[first].1.kind,
+            MissKind::Net(NetErrorKind::Broken) | MissKind::WantsTls
+        );
         if !wrong_scheme {
             break;
         }
@@ -215,13 +218,21 @@ async fn look(net: &Net, url: &Url, expected_here: bool) -> Result<(Value, Excha
     let miss = |kind, cause| Miss { cause, kind };
     let trouble = |error: net::NetError| miss(MissKind::Net(error.kind), error.message);
     let (status, body) = fetched.answer.map_err(trouble)?;
-    match status {
-        200..300 => {}
-        401 | 403 => return Err(miss(MissKind::Refused, format!("HTTP {status}"))),
-        _ => return Err(miss(MissKind::Elsewhere, format!("HTTP {status}"))),
-    }
     let text = String::from_utf8_lossy(&body);
     let text = text.trim_start_matches('\u{feff}').trim();
+    if !(200..300).contains(&status) {
+        let kind = match status {
+            401 | 403 => MissKind::Refused,
+            400 if url.scheme() == "http" && asks_for_tls(text) => MissKind::WantsTls,
+            _ => MissKind::Elsewhere,
+        };
+        // Secrets go before the text is cut, which could leave half of one.
+        let cause = match quoted(&words_of(&net.redactor().text(text))) {
+            said if said.is_empty() => format!("HTTP {status}"),
+            said => format!("HTTP {status}: {said}"),
+        };
+        return Err(miss(kind, cause));
+    }
     let looks_like_a_card = |card: &Value| {
         ["supportedInterfaces", "skills", "capabilities"]
             .iter()
@@ -239,6 +250,25 @@ async fn look(net: &Net, url: &Url, expected_here: bool) -> Result<(Value, Excha
     Err(miss(MissKind::Elsewhere, cause))
 }
 
+/// As nginx, Apache, Tomcat and Go do when they are sent plain HTTP.
+fn asks_for_tls(body: &str) -> bool {
+    let body = words_of(body).to_ascii_lowercase().replace("https://", "");
+    body.split(|each: char| !each.is_ascii_alphanumeric())
+        .any(|word| matches!(word, "https" | "tls" | "ssl"))
+}
+
+/// A body on one line, and an HTML page without its tags.
+fn words_of(body: &str) -> String {
+    let mut pieces = vec![body];
+    if body.starts_with('<') {
+        let tags = body.split('<').filter_map(|tag| tag.split_once('>'));
+        let shown = tags.filter(|(tag, _)| !tag.starts_with("style") && !tag.starts_with("script"));
+        pieces = shown.map(|(_, after)| after).collect();
+    }
+    let words = pieces.into_iter().flat_map(str::split_whitespace);
+    words.collect::<Vec<_>>().join(" ")
+}
+
 fn setback(misses: &[(Url, Miss)]) -> Setback {
     use {
         MissKind::*,
@@ -249,12 +279,18 @@ fn setback(misses: &[(Url, Miss)]) -> Setback {
         .map(|(url, miss)| format!("\n  GET {url}: {}", miss.cause))
         .collect();
     let message = format!("found no agent card. Tried:{tried}");
-    match misses
-        .last()
-        .filter(|(_, miss)| matches!(miss.kind, Net(_)))
-        .or(misses.first())
-        .map(|(_, miss)| miss.kind)
-    {
+    let mut kinds = misses.iter().map(|(_, miss)| miss.kind);
+    let last = kinds.clone().next_back();
+    // An agent that answered has started, whatever became of a later request.
+    let telling = match last {
+        Some(Net(kind)) if !matches!(kind, Connect | Broken | Timeout) => last,
+        _ => (kinds
+            .clone()
+            .find(|kind| matches!(kind, Elsewhere | Refused)))
+        .or_else(|| kinds.find(|kind| *kind == WantsTls))
+        .or(last),
+    };
+    match telling {
         Some(Refused) => Setback::Final(Fatal::new(format!(
             "{message}\nThe card itself needs credentials, and none were given or they were refused. \
              Pass --bearer, --basic or --header; with no card to read, an API key must be a --header, \
@@ -262,6 +298,9 @@ fn setback(misses: &[(Url, Miss)]) -> Setback {
         ))),
         Some(Net(Connect | Broken | Timeout)) => Setback::NotYet(format!(
             "{message}\nStart the agent, and check the scheme, host and port in --sut-host."
+        )),
+        Some(WantsTls) => Setback::NotYet(format!(
+            "{message}\nThe server asks for TLS; check the scheme and port in --sut-host."
         )),
         Some(Net(_)) => Setback::Final(Fatal::new(message)),
         _ => Setback::NotYet(format!(
@@ -305,6 +344,23 @@ mod tests {
             ("a.test:80", &["http://a.test/*"]),
         ] {
             assert_eq!(first_places(typed), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn only_a_refusal_that_speaks_of_tls_asks_for_it() {
+        for body in [
+            "<html><title>400 The plain HTTP request was sent to HTTPS port</title></html>",
+            "Client sent an HTTP request to an HTTPS server.",
+            "This combination of host and port requires TLS.",
+        ] {
+            assert!(asks_for_tls(body), "{body}");
+        }
+        for body in [
+            "",
+            r#"{"error": "no assistant_id", "see": "https://a.test"}"#,
+        ] {
+            assert!(!asks_for_tls(body), "{body}");
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Findings, Violation, errors};
 use crate::{
     a2a::{
-        binding::Record,
+        binding::{Client, Ending, Record},
         card::Target,
         model::{Binding, ErrorKind, Operation},
     },
@@ -28,6 +28,13 @@ pub fn owner(operation: Operation) -> &'static str {
         Operation::DeletePushConfig => "PUSH-DEL-001",
         Operation::GetExtendedAgentCard => "CARD-EXT-001",
     }
+}
+
+/// The requirement that a stream with nothing in it breaks, whichever trial wanted its events.
+pub fn empty_stream(record: &Record) -> Option<&'static str> {
+    let operation = record.operation.filter(|operation| operation.streams())?;
+    let empty = record.streamed && record.payloads.is_empty() && record.error.is_none();
+    (empty && record.ending == Ending::Closed).then(|| owner(operation))
 }
 
 /// Whether the answer is one of these errors or, if none is named, any. If so, gives what the
@@ -57,7 +64,7 @@ pub fn as_error(record: &Record, kinds: &[ErrorKind]) -> Option<Findings> {
 }
 
 /// What an unwanted answer shows about routing.
-pub fn missing_route(record: &Record, target: &Target) -> Findings {
+pub fn missing_route(record: &Record, client: &Client, target: &Target) -> Findings {
     let mut findings = Findings::default();
     let (Some(requirement), Some(operation)) = (errors::unrouted(record), record.operation) else {
         return findings;
@@ -71,7 +78,12 @@ pub fn missing_route(record: &Record, target: &Target) -> Findings {
     }
     let route = record.dialect.route(operation);
     let expected = match record.binding {
-        Binding::HttpJson => format!("{} {} to be served", route.verb, route.path),
+        Binding::HttpJson => format!(
+            "{} {} to be served{}",
+            route.verb,
+            route.path,
+            client.tenant_in_paths()
+        ),
         _ => format!("{} to be served", route.method),
     };
     let failure = Failure::new("error", expected, record.describe());

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::findings::Findings;
 use crate::{
     a2a::{
-        binding::{Envelope, Record},
+        binding::{Envelope, ForeignEvent, Record},
         model::{
             Binding, Operation,
             view::{brief, member},
@@ -61,6 +61,7 @@ pub fn check(record: &Record, findings: &mut Findings) {
     }
     if record.binding != Binding::Grpc {
         content_type(record, findings);
+        foreign_event(record, findings);
     }
     if record.binding == Binding::JsonRpc {
         for envelope in &record.envelopes {
@@ -78,6 +79,20 @@ pub fn check(record: &Record, findings: &mut Findings) {
                 Failure::new("body", "a JSON-RPC response", got),
             );
         }
+    }
+}
+
+/// SSE lets a client pass over an event by its name, and A2A does not say whether one must.
+fn foreign_event(record: &Record, findings: &mut Findings) {
+    const REQUIREMENT: &str = "CORE-STREAM-013";
+    match &record.foreign_event {
+        Some(ForeignEvent { name, data }) => {
+            let expected = "only A2A events; send anything else as an SSE comment";
+            let got = format!("an event named {name:?} with the data {data:?}");
+            findings.violate(REQUIREMENT, Failure::new("events", expected, got));
+        }
+        None if record.streamed && !record.payloads.is_empty() => findings.saw(REQUIREMENT),
+        None => {}
     }
 }
 

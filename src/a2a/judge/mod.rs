@@ -12,6 +12,7 @@ pub mod inconclusive;
 pub mod invalid_input;
 mod scalars;
 mod schema;
+pub mod sdk_bugs;
 mod streams;
 mod tasks;
 #[cfg(test)]

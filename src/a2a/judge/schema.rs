@@ -74,17 +74,18 @@ impl Walk<'_> {
             Some(Value::Null) => matches!(field.value, ValueType::AnyJson),
             found => found.is_some(),
         });
-        if set.count() == 1 {
+        let set = set.count();
+        if set == 1 {
             return;
         }
         let names: Vec<_> = choices().map(|field| field.json_name.as_str()).collect();
         let keys: Vec<_> = object.keys().collect();
         let expected = format!("exactly one of {}", names.join(", "));
-        let failure = Failure::new(
-            at,
-            expected,
-            format!("the keys {}", brief(&serde_json::json!(keys))),
-        );
+        let mut got = format!("the keys {}", brief(&serde_json::json!(keys)));
+        if object.get("kind").is_some_and(Value::is_string) && set == 0 {
+            got.push_str(", which tell the kind by `kind`, as A2A 0.3 did");
+        }
+        let failure = Failure::new(at, expected, got);
         match shape.name.as_str() {
             "SendMessageResponse" | "StreamResponse" => {
                 self.findings.unreadable(requirement, failure)

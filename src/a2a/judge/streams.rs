@@ -46,12 +46,22 @@ pub fn check(record: &Record, findings: &mut Findings) {
     }
     identities(record, findings);
     kinds(events, subscribed, findings);
-    order(events, findings);
+    order(
+        events,
+        !subscribed && !follow_up && all_read(record),
+        findings,
+    );
     if left_open {
         findings.violate(closing, still_open(events, "the task finished"));
     } else if record.ending == Ending::Closed {
         end(record, closing, findings);
     }
+}
+
+/// An event that could not be read fails for its shape, and may have said what the others lack.
+fn all_read(record: &Record) -> bool {
+    let mut events = record.payloads.iter();
+    record.flaws.is_empty() && events.all(|event| payload(event).is_some())
 }
 
 fn still_open(events: &[Value], after: &str) -> Failure {
@@ -130,17 +140,30 @@ fn kinds(events: &[Value], subscribed: bool, findings: &mut Findings) {
     }
 }
 
-fn order(events: &[Value], findings: &mut Findings) {
+/// `from_start` says that these are all the events that the task ever had. A subscriber, or a
+/// follow-up, may have missed an artifact's first chunk.
+fn order(events: &[Value], from_start: bool, findings: &mut Findings) {
     const ORDER: &str = "STREAM-ORDER-001";
     let mut task = Lifecycle::default();
     for (index, event) in events.iter().enumerate() {
-        let Some((kind, _)) = payload(event) else {
+        let Some((kind, content)) = payload(event) else {
             continue;
         };
         if index > 0 {
             findings.saw(ORDER);
         }
-        for failure in task.apply(event, &format!("events[{index}].{kind}")) {
+        let at = format!("events[{index}].{kind}");
+        let id = text(&content["artifact"], "artifactId");
+        if from_start && !id.is_empty() && !task.has_artifact(id) {
+            findings.check("CORE-STREAM-012", content["append"] != true, || {
+                Failure::new(
+                    format!("{at}.append"),
+                    "false or absent on the first chunk of an artifact",
+                    format!("true: an append to {id:?}, which the stream never began"),
+                )
+            });
+        }
+        for failure in task.apply(event, &at) {
             findings.violate(ORDER, failure);
         }
     }
@@ -174,15 +197,14 @@ fn end(record: &Record, requirement: &'static str, findings: &mut Findings) {
         _ if finished => findings.saw(requirement),
         // §11.7 closes streams at interrupted states too.
         Some(last) if state::is_interrupted(last) && sent => findings.saw(requirement),
-        Some(last @ (state::SUBMITTED | state::WORKING)) if record.flaws.is_empty() => findings
-            .violate(
-                requirement,
-                Failure::new(
-                    format!("events[{}]", events.len()),
-                    "updates until the task is finished or interrupted",
-                    format!("the stream closed at {last}"),
-                ),
+        Some(last @ (state::SUBMITTED | state::WORKING)) if all_read(record) => findings.violate(
+            requirement,
+            Failure::new(
+                format!("events[{}]", events.len()),
+                "updates until the task is finished or interrupted",
+                format!("the stream closed at {last}"),
             ),
+        ),
         _ => {}
     }
 }

@@ -16,6 +16,7 @@ fn record(operation: Operation, params: Value, payloads: Vec<Value>) -> Record {
         envelopes: Vec::new(),
         error: None,
         flaws: Vec::new(),
+        foreign_event: None,
         streamed: operation.streams(),
         ending: Ending::Closed,
         exchange: Arc::default(),
@@ -135,6 +136,34 @@ fn streams_may_repeat_a_state_and_end_with_a_snapshot_but_not_go_on_or_stop_shor
         ["CORE-STREAM-003"]
     );
     assert_eq!(judge(vec![status(completed)]), ["CORE-STREAM-003"]);
+}
+
+#[test]
+fn an_append_to_nothing_is_told_once_and_only_where_no_chunk_can_have_been_missed() {
+    let chunk = |append: bool| {
+        let artifact = json!({ "artifactId": "a", "parts": [{ "text": "x" }] });
+        json!({ "artifactUpdate": { "taskId": "t", "contextId": "c", "artifact": artifact, "append": append } })
+    };
+    let events = vec![
+        task("TASK_STATE_WORKING"),
+        chunk(true),
+        chunk(true),
+        chunk(false),
+        status("TASK_STATE_COMPLETED"),
+    ];
+    let judge = |operation, params| inspect(&mut record(operation, params, events.clone()));
+    let mut send =
+        json!({ "message": { "messageId": "m", "role": "ROLE_USER", "parts": [{ "text": "" }] } });
+    assert_eq!(
+        broken(&judge(Operation::SendStreamingMessage, send.clone())),
+        [("CORE-STREAM-012", "events[1].artifactUpdate.append")]
+    );
+    send["message"]["taskId"] = "t".into();
+    assert_eq!(broken(&judge(Operation::SendStreamingMessage, send)), []);
+    assert_eq!(
+        broken(&judge(Operation::SubscribeToTask, json!({ "id": "t" }))),
+        []
+    );
 }
 
 #[test]

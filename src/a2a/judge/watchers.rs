@@ -52,6 +52,8 @@ pub const WATCHERS: &[Watcher] = &[
     watcher("CORE-STREAM-004", ALL, STREAMS, "stream of several events"),
     watcher("CORE-STREAM-005", ALL, STREAMS, "stream of several events"),
     watcher("CORE-STREAM-011", ALL, STREAMS, "stream of a follow-up"),
+    watcher("CORE-STREAM-012", ALL, STREAMS, "stream of a new task with an artifact"),
+    watcher("CORE-STREAM-013", JSON, STREAMS, "stream"),
     watcher("STREAM-ORDER-001", ALL, STREAMS, "stream of several events"),
     watcher("STREAM-SUB-001", ALL, STREAMS, "subscription"),
     watcher("STREAM-SUB-002", ALL, STREAMS, "subscription to a task that finished"),

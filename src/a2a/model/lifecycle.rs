@@ -19,9 +19,8 @@ pub struct Lifecycle {
     state: String,
     /// The time of the last status update, and how it was written.
     updated: Option<(DateTime<Utc>, String)>,
-    /// IDs of artifacts: whose first chunk was seen, that were appended to, and that are whole.
+    /// IDs of artifacts: of which anything was seen, and that are whole.
     begun: HashSet<String>,
-    appended: HashSet<String>,
     ended: HashSet<String>,
 }
 
@@ -43,6 +42,10 @@ impl Lifecycle {
 
     pub fn is_finished(&self) -> bool {
         state::is_terminal(&self.state)
+    }
+
+    pub fn has_artifact(&self, id: &str) -> bool {
+        self.begun.contains(id)
     }
 
     /// Takes in the next state. A terminal one stays, and saying it again is no change.
@@ -104,7 +107,6 @@ impl Lifecycle {
     fn add_chunk(&mut self, update: &Value, at: &str) -> Option<Failure> {
         let id = Some(text(&update["artifact"], "artifactId")).filter(|id| !id.is_empty())?;
         let disorder = if update["append"] == true {
-            self.appended.insert(id.to_owned());
             self.ended.contains(id).then(|| {
                 let expected = "no chunk after the one marked lastChunk";
                 Failure::new(
@@ -114,12 +116,11 @@ impl Lifecycle {
                 )
             })
         } else {
+            // It replaces whatever came before, so it is never out of order.
             self.ended.remove(id);
-            (self.begun.insert(id.to_owned()) && self.appended.contains(id)).then(|| {
-                let expected = "an artifact's first chunk before those appended to it";
-                Failure::new(at, expected, format!("that of {id:?} after them"))
-            })
+            None
         };
+        self.begun.insert(id.to_owned());
         if update["lastChunk"] == true {
             self.ended.insert(id.to_owned());
         }

@@ -21,6 +21,7 @@ use self::{findings::RunFindings, plan::PlannedInterface};
 use super::{
     Settings, card,
     fixtures::{Receiver, cleanup},
+    judge::sdk_bugs,
     model::{Binding, V1_0},
     scenario::{self, Scenario},
     session::{Interface, Prompts, RunContext, Trouble},
@@ -107,6 +108,7 @@ pub fn run(
     }
     let mut trials = runner::run(runtime, planned, options, stop);
     add_blockers(&run, options, &mut trials);
+    note_sdk_bugs(context, &mut trials);
 
     let mut notes = [context.target.left_out.as_slice(), &context.target.notes].concat();
     let mut watched: Vec<_> = context
@@ -270,6 +272,20 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
                     duration: Duration::ZERO,
                 });
             }
+        }
+    }
+}
+
+fn note_sdk_bugs(context: &RunContext, trials: &mut [TrialResult]) {
+    for TrialResult { spec, outcome, .. } in trials {
+        let Outcome::Fail(failures) = outcome else {
+            continue;
+        };
+        let mut interfaces = context.interfaces.iter();
+        let interface = interfaces.find(|interface| interface.label() == spec.transport);
+        let binding = interface.map(|interface| interface.client.binding());
+        for failure in failures {
+            failure.note = sdk_bugs::note(&spec.requirement, binding, failure);
         }
     }
 }

@@ -59,7 +59,11 @@ impl Session {
             Some(payload) if record.error.is_none() => Ok(payload.clone()),
             _ => {
                 let what = record.operation.map_or("the request", Operation::name);
-                Err(self.wrong_answer(record, format!("{what} to succeed")))
+                let failed = Err(self.wrong_answer(record, format!("{what} to succeed")));
+                match blame::empty_stream(record).filter(|id| *id != self.spec.requirement) {
+                    Some(requirement) => self.counting_against(requirement, failed),
+                    None => failed,
+                }
             }
         }
     }
@@ -86,8 +90,10 @@ impl Session {
 
     fn wrong_answer(&self, record: &Record, expected: String) -> Halt {
         self.note_refusal(record, Wanted::Other);
-        let findings = blame::missing_route(record, self.target());
-        self.record_findings(findings, &record.exchange);
+        if let Ok(client) = self.client() {
+            let findings = blame::missing_route(record, client, self.target());
+            self.record_findings(findings, &record.exchange);
+        }
         let at = if record.error.is_some() {
             "error"
         } else {

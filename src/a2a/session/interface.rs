@@ -150,9 +150,14 @@ impl Interface {
 fn diagnose(client: &Client, record: &Record, target: &Target) -> Option<Trouble> {
     let misdeclared = |got: String| {
         let expected = format!(
-            "{} at {}, as the card says",
+            "{} at {}, as the card says{}",
             client.binding().card_name(),
-            client.url()
+            client.url(),
+            if record.exchange.response.is_some() {
+                client.tenant_in_paths()
+            } else {
+                String::new()
+            }
         );
         let failure = Failure::new("supportedInterfaces", expected, got).shown_by(&record.exchange);
         Some(Trouble::Misdeclared(Box::new(failure)))

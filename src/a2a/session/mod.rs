@@ -193,6 +193,7 @@ impl Session {
             envelopes: Vec::new(),
             error: None,
             flaws: Vec::new(),
+            foreign_event: None,
             streamed: false,
             ending: Ending::Closed,
             exchange,

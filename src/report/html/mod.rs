@@ -143,6 +143,7 @@ impl Facts {
         facts.text("at", Some(&failure.at));
         facts.text("expected", Some(&failure.expected));
         facts.text("got", Some(&failure.got));
+        facts.text("note", failure.note.as_deref());
         let exchange = failure.exchange.as_deref();
         facts.command(
             "replay",

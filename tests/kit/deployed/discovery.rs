@@ -46,6 +46,38 @@ fn with_no_card_it_says_where_one_belongs() {
 }
 
 #[test]
+fn a_refusal_at_the_cards_address_is_quoted_and_taken_for_an_answer() {
+    for status in [400, 422, 500] {
+        let body = r#"{"error": "Missing required query parameter: assistant_id"}"#;
+        let front = Plan::new(&[])
+            .rule(move |_| reply(status, &[], body))
+            .start();
+        let run = calls_to(&front.address.to_string()).run();
+        run.exits(2)
+            .says(&format!("agent-card.json: HTTP {status}: {body}"))
+            .never_shows("https://")
+            .never_shows("Start the agent");
+    }
+}
+
+#[test]
+fn a_tenant_that_has_no_routes_is_named() {
+    for (missing, requirement) in [
+        ("/tenant-7/", "CARD-PROTO-002"),
+        ("/tenant-7/message:stream", "HTTP_JSON-URL-001"),
+    ] {
+        let front = Plan::new(&["tenant"]).rule(move |seen| match seen.path().contains(missing) {
+            true => reply(404, &[], "Not Found"),
+            false => Reply::Forward,
+        });
+        let front = front.start();
+        let run = front.suite().args([requirement]).run();
+        run.exits(1).says(r#"the card's tenant "tenant-7""#);
+        assert_eq!(run.status(requirement), "FAIL");
+    }
+}
+
+#[test]
 fn wait_outlasts_an_agent_that_is_starting() {
     let asked = AtomicUsize::new(0);
     let starting = move |_: &Seen| match asked.fetch_add(1, Ordering::Relaxed) {

@@ -41,7 +41,7 @@ pub const GROUPS: &[&[&str]] = &[
     ],
     &["optional-credentials", "official-behaviors", "no-last-modified", "text-only", "never-calls-webhooks"],
     &["extended-card-missing", "acts-behaviors", "refuses-webhooks"],
-    &["no-extended-card", "echo-only", "no-progress-events"],
+    &["no-extended-card", "echo-only", "no-progress-events", "whole-numbers-as-floats"],
     &["message-only", "credentials-before-capability", "card-of-few-words", "jsonrpc-bare-errors"],
     &["always-asks", "rich-card", "takes-no-references"],
     &["takes-no-text"],

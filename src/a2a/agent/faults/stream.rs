@@ -10,9 +10,10 @@ use crate::a2a::{
     agent::{
         call::{Events, Reply},
         catalog::{Fault, fault},
-        json::{edit, items, new_id, set, state_of, take, text},
+        json::{edit, items, new_id, push, set, state_of, take, text},
         setup::{Memory, Setup},
         tools::*,
+        wire::Body,
     },
     model::{ErrorKind::*, state},
 };
@@ -131,7 +132,66 @@ pub const FAULTS: &[Fault] = &[
             }
         }));
     }),
+    fault("CORE-STREAM-012", "stream-appends-to-nothing", "An artifact's first chunk has `append` too", |agent| {
+        agent.each(STREAM, "TaskArtifactUpdateEvent", |update| update["append"] = true.into());
+    }),
+    fault("CORE-STREAM-012", "stream-appends-then-replaces", "Every chunk has `append`, and the whole artifact follows them", append_then_replace),
+    fault("CORE-STREAM-013", "stream-greets", "A stream opens with an event named `connected`, whose data is not JSON", |agent| {
+        agent.responses(|_, response| {
+            response.map_body(|body| match body {
+                Body::Events(events) => Body::Text(stream::iter(["event: connected\ndata: ok\n\n".to_owned()]).chain(Body::frames(events)).boxed()),
+                other => other,
+            });
+        });
+    }).on(JSON_BINDINGS),
+    fault("JSONRPC-SSE-001", "jsonrpc-stream-ends-as-0.3", "After the task, a stream's updates have the shape of 0.3", updates_of_0_3).on(JSONRPC),
+    fault("HTTP_JSON-SSE-001", "rest-stream-ends-as-0.3", "After the task, a stream's updates have the shape of 0.3", updates_of_0_3).on(REST),
 ];
+
+fn append_then_replace(agent: &mut Setup) {
+    agent.streams(STREAM, |mut events| {
+        relay(|out| async move {
+            let mut wholes: Vec<Value> = Vec::new();
+            while let Some(mut event) = events.next().await {
+                if state::is_at_rest(state_of(&event)) {
+                    wholes.drain(..).for_each(|whole| out.send(whole));
+                }
+                if event["artifactUpdate"]["append"] == true {
+                    const ID: &str = "/artifactUpdate/artifact/artifactId";
+                    const PARTS: &str = "/artifactUpdate/artifact/parts";
+                    for whole in wholes
+                        .iter_mut()
+                        .filter(|whole| text(whole, ID) == text(&event, ID))
+                    {
+                        items(&event, PARTS)
+                            .iter()
+                            .for_each(|part| push(whole, PARTS, part.clone()));
+                    }
+                } else if event.get("artifactUpdate").is_some() {
+                    wholes.push(event.clone());
+                    event["artifactUpdate"]["append"] = true.into();
+                }
+                out.send(event);
+            }
+        })
+    });
+}
+
+fn updates_of_0_3(agent: &mut Setup) {
+    agent.payloads(STREAMS, |_, event| {
+        let is_last = ends_task(event);
+        if let Some(mut update) = take(event, "/statusUpdate") {
+            let state = state_of(&update).replace("TASK_STATE_", "");
+            update["status"]["state"] = state.to_lowercase().replace('_', "-").into();
+            update["kind"] = "status-update".into();
+            update["final"] = is_last.into();
+            *event = update;
+        } else if let Some(mut update) = take(event, "/artifactUpdate") {
+            update["kind"] = "artifact-update".into();
+            *event = update;
+        }
+    });
+}
 
 pub fn ends_task(event: &Value) -> bool {
     state::is_terminal(state_of(event))

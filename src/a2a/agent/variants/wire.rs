@@ -12,7 +12,7 @@ use crate::a2a::{
     agent::{
         call::Error,
         catalog::{Variant, variant},
-        json::{items_mut, push, take},
+        json::{items_mut, push, set, take},
         profile::media_type_fits,
         setup::{Memory, Setup},
         tools::*,
@@ -129,7 +129,21 @@ pub const VARIANTS: &[Variant] = &[
             })
         });
     }),
+    variant("whole-numbers-as-floats", "Writes a JSON-RPC `id` of 5 as 5.0, and the code of an error likewise", |agent| {
+        agent.only(JSON_BINDINGS).bodies(write_floats);
+        agent.sse_data(write_floats);
+    }),
 ];
+
+fn write_floats(body: &mut Value) {
+    for pointer in ["/id", "/error/code"] {
+        // Only numbers that a float holds exactly.
+        let small = body.pointer(pointer).and_then(Value::as_i64);
+        if let Some(number) = small.filter(|number| number.unsigned_abs() < 1 << 53) {
+            set(body, pointer, number as f64);
+        }
+    }
+}
 
 fn a2a_error(response: &Response) -> Option<&Error> {
     response.error.as_ref().filter(|_| response.is_a2a_error())

@@ -1,0 +1,72 @@
+//! One cause gives one failure, which says what the cause is and who can mend it.
+
+use crate::support::{Kit, Run, Server};
+
+/// Every trial about streams, on one binding.
+fn streams(fault: &str, transport: &str) -> Run {
+    let agent = Server::reference(&["--fault", fault]);
+    Kit::new()
+        .against(&agent)
+        .args(["--transport", transport, "STREAM", "SSE"])
+        .run()
+}
+
+#[test]
+fn an_append_to_nothing_warns_and_is_no_reordering() {
+    for fault in ["stream-appends-to-nothing", "stream-appends-then-replaces"] {
+        let run = streams(fault, "jsonrpc");
+        run.exits(0).says("which the stream never began");
+        assert_eq!(run.failed(), ["CORE-STREAM-012"], "{fault}");
+    }
+}
+
+#[test]
+fn events_of_0_3_fail_for_their_shape_alone() {
+    for (fault, transport, requirement) in [
+        ("jsonrpc-stream-ends-as-0.3", "jsonrpc", "JSONRPC-SSE-001"),
+        ("rest-stream-ends-as-0.3", "http_json", "HTTP_JSON-SSE-001"),
+    ] {
+        let run = streams(fault, transport);
+        run.exits(1).says("as A2A 0.3 did");
+        assert_eq!(run.failed(), [requirement], "{}", run.output());
+    }
+}
+
+#[test]
+fn a_greeting_in_a_stream_only_warns() {
+    for transport in ["jsonrpc", "http_json"] {
+        let run = streams("stream-greets", transport);
+        run.exits(0).says(r#"an event named "connected""#);
+        assert_eq!(run.failed(), ["CORE-STREAM-013"]);
+    }
+}
+
+#[test]
+fn an_empty_stream_is_called_that_once() {
+    let agent = Server::reference(&["--fault", "stream-is-empty"]);
+    let users = ["CORE-STREAM-001", "CORE-STREAM-011", "DM-SERIAL-008"];
+    let run = Kit::new().against(&agent).args(users).run();
+    assert_eq!(run.failed(), ["CORE-STREAM-001"]);
+    run.exits(1)
+        .says("an empty stream")
+        .never_shows("neither a result nor an error");
+}
+
+#[test]
+fn a_failure_that_an_sdk_is_known_for_has_a_note_and_still_blocks() {
+    let run = streams("follow-up-stream-without-task", "jsonrpc");
+    run.exits(1);
+    let note = "a2a-sdk 1.4.1 are known to do this; if your agent is built on one";
+    run.says(note);
+    for report in [
+        "compatibility.json",
+        "tck_report.html",
+        "junitreport.xml",
+        "summary.md",
+    ] {
+        assert!(
+            run.read(&format!("reports/{report}")).contains(note),
+            "{report}"
+        );
+    }
+}
