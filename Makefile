@@ -31,7 +31,7 @@ build:
 interop: build ## Hold the kit against real SDKs and tools (needs Python, Node and Chromium)
 	@set -e; for script in $(INTEROP_RUNS); do echo "$$script"; $$script; done
 
-interop-all: build ## Test generated agents on all five SDKs, and write docs/sdk-matrix.md
+interop-all: build ## The slow checks: all five SDKs (writes docs/sdk-matrix.md), Google ADK, mutants and load
 	interop/a2a/all
 
 install-check: ## Install from a path, a git URL and a package, and run each binary

@@ -8,12 +8,14 @@ from collections.abc import Callable
 
 import fidelity
 import kit
+import sdk_notes
 import sdks
 import shipped_bugs
 from kit import BINDINGS, FAILING, TESTED, Run
-from processes import HERE, ROOT, Command, Failed, agent, expect, run
+from processes import HERE, ROOT, WORK, Command, Failed, agent, expect, run
 
 PYTHON = sdks.SDKS["a2a-python"]
+NEWEST_PYTHON = "1.4.1"
 TOKENS = ("first-secret-3f9a1c7e", "second-secret-8b2d64f0")
 CREDENTIALS = ("--bearer", TOKENS[0], "--second-bearer", TOKENS[1])
 # The first run goes the way that the README tells users to, unless KIT names a binary.
@@ -49,6 +51,7 @@ def generated(target: str) -> Run:
         known: Command = ["--strict", "--known-failures", sdk.known_failures]
         tested = kit.test(target, url, *known, program=program).is_as_recorded()
         fidelity.check(url)
+    sdk_notes.check(sdk.release(), tested)
     return tested
 
 
@@ -82,6 +85,40 @@ def plain(kind: str, musts: int) -> str:
     return at_least(
         len(tested.requirements(TESTED, level="MUST")), musts, "MUSTs tested"
     )
+
+
+def newest_python() -> str:
+    with sdks.python_release(NEWEST_PYTHON) as url:
+        tested = kit.test("newest-python", url)
+    noted = sdk_notes.check(f"a2a-sdk {NEWEST_PYTHON}", tested)
+    return f"each of its {noted} failures has a note"
+
+
+def passes(tested: Run, musts: int, *bindings: str) -> str:
+    tested.exits(0)
+    held = min(len(tested.held(level="MUST", transport=each)) for each in bindings)
+    return "exit 0, " + at_least(held, musts, "MUSTs pass on each binding")
+
+
+def sdk_echo() -> str:
+    with sdks.python_release(NEWEST_PYTHON, "echo_agent.py") as url:
+        return passes(kit.test("sdk-echo", url), 55, "jsonrpc", "http_json")
+
+
+def adk() -> str:
+    recorded = WORK / "adk.yaml"
+    recorded.unlink(missing_ok=True)
+    with sdks.adk() as url:
+        verdict = passes(kit.test("adk", url), 55, "jsonrpc")
+        kit.test("adk-record", url, "--write-known-failures", recorded)
+        kit.test("adk-recorded", url, "--known-failures", recorded).exits(0)
+    with sdks.adk("--raises") as url:
+        broken = kit.attempt_test("adk-raises", url, "--known-failures", recorded)
+    expect(
+        broken.code in (1, 2) and broken.trials,
+        f"with a model that raises, the exit code is {broken.code}:\n{broken.output}",
+    )
+    return f"{verdict}; exit {broken.code} when its model raises"
 
 
 def guarded(name: str, *flags: str) -> Run:
@@ -139,21 +176,26 @@ CHECKS: dict[str, Callable[[], str]] = {
     "message": lambda: plain("message", 25),
     "input": lambda: plain("input", 55),
     "slow": lambda: plain("slow", 55),
+    "newest-python": newest_python,
+    "sdk-echo": sdk_echo,
     "bearer": bearer,
     "open-rest": open_rest,
     "shipped-bugs": shipped_bugs.check,
 }
+# Only run by name, since they install much.
+SLOW_CHECKS: dict[str, Callable[[], str]] = {"adk": adk}
 
 
 def main(names: list[str]) -> int:
-    if unknown := set(names) - CHECKS.keys():
-        print(f"no check is called {sorted(unknown)}; there are {', '.join(CHECKS)}")
+    checks = CHECKS | SLOW_CHECKS
+    if unknown := set(names) - checks.keys():
+        print(f"no check is called {sorted(unknown)}; there are {', '.join(checks)}")
         return 2
     failed = 0
     for name in names or CHECKS:
         started = time.monotonic()
         try:
-            verdict = f"ok, {CHECKS[name]()}"
+            verdict = f"ok, {checks[name]()}"
         except Failed as failure:
             failed += 1
             verdict = f"FAILED\n{failure}\n"

@@ -64,15 +64,28 @@ class Run:
         return self.exits(1 if fixed else 0)
 
 
-def test(
-    name: str, url: str, *arguments: str | Path, program: Command = (BINARY,)
+def attempt_test(
+    name: str,
+    url: str,
+    *arguments: str | Path,
+    program: Command = (BINARY,),
+    limit: int | None = None,
 ) -> Run:
     """Tests the agent at `url`, and keeps the reports in a folder called `name`."""
     folder = WORK / "reports" / name
     report = folder / "compatibility.json"
     report.unlink(missing_ok=True)
     code, output = attempt(
-        [*program, "--sut-host", url, "--report-dir", folder, *arguments]
+        [*program, "--sut-host", url, "--report-dir", folder, *arguments], limit=limit
     )
-    expect(code in (0, 1) and report.exists(), f"the kit gave no verdict:\n{output}")
-    return Run(code, output, folder, json.loads(report.read_text())["trials"])
+    trials = json.loads(report.read_text())["trials"] if report.exists() else []
+    return Run(code, output, folder, trials)
+
+
+def test(
+    name: str, url: str, *arguments: str | Path, program: Command = (BINARY,)
+) -> Run:
+    """As `attempt_test`, for a run that must come to a verdict."""
+    run = attempt_test(name, url, *arguments, program=program)
+    expect(run.code in (0, 1) and run.trials, f"the kit gave no verdict:\n{run.output}")
+    return run

@@ -4,6 +4,7 @@ import sys
 
 import fidelity
 import kit
+import sdk_notes
 from kit import BINDINGS, FAILING, TESTED
 from processes import ROOT, Failed, agent
 from sdks import SDKS, NotInstalled, Sdk
@@ -31,6 +32,8 @@ def cells(sdk: Sdk) -> list[str]:
         )
         tested.is_as_recorded()
         fidelity.check(url)
+    if sdk_notes.knows(sdk.release()):
+        sdk_notes.check(sdk.release(), tested)
     lesser = tested.requirements(FAILING) - tested.requirements(FAILING, level="MUST")
     return [*(cell(tested, binding) for binding in BINDINGS), str(len(lesser))]
 

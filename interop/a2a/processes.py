@@ -6,14 +6,17 @@ import socket
 import subprocess
 import tempfile
 import time
+import urllib.error
 import urllib.request
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 WORK = ROOT / "target/interop/a2a"
 START_SECONDS = 120
+# The exit code that timeout(1) gives.
+CUT_OFF = 124
 
 Command = Sequence[str | Path]
 Env = Mapping[str, str]
@@ -26,15 +29,19 @@ class Failed(Exception):
     """A check did not hold."""
 
 
+class NotStarted(Failed):
+    """An agent never served its card."""
+
+
 def expect(holds: object, message: str) -> None:
     if not holds:
         raise Failed(message)
 
 
 def attempt(
-    command: Command, cwd: Path = ROOT, env: Env | None = None
+    command: Command, cwd: Path = ROOT, env: Env | None = None, limit: int | None = None
 ) -> tuple[int, str]:
-    """The exit code of a command, and all that it printed."""
+    """The exit code of a command, and all that it printed. It may take `limit` seconds."""
     try:
         ended = subprocess.run(
             command,
@@ -45,7 +52,10 @@ def attempt(
             stderr=subprocess.STDOUT,
             errors="replace",
             check=False,
+            timeout=limit,
         )
+    except subprocess.TimeoutExpired:
+        return CUT_OFF, f"{command[0]} did not end within {limit} s"
     except FileNotFoundError:
         return 127, f"{command[0]} is not installed"
     return ended.returncode, ended.stdout
@@ -77,7 +87,7 @@ def agent(command: Command, env: Env | None = None) -> Iterator[str]:
             stderr=log,
         )
         try:
-            wait_for_card(url, process)
+            wait_for_card(url, lambda: process.poll() is None)
             yield url
         except Failed as failure:
             log.seek(0)
@@ -88,11 +98,16 @@ def agent(command: Command, env: Env | None = None) -> Iterator[str]:
             process.wait()
 
 
-def wait_for_card(url: str, process: subprocess.Popen[bytes]) -> None:
+def wait_for_card(url: str, is_alive: Callable[[], bool]) -> None:
     deadline = time.monotonic() + START_SECONDS
-    while process.poll() is None and time.monotonic() < deadline:
-        with contextlib.suppress(OSError):
+    while is_alive() and time.monotonic() < deadline:
+        try:
             http.open(f"{url}/.well-known/agent-card.json", timeout=5).close()
+        except urllib.error.HTTPError:
+            # It listens, and a bad card is for the kit to judge.
             return
-        time.sleep(0.1)
-    raise Failed("the agent did not start")
+        except OSError:
+            time.sleep(0.1)
+        else:
+            return
+    raise NotStarted("the agent did not start")

@@ -41,6 +41,16 @@ def install(command: Command, cwd: Path = ROOT) -> None:
         raise NotInstalled(output[-2000:])
 
 
+def tool(name: str) -> Path:
+    return Path(run([ROOT / "interop/tools"]).splitlines()[-1]) / name
+
+
+def type_check(python: Path, folder: Path) -> None:
+    cache = python.parents[1] / "mypy"
+    types: Command = ["--python-executable", python, "--cache-dir", cache]
+    run([tool("mypy"), "--strict", *types, "."], folder)
+
+
 def generate(target: str) -> Path:
     folder = WORK / target
     run(
@@ -68,15 +78,17 @@ def python_project() -> Path:
     return folder
 
 
+def python_command() -> Command:
+    return [PYTHON, python_project() / "agent.py", *PORT]
+
+
 @functools.cache
 def python() -> Command:
     folder = python_project()
-    tools = Path(run([ROOT / "interop/tools"]).splitlines()[-1])
-    run([tools / "ruff", "check", "--isolated", "."], folder)
-    run([tools / "ruff", "format", "--isolated", "--diff", "."], folder)
-    types: Command = ["--python-executable", PYTHON, "--cache-dir", WORK / "mypy"]
-    run([tools / "mypy", "--strict", *types, "."], folder)
-    return [PYTHON, folder / "agent.py", *PORT]
+    run([tool("ruff"), "check", "--isolated", "."], folder)
+    run([tool("ruff"), "format", "--isolated", "--diff", "."], folder)
+    type_check(PYTHON, folder)
+    return python_command()
 
 
 @functools.cache
@@ -136,6 +148,10 @@ class Sdk:
         found = re.search(self.pin, (WORK / self.target / self.pinned_in).read_text())
         return found[1] if found else "unknown"
 
+    def release(self) -> str:
+        """As the kit's notes name it."""
+        return f"{self.package.removesuffix('/v2')} {self.version()}"
+
 
 SDKS = {
     sdk.target: sdk
@@ -161,14 +177,38 @@ def python_script(script: str, *arguments: str) -> Agent:
     return agent([PYTHON, "-B", HERE / script, *arguments, *PORT], env)
 
 
-def python_release(version: str) -> Agent:
-    """The generated agent on another release of its SDK."""
-    command = python()
+def python_release(version: str, script: str | None = None) -> Agent:
+    """The generated agent, or one of this folder's, on another release of the SDK."""
+    command = python_command()
+    if script:
+        command = [PYTHON, "-B", HERE / script, *PORT]
     overlay = WORK / f"a2a-python-{version}"
     if not overlay.exists():
         only_sdk: Command = ["--no-deps", "--target", overlay, f"a2a-sdk=={version}"]
         install([PYTHON, "-m", "pip", "install", "-q", *only_sdk])
     return agent(command, {"PYTHONPATH": str(overlay)})
+
+
+@functools.cache
+def adk_python() -> Path:
+    python = WORK / "adk/bin/python"
+    if not python.exists():
+        install([sys.executable, "-m", "venv", python.parents[1]])
+    pins: Command = ["-c", HERE / "adk/constraints.txt", "google-adk[a2a]"]
+    install([python, "-m", "pip", "install", "-q", *pins])
+    type_check(python, HERE / "adk")
+    return python
+
+
+def adk(*arguments: str) -> Agent:
+    command: Command = [
+        adk_python(),
+        "-B",
+        HERE / "adk/stub_agent.py",
+        *arguments,
+        *PORT,
+    ]
+    return agent(command, {"OTEL_SDK_DISABLED": "true"})
 
 
 def js_release(version: str) -> Agent:
