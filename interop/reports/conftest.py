@@ -19,6 +19,17 @@ def faulty(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def broken_by(tmp_path_factory):
+    """A run of one fault's requirement, against an agent with that fault alone."""
+
+    def run(fault):
+        with kit.serve("--fault", fault) as url:
+            return kit.run(tmp_path_factory.mktemp(fault), url, kit.switch("faults", fault)["requirement"])
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def hostile_agent():
     with hostile.Agent() as agent:
         threading.Thread(target=agent.serve_forever, daemon=True).start()

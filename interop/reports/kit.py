@@ -18,9 +18,11 @@ ENVIRONMENT = {
 }
 
 
-def flags_for(variant):
+@functools.cache
+def switch(kind, name):
+    """One of the reference agent's "faults" or "variants"."""
     catalog = json.loads(subprocess.check_output([BINARY, "serve", "--list", "--json"]))
-    return next(each["kit_flags"] for each in catalog["variants"] if each["name"] == variant)
+    return next(each for each in catalog[kind] if each["name"] == name)
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ import kit
 
 OVERVIEW, TRIALS = PAGES = ["compatibility.html", "tck_report.html"]
 SCREENSHOTS = kit.ROOT / "target/interop/reports/screenshots"
+PHONE = {"width": 390, "height": 800}
 LOWEST_CONTRAST = """() => {
     const light = (colour) => {
         const [r, g, b] = colour.match(/[\\d.]+/g).map((v) => v / 255)
@@ -57,7 +58,9 @@ def test_requirements_can_be_filtered_and_searched(faulty, visit):
     expect(page.locator("#verdict")).to_have_text("FAILED")
     assert shown(page) == set(requirements)
     choose(page, "failed")
-    assert shown(page) == {key for key, one in requirements.items() if one["status"] == "FAIL"}
+    assert shown(page) == {
+        key for key, one in requirements.items() if (one["status"], one["level"]) == ("FAIL", "MUST")
+    }
     choose(page, "passed")
     page.get_by_label("Transport").select_option("grpc")
     page.get_by_label("Level").select_option("MUST")
@@ -120,6 +123,101 @@ def test_a_stream_has_a_timeline_with_the_bad_event_open(faulty, visit):
     expect(timeline.locator("li")).to_have_count(len(trial["failures"][0]["exchange"]["events"]))
     expect(timeline.locator("details[open] mark").first).to_be_visible()
     page.screenshot(path=SCREENSHOTS / "timeline.png")
+
+
+@pytest.mark.parametrize(
+    ("fault", "transport", "marked"),
+    [
+        ("rest-not-found-is-400", "http_json", "HTTP 400 ← here"),
+        ("cancel-returns-other-task", "jsonrpc", '"id": {got}, ← here'),
+        ("card-without-version", "agent_card", '"version" ← missing'),
+        ("card-without-etag", "agent_card", "etag: ← missing"),
+        ("webhook-by-put", "jsonrpc", "← this method"),
+        ("grpc-without-error-info", "grpc", "grpc-status-details-bin: ← missing"),
+        ("grpc-wrong-domain", "grpc", '"details": [ ← here'),
+        ("stream-without-last-update", "jsonrpc", "nothing more came"),
+    ],
+)
+def test_each_kind_of_place_is_marked(broken_by, visit, fault, transport, marked):
+    run = broken_by(fault)
+    trial = next(t for t in run.report["trials"] if t["transport"] == transport and "failures" in t)
+    page = visit(run, TRIALS, f"#{trial['name']}", viewport={"width": 1280, "height": 1000})
+    expect(page.locator("mark").first).to_contain_text(marked.format(got=trial["failures"][0]["got"]))
+    page.screenshot(path=SCREENSHOTS / f"{fault}.png")
+
+
+def test_a_link_lands_on_the_mark_in_a_long_answer_on_a_phone(broken_by, visit):
+    run = broken_by("list-ignores-context")
+    trials = [t for t in run.report["trials"] if "failures" in t]
+    trial = max(trials, key=lambda t: len(t["failures"][0]["exchange"]["response"]["body"]))
+    assert len(trial["failures"][0]["exchange"]["response"]["body"]) > 8 * 1024
+    page = visit(run, OVERVIEW, viewport=PHONE)
+    page.goto(f"{run.path(TRIALS).as_uri()}#{trial['name']}")
+    expect(page.locator("mark", has_text="← here")).to_be_in_viewport()
+    page.screenshot(path=SCREENSHOTS / "marked.phone.png")
+
+
+def test_every_result_of_a_requirement_is_on_a_phones_screen(faulty, visit):
+    page = visit(faulty, OVERVIEW, "#CORE-LIST-003", viewport=PHONE)
+    cells = page.locator("#CORE-LIST-003 td:not(:empty)")
+    expect(cells).to_have_count(2 + len(kit.BINDINGS))
+    for cell in cells.all():
+        expect(cell).to_be_in_viewport(ratio=1)
+    page.screenshot(path=SCREENSHOTS / "requirements.phone.png")
+    assert page.eval_on_selector_all(".scroll", "all => all.every(e => e.scrollWidth <= e.clientWidth)")
+    page.locator("#tested").screenshot(path=SCREENSHOTS / "tested.phone.png")
+
+
+def test_filters_reach_the_address_and_hold_on_the_way_back(faulty, visit):
+    page = visit(faulty, OVERVIEW)
+    choose(page, "failed")
+    page.get_by_label("Transport").select_option("jsonrpc")
+    assert page.url.endswith("?result=failed&transport=jsonrpc")
+    before = shown(page)
+    assert "CORE-LIST-003" in before and len(before) < 20
+    with page.expect_navigation():
+        page.locator("#CORE-LIST-003 td a").first.click()
+    page.go_back()
+    expect(page.get_by_label("Transport")).to_have_value("jsonrpc")
+    assert shown(page) == before
+    page.keyboard.press("Escape")
+    assert "?" not in page.url
+
+
+@pytest.mark.parametrize("transport", kit.BINDINGS)
+def test_enter_opens_the_trial_of_the_chosen_transport(faulty, visit, transport):
+    page = visit(faulty, OVERVIEW, f"?transport={transport}#CORE-LIST-003")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(page.locator("[data-result][open]")).to_have_attribute("data-transport", transport)
+
+
+def test_an_unmet_should_is_a_warning_everywhere(faulty, visit):
+    page = visit(faulty, OVERVIEW)
+    expect(page.locator("#CARD-CACHE-001 td:not(:empty)")).to_have_text(["SHOULD", "△Warning", "Warning"])
+    assert page.locator("#CARD-CACHE-001 .bad, [data-counts=SHOULD] .bad").count() == 0
+    assert page.locator(".totals tr", has_text="SHOULD").locator(".bad").count() == 0
+    choose(page, "warned")
+    assert "CARD-CACHE-001" in shown(page)
+
+
+def test_a_search_for_an_id_finds_that_requirement_and_none_that_mention_it(visit, tmp_path):
+    with kit.serve("--fault", "list-ignores-context") as url:
+        run = kit.run(tmp_path, url, "--transport", "jsonrpc", "CORE-LIST")
+    assert any("CORE-LIST-006" in t.get("reason", "") for t in run.report["trials"])
+    assert shown(visit(run, OVERVIEW, "?search=core-list-006")) == {"CORE-LIST-006"}
+    own = {t["name"] for t in run.report["trials"] if t["requirement"] == "CORE-LIST-006"}
+    assert shown(visit(run, TRIALS, "?search=CORE-LIST-006")) == own
+
+
+def test_summaries_have_code_and_ids_are_links(faulty, visit):
+    assert any("`" in one["summary"] for one in faulty.report["per_requirement"].values())
+    for name, words in [(OVERVIEW, ".matrix th, #fix .what"), (TRIALS, ".what, .inside > p")]:
+        assert "`" not in "".join(visit(faulty, name).locator(words).all_text_contents())
+    page = visit(faulty, OVERVIEW, "?result=failed")
+    link = page.locator("#tested .reasons a").first
+    link.click()
+    expect(page.locator(f"#{link.inner_text()}")).to_be_in_viewport()
 
 
 def test_failures_can_be_read_without_scripts(faulty, visit):

@@ -19,7 +19,7 @@ use crate::{
         text::printable,
         verdict,
     },
-    report::{self, ReportDir, terminal},
+    report::{self, ReportDir, script, terminal},
 };
 
 const SESSION_LOG: &str = "session.jsonl";
@@ -118,7 +118,9 @@ pub fn prepare_reports(args: &RunArgs) -> Result<ReportDir, Fatal> {
             .collect();
         dir.extend(["nextest", &words.join(".")]);
     }
-    ReportDir::prepare(&dir, &report_names().collect::<Vec<_>>())
+    let removed = script::remove_all(&dir);
+    let dir = ReportDir::prepare(&dir, &report_names().collect::<Vec<_>>())?;
+    removed.map(|()| dir)
 }
 
 /// For a run that was refused before it had a report folder.
@@ -126,6 +128,7 @@ pub fn remove_reports(dir: &Path) {
     for name in report_names() {
         let _ = fs::remove_file(dir.join(name));
     }
+    let _ = script::remove_all(dir);
 }
 
 fn report_names() -> impl Iterator<Item = &'static str> {
@@ -168,6 +171,7 @@ pub fn conclude(
     let least = args.min_coverage.filter(|_| nextest_trial(args).is_none());
     run.reasons
         .extend(least.and_then(|least| verdict::below_coverage(&run, least)));
+    script::add_all(&mut run);
     console::out(&runner::total(&run, options));
 
     let written = write_reports(&run, dir);

@@ -1,6 +1,6 @@
 //! A request and its answer as on the wire. `net` records them, and reports show them as evidence.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub type Headers = Vec<(String, String)>;
 
@@ -63,5 +63,17 @@ pub struct Exchange {
     pub events: Vec<Event>,
     /// Why the exchange is not whole: a timeout, a broken connection, a limit, a cut.
     pub note: Option<String>,
+    /// When the request left, if the kit sent it.
+    pub sent: Option<Instant>,
     pub duration: Duration,
+}
+
+impl Exchange {
+    /// Whether both record one call, though they may be cut differently.
+    pub fn is_same_call(&self, other: &Self) -> bool {
+        match self.sent {
+            Some(_) => self.sent == other.sent && self.request.url == other.request.url,
+            None => self == other,
+        }
+    }
 }

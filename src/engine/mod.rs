@@ -1,12 +1,15 @@
 //! Requirements, trials, results and the verdict. Used by every other folder; knows no protocol.
 
 pub mod console;
+pub mod cut;
 mod exchange;
 mod exit;
 pub mod files;
 pub mod fingerprint;
+pub mod history;
 pub mod known_failures;
 mod outcome;
+pub mod place;
 mod requirement;
 mod result;
 pub mod rules;
@@ -21,7 +24,7 @@ pub mod verdict;
 
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
-pub use outcome::{Failure, Halt, Outcome};
+pub use outcome::{Failure, Halt, Outcome, Replay};
 pub use requirement::{Basis, Ledger, Level, Requirement};
 pub use result::{Reason, ReplaySetup, RunResult, Scope, TrialOutput, TrialResult, TrialSpec};
 

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::Exchange;
+use super::{Exchange, history::History};
 
 /// One observed breach of a requirement.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +17,21 @@ pub struct Failure {
     pub seen_in: Option<String>,
     /// A remark on who may have to fix it, which changes no verdict.
     pub note: Option<String>,
+    /// The calls that led to it, in the attempt that saw it.
+    pub history: Option<History>,
+    pub replay: Replay,
+}
+
+/// How a user can see a failure again without the kit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Replay {
+    /// By sending the exchange's request again.
+    #[default]
+    Command,
+    /// By the attachment of this name, which first builds the state that the request needs.
+    Script(String),
+    /// In no way, for this reason.
+    Impossible(&'static str),
 }
 
 impl Failure {

@@ -6,6 +6,7 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicUsize, Ordering},
     },
+    time::Duration,
 };
 
 use tokio::time::Instant;
@@ -32,6 +33,7 @@ pub struct Recorder {
     recording: Arc<Mutex<Recording>>,
     /// Present under `--verbose-log`.
     log: Option<Redactor>,
+    holds_uncut: bool,
 }
 
 #[derive(Clone)]
@@ -45,6 +47,9 @@ pub struct Recording {
     event_bytes: usize,
     header_bytes: usize,
     cuts: Vec<String>,
+    /// For [`Recorder::uncut`]: the body if it was cut, and every event.
+    whole_body: Option<Arc<str>>,
+    whole_events: Vec<(Duration, Arc<str>)>,
 }
 
 impl Recording {
@@ -58,6 +63,8 @@ impl Recording {
             event_bytes: 0,
             header_bytes: 0,
             cuts: Vec::new(),
+            whole_body: None,
+            whole_events: Vec::new(),
         }
     }
 
@@ -78,7 +85,19 @@ impl Recording {
 impl Recorder {
     pub(super) fn new(log: Option<Redactor>) -> Self {
         let recording = Arc::new(Mutex::new(Recording::new(Exchange::default())));
-        Self { recording, log }
+        Self {
+            recording,
+            log,
+            holds_uncut: false,
+        }
+    }
+
+    /// Also holds the whole answer while it lives, for [`Recorder::uncut`].
+    pub fn holding_uncut(self) -> Self {
+        Self {
+            holds_uncut: true,
+            ..self
+        }
     }
 
     /// Says what is about to be sent, in case it never is.
@@ -146,6 +165,8 @@ impl Recorder {
             if let Some(response) = &mut recording.exchange.response {
                 response.body = kept;
             }
+            let is_held = self.holds_uncut && body.len() > KEPT_BODY;
+            recording.whole_body = is_held.then(|| String::from_utf8_lossy(body).into());
         });
     }
 
@@ -153,16 +174,25 @@ impl Recorder {
         self.log('<', || format!("event {}", excerpt(data, LOGGED_BODY)));
         self.write(|recording| {
             recording.events_seen += 1;
+            let at = recording.sent.elapsed();
+            if self.holds_uncut {
+                recording.whole_events.push((at, data.into()));
+            }
             if recording.event_bytes < KEPT_EVENTS {
                 let data = recording.keep("an event", data, KEPT_EVENTS / 4);
                 recording.event_bytes += data.len() + OVERHEAD;
                 recording.exchange.events.push(Event {
-                    at: recording.sent.elapsed(),
+                    at,
                     data,
                     outgoing: false,
                 });
             }
         });
+    }
+
+    /// A stream lasts until its close, which may come long after its last event.
+    pub fn closed(&self) {
+        self.write(|_| ());
     }
 
     /// Says why the exchange is not whole. The first reason stands.
@@ -207,7 +237,30 @@ impl Recorder {
             .chain(recording.cuts)
             .collect();
         recording.exchange.note = (!remarks.is_empty()).then(|| remarks.join("; "));
+        recording.exchange.sent = Some(recording.sent.into_std());
         recording.exchange
+    }
+
+    /// The exchange with all of its body and events. None if [`Recorder::exchange`] has them.
+    pub fn uncut(&self) -> Option<Exchange> {
+        let recording = lock(&self.recording);
+        let (whole, kept) = (&recording.whole_events, &recording.exchange.events);
+        let has_all_events = whole.len() <= kept.len()
+            && (whole.iter().zip(kept)).all(|((_, data), kept)| **data == *kept.data);
+        if recording.whole_body.is_none() && has_all_events {
+            return None;
+        }
+        let mut exchange = recording.exchange.clone();
+        if let (Some(response), Some(body)) = (&mut exchange.response, &recording.whole_body) {
+            response.body = body.to_string();
+        }
+        exchange.events = Vec::from_iter(whole.iter().map(|(at, data)| Event {
+            at: *at,
+            data: data.to_string(),
+            outgoing: false,
+        }));
+        exchange.sent = Some(recording.sent.into_std());
+        Some(exchange)
     }
 
     fn write(&self, change: impl FnOnce(&mut Recording)) {

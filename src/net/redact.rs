@@ -99,6 +99,11 @@ impl Redactor {
                     if let Some(exchange) = &mut failure.exchange {
                         self.shared_exchange(exchange, cleaned);
                     }
+                    if let Some(history) = &failure.history {
+                        for call in history.calls().iter_mut() {
+                            self.shared_exchange(&mut call.exchange, cleaned);
+                        }
+                    }
                 }
             }
             Outcome::NotApplicable(reason)
@@ -126,7 +131,7 @@ impl Redactor {
         *exchange = Arc::clone(clean);
     }
 
-    fn exchange(&self, exchange: &mut Exchange) {
+    pub fn exchange(&self, exchange: &mut Exchange) {
         self.string(&mut exchange.request.url);
         self.headers(&mut exchange.request.headers);
         self.string(&mut exchange.request.body);

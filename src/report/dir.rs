@@ -62,7 +62,8 @@ impl ReportDir {
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<PathBuf, Fatal> {
         let path = self.path.join(name);
-        match files::write_atomically(&path, fill) {
+        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+        match folder.and_then(|()| files::write_atomically(&path, fill)) {
             Ok(()) => Ok(path),
             Err(error) => Err(Fatal(format!("cannot write {}: {error}", path.display()))),
         }

@@ -1,19 +1,62 @@
 //! Cuts an exchange to a bounded size, for the JSON report and the trial page.
 
-use serde::Serialize;
+use std::borrow::Cow;
+
+use serde::{Serialize, Serializer};
 
 use super::json::seconds;
-use crate::engine::{Exchange, Headers, Wire};
+use crate::engine::{Exchange, Failure, Headers, Wire, cut, place::Place};
 
-/// Bytes kept of each body, and of a stream's events together, when they show a failure.
-pub const FOR_FAILURE: usize = 256 * 1024;
-/// The same for an exchange that shows no failure.
-pub const FOR_CONTEXT: usize = 16 * 1024;
+/// Bytes kept of each body, and of a stream's events together, when they show no failure.
+const FOR_CONTEXT: usize = 16 * 1024;
 /// What an event costs besides its data, so that a flood of empty ones is bounded too.
 const EVENT_OVERHEAD: usize = 32;
 
+/// An exchange as a report has it.
+pub struct Shown<'a> {
+    pub original: &'a Exchange,
+    kept: Cow<'a, Exchange>,
+    limit: usize,
+}
+
+impl<'a> Shown<'a> {
+    pub fn as_context(exchange: &'a Exchange) -> Self {
+        Self {
+            original: exchange,
+            kept: Cow::Borrowed(exchange),
+            limit: FOR_CONTEXT,
+        }
+    }
+
+    /// The exchange of a failure, whole or cut around its place.
+    pub fn as_proof(failure: &'a Failure, place: Option<&Place>) -> Option<Self> {
+        let original = failure.exchange.as_deref()?;
+        Some(Self {
+            original,
+            kept: cut::around(original, place),
+            limit: usize::MAX,
+        })
+    }
+
+    pub fn is_cut_around_a_place(&self) -> bool {
+        matches!(self.kept, Cow::Owned(_))
+    }
+
+    pub fn has_whole_request(&self) -> bool {
+        self.original.request.body.len() <= self.limit
+    }
+}
+
+impl Serialize for Shown<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut evidence = Evidence::of(&self.kept, self.limit);
+        evidence.omitted_bytes += cut::size(self.original).saturating_sub(cut::size(&self.kept));
+        evidence.serialize(serializer)
+    }
+}
+
 #[derive(Serialize)]
-pub struct Evidence<'a> {
+struct Evidence<'a> {
     wire: &'static str,
     label: &'a str,
     request: Request<'a>,
@@ -57,7 +100,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn of(exchange: &'a Exchange, limit: usize) -> Self {
+    fn of(exchange: &'a Exchange, limit: usize) -> Self {
         let mut omitted_bytes = 0;
         let mut keep = |text: &'a str, room: usize| {
             let end = text.floor_char_boundary(room);

@@ -23,7 +23,12 @@ pub struct Gap<'a> {
 
 impl Gap<'_> {
     pub fn extent(&self) -> String {
-        let ids = text::printable(&text::some_of(&self.requirements, 4));
+        self.extent_naming(4)
+    }
+
+    /// The same, with up to this many IDs.
+    pub fn extent_naming(&self, most: usize) -> String {
+        let ids = text::printable(&text::some_of(&self.requirements, most));
         let trials = text::count(self.trials, "trial");
         let alike = if self.is_one_of_several {
             ", for this or a like reason"
@@ -104,6 +109,11 @@ pub fn why_undecided<'a>(run: &RunResult, row: &Row<'a>) -> Option<&'a str> {
 
 /// A sentence for each kind of requirement that has no trial.
 pub fn without_trials(run: &RunResult, tally: &Tally) -> Vec<String> {
+    without_trials_naming(run, tally, 3)
+}
+
+/// The same, with up to this many IDs in each.
+pub fn without_trials_naming(run: &RunResult, tally: &Tally, most: usize) -> Vec<String> {
     let (untestable, absent): (Vec<&Row>, Vec<&Row>) = (tally.rows.iter())
         .filter(|row| row.trials.is_empty())
         .partition(|row| row.untestable.is_some());
@@ -121,7 +131,7 @@ pub fn without_trials(run: &RunResult, tally: &Tally) -> Vec<String> {
     .map(|(rows, why)| {
         let ids: Vec<&str> = rows.iter().map(|row| row.id).collect();
         let number = text::count(ids.len(), "requirement");
-        text::printable(&format!("{number} {why}: {}", text::some_of(&ids, 3)))
+        text::printable(&format!("{number} {why}: {}", text::some_of(&ids, most)))
     })
     .collect()
 }

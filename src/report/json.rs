@@ -11,12 +11,10 @@ use chrono::SecondsFormat;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::{
-    evidence::{self, Evidence},
-    gaps, headline, replay,
-};
+use super::{evidence::Shown, gaps, headline, replay};
 use crate::engine::{
-    Basis, Exit, Failure, Level, Reason, RunResult, TrialResult,
+    Basis, Exit, Failure, Level, Reason, Replay, RunResult, TrialResult,
+    place::Place,
     tally::{Counts, Row, Status, Tally},
     text,
     verdict::{self, Standing},
@@ -258,11 +256,23 @@ struct FailureEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     replay: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    exchange: Option<Evidence<'a>>,
+    replay_script: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    no_replay: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exchange: Option<Shown<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mark: Option<Place>,
 }
 
 fn failure_entry<'a>(run: &RunResult, failure: &'a Failure) -> FailureEntry<'a> {
     let exchange = failure.exchange.as_deref();
+    let mark = Place::of(failure);
+    let (replay_script, no_replay) = match &failure.replay {
+        Replay::Command => (None, None),
+        Replay::Script(name) => (Some(name.as_str()), None),
+        Replay::Impossible(why) => (None, Some(*why)),
+    };
     FailureEntry {
         at: &failure.at,
         expected: &failure.expected,
@@ -270,7 +280,10 @@ fn failure_entry<'a>(run: &RunResult, failure: &'a Failure) -> FailureEntry<'a> 
         seen_in: failure.seen_in.as_deref(),
         note: failure.note.as_deref(),
         replay: exchange.and_then(|exchange| replay::command_in(run, exchange)),
-        exchange: exchange.map(|exchange| Evidence::of(exchange, evidence::FOR_FAILURE)),
+        replay_script,
+        no_replay,
+        exchange: Shown::as_proof(failure, mark.as_ref()),
+        mark,
     }
 }
 

@@ -1,6 +1,6 @@
 //! `summary.md`, for a CI job's summary or a comment on a pull request.
 
-use super::{findings, gaps, headline::Headline, table, terminal};
+use super::{findings, gaps, headline::Headline, prose, table, terminal};
 use crate::engine::{
     Exit, RunResult,
     tally::Tally,
@@ -93,13 +93,14 @@ fn failures(run: &RunResult, tally: &Tally) -> Vec<String> {
         }
         let row = broken.row;
         let title = format!(
-            "{} on {}: {}",
-            row.id,
-            broken.transports.join(", "),
-            row.summary
+            "{}: {}",
+            prose::plain(&brief(&format!(
+                "{} on {}",
+                row.id,
+                broken.transports.join(", ")
+            ))),
+            prose::with_code(&brief(row.summary))
         );
-        let title = askama::filters::escape(brief(&title), askama::filters::Html);
-        let Ok(title) = title;
         blocks.push(format!(
             "<details><summary>{title}</summary>\n\n{fence}text\n{text}{fence}\n\n</details>"
         ));

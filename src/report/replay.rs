@@ -1,10 +1,11 @@
 //! Builds the `curl` or `grpcurl` command that a report shows for sending a request again.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use super::shell::{printf, quote};
 use crate::engine::{
-    Exchange, ReplaySetup, Request, RunResult, Wire, header, text::first_unprintable,
+    Exchange, Failure, Replay, ReplaySetup, Request, RunResult, Wire, header,
+    text::first_unprintable,
 };
 
 /// How a redacted secret starts. It goes on as `]`, or as `:TCK_NAME]` to name its variable.
@@ -14,39 +15,87 @@ const VARIABLE_PREFIX: &str = "TCK_";
 /// Systems limit the length of one argument; a pipe has no limit.
 const LONGEST_ARGUMENT: usize = 32 * 1024;
 
+/// What a script sends in place of the recorded request, as shell words.
+pub(super) struct Words {
+    /// The URL or, for gRPC, the host and port.
+    pub address: String,
+    pub body: String,
+}
+
+/// What a report gives as a failure's replay.
+pub(super) enum Advice {
+    Command(String),
+    /// Why there is none, and what to do.
+    Words(String),
+}
+
+pub(super) fn advice(run: &RunResult, failure: &Failure) -> Option<Advice> {
+    Some(match &failure.replay {
+        Replay::Command => Advice::Command(command_in(run, failure.exchange.as_deref()?)?),
+        Replay::Script(name) => {
+            let path = run.replay.report_dir.join(name);
+            let end_of_flags = if path.to_string_lossy().starts_with('-') {
+                "-- "
+            } else {
+                ""
+            };
+            Advice::Command(format!(
+                "sh {end_of_flags}{}",
+                quote(&path.to_string_lossy())
+            ))
+        }
+        Replay::Impossible(why) => Advice::Words(format!("none, since {why}; use rerun")),
+    })
+}
+
 /// With the run's certificates, and the descriptor set that lies beside its reports.
 pub fn command_in(run: &RunResult, exchange: &Exchange) -> Option<String> {
+    let flags = if exchange.events.is_empty() {
+        ""
+    } else {
+        " -N"
+    };
+    command(run, exchange, None, flags)
+}
+
+pub(super) fn script_command(run: &RunResult, exchange: &Exchange, words: Words) -> Option<String> {
+    command(run, exchange, Some(words), " -gsSN")
+}
+
+fn command(
+    run: &RunResult,
+    exchange: &Exchange,
+    words: Option<Words>,
+    curl_flags: &str,
+) -> Option<String> {
     let mut names = run.attachments.iter().map(|(name, _)| name);
     let protoset = names.find(|name| name.ends_with(".protoset"));
     let protoset = protoset.map(|name| run.replay.report_dir.join(name));
-    let (scheme, address) = exchange.request.url.split_once("://")?;
-    let tls = match scheme {
+    let tls = match exchange.request.url.split_once("://")?.0 {
         "http" => None,
         "https" => Some(&run.replay),
         _ => return None,
     };
     match exchange.wire {
-        Wire::Http => Some(curl(exchange, tls)),
-        Wire::Grpc => grpcurl(&exchange.request, address, tls, protoset.as_deref()),
+        Wire::Http => Some(curl(&exchange.request, words, curl_flags, tls)),
+        Wire::Grpc => grpcurl(&exchange.request, words, tls, protoset.as_deref()),
         Wire::Inbound | Wire::Socket => None,
     }
 }
 
-fn curl(exchange: &Exchange, tls: Option<&ReplaySetup>) -> String {
+fn curl(request: &Request, words: Option<Words>, flags: &str, tls: Option<&ReplaySetup>) -> String {
     let Request {
         method,
         url,
         headers,
         body,
-    } = &exchange.request;
+    } = request;
     let mut line = Line::new(if method == "HEAD" {
         "curl -I"
     } else {
         "curl -i"
     });
-    if !exchange.events.is_empty() {
-        line.flag("-N");
-    }
+    line.0 += flags;
     let implied = if body.is_empty() { "GET" } else { "POST" };
     if method != implied && method != "HEAD" {
         line.option("-X", &quote(method));
@@ -67,31 +116,50 @@ fn curl(exchange: &Exchange, tls: Option<&ReplaySetup>) -> String {
         if header(headers, "content-type").is_none() {
             line.option("-H", "Content-Type:");
         }
-        line.body(body, "--data-raw", "--data-binary @-");
+        line.body(body, words.as_ref(), "--data-raw", "--data-binary @-");
     } else if matches!(method.as_str(), "POST" | "PUT" | "PATCH") {
         line.option("-H", "'Content-Length: 0'");
     }
-    if url.contains(['[', '{']) {
+    if words.is_none() && url.contains(['[', '{']) {
         line.flag("-g");
     }
     if url.contains("/./") || url.contains("/../") {
         line.flag("--path-as-is");
     }
-    line.flag(&with_variables(url, "TCK_API_KEY"));
+    line.flag(&words.map_or_else(|| url_word(url), |words| words.address));
     line.0
+}
+
+pub(super) fn url_word(url: &str) -> String {
+    with_variables(url, "TCK_API_KEY")
+}
+
+/// The host and port. None if grpcurl would read them as a flag.
+pub(super) fn grpc_address(url: &str) -> Option<String> {
+    let (scheme, rest) = url.split_once("://")?;
+    let host = rest.split_once('/')?.0;
+    let port = match scheme {
+        _ if host.contains(':') && !host.ends_with(']') => "",
+        "https" => ":443",
+        _ => ":80",
+    };
+    (!host.starts_with('-')).then(|| format!("{host}{port}"))
 }
 
 fn grpcurl(
     request: &Request,
-    address: &str,
+    words: Option<Words>,
     tls: Option<&ReplaySetup>,
     protoset: Option<&Path>,
 ) -> Option<String> {
-    let (host, method) = address.split_once('/')?;
-    // grpcurl can send only what it can encode, and would read a leading dash as a flag.
+    let (address, method) = (
+        grpc_address(&request.url)?,
+        request.url.splitn(4, '/').nth(3)?,
+    );
+    // grpcurl can send only what it can encode.
     let is_message = request.body.starts_with('{')
         && serde_json::from_str::<serde::de::IgnoredAny>(&request.body).is_ok();
-    if !is_message || host.starts_with('-') {
+    if !is_message {
         return None;
     }
     let mut line = Line::new(if tls.is_some() {
@@ -108,14 +176,8 @@ fn grpcurl(
             line.header(name, value);
         }
     }
-    line.body(&request.body, "-d", "-d @");
-    let has_port = host.contains(':') && !host.ends_with(']');
-    let port = match (has_port, tls) {
-        (true, _) => "",
-        (false, Some(_)) => ":443",
-        (false, None) => ":80",
-    };
-    line.flag(&quote(&format!("{host}{port}")));
+    line.body(&request.body, words.as_ref(), "-d", "-d @");
+    line.flag(&words.map_or_else(|| quote(&address), |words| words.address));
     line.flag(&quote(method));
     Some(line.0)
 }
@@ -172,8 +234,10 @@ impl Line {
         );
     }
 
-    fn body(&mut self, body: &str, inline: &str, piped: &str) {
-        if body.len() > LONGEST_ARGUMENT || first_unprintable(body).is_some() {
+    fn body(&mut self, body: &str, words: Option<&Words>, inline: &str, piped: &str) {
+        if let Some(words) = words {
+            self.option(inline, &words.body);
+        } else if body.len() > LONGEST_ARGUMENT || first_unprintable(body).is_some() {
             self.0 = format!("{} | {} {piped}", printf(body), self.0);
         } else {
             self.option(inline, &quote(body));
@@ -200,6 +264,17 @@ fn with_variables(text: &str, unnamed: &str) -> String {
         word.push_str(&quote(&literal));
     }
     word
+}
+
+/// The variables for secrets that these commands read.
+pub(super) fn variables_in(commands: &str) -> BTreeSet<&str> {
+    let names = commands.split("\"${").skip(1);
+    let names = names.filter_map(|rest| Some(rest.split_once(":?}\"")?.0));
+    let is_plain = |name: &str| {
+        name.chars()
+            .all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
+    };
+    (names.filter(|name| name.starts_with(VARIABLE_PREFIX) && is_plain(name))).collect()
 }
 
 /// The variable for the mark whose end `text` starts with, and what follows the mark.

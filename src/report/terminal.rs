@@ -6,7 +6,8 @@ use super::{
     findings::{self, Broken, Finding},
     gaps,
     headline::Headline,
-    replay, table,
+    replay::{self, Advice},
+    table,
 };
 use crate::engine::{
     Exit, RunResult, TrialResult,
@@ -178,15 +179,13 @@ impl Page<'_> {
         self.field("expected", brief(&failure.expected));
         self.field("got", brief(&failure.got));
         self.field("note", failure.note.as_deref().map(brief));
-        let exchange = failure.exchange.as_deref();
-        let command = exchange.and_then(|exchange| replay::command_in(self.run, exchange));
-        self.field(
-            "replay",
-            command.map(|command| match command.len() {
-                ..=LONGEST_REPLAY => command,
-                _ => format!("too long to print; it is in {}", super::JSON),
-            }),
-        );
+        let replay = replay::advice(self.run, failure).map(|advice| match advice {
+            Advice::Command(command) if command.len() > LONGEST_REPLAY => {
+                format!("too long to print; it is in {}", super::JSON)
+            }
+            Advice::Command(text) | Advice::Words(text) => text,
+        });
+        self.field("replay", replay);
     }
 
     fn notes(&mut self) {

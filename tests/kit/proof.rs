@@ -3,14 +3,18 @@
 //! `PROOF_ONLY=list-,CORE-GET` narrows these tests to the faults and variants whose name or
 //! requirement contains one of the words.
 
+mod evidence;
 mod groups;
 mod harness;
+mod marks;
+mod replays;
 mod serve;
 
 use std::collections::BTreeSet;
 
+use evidence::Evidence;
 use groups::GROUPS;
-use harness::{Switch, catalog, in_parallel, is_narrowed, tested_requirements};
+use harness::{Switch, Verdict, catalog, in_parallel, is_narrowed, tested_requirements};
 use serde_json::Value;
 
 #[test]
@@ -32,28 +36,39 @@ fn every_tested_requirement_has_a_fault() {
 
 #[test]
 fn each_fault_fails_its_requirement_wherever_it_applies() {
-    let misses = in_parallel(&catalog().faults, |fault| {
+    let results = in_parallel(&catalog().faults, |fault| {
         let run = fault.run(&[&fault.requirement]);
-        let Some(report) = run.report else {
-            return Some(format!("{}: no report\n{}", fault.name, run.output));
-        };
-        let transports = &report["per_requirement"][&fault.requirement]["transports"];
-        let missed: Vec<_> = fault
-            .transports
-            .iter()
-            .filter(|name| transports[name] != "FAIL")
-            .collect();
-        (!missed.is_empty()).then(|| {
-            let outcomes = outcomes(&report, |trial| {
-                missed.iter().any(|name| trial["transport"] == **name)
-            });
-            format!(
-                "{} ({}) is missed on {missed:?}{outcomes}",
-                fault.name, fault.requirement
-            )
-        })
+        (miss(fault, &run), Evidence::of(fault, &run))
     });
-    assert_none(misses.into_iter().flatten());
+    let (misses, evidence): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    assert_none(
+        misses
+            .into_iter()
+            .flatten()
+            .chain(Evidence::problems(&evidence)),
+    );
+}
+
+/// Where the run did not fail the fault's requirement.
+fn miss(fault: &Switch, run: &Verdict) -> Option<String> {
+    let Some(report) = &run.report else {
+        return Some(format!("{}: no report\n{}", fault.name, run.output));
+    };
+    let transports = &report["per_requirement"][&fault.requirement]["transports"];
+    let missed: Vec<_> = fault
+        .transports
+        .iter()
+        .filter(|name| transports[name] != "FAIL")
+        .collect();
+    (!missed.is_empty()).then(|| {
+        let outcomes = outcomes(report, |trial| {
+            missed.iter().any(|name| trial["transport"] == **name)
+        });
+        format!(
+            "{} ({}) is missed on {missed:?}{outcomes}",
+            fault.name, fault.requirement
+        )
+    })
 }
 
 #[test]

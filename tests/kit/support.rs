@@ -141,8 +141,9 @@ impl Run {
     pub fn never_shows(&self, text: &str) -> &Self {
         let output = self.output();
         assert!(!output.contains(text), "{text:?} is in:\n{output}");
-        for report in fs::read_dir(self.path("reports")).into_iter().flatten() {
-            let path = report.unwrap().path();
+        let folders = ["reports", "reports/replay"].map(|name| fs::read_dir(self.path(name)));
+        let paths = folders.into_iter().flatten().flatten();
+        for path in paths.map(|it| it.unwrap().path()).filter(|it| it.is_file()) {
             let content = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
             assert!(!content.contains(text), "{text:?} is in {path:?}");
         }

@@ -160,7 +160,7 @@ impl Client {
             self.binding(),
             call,
             untimed,
-            self.net.recorder(),
+            self.net.recorder().holding_uncut(),
         );
         let intent = crate::engine::Request {
             url: self.url().to_owned(),

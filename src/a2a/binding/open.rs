@@ -123,6 +123,9 @@ impl Progress {
             self.recorder.note(&error.message);
         }
         let mut state = lock(&self.state);
+        if state.answer.streamed {
+            self.recorder.closed();
+        }
         if matches!(&outcome, Err(error) if error.kind == NetErrorKind::Limit) {
             let answer = &mut state.answer;
             answer.payloads.truncate(KEPT_PAST_LIMIT);
@@ -143,6 +146,9 @@ impl Progress {
         });
         let exchange = Arc::new(self.recorder.exchange());
         let answer = mem::take(&mut state.answer);
+        let is_past_limit =
+            matches!(&ending, Ending::Broken(error) if error.kind == NetErrorKind::Limit);
+        let uncut = (!is_past_limit).then(|| self.recorder.uncut());
         Record {
             dialect: self.dialect,
             binding: state.binding,
@@ -161,6 +167,7 @@ impl Progress {
             streamed: answer.streamed,
             ending,
             exchange,
+            uncut: uncut.flatten().map(Box::new),
         }
     }
 }

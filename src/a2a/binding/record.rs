@@ -85,6 +85,8 @@ pub struct Record {
     pub streamed: bool,
     pub ending: Ending,
     pub exchange: Arc<Exchange>,
+    /// The exchange with all of its answer, if that is long. A session takes it.
+    pub uncut: Option<Box<Exchange>>,
 }
 
 impl Record {

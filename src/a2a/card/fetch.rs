@@ -240,7 +240,13 @@ async fn look(net: &Net, url: &Url, expected_here: bool) -> Result<(Value, Excha
     };
     let cause = match json::parse(text, &mut net.allowance()).map_err(trouble)? {
         Ok(card) if card.is_object() && (expected_here || looks_like_a_card(&card)) => {
-            return Ok((card, fetched.exchange));
+            // Trials judge every part of the card, so their evidence has all of it.
+            let mut exchange = fetched.exchange;
+            if let Some(response) = &mut exchange.response {
+                response.body = String::from_utf8_lossy(&body).into_owned();
+                exchange.note = None;
+            }
+            return Ok((card, exchange));
         }
         Ok(_) => format!("JSON that is not a card: {}", quoted(text)),
         Err(_) if text.is_empty() => "an empty body".to_owned(),

@@ -7,6 +7,7 @@ use crate::a2a::model::V1_0;
 
 fn record(operation: Operation, params: Value, payloads: Vec<Value>) -> Record {
     Record {
+        uncut: None,
         dialect: &V1_0,
         binding: Binding::HttpJson,
         operation: Some(operation),

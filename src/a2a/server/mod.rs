@@ -153,11 +153,16 @@ pub fn run(
         },
         filtered_out,
         messages_sent: context.messages_sent.load(Ordering::Relaxed),
-        attachments: vec![("a2a.protoset".into(), V1_0.protoset.to_vec())],
+        attachments: vec![("a2a.protoset".into(), protoset())],
         ..RunResult::default()
     };
     context.target.net.redactor().result(&mut result);
     Ok(result)
+}
+
+/// For `grpcurl`. Without the types of `google.rpc`, it prints an error's details in Base64.
+fn protoset() -> Vec<u8> {
+    [tonic_types::pb::FILE_DESCRIPTOR_SET, V1_0.protoset].concat()
 }
 
 async fn connect(settings: Settings, stop: &Stop) -> Result<Arc<RunContext>, Fatal> {

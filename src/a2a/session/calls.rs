@@ -135,6 +135,7 @@ impl Session {
             self.observe_work(&record);
         }
         self.keep(&record.exchange);
+        self.remember(&mut record);
         self.record_findings(findings, &record.exchange);
         Arc::new(record)
     }

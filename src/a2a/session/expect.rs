@@ -129,10 +129,11 @@ impl Session {
 
     /// Not testable because of a failure under another requirement, which is sure to be reported.
     pub fn blocked(&self, requirement: &'static str, failure: &Failure) -> Halt {
-        let seen_here = Failure {
+        let mut seen_here = Failure {
             seen_in: Some(self.spec.name.clone()),
             ..failure.clone()
         };
+        self.substantiate(&mut seen_here);
         self.observe(Fact::Blocker(requirement, seen_here));
         Halt::NotTestable(format!(
             "blocked by the failure of {requirement}: expected {}",

@@ -8,6 +8,7 @@ mod calls;
 mod context;
 mod diagnosis;
 mod expect;
+mod history;
 mod intent;
 mod interface;
 mod journal;
@@ -39,7 +40,10 @@ use super::{
     model::{Binding, COMMON, Dialect},
 };
 use crate::{
-    engine::{Exchange, Halt, Outcome, TrialOutput, TrialSpec},
+    engine::{
+        Exchange, Halt, Outcome, TrialOutput, TrialSpec,
+        history::{Call, History},
+    },
     net::lock,
 };
 
@@ -67,6 +71,9 @@ pub struct Session {
     journal: Journal,
     /// 0 for a trial's first attempt.
     round: u8,
+    history: History,
+    /// The latest long answers, of which the evidence has only the beginning.
+    uncut: Arc<Mutex<Vec<Arc<Exchange>>>>,
 }
 
 impl Session {
@@ -82,6 +89,8 @@ impl Session {
             evidence: Arc::default(),
             journal: Journal::default(),
             round: 0,
+            history: History::default(),
+            uncut: Arc::default(),
         }
     }
 
@@ -197,6 +206,7 @@ impl Session {
             streamed: false,
             ending: Ending::Closed,
             exchange,
+            uncut: None,
         })
     }
 
@@ -230,24 +240,31 @@ impl Session {
         work: BoxFuture<'_, Result<T, Halt>>,
     ) -> Result<T, Halt> {
         let first = async {
-            let start = self.journal.len();
+            let (start, first_call) = (self.journal.len(), self.history.calls().len());
             let result = self.counting_against("CORE-SEND-001", work.await);
             if matches!(result, Err(Halt::Inconclusive(_))) {
                 self.observe(Fact::Delayed);
             }
-            (result, self.journal.since(start))
+            let calls = self.history.calls()[first_call..].to_vec();
+            (result, self.journal.since(start), calls)
         };
         let memo = &self.interface()?.memo;
         let mut earlier = (0..self.round).filter_map(|round| memo.get((name, round)));
-        let is_settled = |(result, observed): &(Result<T, Halt>, Vec<Arc<Observation>>)| {
-            result.is_ok() || !shows_delay(observed)
-        };
-        let (result, observed) = match earlier.find(is_settled) {
+        let is_settled =
+            |(result, observed, _): &(Result<T, Halt>, Vec<Arc<Observation>>, Vec<Call>)| {
+                result.is_ok() || !shows_delay(observed)
+            };
+        let (result, observed, calls) = match earlier.find(is_settled) {
             Some(settled) => settled,
             None => memo.get_or_init((name, self.round), first).await,
         };
         // The session that did the work may be one that the run does not keep.
         self.journal.extend(observed);
+        let borrowed = calls.into_iter().map(|call| Call {
+            borrowed: true,
+            ..call
+        });
+        self.history.calls().extend(borrowed);
         result
     }
 
@@ -269,8 +286,12 @@ impl Session {
 
     fn record_findings(&self, mut findings: Findings, exchange: &Arc<Exchange>) {
         findings.attach(exchange, &self.spec.name);
-        let violations = findings.violations.iter().cloned();
-        lock(&self.evidence).violations.extend(violations);
+        for violation in &mut findings.violations {
+            violation.failure.history = Some(self.history.clone());
+            // Blame compares exchanges by address, so its copy keeps the one of the record.
+            lock(&self.evidence).violations.push(violation.clone());
+            self.substantiate(&mut violation.failure);
+        }
         self.observe(Fact::Watched(findings));
     }
 
@@ -285,7 +306,10 @@ impl Session {
             other => other,
         };
         let evidence = mem::take(&mut *lock(&self.evidence));
-        let outcome = blame::outcome(&self.spec.requirement, result, &evidence.violations);
+        let mut outcome = blame::outcome(&self.spec.requirement, result, &evidence.violations);
+        if let Outcome::Fail(failures) = &mut outcome {
+            failures.iter_mut().for_each(|it| self.substantiate(it));
+        }
         Ended {
             is_inconclusive: timed && matches!(outcome, Outcome::NotTestable(_)),
             compares_interfaces: evidence.compares_interfaces,

@@ -9,9 +9,13 @@ use aws_lc_rs::digest::{SHA256, digest};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
-use super::{headline::Headline, replay};
+use super::{
+    headline::Headline,
+    prose::{self, Links, Prose},
+    replay::{self, Advice},
+};
 use crate::engine::{
-    Exit, Failure, RunResult,
+    Exit, Failure, Replay, RunResult,
     tally::{Status, Tally},
     text::{brief, clip, printable},
     verdict::Standing,
@@ -131,7 +135,7 @@ struct Facts(Vec<Fact>);
 
 struct Fact {
     name: &'static str,
-    value: String,
+    value: Prose,
     /// It can be copied to a shell.
     is_command: bool,
 }
@@ -144,17 +148,24 @@ impl Facts {
         facts.text("expected", Some(&failure.expected));
         facts.text("got", Some(&failure.got));
         facts.text("note", failure.note.as_deref());
-        let exchange = failure.exchange.as_deref();
-        facts.command(
-            "replay",
-            exchange.and_then(|one| replay::command_in(run, one)),
-        );
+        match replay::advice(run, failure) {
+            Some(Advice::Command(command)) => facts.command("replay", Some(command)),
+            Some(Advice::Words(words)) => facts.text("replay", Some(&words)),
+            None => {}
+        }
+        if let Replay::Script(path) = &failure.replay {
+            facts.0.push(Fact {
+                name: "script",
+                value: prose::link_to_file(path),
+                is_command: false,
+            });
+        }
         facts
     }
 
     fn text(&mut self, name: &'static str, value: Option<&str>) {
         let value = value.filter(|value| !value.is_empty());
-        let value = value.map(|value| printable(&clip(value, LONGEST_VALUE)));
+        let value = value.map(|value| prose::plain(&clip(value, LONGEST_VALUE)));
         self.0.extend(value.map(|value| Fact {
             name,
             value,
@@ -162,10 +173,19 @@ impl Facts {
         }));
     }
 
+    /// Why a trial did not pass or fail, which may name other requirements.
+    fn reason(&mut self, links: &Links, reason: Option<&str>) {
+        self.0.extend(reason.map(|reason| Fact {
+            name: "reason",
+            value: links.plain(&clip(reason, LONGEST_VALUE)),
+            is_command: false,
+        }));
+    }
+
     fn command(&mut self, name: &'static str, value: Option<String>) {
         self.0.extend(value.map(|value| Fact {
             name,
-            value,
+            value: prose::plain(&value),
             is_command: true,
         }));
     }

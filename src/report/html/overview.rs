@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{Facts, Frame, Mark};
 use crate::{
     engine::{
-        Level, RunResult,
+        Level, RunResult, TrialResult,
         tally::{Counts, Row, Status, Tally},
         text::{brief, clip, count, printable, printable_lines},
         verdict::Standing,
@@ -19,30 +19,47 @@ use crate::{
     report::{
         findings::{self, Broken},
         gaps,
+        prose::{self, Links, Prose},
         table::{self, Cell},
     },
 };
 
 /// The trial page has every failure; this one is for deciding where to start.
 const FINDINGS_SHOWN: usize = 5;
+const IDS_SHOWN: usize = 40;
 const CARD_LINES_SHOWN: usize = 12;
 const LONGEST_CARD: usize = 256 * 1024;
 
 pub fn write(run: &RunResult, out: &mut dyn Write) -> io::Result<()> {
     let tally = Tally::of(run);
-    let mut levels = Level::ALL.map(|level| (level, tally.level(level))).to_vec();
-    levels.retain(|(_, counts)| counts.total() > 0);
-    let overall = tally.overall();
-    let filters = [
-        (Status::Fail, overall.failed),
-        (Status::NotTested, overall.not_tested),
-        (Status::Pass, overall.passed),
-        (Status::Skipped, overall.skipped),
-    ];
+    let links = Links::new(&tally, "");
+    let levels = Level::ALL.map(|level| {
+        let rows = tally.rows.iter().filter(|row| row.level == level);
+        let trials = rows.flat_map(|row| row.trials.iter().copied());
+        let tone = worst_failure(run, trials).map_or("bad", |(mark, _)| mark.tone);
+        (level, tally.level(level), tone)
+    });
+    let levels = Vec::from_iter(
+        levels
+            .into_iter()
+            .filter(|(_, counts, _)| counts.total() > 0),
+    );
+    let sections = sections(run, &tally, &links);
+    let failing = [Standing::Failed, Standing::Warned, Standing::Known].map(Mark::of_standing);
+    let others = [Status::NotTested, Status::Pass, Status::Skipped].map(Mark::of_status);
+    let lines = || sections.iter().flat_map(|section| &section.lines);
+    let filters = failing.into_iter().chain(others).filter_map(|mark| {
+        let number = lines().filter(|line| line.mark.key == mark.key).count();
+        let mut cells = lines().flat_map(|line| line.cells.iter().flatten());
+        let is_rare = matches!(mark.key, "warned" | "known");
+        (!is_rare || cells.any(|(cell, _)| cell.key == mark.key)).then_some((mark, number))
+    });
+    let filters = Vec::from_iter(filters);
+    let without_trials = gaps::without_trials_naming(run, &tally, IDS_SHOWN);
     let fixed = Standing::Fixed.trials(run);
     let page = Overview {
         frame: Frame::of(run, &tally),
-        kit_errors: reasons(run, Standing::KitError),
+        kit_errors: reasons(run, Standing::KitError, &links),
         fixed: fixed.map(|trial| printable(&trial.spec.name)).collect(),
         fixes: findings::broken(run, &tally)
             .iter()
@@ -50,15 +67,13 @@ pub fn write(run: &RunResult, out: &mut dyn Write) -> io::Result<()> {
             .collect(),
         levels,
         table: table::levels_by_transport(&tally),
-        gaps: reasons(run, Standing::NotTestable),
-        without_trials: gaps::without_trials(run, &tally),
+        gaps: reasons(run, Standing::NotTestable, &links),
+        without_trials: without_trials.iter().map(|it| links.plain(it)).collect(),
         notes: run.notes.iter().map(|note| brief(note)).collect(),
         card: run.card.as_ref().map(Card::of),
-        filters: filters
-            .map(|(status, number)| (Mark::of_status(status), number))
-            .to_vec(),
-        total: overall.total(),
-        sections: sections(run, &tally),
+        filters,
+        total: tally.overall().total(),
+        sections,
     };
     page.write_into(out)
 }
@@ -67,13 +82,14 @@ pub fn write(run: &RunResult, out: &mut dyn Write) -> io::Result<()> {
 #[template(path = "overview.html")]
 struct Overview {
     frame: Frame,
-    kit_errors: Vec<(String, String)>,
+    kit_errors: Vec<(Prose, Prose)>,
     fixed: Vec<String>,
     fixes: Vec<Fix>,
-    levels: Vec<(Level, Counts)>,
+    /// With the tone of each one's failures.
+    levels: Vec<(Level, Counts, &'static str)>,
     table: Vec<Vec<Cell>>,
-    gaps: Vec<(String, String)>,
-    without_trials: Vec<String>,
+    gaps: Vec<(Prose, Prose)>,
+    without_trials: Vec<Prose>,
     notes: Vec<String>,
     card: Option<Card>,
     filters: Vec<(Mark, usize)>,
@@ -81,16 +97,35 @@ struct Overview {
     sections: Vec<Section>,
 }
 
+impl Overview {
+    /// The tone of the failures in a row of the table, which has headings and then a row a level.
+    fn tone_in_row(&self, row: &usize) -> &'static str {
+        let level = row.checked_sub(1).and_then(|index| self.levels.get(index));
+        level.map_or("bad", |(_, _, tone)| tone)
+    }
+}
+
 /// Each reason, and the trials that it affects.
-fn reasons(run: &RunResult, standing: Standing) -> Vec<(String, String)> {
+fn reasons(run: &RunResult, standing: Standing, links: &Links) -> Vec<(Prose, Prose)> {
     let gaps = gaps::grouped(run, standing).into_iter();
-    gaps.map(|gap| (brief(gap.reason), gap.extent())).collect()
+    let texts = gaps.map(|gap| (brief(gap.reason), gap.extent_naming(IDS_SHOWN)));
+    (texts.map(|(reason, extent)| (links.plain(&reason), links.plain(&extent)))).collect()
+}
+
+/// The most urgent of the failures among these trials, so that one that does not block is no "Fail".
+fn worst_failure<'a>(
+    run: &RunResult,
+    trials: impl Iterator<Item = &'a TrialResult>,
+) -> Option<(Mark, &'a TrialResult)> {
+    let failed = trials.filter(|trial| Status::of(&trial.outcome) == Status::Fail);
+    let worst = failed.min_by_key(|trial| Standing::of(run, trial))?;
+    Some((Mark::of_standing(Standing::of(run, worst)), worst))
 }
 
 struct Fix {
     mark: Mark,
     id: String,
-    summary: String,
+    summary: Prose,
     transports: String,
     citation: String,
     link: Option<String>,
@@ -118,7 +153,7 @@ impl Fix {
         Self {
             mark: Mark::of_standing(broken.standing),
             id: printable(row.id),
-            summary: printable(row.summary),
+            summary: prose::with_code(row.summary),
             transports: printable(&broken.transports.join(", ")),
             citation: printable(&findings::citation(run, row.id, row.level)),
             link: run.ledger.link(row.section),
@@ -180,15 +215,15 @@ struct Section {
 
 struct Line {
     id: String,
-    summary: String,
+    summary: Prose,
     level: Level,
     mark: Mark,
-    reason: Option<String>,
+    reason: Option<Prose>,
     /// By transport: the result, and the trial that decided it.
     cells: Vec<Option<(Mark, String)>>,
 }
 
-fn sections(run: &RunResult, tally: &Tally) -> Vec<Section> {
+fn sections(run: &RunResult, tally: &Tally, links: &Links) -> Vec<Section> {
     let mut sections = BTreeMap::new();
     for row in &tally.rows {
         // By number, so that 3.1.10 follows 3.1.9; appendices and users' own rules come last.
@@ -202,7 +237,7 @@ fn sections(run: &RunResult, tally: &Tally) -> Vec<Section> {
             link: run.ledger.link(row.section),
             lines: Vec::new(),
         });
-        section.lines.push(line(run, tally, row));
+        section.lines.push(line(run, tally, row, links));
     }
     sections.into_values().collect()
 }
@@ -220,20 +255,26 @@ fn heading(run: &RunResult, section: &str) -> String {
     }
 }
 
-fn line(run: &RunResult, tally: &Tally, row: &Row) -> Line {
+fn line(run: &RunResult, tally: &Tally, row: &Row, links: &Links) -> Line {
     let cell = |transport: &&str| {
         let status = row.status_on(transport)?;
-        let decisive = row
-            .trials_on(transport)
-            .find(|trial| Status::of(&trial.outcome) == status)?;
-        Some((Mark::of_status(status), printable(&decisive.spec.name)))
+        let (mark, decisive) = worst_failure(run, row.trials_on(transport)).or_else(|| {
+            let mut trials = row.trials_on(transport);
+            let decisive = trials.find(|trial| Status::of(&trial.outcome) == status)?;
+            Some((Mark::of_status(status), decisive))
+        })?;
+        Some((mark, printable(&decisive.spec.name)))
     };
+    let failure = worst_failure(run, row.trials.iter().copied());
     Line {
         id: printable(row.id),
-        summary: printable(row.summary),
+        summary: links.with_code(row.summary),
         level: row.level,
-        mark: Mark::of_status(row.status()),
-        reason: gaps::why_undecided(run, row).map(brief),
+        mark: failure.map_or(Mark::of_status(row.status()), |(mark, _)| mark),
+        reason: gaps::why_undecided(run, row).map(|reason| match row.untestable {
+            Some(ours) if ours == reason => links.with_code(reason),
+            _ => links.plain(&brief(reason)),
+        }),
         cells: tally.transports.iter().map(cell).collect(),
     }
 }

@@ -7,7 +7,7 @@ use std::{
     collections::HashMap,
     fmt,
     io::{self, Write},
-    ptr,
+    sync::Arc,
 };
 
 use askama::Template;
@@ -17,13 +17,17 @@ use super::{Facts, Frame, Mark};
 use crate::{
     engine::{
         Exchange, Level, RunResult, TrialResult,
+        place::Place,
         tally::{Row, Tally},
         text::printable,
         verdict::Standing,
     },
     report::{
-        evidence::{self, Evidence},
-        findings, headline, replay,
+        OVERVIEW,
+        evidence::Shown,
+        findings, headline,
+        prose::{self, Links, Prose},
+        replay,
     },
 };
 
@@ -36,11 +40,12 @@ pub fn write(run: &RunResult, out: &mut dyn Write) -> io::Result<()> {
     let mut store = Store {
         run,
         stored: Vec::new(),
-        places: HashMap::new(),
+        numbers: HashMap::new(),
     };
+    let links = Links::new(&tally, OVERVIEW);
     let trials = order
         .into_iter()
-        .map(|(row, trial)| Trial::of(run, row, trial, &mut store));
+        .map(|(row, trial)| Trial::of(row, trial, &links, &mut store));
     let standings = headline::standings(run)
         .into_iter()
         .filter(|(_, number)| *number > 0);
@@ -69,47 +74,46 @@ struct Trials<'a> {
 struct Trial {
     mark: Mark,
     name: String,
-    title: String,
+    requirement: String,
+    title: Prose,
     level: Level,
     transport: String,
     milliseconds: u128,
-    rule: String,
+    rule: Prose,
+    /// A link to the requirement.
+    row: Prose,
     citation: String,
     link: Option<String>,
     failures: Vec<FailureView>,
     facts: Facts,
-    /// Places in the store, separated by spaces.
+    /// Numbers in the store, separated by spaces.
     exchanges: String,
 }
 
 struct FailureView {
     facts: Facts,
-    /// The place in the store of the exchange that shows it, and where in that to look.
+    /// The number in the store of the exchange that shows it, and the place in that, as JSON.
     shown_by: Option<(usize, String)>,
 }
 
 impl Trial {
-    fn of<'a>(run: &RunResult, row: &Row, trial: &'a TrialResult, store: &mut Store<'a>) -> Self {
-        let mut places: Vec<usize> = trial.exchanges.iter().map(|one| store.add(one)).collect();
-        let mut failures = Vec::new();
+    fn of<'a>(row: &Row, trial: &'a TrialResult, links: &Links, store: &mut Store<'a>) -> Self {
+        let run = store.run;
+        let (mut failures, mut proofs) = (Vec::new(), Vec::new());
         for failure in trial.outcome.failures() {
-            let place = failure.exchange.as_deref().map(|exchange| {
-                // Redaction may have given the failure a copy of the trial's own exchange.
-                let own = trial
-                    .exchanges
-                    .iter()
-                    .map(|own| &**own)
-                    .find(|own| *own == exchange);
-                store.add_as_proof(own.unwrap_or(exchange))
-            });
-            places.extend(place.filter(|place| !places.contains(place)));
+            let place = Place::of(failure);
+            let proof = Shown::as_proof(failure, place.as_ref());
+            let number = proof.map(|proof| store.add_proof(proof, &proofs));
+            proofs.extend(number);
+            let mark = printable(&serde_json::to_string(&place).unwrap_or_default());
             failures.push(FailureView {
                 facts: Facts::of(run, failure),
-                shown_by: place.map(|place| (place, printable(&failure.at))),
+                shown_by: number.map(|number| (number, mark)),
             });
         }
+        let numbers = store.add_traffic(trial, &proofs);
         let mut facts = Facts(Vec::new());
-        facts.text("reason", trial.outcome.reason());
+        facts.reason(links, trial.outcome.reason());
         facts.text("known", trial.known.as_deref());
         for note in &trial.notes {
             facts.text("note", Some(note));
@@ -120,67 +124,109 @@ impl Trial {
                 findings::rerun(run, row.id, &findings::distinct(&[trial])),
             );
         }
-        let places: Vec<String> = places.iter().map(usize::to_string).collect();
+        let numbers: Vec<String> = numbers.iter().map(usize::to_string).collect();
         Self {
             mark: Mark::of_standing(Standing::of(run, trial)),
             name: printable(&trial.spec.name),
-            title: printable(&trial.spec.title),
+            requirement: printable(row.id),
+            title: prose::with_code(&trial.spec.title),
             level: trial.spec.level,
             transport: printable(&trial.spec.transport),
             milliseconds: trial.duration.as_millis(),
-            rule: printable(row.summary),
+            rule: links.with_code(row.summary),
+            row: links.to(row.id),
             citation: printable(&findings::citation(run, row.id, row.level)),
             link: run.ledger.link(row.section),
             failures,
             facts,
-            exchanges: places.join(" "),
+            exchanges: numbers.join(" "),
         }
     }
 }
 
-/// The exchanges of all trials, each once, with how many bytes of it to keep.
+/// The exchanges of all trials. Those that several share are there once.
 struct Store<'a> {
     run: &'a RunResult,
-    stored: Vec<(&'a Exchange, usize)>,
-    places: HashMap<*const Exchange, usize>,
+    stored: Vec<Stored<'a>>,
+    numbers: HashMap<*const Exchange, usize>,
+}
+
+enum Stored<'a> {
+    Shown(Shown<'a>),
+    /// A call that another trial made, and that led to a failure of this one.
+    LeadUp(Arc<Exchange>),
 }
 
 impl<'a> Store<'a> {
-    fn add(&mut self, exchange: &'a Exchange) -> usize {
-        *self
-            .places
-            .entry(ptr::from_ref(exchange))
-            .or_insert_with(|| {
-                self.stored.push((exchange, evidence::FOR_CONTEXT));
-                self.stored.len() - 1
-            })
+    fn add(&mut self, address: *const Exchange, stored: Stored<'a>) -> usize {
+        *self.numbers.entry(address).or_insert_with(|| {
+            self.stored.push(stored);
+            self.stored.len() - 1
+        })
     }
 
-    fn add_as_proof(&mut self, exchange: &'a Exchange) -> usize {
-        let place = self.add(exchange);
-        self.stored[place].1 = evidence::FOR_FAILURE;
-        place
+    fn exchange(&self, number: usize) -> &Exchange {
+        match &self.stored[number] {
+            Stored::Shown(shown) => shown.original,
+            Stored::LeadUp(exchange) => exchange,
+        }
+    }
+
+    /// `earlier` are the trial's other proofs, which may be copies of this one.
+    fn add_proof(&mut self, proof: Shown<'a>, earlier: &[usize]) -> usize {
+        let mut copies = earlier.iter().filter(|_| !proof.is_cut_around_a_place());
+        if let Some(number) = copies.find(|number| self.exchange(**number) == proof.original) {
+            return *number;
+        }
+        self.stored.push(Stored::Shown(proof));
+        self.stored.len() - 1
+    }
+
+    /// The numbers of all that a trial shows, with each proof in the place of its call.
+    fn add_traffic(&mut self, trial: &'a TrialResult, proofs: &[usize]) -> Vec<usize> {
+        let failures = trial.outcome.failures().iter();
+        let histories = failures.filter_map(|failure| failure.history.as_ref());
+        let mut numbers = Vec::new();
+        for call in histories.flat_map(|history| history.calls().clone()) {
+            let is_it = |other: &Exchange| other.is_same_call(&call.exchange);
+            let mut listed = numbers.iter().chain(proofs).map(|it| self.exchange(*it));
+            if !listed.any(is_it) && !trial.exchanges.iter().any(|own| is_it(own)) {
+                numbers.push(self.add(Arc::as_ptr(&call.exchange), Stored::LeadUp(call.exchange)));
+            }
+        }
+        let mut unlisted = proofs.to_vec();
+        unlisted.sort_unstable();
+        unlisted.dedup();
+        for own in &trial.exchanges {
+            let before = numbers.len();
+            numbers.extend(unlisted.extract_if(.., |it| self.exchange(*it).is_same_call(own)));
+            if numbers.len() == before {
+                numbers.push(self.add(Arc::as_ptr(own), Stored::Shown(Shown::as_context(own))));
+            }
+        }
+        numbers.extend(unlisted);
+        numbers
     }
 }
 
 #[derive(Serialize)]
-struct Stored<'a> {
-    exchange: Evidence<'a>,
+struct Line<'a> {
+    exchange: &'a Shown<'a>,
     replay: Option<String>,
 }
 
 /// A line of JSON for each exchange, in which no `<` is left to end the element that holds them.
 impl fmt::Display for Store<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for &(exchange, limit) in &self.stored {
-            let whole = exchange.request.body.len() <= limit;
-            let stored = Stored {
-                exchange: Evidence::of(exchange, limit),
-                replay: whole
-                    .then(|| replay::command_in(self.run, exchange))
-                    .flatten(),
+        for stored in &self.stored {
+            let exchange = match stored {
+                Stored::Shown(shown) => shown,
+                Stored::LeadUp(exchange) => &Shown::as_context(exchange),
             };
-            let json = serde_json::to_string(&stored).map_err(|_| fmt::Error)?;
+            let replay = (exchange.has_whole_request())
+                .then(|| replay::command_in(self.run, exchange.original))
+                .flatten();
+            let json = serde_json::to_string(&Line { exchange, replay }).map_err(|_| fmt::Error)?;
             writeln!(f, "{}", json.replace('<', "\\u003c"))?;
         }
         Ok(())

@@ -144,10 +144,15 @@ fn check_requirements(run: &RunResult, written: &Written) {
             .trials
             .iter()
             .filter(|trial| trial.spec.requirement == *id);
-        let outcomes: Vec<&Outcome> = own.map(|trial| &trial.outcome).collect();
+        let outcomes: Vec<&Outcome> = own.clone().map(|trial| &trial.outcome).collect();
         let inapplicable = |outcome: &&Outcome| matches!(outcome, Outcome::NotApplicable(_));
         let (status, shown) = if outcomes.contains(&&sample::fail()) {
-            ("FAIL", "failed")
+            let standings = own.map(|trial| expected(run, trial).0).collect::<Vec<_>>();
+            let mut by_urgency = ["failed", "warned", "known"].into_iter();
+            (
+                "FAIL",
+                by_urgency.find(|it| standings.contains(it)).unwrap(),
+            )
         } else if outcomes.contains(&&Outcome::Pass) {
             ("PASS", "passed")
         } else if !outcomes.is_empty() && outcomes.iter().all(inapplicable) {
@@ -190,7 +195,7 @@ fn check_requirements(run: &RunResult, written: &Written) {
         assert!(panel.contains(&format!(
             "<b>{compatibility}</b> compatible at <b>{coverage}</b>"
         )));
-        assert!(panel.contains(&format!(
+        assert!(panel.replace(" unmet,", " failed,").contains(&format!(
             ">{passed} passed, {failed} failed, {untested} not tested, {skipped} not"
         )));
     }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Kit, Server};
+use crate::support::{Kit, Run, Server};
 
 /// Runs spend most of their time waiting, so several share a core.
 const RUNS_PER_CORE: usize = 4;
@@ -26,7 +26,7 @@ pub struct Switch {
     pub transports: Vec<String>,
     pub departs_from: Vec<String>,
     pub turns_on: Vec<String>,
-    kit_flags: Vec<String>,
+    pub kit_flags: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -58,6 +58,9 @@ pub struct Verdict {
     pub code: Option<i32>,
     pub output: String,
     pub report: Option<Value>,
+    pub run: Run,
+    /// The agent and its certificate stay, for replays.
+    _agent: (Server, Option<Certificate>),
 }
 
 impl Switch {
@@ -108,6 +111,8 @@ impl Switch {
             code: run.code,
             output: run.output(),
             report: report.map(|bytes| serde_json::from_slice(&bytes).unwrap()),
+            run,
+            _agent: (agent, tls),
         }
     }
 }

@@ -6,6 +6,8 @@
  * @typedef {{wire: string, label: string, request: Message & {method: string, url: string},
  *   response?: Message & {status: number}, events?: StreamEvent[], note?: string,
  *   duration_seconds: number, omitted_bytes?: number}} Exchange
+ * @typedef {{part: string, name?: string, event?: number, pointer?: string,
+ *   missing?: boolean | string | number}} Mark
  */
 
 const STORED = (document.getElementById("exchanges")?.textContent ?? "").split("\n");
@@ -37,19 +39,23 @@ function failureMark() {
 
 /** @param {HTMLElement} trial */
 function showExchanges(trial) {
+  if (trial.querySelector(".exchange")) return;
   const failures = all("[data-shown-by]", trial);
   for (const place of placesOf(trial)) {
     /** @type {{exchange: Exchange, replay: string | null}} */
     const { exchange, replay } = JSON.parse(STORED[Number(place)]);
-    const spots = failures.filter((one) => one.dataset.shownBy === place).map((one) => one.dataset.at ?? "");
-    const details = element("details", "exchange", summarise(exchange, spots.length > 0));
-    onceOpen(details, () => {
-      // A failure has its command beside it already.
-      details.append(showExchange(exchange, spots.length > 0 ? null : replay, spots));
-      for (const block of all("pre", details)) block.scrollTop = (all("mark", block)[0]?.offsetTop ?? 0) - 120;
-    });
-    details.toggleAttribute("open", spots.length > 0);
+    const own = failures.filter((one) => one.dataset.shownBy === place);
+    const marks = own.flatMap((one) => JSON.parse(one.dataset.mark ?? "null") ?? []);
+    const details = element("details", "exchange", summarise(exchange, own.length > 0));
     all(".inside", trial)[0].append(details);
+    if (own.length === 0) {
+      onceOpen(details, () => details.append(showExchange(exchange, replay, [])));
+      continue;
+    }
+    // A failure has its replay beside it already.
+    details.append(showExchange(exchange, null, marks));
+    details.toggleAttribute("open", true);
+    for (const block of all("pre", details)) block.scrollTop = (all("mark", block)[0]?.offsetTop ?? 0) - 120;
   }
 }
 
@@ -75,35 +81,27 @@ function layOutMessage(first, { headers, body }) {
   return { head: [{ text: first, path: null }, ...head], body: body ? layOut(body) : [] };
 }
 
-/**
- * Marks what a failure's `at` names: a place in an event or the body, a header, the status or the whole.
- * @type {(at: string, message: {head: Line[], body: Line[]}, events: Line[][]) => void}
- */
-function markSpot(at, { head, body }, events) {
-  const steps = stepsOf(at);
-  const event = steps[0] === "events" ? events[Number(steps[1])] : undefined;
-  if (event) {
-    if (!markPath(event, steps.slice(2))) event[0].note = "this event";
-    return;
+/** @type {(mark: Mark, message: {head: Line[], body: Line[]}, events: Line[][]) => void} */
+function markPlace({ part, name = "", event, pointer = "", missing }, { head, body }, events) {
+  if (part === "body" && typeof missing !== "boolean") {
+    markValue(event === undefined ? body : events[event], pointer, missing);
+  } else if (part === "header") {
+    const found = head.filter((line) => line.path?.[0] === name);
+    for (const line of found) line.note = "here";
+    if (missing && found.length === 0) head.push({ text: `${name}:`, path: [name], note: "missing" });
+  } else if (part !== "end") {
+    head[0].note = part === "method" ? "this method" : "here";
   }
-  if (markPath(body, steps) || events.some((lines) => markPath(lines, steps))) return;
-  const words = at.toLowerCase().split(/[\s.:]+/);
-  const header = head.find((line) => line.path && words.includes(line.path[0]));
-  const grpcStatus = head.find((line) => line.path?.[0] === "grpc-status");
-  const isCode = /^((http|grpc) )?(status|error)( code)?$/i.test(at);
-  const isWhole = /^(response|body)?$/.test(at);
-  const line = header ?? (isCode ? (grpcStatus ?? head[0]) : isWhole ? (body[0] ?? grpcStatus ?? head[0]) : undefined);
-  if (line) line.note = "here";
 }
 
-/** @type {(exchange: Exchange, replay: string | null, spots: string[]) => HTMLElement} */
-function showExchange(exchange, replay, spots) {
+/** @type {(exchange: Exchange, replay: string | null, marks: Mark[]) => HTMLElement} */
+function showExchange(exchange, replay, marks) {
   const { request, response, events = [], note, omitted_bytes } = exchange;
   const asked = layOutMessage(`${request.method} ${request.url}`, request);
   const answered = response && layOutMessage(`HTTP ${response.status}`, response);
   const stream = events.map((event) => layOut(event.data));
-  const judged = exchange.wire === "inbound" ? asked : (answered ?? { head: [], body: [] });
-  for (const at of spots) markSpot(at, judged, stream);
+  const judged = exchange.wire === "inbound" ? asked : answered;
+  if (judged) for (const mark of marks) markPlace(mark, judged, stream);
 
   /** @type {(title: string, message: {head: Line[], body: Line[]}) => HTMLElement[]} */
   const show = (title, { head, body }) => {
@@ -112,6 +110,9 @@ function showExchange(exchange, replay, spots) {
   };
   const answer = answered ? show("Response", answered) : [];
   if (events.length > 0) answer.push(element("h4", "", "Timeline"), showTimeline(exchange, stream));
+  if (marks.some((mark) => mark.part === "end")) {
+    answer.push(showLines([{ text: "nothing more came", path: null, note: "see what was expected" }]));
+  }
   const sides = element("div", "sides", element("div", "", ...show("Request", asked)));
   if (answer.length > 0) sides.append(element("div", "", ...answer));
 
@@ -133,6 +134,7 @@ function showTimeline({ wire, events = [], duration_seconds }, stream) {
   const span = Math.max(duration_seconds, events[events.length - 1].at_seconds) || 1;
   const list = element("ol", "timeline");
   for (const [index, event] of events.entries()) {
+    if (event.data === "…" && events[index - 1]?.data === "…") continue;
     const dot = element("i", "");
     dot.style.left = `${(100 * event.at_seconds) / span}%`;
     const isMarked = stream[index].some((line) => line.note !== undefined);

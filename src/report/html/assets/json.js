@@ -55,42 +55,39 @@ function layOut(text) {
   return lines;
 }
 
-/** @type {(at: string) => string[]} */
-function stepsOf(at) {
-  return at.match(/[^.[\]"]+/g) ?? [];
-}
-
 /** @type {(line: Line, path: string[]) => boolean} */
 function isWithin(line, path) {
-  return line.path !== null && path.every((step, index) => line.path?.[index] === step);
+  return line.path === null || path.every((step, index) => line.path?.[index] === step);
 }
 
 /**
- * Marks the value at `steps`, or the object from which it is missing. A failure's path starts at
- * the payload, which may sit one key down, in an envelope.
+ * Marks the value that a JSON Pointer names or, if it lacks a member, adds a line for that to it.
  * @param {Line[]} lines
- * @param {string[]} steps
- * @returns {boolean} whether there was such a place
+ * @param {string} pointer
+ * @param {string | number} [missing] a key or an index
  */
-function markPath(lines, steps) {
-  const envelopes = lines.filter((line) => line.path?.length === 1 && line.text.endsWith("{"));
-  const roots = [[], ...envelopes.map((line) => line.path ?? [])];
-  for (let depth = steps.length; depth > 0; depth--) {
-    for (const root of roots) {
-      const found = lines.filter((line) => isWithin(line, [...root, ...steps.slice(0, depth)]));
-      if (found.length === 0) continue;
-      if (depth === steps.length) for (const line of found) line.note ??= "";
-      found[0].note = depth === steps.length ? "here" : `no ${steps[depth]} in here`;
-      return true;
-    }
+function markValue(lines, pointer, missing) {
+  const path = pointer.split("/").slice(1).map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const found = lines.filter((line) => isWithin(line, path));
+  const last = found.at(-1);
+  if (!last) return;
+  if (missing === undefined) {
+    for (const line of found) line.note ??= "";
+    found[0].note = "here";
+    return;
   }
-  return false;
+  const name = typeof missing === "number" ? `[${missing}]` : JSON.stringify(missing);
+  const added = { text: "  ".repeat(path.length + 1) + name, path: [...path, String(missing)], note: "missing" };
+  if (found.length > 1) lines.splice(lines.indexOf(last), 0, added);
+  else last.note = `${name} is missing`;
 }
 
 /** @type {(lines: Line[], className?: string) => HTMLElement} */
 function showLines(lines, className = "") {
   const block = element("pre", className);
-  for (const { text, note } of lines) {
+  for (const [index, { text, note }] of lines.entries()) {
+    // The items of a list that are left out are there only to hold the others' indexes.
+    if (text.endsWith('"…",') && text === lines[index - 1]?.text) continue;
     if (note === undefined) block.append(`${visible(text)}\n`);
     else block.append(element("mark", "bad", visible(text), element("b", "", note && `  ← ${visible(note)}`)));
   }

@@ -60,10 +60,13 @@ class Filters {
     this.items = all("[data-result]");
     /** @type {Map<HTMLElement, string>} */
     this.texts = new Map();
+    this.requirements = new Set(this.items.map((item) => item.dataset.requirement?.toLowerCase()));
     const asked = new URLSearchParams(location.search);
     for (const name of Filters.NAMES) this.field(name).value = asked.get(name) ?? "";
     this.form.hidden = false;
-    this.form.addEventListener("input", () => this.apply());
+    this.form.addEventListener("input", () => this.change());
+    // After a step back, the browser may fill in the form once more.
+    addEventListener("pageshow", () => this.apply());
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.step(1);
@@ -87,6 +90,16 @@ class Filters {
   }
 
   /**
+   * A requirement's ID finds that requirement, not all that mention it.
+   * @param {HTMLElement} item
+   * @param {string} word
+   */
+  has(item, word) {
+    if (this.requirements.has(word)) return item.dataset.requirement?.toLowerCase() === word;
+    return this.textOf(item).includes(word);
+  }
+
+  /**
    * With a transport chosen, a requirement is judged on that transport alone.
    * @param {HTMLElement} item
    * @param {string} transport
@@ -103,7 +116,7 @@ class Filters {
     const matches = [];
     for (const item of this.items) {
       const own = this.resultOf(item, transport);
-      const fits = (!level || item.dataset.level === level) && words.every((word) => this.textOf(item).includes(word));
+      const fits = (!level || item.dataset.level === level) && words.every((word) => this.has(item, word));
       if (own && fits) matches.push(own);
       item.hidden = !(own && fits && (!result || own === result));
     }
@@ -118,9 +131,37 @@ class Filters {
     output.value = `${shown} of ${this.items.length} ${output.dataset.noun}`;
   }
 
+  /** Applies the filters, and puts them in the address, for links and for the way back. */
+  change() {
+    this.apply();
+    const address = new URL(location.href);
+    const values = Filters.NAMES.map((name) => [name, this.field(name).value]);
+    address.search = String(new URLSearchParams(values.filter(([, value]) => value)));
+    const id = linkedId();
+    // Following the link again would clear the filters that hide its row.
+    if (this.items.some((item) => item.hidden && item.id === id)) address.hash = "";
+    try {
+      history.replaceState(null, "", address);
+    } catch {
+      // A sandboxed viewer has no address of its own.
+    }
+  }
+
   clear() {
     this.form.reset();
-    this.apply();
+    this.change();
+  }
+
+  /**
+   * The link to the trial behind a requirement's row: on the chosen transport, or with its result.
+   * @param {HTMLElement} row
+   */
+  trialOf(row) {
+    const transport = this.field("transport").value;
+    const cell = all("[data-transport]", row).find(({ dataset }) =>
+      transport ? dataset.transport === transport : dataset.resultOn === row.dataset.result,
+    );
+    return cell?.querySelector("a");
   }
 
   /**
@@ -144,25 +185,44 @@ function offerKeys(filters) {
     else if (target.matches("input[type=search], select")) return;
     else if (event.key === "/") filters.field("search").focus();
     else if (event.key === "j" || event.key === "k") filters.step(event.key === "j" ? 1 : -1);
-    else if (event.key === "Enter" && target.matches("tr")) (all("a.bad", target)[0] ?? all("a", target)[0])?.click();
+    else if (event.key === "Enter" && target.matches("tr")) filters.trialOf(target)?.click();
     else return;
     event.preventDefault();
   });
 }
 
+function linkedId() {
+  return new URLSearchParams(`id=${location.hash.slice(1)}`).get("id");
+}
+
+/**
+ * Shows a row's top or, if its first mark would then be out of sight, that mark.
+ * @param {HTMLElement} item
+ */
+function reveal(item) {
+  item.scrollIntoView();
+  const mark = item.querySelector("mark")?.getBoundingClientRect();
+  if (mark && mark.bottom > innerHeight) scrollBy(0, mark.top - innerHeight / 2);
+}
+
 /** @param {Filters} filters */
 function followLink(filters) {
-  const id = new URLSearchParams(`id=${location.hash.slice(1)}`).get("id");
+  const id = linkedId();
   const item = filters.items.find((candidate) => candidate.id === id);
   if (!item) return;
   if (item.hidden) filters.clear();
-  if (item instanceof HTMLDetailsElement) item.open = true;
+  if (item instanceof HTMLDetailsElement) {
+    item.open = true;
+    showExchanges(item);
+  }
   const focus = () => (item.querySelector("summary") ?? item).focus({ preventScroll: true });
   focus();
   // While a page loads, the browser moves the focus to the link's target after this has run.
   item.tabIndex = -1;
   item.addEventListener("focus", focus, { once: true });
-  item.scrollIntoView();
+  reveal(item);
+  // It scrolls there too.
+  if (document.readyState !== "complete") addEventListener("load", () => setTimeout(reveal, 0, item));
 }
 
 addEventListener("DOMContentLoaded", () => {
