@@ -76,6 +76,15 @@ fn the_right_error_proves_nothing_if_a_valid_request_gets_it_too() {
 }
 
 #[test]
+fn one_valid_request_that_succeeds_is_enough() {
+    let run = run(
+        &["--fault", "waiting-task-has-no-queue"],
+        &["STREAM-SUB-004"],
+    );
+    assert_eq!(run.exits(0).status("STREAM-SUB-004"), "PASS");
+}
+
+#[test]
 fn with_no_live_task_an_error_counts_only_if_it_depends_on_the_task() {
     let (echo, name) = (["--variant", "echo-only"], "subscribe-to-finished-task");
     assert_eq!(run(&echo, &[name]).status("STREAM-SUB-003"), "PASS");

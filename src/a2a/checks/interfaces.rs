@@ -1,6 +1,7 @@
 //! Checks whether the card tells the truth about where and how the agent is served (§5.2, §8.3, §11.5).
 
 use serde_json::json;
+use tokio::time::timeout;
 
 use super::{ensure, failure, untestable};
 use crate::{
@@ -65,10 +66,12 @@ pub async fn no_undeclared_binding(session: &Session) -> Result<(), Halt> {
     let answers =
         futures_util::future::join_all(probes.map(|(binding, address, client)| async move {
             // What is not served there may well never answer.
-            let record = tokio::time::timeout(session.grace(), client.call(&unknown_task())).await;
+            let record = timeout(session.grace(), client.call(&unknown_task())).await;
             (binding, address, record)
         }));
-    for (binding, address, record) in answers.await {
+    let answers = answers.await;
+    let met_silence = answers.iter().any(|(.., record)| record.is_err());
+    for (binding, address, record) in answers {
         let Ok(record) = record else { continue };
         session.keep(&record.exchange);
         if record
@@ -85,6 +88,17 @@ pub async fn no_undeclared_binding(session: &Session) -> Result<(), Halt> {
             )
             .into());
         }
+    }
+    // Silence shows that nothing is there only if what is there answers promptly.
+    let control = unknown_task();
+    if met_silence
+        && timeout(session.grace() / 2, known.call(&control))
+            .await
+            .is_err()
+    {
+        let reason =
+            "the agent is too slow to tell a silent address from a busy one; raise --timeout";
+        return Err(Halt::Inconclusive(reason.into()));
     }
     Ok(())
 }

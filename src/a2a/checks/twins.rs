@@ -158,18 +158,29 @@ async fn twin(session: &Session, operation: Operation) -> Result<Twin, Halt> {
             _ if operation.sends_message() => {
                 session.message(operation, Intent::COMPLETE, json!({}))
             }
-            _ => return or_no_task(session, on_a_task(session, operation).await),
+            _ => return or_no_task(session, on_any_task(session, operation).await),
         };
         Ok(judged(session.call(call).await?))
     };
     session.once(operation.name(), Box::pin(work)).await
 }
 
-async fn on_a_task(session: &Session, operation: Operation) -> Result<Twin, Halt> {
-    let state = match operation {
-        Operation::GetTask => Given::SharedTask,
-        _ => Given::LiveTask,
-    };
+async fn on_any_task(session: &Session, operation: Operation) -> Result<Twin, Halt> {
+    if operation == Operation::GetTask {
+        return on_a_task(session, operation, Given::SharedTask).await;
+    }
+    let twin = on_a_task(session, operation, Given::LiveTask).await?;
+    if matches!(twin, Twin::Served) {
+        return Ok(twin);
+    }
+    // That was a waiting task if there is one, and some agents serve only those that run.
+    match on_a_task(session, operation, Given::RunningTask).await {
+        Ok(Twin::Served) => Ok(Twin::Served),
+        _ => Ok(twin),
+    }
+}
+
+async fn on_a_task(session: &Session, operation: Operation, state: Given) -> Result<Twin, Halt> {
     let task = fixtures::given(session, state, json!({})).await?;
     let id = text(&task, "id");
     let mut call = call_on(session, operation, id);

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::a2a::{
     agent::{
-        call::{Call, Events, Reply},
+        call::{Call, Error, Events, Reply},
         catalog::{Fault, fault},
         json::{set, state_of, take, text},
         setup::{Memory, Setup},
@@ -93,6 +93,14 @@ pub const FAULTS: &[Fault] = &[
     fault("STREAM-ORDER-005", "hang-up-cancels-task", "When a client hangs up, its task is canceled", |agent| per_task(agent, cancel_on_hang_up)),
     fault("STREAM-ORDER-004", "senders-hang-up-cancels-task", "When the sender hangs up, the task is canceled under its subscribers", |agent| {
         per_task(agent, |id, events, call, next| if call.operation.sends_message() { cancel_on_hang_up(id, events, call, next) } else { events });
+    }),
+    fault("STREAM-SUB-001", "waiting-task-has-no-queue", "Subscribing to a task that waits for input gives TaskNotFoundError", |agent| {
+        agent.around(SUBSCRIBE, |call, next| async move {
+            if state::is_interrupted(state_of(&next.task(&call).await?)) {
+                return Err(Error::no_task(call.task_id()));
+            }
+            next.run(call).await
+        });
     }),
     fault("STREAM-SUB-001", "subscribe-not-implemented", "The card declares streaming, and no task can be subscribed to", |agent| {
         agent.refuse(SUBSCRIBE, UnsupportedOperation, |_| true);
