@@ -14,14 +14,14 @@ failures:
     reason: >-
       A2A-Version 1.0.7 is refused, although a patch number plays no part (§3.6).
       Replay: agent-tck --sut-host URL VER-CLIENT-002
+  - requirement: CORE-ERR-006
+    reason: >-
+      A negative historyLength is taken (§3.3.2).
+      Replay: agent-tck --sut-host URL CORE-ERR-006
   - requirement: CORE-ERR-002
     reason: >-
-      A negative historyLength is taken; in JSON so is an unknown role (§3.3.2).
+      In JSON, an unknown role is taken (§3.3.2).
       Replay: agent-tck --sut-host URL CORE-ERR-002
-  - requirement: CORE-LIST-012
-    reason: >-
-      ListTasks takes a negative historyLength (§3.3.2).
-      Replay: agent-tck --sut-host URL CORE-LIST-012
   - requirement: CORE-LIST-015
     reason: >-
       A pageSize of 0 is taken as the default (§6.5).

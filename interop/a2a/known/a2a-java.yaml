@@ -28,10 +28,10 @@ failures:
     reason: >-
       Listed tasks have an empty artifacts field in place of none (§3.1.4).
       Replay: agent-tck --sut-host URL --transport http_json CORE-LIST-005
-  - requirement: CORE-LIST-008
+  - requirement: CORE-LIST-019
     reason: >-
       statusTimestampAfter leaves out a task updated at exactly that time (§3.1.4).
-      Replay: agent-tck --sut-host URL CORE-LIST-008
+      Replay: agent-tck --sut-host URL CORE-LIST-019
   - requirement: CORE-HIST-001
     transport: jsonrpc
     reason: >-

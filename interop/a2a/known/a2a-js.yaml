@@ -6,28 +6,22 @@ failures:
     reason: >-
       A2A-Version 1.0.7 is refused, although a patch number plays no part (§3.6).
       Replay: agent-tck --sut-host URL VER-CLIENT-002
+  - requirement: CORE-ERR-006
+    reason: >-
+      A negative historyLength is taken (§3.3.2).
+      Replay: agent-tck --sut-host URL CORE-ERR-006
   - requirement: CORE-ERR-002
     reason: >-
-      A negative historyLength is taken; in JSON so are an unknown role, parts that are no list and a part with two contents (§3.3.2).
+      In JSON, an unknown role, parts that are no list and a part with two contents are taken (§3.3.2).
       Replay: agent-tck --sut-host URL CORE-ERR-002
   - requirement: CORE-ERR-003
     reason: >-
       A message without parts or role, and a webhook without a URL or IDs, are taken (§5.7).
       Replay: agent-tck --sut-host URL CORE-ERR-003
-  - requirement: CORE-LIST-008
+  - requirement: CORE-LIST-019
     reason: >-
       statusTimestampAfter leaves out a task updated at exactly that time (§3.1.4).
-      Replay: agent-tck --sut-host URL CORE-LIST-008
-  - requirement: CORE-LIST-012
-    transport: jsonrpc
-    reason: >-
-      ListTasks takes a negative historyLength (§3.3.2).
-      Replay: agent-tck --sut-host URL --transport jsonrpc CORE-LIST-012
-  - requirement: CORE-LIST-012
-    transport: grpc
-    reason: >-
-      ListTasks takes a negative historyLength (§3.3.2).
-      Replay: agent-tck --sut-host URL --transport grpc CORE-LIST-012
+      Replay: agent-tck --sut-host URL CORE-LIST-019
   - requirement: JSONRPC-ERR-005
     reason: >-
       A bad envelope gives -32602 or -32700, not -32600 (§9.5).

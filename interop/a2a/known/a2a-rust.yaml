@@ -26,10 +26,10 @@ failures:
     reason: >-
       A later minor version than the card declares is served (§3.6.2).
       Replay: agent-tck --sut-host URL VER-SERVER-004
-  - requirement: CORE-ERR-002
+  - requirement: CORE-ERR-006
     reason: >-
       A negative historyLength is taken (§3.3.2).
-      Replay: agent-tck --sut-host URL CORE-ERR-002
+      Replay: agent-tck --sut-host URL CORE-ERR-006
   - requirement: CORE-ERR-003
     reason: >-
       A send without a message, or without its parts, role or ID, is run; so is deleting a webhook without IDs (§5.7).
@@ -42,13 +42,13 @@ failures:
     reason: >-
       Listed tasks have their artifacts although none were asked for (§3.1.4).
       Replay: agent-tck --sut-host URL CORE-LIST-005
-  - requirement: CORE-LIST-008
+  - requirement: CORE-LIST-019
     reason: >-
       statusTimestampAfter leaves out a task updated at exactly that time (§3.1.4).
-      Replay: agent-tck --sut-host URL CORE-LIST-008
+      Replay: agent-tck --sut-host URL CORE-LIST-019
   - requirement: CORE-LIST-012
     reason: >-
-      ListTasks takes a negative pageSize or historyLength (§3.3.2).
+      ListTasks takes a negative pageSize (§3.3.2).
       Replay: agent-tck --sut-host URL CORE-LIST-012
   - requirement: CORE-LIST-015
     reason: >-
