@@ -61,6 +61,8 @@ pub struct Exchange {
     pub request: Request,
     pub response: Option<Response>,
     pub events: Vec<Event>,
+    /// The indexes, in order, of events such as heartbeats, which a failure's path does not count.
+    pub passed_over: Vec<usize>,
     /// Why the exchange is not whole: a timeout, a broken connection, a limit, a cut.
     pub note: Option<String>,
     /// When the request left, if the kit sent it.

@@ -91,6 +91,9 @@ impl Search<'_> {
             return Some(self.header(name));
         }
         if let Some((index, rest)) = indexed(at, "events") {
+            let passed_over = self.exchange.passed_over.iter();
+            let index =
+                passed_over.fold(index, |index, other| index + usize::from(*other <= index));
             let is_one_body = index == 0 && self.exchange.events.is_empty();
             return Some(match self.exchange.events.get(index) {
                 Some(_) => self.value(Some(index), rest),

@@ -190,6 +190,14 @@ impl Recorder {
         });
     }
 
+    /// Says that the last event is none of the protocol's.
+    pub fn pass_over_event(&self) {
+        self.write(|recording| {
+            let last = recording.events_seen.checked_sub(1);
+            recording.exchange.passed_over.extend(last);
+        });
+    }
+
     /// A stream lasts until its close, which may come long after its last event.
     pub fn closed(&self) {
         self.write(|_| ());

@@ -42,6 +42,25 @@ fn a_greeting_in_a_stream_only_warns() {
 }
 
 #[test]
+fn a_greeting_does_not_move_the_mark_of_a_later_failure() {
+    let agent = Server::reference(&[
+        "--fault",
+        "stream-greets",
+        "--fault",
+        "stream-appends-to-nothing",
+    ]);
+    let selection = ["--transport", "http_json", "CORE-STREAM-012"];
+    let report = Kit::new().against(&agent).args(selection).run().report();
+    let failure = &report["trials"][0]["failures"][0];
+    let marked = failure["mark"]["event"].as_u64().unwrap() as usize;
+    let data = &failure["exchange"]["events"][marked]["data"];
+    assert!(
+        data.as_str().unwrap().contains(r#""append":true"#),
+        "{data}"
+    );
+}
+
+#[test]
 fn an_empty_stream_is_called_that_once() {
     let agent = Server::reference(&["--fault", "stream-is-empty"]);
     let users = ["CORE-STREAM-001", "CORE-STREAM-011", "DM-SERIAL-008"];

@@ -205,7 +205,7 @@ async fn read_events(
                 let (expected, got) = flaw.expected_and_got();
                 progress.answer(|answer| answer.flaw(place(event), expected, got));
             }
-            Frame::Event(heard) if is_heartbeat(&heard) => {}
+            Frame::Event(heard) if is_heartbeat(&heard) => progress.recorder.pass_over_event(),
             Frame::Event(Event { name, data, .. }) => {
                 let parsed = parse(&data, events.response.allowance())?;
                 if let Some(name) = name.as_deref()
@@ -218,6 +218,7 @@ async fn read_events(
                             data: excerpt(&data, QUOTED),
                         });
                     });
+                    progress.recorder.pass_over_event();
                     continue;
                 }
                 index += 1;
