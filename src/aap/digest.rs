@@ -38,12 +38,19 @@ impl Digest {
     #[inline]
     pub(crate) fn from_hex(text: &[u8]) -> Option<Self> {
         let mut hex: [u8; 64] = text.try_into().ok()?;
-        // With no early exit, this compiles to a few vector instructions.
+        const ONES: u64 = u64::MAX / 0xff;
+        // Eight bytes at once: this sets the top bit of each ASCII byte that lies in the range.
+        let within = |word: u64, low: u8, high: u8| {
+            let from = |least: u8| word.wrapping_add(ONES * u64::from(0x80 - least));
+            from(low) & !from(high + 1)
+        };
         let mut invalid = 0;
-        for byte in &mut hex {
-            let is_digit = byte.wrapping_sub(b'0') < 10;
-            *byte |= 0x20;
-            invalid |= u8::from(!is_digit & (byte.wrapping_sub(b'a') >= 6));
+        for bytes in hex.as_chunks_mut::<8>().0 {
+            let word = u64::from_le_bytes(*bytes);
+            let lower = word | (ONES * 0x20);
+            let is_hex = within(word, b'0', b'9') | within(lower, b'a', b'f');
+            invalid |= (word | !is_hex) & (ONES * 0x80);
+            *bytes = lower.to_le_bytes();
         }
         (invalid == 0).then_some(Self(hex))
     }
@@ -67,5 +74,23 @@ impl FromStr for Digest {
     fn from_str(text: &str) -> Result<Self, Error> {
         Self::from_hex(text.trim().as_bytes())
             .ok_or_else(|| Error::Refused("a SHA-256 value is 64 hex digits".into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_hex_digits_are_taken_at_every_place() {
+        for (place, byte) in (0..64).flat_map(|place| (0..=255).map(move |byte| (place, byte))) {
+            let mut text = [b'7'; 64];
+            text[place] = byte;
+            let read = Digest::from_hex(&text).map(|digest| digest.0.to_vec());
+            assert_eq!(
+                read,
+                u8::is_ascii_hexdigit(&byte).then(|| text.to_ascii_lowercase())
+            );
+        }
     }
 }
