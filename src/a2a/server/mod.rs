@@ -27,7 +27,9 @@ use super::{
     session::{Interface, Prompts, RunContext, Trouble},
 };
 use crate::engine::{
-    Fatal, Outcome, RunResult, Scope, TrialResult, TrialSpec, lock,
+    Fatal, Outcome, RunResult, Scope, TrialResult, TrialSpec,
+    known_failures::KnownFailures,
+    lock,
     runner::{self, RunOptions},
     stop::Stop,
 };
@@ -37,6 +39,7 @@ struct Run {
     findings: RunFindings,
     /// The user's choices leave out scenarios whose traffic the watchers would have seen.
     has_less_traffic: bool,
+    known: KnownFailures,
     /// As in [`Scope`].
     curtailed: Mutex<BTreeSet<String>>,
     /// The time spent on retries that gave no verdict either.
@@ -92,6 +95,7 @@ pub fn run(
             || context.settings.read_only,
         context,
         findings: RunFindings::default(),
+        known: options.known.clone(),
         curtailed: Mutex::default(),
         retried_in_vain: Mutex::default(),
     });

@@ -79,19 +79,20 @@ fn attempt(
         let ended = execute(&scenario, session).await;
         drop(kept);
         let settings = &run.context.settings;
-        let reason = ended.output.outcome.reason().unwrap_or_default();
-        if (ended.compares_interfaces && !settings.transports.is_empty())
-            || (settings.read_only && reason.contains("--read-only"))
-        {
+        let reason = ended.output.outcome.reason();
+        let is_curtailed = (ended.compares_interfaces && !settings.transports.is_empty())
+            || (settings.read_only && reason.is_some_and(|it| it.contains("--read-only")));
+        if is_curtailed {
             lock(&run.curtailed).insert(next.spec().name.clone());
         }
-        if ended.is_inconclusive && is_retry {
+        // Losing a recorded trial fails the run, so a race in the agent must not be enough for it.
+        let is_lost = reason.is_some() && !is_curtailed && run.known.records_as_tested(next.spec());
+        let tries_again = ended.is_inconclusive || is_lost;
+        if tries_again && is_retry {
             *lock(&run.retried_in_vain) += began.elapsed();
         }
         let output = redacted(&run, ended.output);
-        let retry = ended
-            .is_inconclusive
-            .then(|| retry(run, scenario, next, output.clone()).boxed());
+        let retry = tries_again.then(|| retry(run, scenario, next, output.clone()).boxed());
         Attempt { output, retry }
     }
     .boxed()

@@ -42,11 +42,6 @@ pub struct Observation {
     taken: AtomicBool,
 }
 
-pub(super) fn shows_delay(observations: &[Arc<Observation>]) -> bool {
-    let mut facts = observations.iter().map(|observation| &observation.fact);
-    facts.any(|fact| matches!(fact, Fact::Delayed))
-}
-
 /// Clones write to the same journal.
 #[derive(Clone, Default)]
 pub struct Journal(Arc<Mutex<Vec<Arc<Observation>>>>);
@@ -58,6 +53,13 @@ impl Journal {
             fact,
             taken: AtomicBool::new(false),
         }));
+    }
+
+    pub(super) fn shows_delay(&self) -> bool {
+        let observations = lock(&self.0);
+        observations
+            .iter()
+            .any(|it| matches!(it.fact, Fact::Delayed))
     }
 
     pub(super) fn len(&self) -> usize {

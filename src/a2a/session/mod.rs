@@ -28,7 +28,6 @@ use futures_util::future::BoxFuture;
 pub use intent::{Intent, Prompts};
 pub use interface::{Interface, Trouble, one_task_page, unknown_task};
 pub use journal::{Answer, Fact, Journal};
-use journal::{Observation, shows_delay};
 use memo::Memo;
 use serde_json::Value;
 pub use stream::Stream;
@@ -233,7 +232,7 @@ impl Session {
 
     /// Runs `work` in the first session on this interface that asks for `name`, and gives its
     /// result to all. A failure in it is then no one trial's, and counts against the send.
-    /// Work that timing defeated is done again for the next round of attempts.
+    /// Work that did not succeed is done again for the next round of attempts.
     pub async fn once<T: Clone + Send + Sync + 'static>(
         &self,
         name: &'static str,
@@ -250,12 +249,9 @@ impl Session {
         };
         let memo = &self.interface()?.memo;
         let mut earlier = (0..self.round).filter_map(|round| memo.get((name, round)));
-        let is_settled =
-            |(result, observed, _): &(Result<T, Halt>, Vec<Arc<Observation>>, Vec<Call>)| {
-                result.is_ok() || !shows_delay(observed)
-            };
-        let (result, observed, calls) = match earlier.find(is_settled) {
-            Some(settled) => settled,
+        let succeeded = earlier.find(|(result, ..): &(Result<T, Halt>, _, _)| result.is_ok());
+        let (result, observed, calls) = match succeeded {
+            Some(done) => done,
             None => memo.get_or_init((name, self.round), first).await,
         };
         // The session that did the work may be one that the run does not keep.
@@ -297,8 +293,7 @@ impl Session {
 
     /// Turns the way that the scenario ended into the trial's output.
     pub fn finish(self, result: Result<(), Halt>) -> Ended {
-        let timed =
-            matches!(result, Err(Halt::Inconclusive(_))) || shows_delay(&self.journal.since(0));
+        let timed = matches!(result, Err(Halt::Inconclusive(_))) || self.journal.shows_delay();
         let result = match result {
             Err(Halt::Fail(failure)) => {
                 Err(self.explained(&failure).unwrap_or(Halt::Fail(failure)))

@@ -136,6 +136,10 @@ impl KnownFailures {
         })
     }
 
+    pub fn records_as_tested(&self, spec: &TrialSpec) -> bool {
+        self.tested.has(spec)
+    }
+
     /// The reason of an entry that names this very trial, so that a pass alone makes it stale.
     pub fn reason_naming(&self, spec: &TrialSpec) -> Option<&str> {
         let mut entries = self.covering(spec);

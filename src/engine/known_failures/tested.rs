@@ -22,8 +22,7 @@ struct Loss {
 
 /// The keys under which a file may have this trial, the present one first.
 fn keys(spec: &TrialSpec) -> impl Iterator<Item = &str> {
-    let names = std::iter::once(spec.name.as_str());
-    names.filter_map(|name| name.splitn(3, "::").nth(2))
+    spec.names().filter_map(|name| name.splitn(3, "::").nth(2))
 }
 
 fn is_tested(trial: &TrialResult) -> bool {
@@ -31,6 +30,11 @@ fn is_tested(trial: &TrialResult) -> bool {
 }
 
 impl Tested {
+    pub fn has(&self, spec: &TrialSpec) -> bool {
+        let mut transports = keys(spec).filter_map(|key| self.0.get(key));
+        transports.any(|transports| transports.contains(&spec.transport))
+    }
+
     /// Why the run fails, if it has lost any trial.
     pub fn reason(&self, run: &RunResult) -> Option<Reason> {
         let losses = self.losses(run);
