@@ -3,7 +3,7 @@
 
 use super::{Failure, text::clip};
 
-/// Longer quoted text is the agent's own prose or data, which may be new each time.
+/// A longer error message is likely to quote data, which may be new each time.
 const LONGEST_QUOTE: usize = 60;
 
 /// As in `error: expected TaskNotFoundError (HTTP 404), got an error (HTTP 500): "no task *"`.
@@ -15,7 +15,17 @@ pub fn of(failure: &Failure) -> String {
     };
     let is_code = at.ends_with("status") || at.ends_with("code");
     let [expected, got] = [&failure.expected, &failure.got].map(|part| masked(part, is_code));
-    Failure::new(masked(at, false), expected, got).to_string()
+    let text = Failure::new(masked(at, false), expected, got).to_string();
+    if failure.seen_in.is_none() {
+        return text;
+    }
+    // Which states a watcher meets depends on when each call is answered.
+    let mut pieces = text.split("TASK_STATE_");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        text + "TASK_STATE_*"
+            + piece.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '_')
+    })
 }
 
 /// `is_code`: the numbers in the text are statuses or error codes.
@@ -25,16 +35,21 @@ fn masked(text: &str, is_code: bool) -> String {
     let (text, cut) = json.min().map_or((&*text, ""), |at| (&text[..at], "…"));
     // Escaped quotes are inside a quotation, and so must not end it.
     let text = text.replace("\\\"", "'");
-    let pieces = text.split('"').enumerate().map(|(index, piece)| {
+    let mut pieces: Vec<String> = Vec::new();
+    for (index, piece) in text.split('"').enumerate() {
         let piece = without_ids(piece, is_code);
-        let is_prose = piece.len() > LONGEST_QUOTE || piece.contains('…');
-        if index % 2 == 1 && is_prose {
-            "…".to_owned()
+        // It follows the error's code. Any other sentence may be a model's.
+        let is_error_message = pieces.last().is_some_and(|before| before.ends_with("): "));
+        let varies = piece.len() > LONGEST_QUOTE
+            || piece.contains('…')
+            || (piece.contains(' ') && !is_error_message);
+        pieces.push(if index % 2 == 1 && varies {
+            "…".into()
         } else {
             piece
-        }
-    });
-    pieces.collect::<Vec<_>>().join("\"") + cut
+        });
+    }
+    pieces.join("\"") + cut
 }
 
 /// Masks IDs, times, addresses, counts and positions. Statuses and error codes stay.
@@ -75,6 +90,7 @@ mod tests {
                 r#"(HTTP 500): "no task 9f3a-01""#,
             ),
             ("2026-03-01T10:00:00Z.", "2026-03-02T11:00:00.120+02:00."),
+            ("\"Good day\"", "\"Hello there\""),
             ("7 tasks, on page 1", "120 tasks, on page 3"),
             (
                 r#"success: {"id":"a"}"#,
@@ -94,7 +110,7 @@ mod tests {
             ("an error (-32602)", "an error (-32603)"),
             ("TASK_STATE_WORKING", "TASK_STATE_FAILED"),
             ("TaskNotCancelableError", "UnsupportedOperationError"),
-            (r#"an error: "no store""#, r#"an error: "bad index""#),
+            (r#"(HTTP 500): "no store""#, r#"(HTTP 500): "bad index""#),
             (r#"success: {"id":"a"}"#, "an error"),
         ] {
             assert_ne!(got(one), got(other));

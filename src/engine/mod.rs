@@ -26,7 +26,9 @@ pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome, Replay};
 pub use requirement::{Basis, Ledger, Level, Requirement};
-pub use result::{Reason, ReplaySetup, RunResult, Scope, TrialOutput, TrialResult, TrialSpec};
+pub use result::{
+    Reason, ReplaySetup, RunResult, SET_UP, Scope, TrialOutput, TrialResult, TrialSpec,
+};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

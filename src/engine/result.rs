@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use super::{Exchange, Exit, Ledger, Level, Outcome, selection::Selection};
 
+/// The slug of a trial that stands for a failure which other trials met in their set-up.
+pub const SET_UP: &str = "set-up";
+
 /// What a trial is, before it runs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TrialSpec {
@@ -32,6 +35,10 @@ impl TrialSpec {
             transport: transport.to_owned(),
             title: title.to_owned(),
         }
+    }
+
+    pub fn is_set_up(&self) -> bool {
+        self.name.rsplit("::").next() == Some(SET_UP)
     }
 
     /// Every name that it answers to, the present one first.
@@ -91,8 +98,6 @@ pub struct RunResult {
     /// SHOULD and MAY failures block too.
     pub strict: bool,
     pub trials: Vec<TrialResult>,
-    /// How many trials the selection left out.
-    pub filtered_out: usize,
     /// Why the run ended early: a signal, or an agent that died. Such a run has no verdict.
     pub incomplete: Option<String>,
     /// What the protocol holds against the run as a whole. Every report shows these.
@@ -177,6 +182,8 @@ pub struct Scope {
     /// The names of trials that the narrowing may have kept from being tested, such as a watcher
     /// that got less traffic.
     pub curtailed: BTreeSet<String>,
+    /// The trials that the selection left out.
+    pub left_out: Vec<TrialSpec>,
 }
 
 impl Scope {

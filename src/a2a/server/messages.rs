@@ -1,6 +1,8 @@
 //! Whether the agent took the run's messages and did its work at all. An agent that refuses every
 //! message breaks no rule, but nobody may rest on such a run. Asked once, when the trials are over.
 
+use std::sync::Arc;
+
 use super::Run;
 use crate::{a2a::session::Interface, engine::Reason};
 
@@ -21,7 +23,13 @@ pub async fn reasons(run: &Run) -> Vec<Reason> {
         );
         Reason::for_no_verdict("accepts-messages", text)
     });
-    refused.into_iter().chain(never_completed(run)).collect()
+    // A run in which no send was answered already says so.
+    let is_answered = |it: &Arc<Interface>| run.findings.on(it.label(), |it| it.send_accepted);
+    let has_work = run.context.interfaces.iter().any(is_answered);
+    refused
+        .into_iter()
+        .chain(never_completed(run).filter(|_| has_work))
+        .collect()
 }
 
 /// What the interface said, if it refused all messages.
@@ -45,11 +53,15 @@ fn never_completed(run: &Run) -> Option<Reason> {
         .iter()
         .map(|interface| interface.label());
     let found = labels.map(|label| {
-        run.findings
-            .on(label, |it| (it.task_completed, it.task_stopped.clone()))
+        run.findings.on(label, |it| {
+            (
+                it.task_completed,
+                it.task_stopped.clone().or(it.send_lost.clone()),
+            )
+        })
     });
     let (completed, stopped): (Vec<bool>, Vec<_>) = found.unzip();
     let stopped = stopped.into_iter().flatten().next()?;
-    let text = format!("no task ever completed: asked for ordinary work, the agent gave {stopped}");
+    let text = format!("no task ever completed: {stopped}");
     (!completed.contains(&true)).then(|| Reason::for_caution("completes-tasks", text))
 }

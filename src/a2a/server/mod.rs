@@ -8,7 +8,7 @@ mod tests;
 mod trials;
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex, atomic::Ordering},
     time::{Duration, Instant},
 };
@@ -27,7 +27,7 @@ use super::{
     session::{Interface, Prompts, RunContext, Trouble},
 };
 use crate::engine::{
-    Fatal, Outcome, RunResult, Scope, TrialResult, TrialSpec,
+    Fatal, Outcome, RunResult, SET_UP, Scope, TrialResult, TrialSpec,
     known_failures::KnownFailures,
     lock,
     runner::{self, RunOptions},
@@ -42,8 +42,8 @@ struct Run {
     known: KnownFailures,
     /// As in [`Scope`].
     curtailed: Mutex<BTreeSet<String>>,
-    /// The time spent on retries that gave no verdict either.
-    retried_in_vain: Mutex<Duration>,
+    /// The time spent on retries that gave no verdict either, by their cause.
+    retried_in_vain: Mutex<BTreeMap<String, Duration>>,
 }
 
 fn scenarios(settings: &Settings) -> Result<Vec<Arc<Scenario>>, Fatal> {
@@ -59,6 +59,7 @@ fn standard_interfaces(settings: &Settings) -> impl Iterator<Item = PlannedInter
         .into_iter()
         .filter(chosen)
         .map(|binding| PlannedInterface {
+            dialect: &V1_0,
             binding,
             label: binding.name().into(),
         })
@@ -100,7 +101,7 @@ pub fn run(
         retried_in_vain: Mutex::default(),
     });
     let context = &run.context;
-    let (entries, filtered_out) = selected(context, &scenarios, options);
+    let (entries, left_out) = selected(context, &scenarios, options);
     let late = entries.iter().filter(|(entry, _)| entry.work.is_late());
     let unsteady = late.map(|(entry, _)| entry.spec.name.clone()).collect();
     let plan_one = |(entry, reported)| trials::planned(Arc::clone(&run), entry, reported);
@@ -153,9 +154,9 @@ pub fn run(
                 .map(|it| it.name().into())
                 .collect(),
             curtailed: lock(&run.curtailed).clone(),
+            left_out,
             ..Scope::default()
         },
-        filtered_out,
         messages_sent: context.messages_sent.load(Ordering::Relaxed),
         attachments: vec![("a2a.protoset".into(), protoset())],
         ..RunResult::default()
@@ -211,18 +212,19 @@ async fn connect(settings: Settings, stop: &Stop) -> Result<Arc<RunContext>, Fat
     )))
 }
 
-/// The trials to run, each with whether it is reported, and how many the selection leaves out.
+/// The trials to run, each with whether it is reported, and those that the selection leaves out.
 fn selected(
     context: &RunContext,
     scenarios: &[Arc<Scenario>],
     options: &RunOptions,
-) -> (Vec<(plan::Entry, bool)>, usize) {
+) -> (Vec<(plan::Entry, bool)>, Vec<TrialSpec>) {
     let served: Vec<_> = context
         .interfaces
         .iter()
         .map(|interface| interface.client.binding())
         .collect();
     let interfaces = context.interfaces.iter().map(|interface| PlannedInterface {
+        dialect: interface.client.dialect(),
         binding: interface.client.binding(),
         label: interface.label().into(),
     });
@@ -241,11 +243,12 @@ fn selected(
                 .iter()
                 .any(|binding| served.contains(binding))
     });
-    let filtered_out = entries
+    let left_out = entries
         .iter()
         .filter(|entry| !options.selection.admits(&entry.spec))
-        .count();
-    (plan::select(entries, &options.selection), filtered_out)
+        .map(|entry| entry.spec.clone())
+        .collect();
+    (plan::select(entries, &options.selection), left_out)
 }
 
 /// A failure that blocked a trial is always reported, even if its own trial passed or was not selected.
@@ -261,7 +264,7 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
             };
             let spec = requirement.trial(
                 interface.label(),
-                "set-up",
+                SET_UP,
                 "Works when other trials rely on it",
             );
             let shown = trials.iter().any(|trial| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::a2a::{
     judge::{WATCHERS, Watcher},
-    model::{Binding, COMMON},
+    model::{Binding, COMMON, Dialect},
     scenario::Scenario,
 };
 use crate::engine::{Ledger, Requirement, TrialSpec, selection::Selection};
@@ -21,6 +21,7 @@ const LATE: &str = "late";
 
 /// An interface to plan for, whether or not the agent has it.
 pub struct PlannedInterface {
+    pub dialect: &'static Dialect,
     pub binding: Binding,
     pub label: String,
 }
@@ -105,7 +106,7 @@ pub fn ledger_for(scenarios: &[Arc<Scenario>]) -> Ledger {
     ledger
 }
 
-/// Every trial, in the order of starting.
+/// Every trial, in the order of starting. An interface gets those that its dialect's ledger has.
 pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> Vec<Entry> {
     let mut ordered: Vec<_> = scenarios.iter().collect();
     ordered.sort_by_key(|scenario| {
@@ -116,32 +117,39 @@ pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> 
         )
     });
     let mut entries = Vec::new();
-    let mut add = |work: Work, on_card: bool, spec: &dyn Fn(&str) -> TrialSpec| {
+    let mut add = |work: Work, on_card: bool, spec: &dyn Fn(&Ledger, &str) -> Option<TrialSpec>| {
         if on_card {
-            return entries.push(Entry {
-                spec: spec(CARD),
+            return entries.extend(spec(COMMON.ledger(), CARD).map(|spec| Entry {
+                spec,
                 work,
                 interface: None,
-            });
+            }));
         }
         for (index, interface) in interfaces
             .iter()
             .enumerate()
             .filter(|(_, interface)| work.bindings().contains(&interface.binding))
         {
-            entries.push(Entry {
-                spec: spec(&interface.label),
+            let spec = spec(interface.dialect.ledger(), &interface.label);
+            entries.extend(spec.map(|spec| Entry {
+                spec,
                 work: work.clone(),
                 interface: Some(index),
-            });
+            }));
         }
     };
     for scenario in ordered {
         let (requirement, slug) = (requirement_of(scenario), slug(scenario));
         let title = &scenario.name;
-        let spec = |transport: &str| match COMMON.ledger().get(&requirement) {
-            Some(known) => known.trial(transport, &slug, title),
-            None => TrialSpec::new(scenario.level, transport, &requirement, &slug, title),
+        let spec = |ledger: &Ledger, transport: &str| match scenario.requirement {
+            Some(_) => Some(ledger.get(&requirement)?.trial(transport, &slug, title)),
+            None => Some(TrialSpec::new(
+                scenario.level,
+                transport,
+                &requirement,
+                &slug,
+                title,
+            )),
         };
         add(
             Work::Scenario(Arc::clone(scenario)),
@@ -150,12 +158,10 @@ pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> 
         );
     }
     for watcher in WATCHERS {
-        let Some(requirement) = COMMON.ledger().get(watcher.requirement) else {
-            continue;
-        };
         let title = format!("Holds for every {} in the run", watcher.subject);
-        add(Work::Watcher(watcher), false, &|transport| {
-            requirement.trial(transport, "all-traffic", &title)
+        add(Work::Watcher(watcher), false, &|ledger, transport| {
+            let requirement = ledger.get(watcher.requirement)?;
+            Some(requirement.trial(transport, "all-traffic", &title))
         });
     }
     entries

@@ -1,7 +1,10 @@
 //! Runs one planned trial: an attempt at a scenario, or the reading of a watcher's findings.
 //! The engine's runner calls what this gives it.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use futures_util::{FutureExt, future::BoxFuture};
 
@@ -20,6 +23,7 @@ use crate::{
     engine::{
         Halt, Outcome, TrialOutput, lock,
         runner::{Attempt, Phase, Planned},
+        text::shape,
     },
 };
 
@@ -77,9 +81,10 @@ fn attempt(
         let kept = KeepOnDrop(&run.findings, session.journal().clone());
         let (began, next, is_retry) = (Instant::now(), session.next_attempt(), session.is_retry());
         let ended = execute(&scenario, session).await;
+        let output = redacted(&run, ended.output);
         drop(kept);
         let settings = &run.context.settings;
-        let reason = ended.output.outcome.reason();
+        let reason = output.outcome.reason();
         let is_curtailed = (ended.compares_interfaces && !settings.transports.is_empty())
             || (settings.read_only && reason.is_some_and(|it| it.contains("--read-only")));
         if is_curtailed {
@@ -89,9 +94,9 @@ fn attempt(
         let is_lost = reason.is_some() && !is_curtailed && run.known.records_as_tested(next.spec());
         let tries_again = ended.is_inconclusive || is_lost;
         if tries_again && is_retry {
-            *lock(&run.retried_in_vain) += began.elapsed();
+            let cause = cause_of(&output);
+            *lock(&run.retried_in_vain).entry(cause).or_default() += began.elapsed();
         }
-        let output = redacted(&run, ended.output);
         let retry = tries_again.then(|| retry(run, scenario, next, output.clone()).boxed());
         Attempt { output, retry }
     }
@@ -104,11 +109,22 @@ async fn retry(
     session: Session,
     last: TrialOutput,
 ) -> Attempt {
+    /// So many timeouts' worth of vain retries, whatever their causes, end all retries.
+    const MOST_TIMEOUTS: u32 = 10;
+    let (on_cause, on_all) = {
+        let spent = lock(&run.retried_in_vain);
+        let on_cause = spent.get(&cause_of(&last)).copied().unwrap_or_default();
+        (on_cause, spent.values().sum::<Duration>())
+    };
     // By then it is plain that load is not the cause, and an agent that hangs must not hold up the run.
-    if *lock(&run.retried_in_vain) >= run.context.timeout() {
+    if on_cause >= run.context.timeout() || on_all >= run.context.timeout() * MOST_TIMEOUTS {
         return last.into();
     }
     attempt(run, scenario, session).await
+}
+
+fn cause_of(output: &TrialOutput) -> String {
+    shape(output.outcome.reason().unwrap_or_default(), "\n")
 }
 
 /// Changes none of the run's findings: what it sees is in the session's journal.

@@ -140,6 +140,15 @@ impl Session {
         Arc::new(record)
     }
 
+    /// Notes how far a task got that was asked to complete.
+    pub fn note_not_completed(&self, task: &Value) {
+        let (state, words) = (state_of(task), joined_text(&task["status"]["message"]));
+        self.observe(Fact::TaskStopped(match words.is_empty() {
+            true => format!("a task stayed in {state}"),
+            false => format!("a task stayed in {state}, saying {:?}", clip(&words)),
+        }));
+    }
+
     /// Notes whether the agent takes messages and completes tasks, which the run's verdict needs.
     fn observe_work(&self, record: &Record) {
         let read = record
@@ -153,13 +162,10 @@ impl Session {
             .chain(read);
         if let Some(holder) = holders.rfind(|holder| state::is_at_rest(state_of(holder))) {
             let message_id = text(&record.params["message"], "messageId");
-            match (state_of(holder), joined_text(&holder["status"]["message"])) {
-                (state::COMPLETED, _) => self.observe(Fact::TaskCompleted),
-                _ if !message_id.starts_with(&Intent::COMPLETE.prefix()) => {}
-                (state, words) if words.is_empty() => self.observe(Fact::TaskStopped(state.into())),
-                (state, words) => {
-                    self.observe(Fact::TaskStopped(format!("{state}: {:?}", clip(&words))))
-                }
+            if state_of(holder) == state::COMPLETED {
+                self.observe(Fact::TaskCompleted);
+            } else if message_id.starts_with(&Intent::COMPLETE.prefix()) {
+                self.note_not_completed(holder);
             }
         }
         if sends && inconclusive::of(record, Identity::Primary, self.target()).is_none() {

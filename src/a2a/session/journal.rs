@@ -19,7 +19,7 @@ pub enum Fact {
     /// A send of the user's got an answer: a result, an error, or one that cannot be read.
     SendAnswered(Answer),
     TaskCompleted,
-    /// A task that was asked to complete came to rest otherwise: its state, and the agent's words.
+    /// A task that was asked to complete did not: its state, and the agent's words.
     TaskStopped(String),
     /// Timing kept shared work from its result, whatever the attempt then did without it.
     Delayed,

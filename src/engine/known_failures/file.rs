@@ -137,7 +137,11 @@ impl File {
         if !self.text.lines().all(is_remark) && parse(edited.clone()).is_ok_and(is_right) {
             return edited;
         }
-        let comments = self.text.lines().filter(|line| line.starts_with('#'));
+        let comments = self
+            .text
+            .lines()
+            .map(str::trim_start)
+            .filter(|line| line.starts_with('#'));
         let header: String = comments.map(|line| format!("{line}\n")).collect();
         let header = if header.is_empty() { HEADER } else { &header };
         let entries: String = wanted.iter().map(|entry| render(entry, "  ")).collect();
@@ -179,9 +183,21 @@ impl File {
         let first = self.listed.first().and_then(|(start, _)| lines.get(*start));
         let indent = first.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
         let kept = lines.iter().zip(dropped).filter(|(_, dropped)| !dropped);
-        let kept = kept.map(|(line, _)| match line.starts_with("version:") {
-            true => format!("{}\n", line.replacen(['1', '2'], &VERSION.to_string(), 1)),
-            false => format!("{line}\n"),
+        let kept = kept.map(|(line, _)| match line.split_once(':') {
+            Some(("version", _)) => {
+                line.replacen(['1', '2'], &VERSION.to_string(), 1)
+                    + "
+"
+            }
+            Some(("failures", rest)) if rest.starts_with(" []") => {
+                line.replacen(" []", "", 1)
+                    + "
+"
+            }
+            _ => format!(
+                "{line}
+"
+            ),
         });
         kept.chain(added.iter().map(|entry| render(entry, indent)))
             .collect()

@@ -10,7 +10,8 @@ use std::{collections::BTreeSet, path::Path};
 
 use self::{file::File, tested::Tested};
 use super::{
-    Failure, Fatal, Outcome, RunResult, TrialResult, TrialSpec, fingerprint, tally::Status,
+    Exit, Failure, Fatal, Outcome, RunResult, SET_UP, TrialResult, TrialSpec, fingerprint,
+    tally::Status, verdict,
 };
 
 /// The trials that an entry is about.
@@ -43,6 +44,7 @@ impl Subject {
             Self::Requirement { transport, .. } => {
                 run.incomplete.is_none()
                     && !run.scope.some_trials()
+                    && !run.scope.left_out.iter().any(|spec| self.covers(spec))
                     && (transport.is_some() || run.scope.transports.is_empty())
             }
         }
@@ -101,7 +103,7 @@ impl Entry {
 
     /// The run shows that what this entry excuses no longer fails.
     fn is_stale(&self, run: &RunResult) -> bool {
-        self.subject.ran_whole(run) && self.status(run) == Some(Status::Pass)
+        self.saw_all(run) && self.status(run) == Some(Status::Pass)
     }
 }
 
@@ -129,7 +131,17 @@ impl KnownFailures {
     }
 
     fn excusing(&self, spec: &TrialSpec, failure: &Failure) -> Option<&Entry> {
-        let entries = self.covering(spec).filter(|entry| entry.excuses(failure));
+        // A set-up fails for what its requirement's own trials show, when a filter leaves them out.
+        let own = format!("::{}::{}::", spec.transport, spec.requirement).to_lowercase();
+        let is_cause = |entry: &&Entry| matches!(&entry.subject, Subject::Trial(name) if name.to_lowercase().contains(&own) && !name.ends_with(SET_UP));
+        let causes = self
+            .entries
+            .iter()
+            .filter(|entry| spec.is_set_up() && is_cause(entry));
+        let entries = self
+            .covering(spec)
+            .filter(|entry| entry.excuses(failure))
+            .chain(causes);
         entries.min_by_key(|entry| match &entry.subject {
             Subject::Trial(_) => 0,
             Subject::Requirement { transport, .. } => 1 + u8::from(transport.is_none()),
@@ -161,14 +173,14 @@ impl KnownFailures {
                 _ => None,
             };
             trial.known = reason.map(str::to_owned);
-            if let (None, Outcome::Fail(_)) = (reason, &trial.outcome)
-                && let Some(recorded) = self
-                    .covering(&trial.spec)
-                    .find_map(|it| it.observed.first())
+            let mut failures = trial.outcome.failures().iter();
+            if let Some(new) = failures.find(|it| self.excusing(&trial.spec, it).is_none())
+                && self.covering(&trial.spec).next().is_some()
             {
-                let name = &trial.spec.name;
-                let note = format!("{name} fails in another way than the known one: {recorded}");
-                run.notes.push(note);
+                let (name, new) = (&trial.spec.name, fingerprint::of(new));
+                run.notes.push(format!(
+                    "{name} fails in another way than the known one; `observed` lacks {new:?}"
+                ));
             }
         }
         run.reasons.extend(self.tested.reason(run));
@@ -187,11 +199,10 @@ impl KnownFailures {
     /// Brings a file up to date with a run: adds its failures and what it tested, and drops what
     /// it shows fixed or lost. The rest stays as it is, so that shards of a run can update one file in turn.
     pub fn write(run: &RunResult, path: &Path) -> Result<(), Fatal> {
-        if let Some(cause) = run.inconclusive() {
-            let path = path.display();
-            return Err(Fatal(format!(
-                "{path} was not written, because the run is incomplete: {cause}"
-            )));
+        let mut reasons = verdict::reasons(run).into_iter();
+        if let Some(reason) = reasons.find(|reason| reason.verdict == Exit::NoVerdict) {
+            let (path, cause) = (path.display(), reason.text);
+            return Err(Fatal(format!("{path} was not written, because {cause}")));
         }
         let file = if path.is_file() {
             File::read(path)?

@@ -66,7 +66,9 @@ impl Tested {
             let transports = self.0.entry(loss.key).or_default();
             transports.remove(&loss.transport);
         }
-        let steady = |trial: &&TrialResult| !run.unsteady.contains(&trial.spec.name);
+        let steady = |trial: &&TrialResult| {
+            !(run.unsteady.contains(&trial.spec.name) || trial.spec.is_set_up())
+        };
         for trial in run.trials.iter().filter(steady).filter(|it| is_tested(it)) {
             if let Some(key) = keys(&trial.spec).next() {
                 let transports = self.0.entry(key.to_owned()).or_default();
@@ -118,8 +120,10 @@ fn cause_of_loss(run: &RunResult, trials: &[&TrialResult], transport: &str) -> O
     }
     let sibling = &trials.first()?.spec;
     let own = format!("::{}::", sibling.transport);
+    let moved = |name: &String| name.replacen(&own, &format!("::{transport}::"), 1);
     let spec = TrialSpec {
-        name: sibling.name.replacen(&own, &format!("::{transport}::"), 1),
+        name: moved(&sibling.name),
+        former_names: sibling.former_names.iter().map(moved).collect(),
         ..sibling.clone()
     };
     // A second interface of a binding has its name and a suffix, and is selected with it.

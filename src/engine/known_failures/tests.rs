@@ -301,3 +301,46 @@ fn a_missing_transport_is_a_loss_unless_the_user_left_it_out() {
         assert_eq!(exit_with(&known, shard), Exit::Passed);
     }
 }
+
+#[test]
+fn a_level_that_leaves_out_a_trial_of_a_requirement_does_not_judge_its_entry() {
+    let mut run = run(vec![trial(GRPC, Outcome::Pass)]);
+    run.scope.left_out = vec![trial("should::grpc::LIST-001::bound", fail()).spec];
+    assert_eq!(
+        exit_with(&listing("requirement: LIST-001"), run),
+        Exit::Passed
+    );
+}
+
+#[test]
+fn a_filter_by_transport_does_not_select_a_trial_by_its_siblings_former_name() {
+    let mut shard = run(vec![trial(GRPC, Outcome::Pass)]);
+    shard.trials[0].spec.former_names = vec![GRPC.replace("must", "may")];
+    shard.scope.selection.filters = vec!["::grpc::".into()];
+    assert_eq!(exit_with(&recorded(&failing(&[])), shard), Exit::Passed);
+}
+
+#[test]
+fn a_watcher_that_saw_less_traffic_is_not_called_fixed() {
+    let (text, mut quiet) = (rewritten("", &failing(&[GRPC])), failing(&[]));
+    quiet.scope.curtailed.insert(GRPC.into());
+    assert_eq!(rewritten(&text, &quiet), text);
+    assert_eq!(exit_with(&recorded(&failing(&[GRPC])), quiet), Exit::Passed);
+}
+
+#[test]
+fn a_set_up_is_excused_by_its_requirements_entry_on_that_transport() {
+    let known = recorded(&with_got("HTTP 500"));
+    let set_up = |name| exit_with(&known, run(vec![trial(name, fail())]));
+    assert_eq!(set_up("must::grpc::LIST-001::set-up"), Exit::Passed);
+    assert_eq!(set_up("must::http_json::LIST-001::set-up"), Exit::Failed);
+}
+
+#[test]
+fn an_empty_list_keeps_its_comments_and_a_kit_error_writes_nothing() {
+    let text = "version: 2\nfailures: []  # none yet\n  # - later\n";
+    let mut run = failing(&[GRPC]);
+    assert!(rewritten(text, &run).contains("failures:  # none yet\n  # - later\n  - trial"));
+    run.trials[1].outcome = Outcome::KitError("oops".into());
+    assert!(KnownFailures::write(&run, file(text).path()).is_err());
+}

@@ -190,7 +190,7 @@ pub fn total(run: &RunResult, options: &RunOptions) -> String {
     let passed = count(&[Standing::Passed]);
     let failed = count(&[Standing::Failed, Standing::Fixed, Standing::KitError]);
     let ignored = run.trials.len() - passed - failed;
-    let (filtered_out, seconds) = (run.filtered_out, run.duration.as_secs_f64());
+    let (filtered_out, seconds) = (run.scope.left_out.len(), run.duration.as_secs_f64());
     let ok = verdict::exit(run) == Exit::Passed;
     if options.format == Format::Json {
         let event = serde_json::json!({

@@ -103,7 +103,8 @@ impl Schedule {
         let known = &self.options.known;
         let reason = match &output.outcome {
             Outcome::Fail(failures) => known.reason_for(&trial.spec, failures),
-            Outcome::Pass => known.reason_naming(&trial.spec),
+            // A watcher may pass for want of traffic.
+            Outcome::Pass if trial.phase == Phase::Main => known.reason_naming(&trial.spec),
             _ => None,
         };
         let result = TrialResult {

@@ -123,3 +123,24 @@ fn a_trial_that_only_ran_out_of_time_is_tried_again() {
         .start();
     passes_on(&front.kit().args(["--timeout", "3"]).run(), &["jsonrpc"]);
 }
+
+#[test]
+fn the_headline_says_when_no_blocking_send_ever_returned() {
+    let front = Plan::new(&["jsonrpc-only"])
+        .rule(
+            |seen| match seen.is_send() && !seen.mentions("returnImmediately") {
+                true => Reply::Never,
+                false => Reply::Forward,
+            },
+        )
+        .start();
+    let flags = [
+        "gets-through-send",
+        "CORE-EXECUTION-MODE-002",
+        "--timeout",
+        "2",
+    ];
+    let run = front.suite().args(flags).run();
+    run.exits(0)
+        .says("no task ever completed: SendMessage got no whole answer");
+}

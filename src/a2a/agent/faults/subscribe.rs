@@ -65,19 +65,19 @@ pub const FAULTS: &[Fault] = &[
         agent.recast(SUBSCRIBE, TaskNotFound, UnsupportedOperation);
     }),
     fault("STREAM-ORDER-002", "only-first-stream-fed", "A task's later streams get its snapshot, and then only its close", |agent| {
-        share(agent, |seat, _| seat.place == 0);
+        share(agent, |position, _| position.place == 0);
     }),
     fault("STREAM-ORDER-002", "only-latest-stream-fed", "A new stream takes a task's events from the earlier ones", |agent| {
-        share(agent, |seat, _| seat.place + 1 == seat.streams);
+        share(agent, |position, _| position.place + 1 == position.streams);
     }),
     fault("STREAM-ORDER-002", "subscriptions-miss-artifacts", "Subscriptions get status updates alone", |agent| {
         agent.streams(SUBSCRIBE, |events| filtered(events, |event| event.get("artifactUpdate").is_none()));
     }),
     fault("STREAM-ORDER-003", "later-streams-miss-artifacts", "A task's later streams get no artifact updates", |agent| {
-        share(agent, |seat, event| seat.place == 0 || event.get("artifactUpdate").is_none());
+        share(agent, |position, event| position.place == 0 || event.get("artifactUpdate").is_none());
     }),
     fault("STREAM-ORDER-003", "later-streams-get-only-the-end", "A task's later streams get its terminal update alone", |agent| {
-        share(agent, |seat, event| seat.place == 0 || ends_task(event));
+        share(agent, |position, event| position.place == 0 || ends_task(event));
     }),
     fault("STREAM-ORDER-004", "hang-up-closes-all-streams", "When one client hangs up, the task's other streams are closed", |agent| {
         let queues = Memory::<HashMap<String, CancellationToken>>::default();
@@ -149,35 +149,35 @@ fn on_early_hang_up(events: Events, code: impl FnOnce() + Send + 'static) -> Eve
 }
 
 /// Where a stream stands among those that are open on its task.
-struct Seat {
+struct Position {
     place: usize,
     streams: usize,
 }
 
 /// Gives each stream only the updates that `gets` allows.
-fn share(agent: &mut Setup, gets: fn(Seat, &Value) -> bool) {
+fn share(agent: &mut Setup, gets: fn(Position, &Value) -> bool) {
     let open = Memory::<HashMap<String, Vec<uuid::Uuid>>>::default();
     per_task(agent, move |id, events, _, _| {
         let (id, ticket) = (id.to_owned(), uuid::Uuid::new_v4());
         open.with(|open| open.entry(id.clone()).or_default().push(ticket));
-        let (seats, task) = (open.clone(), id.clone());
+        let (by_task, task) = (open.clone(), id.clone());
         let events = filtered(events, move |event| {
-            let tickets = seats
-                .with(|seats| seats.get(&task).cloned())
+            let tickets = by_task
+                .with(|by_task| by_task.get(&task).cloned())
                 .unwrap_or_default();
             let place = tickets
                 .iter()
                 .position(|each| *each == ticket)
                 .unwrap_or_default();
             gets(
-                Seat {
+                Position {
                     place,
                     streams: tickets.len(),
                 },
                 event,
             )
         });
-        // A stream that ran to its end keeps its seat, so that the others do not move up in the last moment.
+        // A stream that ran to its end keeps its position, so that the others do not move up in the last moment.
         let open = open.clone();
         on_early_hang_up(events, move || {
             open.with(|open| open.entry(id).or_default().retain(|each| *each != ticket))
