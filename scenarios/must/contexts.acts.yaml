@@ -146,12 +146,17 @@ suites:
               source: "{{send.response.task}}"
               match: &in-own-context
                 contextId: &own-context {one_of: ["{{task.contextId}}", ""]}
-                status: {not: {message: {contextId: {not: *own-context}}}}
                 history: {items: {contextId: *own-context}}
+          - id: in-reply-status
+            x-if: {send.response.task.status.message: {exists: true}}
+            assertion: {source: "{{send.response.task.status.message.contextId}}", match: *own-context}
           - id: in-direct-reply
             assertion: {source: "{{send.contextId}}", match: *own-context}
           - id: as-stored
             assertion: {source: "{{read.response}}", match: *in-own-context}
+          - id: in-stored-status
+            x-if: {read.response.status.message: {exists: true}}
+            assertion: {source: "{{read.response.status.message.contextId}}", match: *own-context}
 
       - id: made-up-context
         x-requirement: CORE-MULTI-006

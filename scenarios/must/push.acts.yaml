@@ -7,7 +7,8 @@ x-shared:
   ended: &ended {one_of: [TASK_STATE_COMPLETED, TASK_STATE_FAILED, TASK_STATE_CANCELED, TASK_STATE_REJECTED]}
   tells-the-end: &tells-the-end
     - match: any_position
-      description: a call for the end of the task; an unreadable one fails PUSH-DELIVER-003
+      description: a call for the end of the task
+      # An unreadable call fails PUSH-DELIVER-003 instead.
       any_of: [{status: {state: *ended}}, {not: {any_of: [{id: {matches: "."}}, {taskId: {matches: "."}}]}}]
 suites:
   - id: must-push

@@ -152,7 +152,7 @@ struct Store<'a> {
 }
 
 enum Stored<'a> {
-    Shown(Shown<'a>),
+    Shown(Box<Shown<'a>>),
     /// A call that another trial made, and that led to a failure of this one.
     LeadUp(Arc<Exchange>),
 }
@@ -178,7 +178,7 @@ impl<'a> Store<'a> {
         if let Some(number) = copies.find(|number| self.exchange(**number) == proof.original) {
             return *number;
         }
-        self.stored.push(Stored::Shown(proof));
+        self.stored.push(Stored::Shown(Box::new(proof)));
         self.stored.len() - 1
     }
 
@@ -201,7 +201,10 @@ impl<'a> Store<'a> {
             let before = numbers.len();
             numbers.extend(unlisted.extract_if(.., |it| self.exchange(*it).is_same_call(own)));
             if numbers.len() == before {
-                numbers.push(self.add(Arc::as_ptr(own), Stored::Shown(Shown::as_context(own))));
+                numbers.push(self.add(
+                    Arc::as_ptr(own),
+                    Stored::Shown(Box::new(Shown::as_context(own))),
+                ));
             }
         }
         numbers.extend(unlisted);
@@ -220,7 +223,7 @@ impl fmt::Display for Store<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for stored in &self.stored {
             let exchange = match stored {
-                Stored::Shown(shown) => shown,
+                Stored::Shown(shown) => &**shown,
                 Stored::LeadUp(exchange) => &Shown::as_context(exchange),
             };
             let replay = (exchange.has_whole_request())

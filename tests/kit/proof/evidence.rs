@@ -64,7 +64,8 @@ impl Evidence {
              {marked} marks, {wrong} wrong",
             all.len()
         );
-        writeln!(stderr(), "{counts}").unwrap();
+        // Past libtest's capture, which would hide that replays were skipped.
+        writeln!(stderr(), "{counts}").ok();
 
         let mut problems = Vec::new();
         for Self {

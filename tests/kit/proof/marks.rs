@@ -131,7 +131,11 @@ fn is_right_in_body(failure: &Value, is_about_all: bool) -> bool {
         (Value::String(key), _) => !key.is_empty() && lacks(value.get(key)),
         (Value::Number(index), _) => lacks(value.get(index.as_u64().unwrap() as usize)),
         // The very value, which a scenario may name by its step.
-        _ if *got == value.to_string() && (path == named || at.contains('.')) => true,
+        _ if serde_json::from_str::<Value>(got).is_ok_and(|got| got == *value)
+            && (path == named || at.contains('.')) =>
+        {
+            true
+        }
         (_, Value::Object(_) | Value::Array(_)) => path == named,
         // What is wrong with a signature or a flag is told in words.
         _ if pointer.starts_with("/signatures/") || value.is_boolean() => path == named,

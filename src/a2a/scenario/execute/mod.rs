@@ -276,7 +276,14 @@ fn finished_too_soon() -> Halt {
 fn explained(mut halt: Halt, description: Option<&str>, values: &Values) -> Halt {
     if let (Halt::Fail(failure), Some(description)) = (&mut halt, description) {
         let description = values.fill_in(description);
-        failure.expected += &format!(" ({})", description.trim().trim_end_matches('.'));
+        let description = description.trim().trim_end_matches('.');
+        // Spelled out, a negation of several conditions is harder to follow than the remark alone.
+        let negations = failure.expected.matches("anything but ").count();
+        if negations > 1 || (negations == 1 && failure.expected.contains(": ")) {
+            failure.expected = description.to_owned();
+        } else {
+            failure.expected += &format!(" ({description})");
+        }
     }
     halt
 }
