@@ -432,14 +432,18 @@ impl Writer<'_> {
                 let json: Value = serde_json::from_str(message).ok()?;
                 let mut value = &json;
                 for next in &path {
-                    value = next.enter(value)?;
-                    // What others left in a list will be elsewhere in it by then.
-                    let is_listed = matches!(next, place::Step::Index(_));
-                    let id = value["id"].as_str().filter(|_| is_listed);
-                    let mut others = self.steps.iter().filter(|step| !step.fails);
-                    if id.is_some_and(|id| others.all(|step| step.gives(id).is_none())) {
-                        return None;
+                    // Among what others left in a list, an item will be elsewhere by then.
+                    if let (place::Step::Index(last), Some(items)) = (next, value.as_array()) {
+                        let mut ids = items
+                            .iter()
+                            .take(last + 1)
+                            .filter_map(|it| it["id"].as_str());
+                        let makers = self.steps.iter().filter(|step| step.call.writes);
+                        if ids.any(|id| makers.clone().all(|step| step.gives(id).is_none())) {
+                            return None;
+                        }
                     }
+                    value = next.enter(value)?;
                 }
                 let is_one = missing.is_some() || !(value.is_object() || value.is_array());
                 // grpcurl prints an error in a form of its own.

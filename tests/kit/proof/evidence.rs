@@ -80,6 +80,12 @@ impl Evidence {
                     .first()
                     .map(|it| format!("{fault} is marked {it}")),
             );
+            let may_have_none = ["webhook", "tls", "public-"]
+                .iter()
+                .any(|word| fault.contains(word));
+            if *replayed == Replayed::Impossible && !may_have_none {
+                problems.push(format!("{fault} has no replay"));
+            }
             if let Replayed::Missed(why) = replayed
                 && !BY_CHANCE.contains(&fault.as_str())
             {

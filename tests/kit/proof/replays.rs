@@ -17,8 +17,9 @@ use serde_json::{Value, json};
 use super::marks::{header, judged, marked_message, text};
 use crate::support::Run;
 
-/// A script cannot time its calls as the kit does, so a wrong answer may take a second try.
-const TRIES: usize = 3;
+/// A script cannot time its calls as the kit does, so a miss is tried again, and then the fault's
+/// next failure. Each transport has faults of its own, for which there is no other.
+const TRIES: [usize; 3] = [0, 0, 1];
 const GRPC_CODES: &str = "OK Canceled Unknown InvalidArgument DeadlineExceeded NotFound AlreadyExists \
     PermissionDenied ResourceExhausted FailedPrecondition Aborted OutOfRange Unimplemented Internal \
     Unavailable DataLoss Unauthenticated";
@@ -49,13 +50,15 @@ pub fn replay(run: &Run, failures: &[&Value], kit_flags: &[String], turn: usize)
     };
     let possible = Vec::from_iter(failures.iter().filter(|it| it["no_replay"].is_null()));
     let runnable = Vec::from_iter(possible.iter().filter(|it| has_tools(&code(it))));
-    let failure = match runnable.len() {
-        0 if possible.is_empty() => return Replayed::Impossible,
-        0 => return Replayed::ToolMissing,
-        count => runnable[turn % count],
-    };
-    let (code, mut problem) = (code(failure), String::new());
-    for _ in 0..TRIES {
+    if possible.is_empty() {
+        return Replayed::Impossible;
+    } else if runnable.is_empty() {
+        return Replayed::ToolMissing;
+    }
+    let mut problem = String::new();
+    for next in TRIES {
+        let failure = runnable[(turn + next) % runnable.len()];
+        let code = code(failure);
         let output = shell(run, &code, kit_flags);
         match compare(failure, &code, &output) {
             Ok(()) if failure["replay_script"].is_string() => return Replayed::ByScript,
@@ -293,7 +296,7 @@ fn compare(failure: &Value, code: &str, output: &str) -> Result<(), String> {
             if ["", "/result", "/tasks", "/result/tasks"].contains(&text(mark, "pointer")) =>
         {
             let ((own, others), (new_own, new_others)) = (listed(before, &old), listed(now, &new));
-            own == new_own && others <= new_others && (others == 0) == (new_others == 0)
+            own == new_own && others <= new_others && before.is_empty() == now.is_empty()
         }
         (Value::Object(_), Value::Object(_))
             if text(failure, "at").ends_with(']') && is_in_listing(mark) =>
