@@ -8,7 +8,7 @@ suites:
         x-requirement: CORE-LIST-001
         level: must
         name: A new task is in the list with no filter
-        tags: [traffic]
+        tags: [traffic, listing]
         steps:
           - {id: check, x-check: list-has-own-task}
 

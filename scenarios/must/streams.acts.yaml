@@ -236,12 +236,12 @@ suites:
                   x-open: true
                   x-excuse: *bad-opening
                   expect: {body: {task: {exists: true}}}
-                  x-otherwise: {inconclusive: the first event was slow in coming}
+                  x-otherwise: {inconclusive: the first event was slow in coming; proxy buffering is a likely cause}
                 - id: read
                   operation: get_task
                   params: {id: "{{stream.taskId}}"}
                   x-setup: true
-                  x-excuse: [{body: {status: {state: *at-rest}}, inconclusive: true, reason: the task was over by its first event}]
+                  x-excuse: [{body: {status: {state: *at-rest}}, inconclusive: true, reason: the task was over by its first event; proxy buffering is a likely cause}]
           - id: stream
             operation: send_streaming_message
             x-ask: cancel

@@ -18,5 +18,6 @@ mod session;
 mod settings;
 pub mod spec;
 
-pub use server::{list, run};
+pub use server::{dry_run, list, messages_for_list, run};
+pub use session::file_named_by;
 pub use settings::Settings;

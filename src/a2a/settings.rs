@@ -18,7 +18,9 @@ pub struct Settings {
     pub net: net::Settings,
     /// Send no message and change nothing.
     pub read_only: bool,
-    /// Words that bring the agent to a state, by behaviour name as typed.
+    /// The most messages that the run may send.
+    pub max_messages: Option<usize>,
+    /// Words, or `@` and a file, that bring the agent to a state, by behaviour name as typed.
     pub prompts: Vec<(String, String)>,
     /// The name by which the agent reaches the kit's webhook. Loopback if unset.
     pub webhook_host: Option<String>,

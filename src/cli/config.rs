@@ -11,7 +11,10 @@ use clap::Arg;
 use toml::de::{DeTable, DeValue};
 
 use super::{layers::Given, secret};
-use crate::engine::{Fatal, files};
+use crate::{
+    a2a,
+    engine::{Fatal, files},
+};
 
 pub const DEFAULT_FILE: &str = "agent-tck.toml";
 
@@ -155,6 +158,12 @@ fn settled(text: String, flag: &Arg, folder: &Path) -> Result<String, String> {
         return Err(format!(
             "variables are not expanded; set {variable} instead"
         ));
+    }
+    if flag.get_long() == Some("prompt")
+        && let Some((name, prompt)) = text.split_once('=')
+        && let Some(file) = a2a::file_named_by(prompt.trim())
+    {
+        return Ok(format!("{name}=@{}", beside(&file.to_string_lossy())?));
     }
     match secret::file_of(&text) {
         Some(file) if secret::is_secret(flag) => Ok(format!("@{}", beside(file)?)),

@@ -10,11 +10,12 @@ use clap::{ColorChoice, ValueEnum};
 
 use super::values;
 use crate::engine::{
-    Fatal, Level,
+    Fatal, Level, console,
     known_failures::KnownFailures,
     runner::{DEFAULT_JOBS, Format, RunOptions},
     selection::Selection,
 };
+use crate::net::descriptors;
 
 /// The levels that one item of `--level` stands for. The alias keeps clap from unpacking it.
 type Levels = Vec<Level>;
@@ -132,13 +133,26 @@ impl RunArgs {
         let known = self.known_failures.as_deref().map(KnownFailures::load);
         Ok(RunOptions {
             selection: self.selection(),
-            jobs: self.jobs,
+            jobs: self.jobs()?,
             strict: self.strict,
             fail_fast: self.fail_fast,
             known: known.transpose()?.unwrap_or_default(),
             format,
             colour: self.colour(format),
         })
+    }
+
+    fn jobs(&self) -> Result<usize, Fatal> {
+        if self.list {
+            return Ok(self.jobs);
+        }
+        let jobs = descriptors::affordable_jobs(self.jobs)?;
+        if jobs < self.jobs {
+            console::err(&format!(
+                "--jobs is lowered to {jobs}, to stay within the limit on open files (ulimit -n)\n"
+            ));
+        }
+        Ok(jobs)
     }
 
     fn selection(&self) -> Selection {

@@ -17,9 +17,9 @@ use crate::{
     a2a::{self, agent, card::signature, model::Binding},
     engine::{
         Exit, Fatal, RunResult, console,
-        runner::{self, RunOptions},
+        runner::{self, Format, RunOptions},
         stop::Stop,
-        text::printable,
+        text::{count, printable},
     },
 };
 
@@ -46,7 +46,13 @@ pub struct Args {
     /// Send no message and change nothing
     #[arg(long, help_heading = "Agent")]
     read_only: bool,
-    /// Words that bring the agent to a state; repeatable
+    /// Send at most this many messages, spent where they test the most
+    #[arg(long, value_name = "N", value_parser = values::count, help_heading = "Agent")]
+    max_messages: Option<usize>,
+    /// Read the card, say what a run would send, and send no message
+    #[arg(long, help_heading = "Agent")]
+    dry_run: bool,
+    /// Words, or @FILE for a data or file part, that bring the agent to a state; repeatable
     #[arg(long, value_name = "BEHAVIOUR=TEXT", value_parser = values::prompt, help_heading = "Agent")]
     prompt: Vec<(String, String)>,
     /// The name by which the agent reaches this machine [default: loopback]
@@ -77,7 +83,20 @@ pub fn run(mut args: Args, config: Option<PathBuf>, start: Option<Start>) -> Res
     args.run.skip.extend(keywords.skip);
     args.run.verbose |= args.net.verbose_log;
     if args.run.list {
-        runner::list(&a2a::list(&args.plan())?, &args.run.options()?);
+        let options = args.run.options()?;
+        runner::list(&a2a::list(&args.plan())?, &options);
+        if options.format == Format::Lines || options.format == Format::Progress {
+            let messages = count(a2a::messages_for_list(&args.plan(), &options)?, "message");
+            console::err(&format!(
+                "These send about {messages}; --dry-run says which, for your agent\n"
+            ));
+        }
+        return Ok(Exit::Passed);
+    }
+    if args.dry_run {
+        let (options, runtime) = (args.run.options()?, session::runtime()?);
+        let (settings, _reference) = args.settings(&runtime, start)?;
+        say(&options, &a2a::dry_run(&runtime, settings, &options)?);
         return Ok(Exit::Passed);
     }
     if start.is_some() && args.is_meant_for_other_tests()? {
@@ -152,18 +171,18 @@ impl Args {
         Ok(!filters.iter().any(matches))
     }
 
-    fn test(
+    /// With the reference agent, if the user named no other.
+    fn settings(
         &self,
         runtime: &Runtime,
-        options: &RunOptions,
-        config: Option<PathBuf>,
         start: Option<Start>,
-    ) -> Result<RunResult, Fatal> {
+    ) -> Result<(a2a::Settings, Option<agent::Running>), Fatal> {
         let mut settings = a2a::Settings {
             interface_urls: self.interface_url.iter().cloned().collect(),
             wait: self.wait,
             net: self.net.settings()?,
             read_only: self.read_only,
+            max_messages: self.max_messages,
             prompts: self.prompt.clone(),
             webhook_host: self.webhook_host.clone(),
             card_keys: self.card_key.clone(),
@@ -184,6 +203,17 @@ impl Args {
                 reference.insert(running).url()
             }
         };
+        Ok((settings, reference))
+    }
+
+    fn test(
+        &self,
+        runtime: &Runtime,
+        options: &RunOptions,
+        config: Option<PathBuf>,
+        start: Option<Start>,
+    ) -> Result<RunResult, Fatal> {
+        let (settings, reference) = self.settings(runtime, start)?;
         let stop = session::stop_on_signals(runtime)?;
 
         let subject = match reference {

@@ -44,6 +44,10 @@ pub fn jobs(text: &str) -> Result<usize, String> {
     }
 }
 
+pub fn count(text: &str) -> Result<usize, String> {
+    (text.trim().parse()).map_err(|_| "expected a whole number, such as 20".into())
+}
+
 /// One item of a list, in which `all` stands for every choice.
 pub fn levels(text: &str) -> Result<Vec<Level>, String> {
     one_or_all(text, &Level::ALL, text.parse().ok())

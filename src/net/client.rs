@@ -1,5 +1,5 @@
 //! Sends every request of the protocols: adds credentials where they may go, follows redirects,
-//! waits out rate limits, and records what happened.
+//! waits out rate limits, repeats a lost read, and records what happened.
 
 use std::{
     sync::{Arc, Mutex},
@@ -11,12 +11,14 @@ use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use super::{
-    HttpRequest, HttpResponse, Identity, NetError, Recorder, Redactor, Schemes, Settings,
+    HttpRequest, HttpResponse, Identity, NetError, NetErrorKind, Recorder, Redactor, Schemes,
+    Settings,
     credentials::{Caller, Credential},
     dial::Route,
     json,
     limits::{self, Allowance, Budget},
     lock,
+    loss::{self, Losses},
     response::Deadline,
     throttle::{self, Refusals, Throttle},
     tls::ClientCert,
@@ -29,6 +31,8 @@ use crate::engine::{Exchange, Fatal, Headers, Wire, text::excerpt};
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// How often one request may go again with a new token. A short-lived one can expire in a queue.
 const RENEWALS: u32 = 2;
+/// How often a request looks whether another has given its file descriptor back.
+const DESCRIPTOR_POLL: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub struct Net(Arc<Shared>);
@@ -42,6 +46,7 @@ struct Shared {
     second: Caller,
     schemes: Mutex<Arc<Schemes>>,
     throttle: Throttle,
+    losses: Losses,
     budget: Budget,
     redactor: Redactor,
 }
@@ -74,6 +79,7 @@ impl Net {
             second: Caller::new(&settings.second, "--second-", "TCK_SECOND_", &redactor)?,
             schemes: Mutex::default(),
             throttle: Throttle::new(timeout),
+            losses: Losses::default(),
             budget: Budget::default(),
             redactor,
         })))
@@ -93,6 +99,21 @@ impl Net {
 
     pub fn allowance(&self) -> Allowance {
         self.0.budget.allowance()
+    }
+
+    /// The calls that were lost on the way. Whoever reads an answer adds what it finds lost.
+    pub fn losses(&self) -> &Losses {
+        &self.0.losses
+    }
+
+    /// How many requests the peer has dealt with so far.
+    pub fn served(&self) -> u64 {
+        self.0.throttle.served_count()
+    }
+
+    /// Whether requests are held back for a long pause that the peer asked for.
+    pub fn awaits_quota(&self) -> bool {
+        self.0.throttle.awaits_quota()
     }
 
     /// Whether requests can be made as this caller. The made-up ones always can.
@@ -146,23 +167,52 @@ impl Net {
         self.0.transport.route(url, self.certificate(identity, url))
     }
 
+    /// A gateway's answer is given only if it comes every time, or the request is not repeatable.
     pub async fn fetch(&self, request: HttpRequest) -> Fetched {
         let recorder = self.recorder();
-        let answer = async {
-            let mut response = self.send_recorded(request, &recorder).await?;
+        let once = || async {
+            let mut response = self.send_recorded(request.clone(), &recorder).await?;
             Ok((response.status, response.body().await?))
         };
         Fetched {
-            answer: answer.await,
+            answer: self.resending(&request, once, |(status, _)| *status).await,
             exchange: recorder.exchange(),
         }
     }
 
+    /// A gateway's answer is an error that [`NetError::is_lost`].
     pub async fn send(&self, request: HttpRequest) -> Result<HttpResponse, NetError> {
-        self.send_recorded(request, &self.recorder()).await
+        let recorder = self.recorder();
+        let once = || self.send_recorded(request.clone(), &recorder);
+        let response = self.resending(&request, once, |it| it.status).await?;
+        from_gateway(response.status).map_or(Ok(response), Err)
     }
 
-    /// As `send`, with evidence that outlasts an error or a hang-up.
+    async fn resending<T, F: Future<Output = Result<T, NetError>>>(
+        &self,
+        request: &HttpRequest,
+        once: impl Fn() -> F,
+        status: fn(&T) -> u16,
+    ) -> Result<T, NetError> {
+        let mut pauses = loss::RESEND_PAUSES.into_iter();
+        loop {
+            let outcome = once().await;
+            let lost = match &outcome {
+                Ok(answer) => from_gateway(status(answer)),
+                Err(error) => error.is_lost().then(|| error.clone()),
+            };
+            let Some(lost) = lost else { return outcome };
+            self.losses().add(&lost);
+            let Some(pause) = pauses.next().filter(|_| request.repeatable) else {
+                return outcome;
+            };
+            drop(outcome);
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    /// Sends once, with evidence that outlasts an error or a hang-up. The caller decides whether
+    /// the answer is a gateway's.
     pub async fn send_recorded(
         &self,
         request: HttpRequest,
@@ -178,8 +228,20 @@ impl Net {
         recorder: &Recorder,
     ) -> Result<HttpResponse, NetError> {
         let (mut retries, mut redirects) = (Retries::default(), 0);
+        let began = Instant::now();
         loop {
-            let mut response = self.attempt(&request, recorder).await?;
+            let mut response = match self.attempt(&request, recorder).await {
+                Err(error)
+                    if error.kind == NetErrorKind::NoDescriptor
+                        && began.elapsed() < self.timeout() =>
+                {
+                    recorder.hold();
+                    self.0.transport.close_idle();
+                    tokio::time::sleep(DESCRIPTOR_POLL).await;
+                    continue;
+                }
+                outcome => outcome?,
+            };
             let unauthenticated = response.status == 401;
             let pause = response.header("retry-after");
             if response.status == 429 || (response.status == 503 && pause.is_some()) {
@@ -196,7 +258,7 @@ impl Net {
                     )));
                 }
                 request = next;
-            } else if request.wire == Wire::Grpc && response.status == 200 {
+            } else if request.wire == Wire::Grpc {
                 // Its verdict comes with the gRPC status, for which the caller calls `settle`.
                 return Ok(response);
             } else if !self
@@ -231,7 +293,14 @@ impl Net {
         unauthenticated: bool,
         retries: &mut Retries,
     ) -> bool {
-        self.0.throttle.served();
+        // gRPC's UNAVAILABLE stands for all of a gateway's statuses.
+        let is_unavailable = response.header("grpc-status") == Some("14");
+        if response.status == 503 || (is_unavailable && response.status == 200) {
+            let sent = response.exchange().sent;
+            (self.0.throttle).shed(sent.map_or_else(Instant::now, Instant::from_std));
+        } else if !loss::is_gateway_status(response.status) {
+            self.0.throttle.served();
+        }
         let source = self
             .caller(request.identity)
             .and_then(|caller| caller.oauth.as_ref());
@@ -331,6 +400,10 @@ impl Net {
         };
         own.or_else(lent)
     }
+}
+
+fn from_gateway(status: u16) -> Option<NetError> {
+    loss::is_gateway_status(status).then(|| NetError::gateway(&format!("HTTP {status}")))
 }
 
 /// The request that a redirect asks for, if it is one that keeps the meaning of this request.

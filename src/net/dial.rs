@@ -21,7 +21,7 @@ use tower::ServiceExt;
 use url::Url;
 
 use super::{
-    NetError, NetErrorKind, is_loopback,
+    NetError, NetErrorKind, descriptors, is_loopback,
     tls::{Authorities, CertResolver},
 };
 
@@ -108,6 +108,9 @@ impl Route {
     pub fn explain(&self, error: &(dyn Error + 'static), connecting: bool) -> NetError {
         if let Some(ours) = causes_of_type::<NetError>(error).next() {
             return ours.clone();
+        }
+        if causes_of_type(error).any(descriptors::is_shortage) {
+            return descriptors::shortage();
         }
         let (place, cause) = (self.describe(), root_cause(error));
         let nobody_there = |error: &io::Error| error.kind() == io::ErrorKind::ConnectionRefused;

@@ -8,6 +8,12 @@ pub enum NetErrorKind {
     Timeout,
     /// The connection was made, then broke or did not speak the protocol.
     Broken,
+    /// A gateway answered in place of the peer.
+    Gateway,
+    /// The kit hung up on a stream, because the peer served nothing else while it was open.
+    Crowded,
+    /// The kit had no file descriptor for a connection.
+    NoDescriptor,
     /// The answer passed one of the kit's limits on size, nesting, events or redirects.
     Limit,
     /// Still told to slow down after waiting as asked.

@@ -3,12 +3,14 @@
 mod buffer;
 mod client;
 mod credentials;
+pub mod descriptors;
 mod dial;
 mod error;
 mod identity;
 pub mod json;
 pub mod jwk;
 pub mod limits;
+pub mod loss;
 mod oauth;
 mod recorder;
 mod redact;

@@ -222,6 +222,11 @@ impl Recorder {
         (!recording.held).then_some(recording.sent)
     }
 
+    /// The HTTP status, once the answer has begun.
+    pub fn status(&self) -> Option<u16> {
+        Some(lock(&self.recording).exchange.response.as_ref()?.status)
+    }
+
     /// A copy to [`Recorder::rewind`] to, if a later attempt proves to be the worse one.
     pub fn snapshot(&self) -> Recording {
         lock(&self.recording).clone()

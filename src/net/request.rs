@@ -27,6 +27,8 @@ pub struct HttpRequest {
     pub shown_body: Option<String>,
     /// No timeout applies: the caller decides how long to wait.
     pub untimed: bool,
+    /// It changes nothing, so it may be sent again when it is not known to have arrived.
+    pub repeatable: bool,
 }
 
 impl HttpRequest {
@@ -41,6 +43,7 @@ impl HttpRequest {
             wire: Wire::Http,
             shown_body: None,
             untimed: false,
+            repeatable: matches!(method, "GET" | "HEAD"),
         }
     }
 
@@ -95,6 +98,7 @@ impl HttpRequest {
             headers,
             body: self.body.clone(),
             grpc: self.wire == Wire::Grpc,
+            repeatable: self.repeatable,
             certificate,
         })
     }

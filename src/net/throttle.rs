@@ -1,4 +1,4 @@
-//! Slows all of `client`'s requests when a peer asks for that, and speeds them up as answers come.
+//! Slows all of `client`'s requests when a peer asks for that or sheds them, and speeds them up as answers come.
 
 use std::{sync::Mutex, time::Duration};
 
@@ -16,6 +16,17 @@ const NARROWEST_GAP: Duration = Duration::from_millis(4);
 const GAPS_IN_A_PAUSE: u32 = 8;
 const WIDEST_GAP: Duration = Duration::from_secs(1);
 const GAP_DECAY: f64 = 0.9;
+/// A narrow gap costs less than the pause that follows a refusal, so it shrinks more slowly.
+const CHEAP_GAP: Duration = Duration::from_millis(50);
+const CHEAP_GAP_DECAY: f64 = 0.97;
+/// A request that a bare 503 turns away may cost a whole trial, so such a limit is seldom probed.
+const SHEDDING_GAP_DECAY: f64 = 0.997;
+/// So many bare 503s among the last 8 answers are a rate limit, and not chance.
+const DENSE: u32 = 6;
+/// Once there is such a limit, so many among the last 32 mean that the pace is too quick again.
+const SPARSE: u32 = 3;
+/// An explicit pause this long is a quota, which no change in the kit's conduct would lift.
+const QUOTA_PAUSE: Duration = Duration::from_secs(2);
 /// With the default timeout, this outlasts a quota that is counted by the minute.
 const TIMEOUTS_OF_PATIENCE: u32 = 4;
 /// One request can be unlucky a few times while others get through.
@@ -41,6 +52,15 @@ struct Pace {
     last_slowed: Instant,
     /// When the refusals began, if nothing has got through since.
     shut_out_since: Option<Instant>,
+    /// The pauses since anything got through.
+    pauses: u32,
+    quota_lifts: Instant,
+    served: u64,
+    /// A bit for each of the latest answers, the newest lowest: whether it was a bare 503.
+    shed: u32,
+    shed_since_slowed: u32,
+    /// The peer limits the rate with bare 503s, as nginx does by default.
+    sheds: bool,
 }
 
 impl Throttle {
@@ -53,6 +73,12 @@ impl Throttle {
                 gap: Duration::ZERO,
                 last_slowed: Instant::now(),
                 shut_out_since: None,
+                pauses: 0,
+                quota_lifts: Instant::now(),
+                served: 0,
+                shed: 0,
+                shed_since_slowed: 0,
+                sheds: false,
             }),
         }
     }
@@ -74,10 +100,45 @@ impl Throttle {
 
     pub fn served(&self) {
         let mut pace = lock(&self.pace);
-        pace.shut_out_since = None;
-        pace.gap = Some(pace.gap.mul_f64(GAP_DECAY))
+        (pace.shut_out_since, pace.pauses) = (None, 0);
+        pace.served += 1;
+        pace.shed <<= 1;
+        let decay = match pace.gap {
+            _ if pace.sheds => SHEDDING_GAP_DECAY,
+            gap if gap < CHEAP_GAP => CHEAP_GAP_DECAY,
+            _ => GAP_DECAY,
+        };
+        pace.gap = Some(pace.gap.mul_f64(decay))
             .filter(|gap| *gap >= NARROWEST_GAP / 4)
             .unwrap_or_default();
+    }
+
+    pub fn served_count(&self) -> u64 {
+        lock(&self.pace).served
+    }
+
+    pub fn awaits_quota(&self) -> bool {
+        lock(&self.pace).quota_lifts > Instant::now()
+    }
+
+    /// Takes note that a request sent at `sent` got a 503 that names no pause.
+    pub fn shed(&self, sent: Instant) {
+        let mut pace = lock(&self.pace);
+        pace.shed = pace.shed << 1 | 1;
+        pace.shed_since_slowed += u32::from(sent >= pace.last_slowed);
+        let is_dense = (pace.shed & 0xff).count_ones() >= DENSE;
+        pace.sheds |= is_dense;
+        let is_too_quick = pace.sheds && pace.shed.count_ones() >= SPARSE;
+        if is_too_quick && pace.shed_since_slowed >= SPARSE {
+            let wider = pace.gap.mul_f64(if is_dense { 2.0 } else { 1.4 });
+            pace.gap = wider.clamp(NARROWEST_GAP, self.widest_shedding_gap());
+            (pace.last_slowed, pace.shed_since_slowed) = (Instant::now(), 0);
+        }
+    }
+
+    /// A peer that is down sheds at any pace, and must not be waited for at a crawl.
+    fn widest_shedding_gap(&self) -> Duration {
+        (self.patience / 240).clamp(NARROWEST_GAP, WIDEST_GAP)
     }
 
     /// Takes note that a request sent at `sent` was refused. An error means: do not try again.
@@ -88,7 +149,8 @@ impl Throttle {
         request: &mut Refusals,
     ) -> Result<(), NetError> {
         let (mut pace, now) = (lock(&self.pace), Instant::now());
-        let guessed = (FIRST_PAUSE * (1 << request.refusals.min(8))).min(LONGEST_GUESSED_PAUSE);
+        let guessed = (FIRST_PAUSE * (1 << request.refusals.min(pace.pauses).min(8)))
+            .min(LONGEST_GUESSED_PAUSE);
         // A `Retry-After` of zero must not turn the retries into a flood.
         let pause = asked.map_or(guessed, |asked| asked.max(guessed / 16));
         request.refusals += 1;
@@ -105,6 +167,10 @@ impl Throttle {
             let widest = (pause / GAPS_IN_A_PAUSE).min(WIDEST_GAP);
             pace.gap = (pace.gap * 2).max(NARROWEST_GAP).min(widest);
             pace.last_slowed = now;
+            pace.pauses += 1;
+        }
+        if asked.is_some_and(|asked| asked >= QUOTA_PAUSE) {
+            pace.quota_lifts = now + pause;
         }
         pace.next_turn = pace.next_turn.max(now + pause);
         Ok(())
@@ -146,6 +212,22 @@ mod tests {
         for useless in ["-1", "NaN", "1e99", "soon", "Sun, 01 Mar 2026 09:00:00 GMT"] {
             assert_eq!(seconds(useless), None, "{useless}");
         }
+    }
+
+    #[test]
+    fn bare_503s_slow_the_pace_only_when_they_come_thickly() {
+        let gap_after = |one_in: usize| {
+            let throttle = Throttle::new(Duration::from_secs(30));
+            for request in 0..200 {
+                match request % one_in == 0 {
+                    true => throttle.shed(Instant::now()),
+                    false => throttle.served(),
+                }
+            }
+            lock(&throttle.pace).gap
+        };
+        assert_eq!(gap_after(5), Duration::ZERO);
+        assert!(gap_after(1) > NARROWEST_GAP);
     }
 
     #[test]

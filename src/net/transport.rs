@@ -6,7 +6,10 @@ use std::{
     collections::HashMap,
     error::Error,
     io,
-    sync::{Arc, Mutex, OnceLock},
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     task::Poll,
     time::Duration,
 };
@@ -46,6 +49,7 @@ pub struct Outgoing {
     pub headers: HeaderMap,
     pub body: Bytes,
     pub grpc: bool,
+    pub repeatable: bool,
     pub certificate: Option<ClientCert>,
 }
 
@@ -61,6 +65,10 @@ pub struct Transport {
 struct Pool {
     route: Route,
     http: OnceLock<Result<reqwest::Client, NetError>>,
+    /// Keeps no connection for a later request.
+    http_without_reuse: OnceLock<Result<reqwest::Client, NetError>>,
+    /// A reused connection has ended before its answer, so what cannot be repeated gets a new one.
+    drops_idle: AtomicBool,
     /// A gRPC call has a connection to itself, which comes back here only if the call ran to its
     /// end. Some servers answer one hang-up by closing the connection, under all other calls on it.
     idle_channels: Arc<Mutex<Vec<Channel>>>,
@@ -112,6 +120,8 @@ impl Transport {
             Arc::new(Pool {
                 route: self.route(&request.url, certificate.cloned()),
                 http: OnceLock::new(),
+                http_without_reuse: OnceLock::new(),
+                drops_idle: AtomicBool::new(false),
                 idle_channels: Arc::default(),
             })
         }));
@@ -123,17 +133,43 @@ impl Transport {
         pool.route.resolver.note_admission();
         Ok(response)
     }
+
+    /// Closes the idle gRPC connections. Those of HTTP close by themselves.
+    pub fn close_idle(&self) {
+        for pool in lock(&self.pools).values() {
+            lock(&pool.idle_channels).clear();
+        }
+    }
 }
 
 impl Pool {
+    fn may_reuse(&self, request: &Outgoing) -> bool {
+        request.repeatable || !self.drops_idle.load(Relaxed)
+    }
+
+    /// HTTP lets a server close an idle connection just as it is reused. That looks the same as a
+    /// reset after the request arrived, so only a request that is safe to repeat goes again.
+    fn may_resend(&self, request: &Outgoing, error: &(dyn Error + 'static)) -> bool {
+        let dropped = was_dropped(error);
+        self.drops_idle.fetch_or(dropped, Relaxed);
+        was_not_processed(error) || (dropped && request.repeatable)
+    }
+
+    fn client(&self, reuse: bool) -> Result<reqwest::Client, NetError> {
+        let cell = if reuse {
+            &self.http
+        } else {
+            &self.http_without_reuse
+        };
+        cell.get_or_init(|| http_client(&self.route, reuse)).clone()
+    }
+
     async fn send_http(&self, request: &Outgoing) -> Result<http::Response<Body>, NetError> {
-        let client = self.http.get_or_init(|| http_client(&self.route)).clone()?;
+        let client = self.client(self.may_reuse(request))?;
         let first = async { (execute(&client, request).await, CONNECTED.with(Cell::get)) };
         let outcome = match CONNECTED.scope(Cell::new(false), first).await {
-            // The server closed an idle connection just as it was reused, which HTTP allows.
-            // A new client has no idle ones, so what goes wrong there is the server's doing.
-            (Err(error), false) if !error.is_connect() && was_dropped(&error) => {
-                execute(&http_client(&self.route)?, request).await
+            (Err(error), false) if !error.is_connect() && self.may_resend(request, &error) => {
+                execute(&self.client(false)?, request).await
             }
             (outcome, _) => outcome,
         };
@@ -153,13 +189,16 @@ impl Pool {
     }
 
     async fn send_grpc(&self, request: &Outgoing) -> Result<http::Response<Body>, NetError> {
-        let mut idle = lock(&self.idle_channels).pop();
+        // One that is not used closes, so that idle ones never outnumber the calls in flight.
+        let mut idle = lock(&self.idle_channels)
+            .pop()
+            .filter(|_| self.may_reuse(request));
         let (channel, response) = loop {
             let reused = idle.is_some();
             let channel = idle.take().map_or_else(|| grpc_channel(&self.route), Ok)?;
             match channel.clone().oneshot(grpc_request(request)?).await {
                 Ok(response) => break (channel, response),
-                Err(error) if reused && was_dropped(&error) => {}
+                Err(error) if reused && self.may_resend(request, &error) => {}
                 Err(error) => return Err(self.route.explain(&error, false)),
             }
         };
@@ -182,7 +221,7 @@ fn note_connection<T>(connection: T) -> T {
     connection
 }
 
-fn http_client(route: &Route) -> Result<reqwest::Client, NetError> {
+fn http_client(route: &Route, reuse: bool) -> Result<reqwest::Client, NetError> {
     let unusable = |error: reqwest::Error| {
         let (place, cause) = (route.describe(), dial::root_cause(&error));
         NetError::local(format!("cannot set up a client for {place}: {cause}"))
@@ -192,6 +231,7 @@ fn http_client(route: &Route) -> Result<reqwest::Client, NetError> {
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(route.connect_timeout)
         .pool_idle_timeout(IDLE_TIMEOUT)
+        .pool_max_idle_per_host(if reuse { usize::MAX } else { 0 })
         .http2_initial_stream_window_size(STREAM_WINDOW)
         .http2_initial_connection_window_size(CONNECTION_WINDOW)
         .connector_layer(MapResponseLayer::new(note_connection))

@@ -3,6 +3,9 @@
 mod credentials;
 mod discovery;
 pub mod front;
+pub mod gateway;
+mod messages;
 mod oauth;
 pub mod proxy;
+mod surroundings;
 mod traffic;

@@ -15,7 +15,12 @@ fn run(agent: &[&str], flags: &[&str]) -> Run {
 fn an_agent_that_refuses_all_text_neither_fails_nor_passes_on_what_a_message_holds() {
     let run = run(
         &["--variant", "takes-no-text"],
-        &["CORE-MULTI-004", "negative-history-in-send"],
+        &[
+            "CORE-MULTI-004",
+            "negative-history-in-send",
+            "--prompt",
+            "complete-task=hi",
+        ],
     );
     run.exits(2);
     assert_eq!(run.status("CORE-MULTI-004"), "NOT TESTED");

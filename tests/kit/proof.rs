@@ -124,8 +124,6 @@ fn judge_legal(agent: &Switch) -> (Option<String>, Vec<String>) {
     let problem = match run.code {
         _ if !blame.is_empty() => Some(format!("{} is blamed{blame}", agent.name)),
         Some(0) => None,
-        // It breaks no rule, but shows too little for a pass.
-        Some(2) if agent.turns_on.iter().any(|name| name == "takes-no-text") => None,
         code => Some(format!(
             "{} gives exit code {code:?}\n{}",
             agent.name, run.output

@@ -25,7 +25,10 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_agent-tck");
 
 /// The binary, with none of the settings in the developer's environment.
 pub fn command() -> Command {
-    let mut command = Command::new(BINARY);
+    without_settings(Command::new(BINARY))
+}
+
+fn without_settings(mut command: Command) -> Command {
     for (name, _) in env::vars_os() {
         let upper = name.to_string_lossy().to_uppercase();
         if upper.starts_with("TCK_") || upper.starts_with("NEXTEST") || upper.ends_with("_PROXY") {
@@ -45,6 +48,17 @@ pub struct Kit {
 impl Kit {
     pub fn new() -> Self {
         Self::inside(Arc::new(TempDir::new().unwrap()))
+    }
+
+    /// Started by another program, which gets the binary as its next argument.
+    pub fn through(words: &[&str]) -> Self {
+        let dir = Arc::new(TempDir::new().unwrap());
+        let mut command = without_settings(Command::new(words[0]));
+        command
+            .args(&words[1..])
+            .arg(BINARY)
+            .current_dir(dir.path());
+        Self { command, dir }
     }
 
     fn inside(dir: Arc<TempDir>) -> Self {

@@ -29,7 +29,7 @@ fn hold(recorded: &Run, agent: &[&str], flags: &[&str]) -> Run {
 fn an_agent_that_accepts_no_message_gets_no_verdict_and_no_file() {
     let run = record(
         &["--variant", "takes-no-text"],
-        &["CORE-SEND-001", "CORE-GET"],
+        &["CORE-SEND-001", "CORE-GET", "--prompt", "complete-task=hi"],
     );
     run.exits(2)
         .says("NO VERDICT: the agent accepted no message on")

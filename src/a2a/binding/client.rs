@@ -13,7 +13,7 @@ use super::{
 use crate::{
     a2a::model::{Binding, Dialect, Operation, view::clip},
     engine::{Headers, Wire},
-    net::{HttpRequest, Identity, Net, NetError, NetErrorKind},
+    net::{HttpRequest, Identity, Net, NetError, NetErrorKind, loss},
 };
 
 /// Where an interface is, and what it speaks.
@@ -149,7 +149,7 @@ impl Client {
         let (client, call) = (self.clone(), call.clone());
         let progress = self.progress(None, true);
         OpenCall::start(progress.clone(), async move {
-            client.perform_raw(&call, &progress).await
+            client.classed(client.perform_raw(&call, &progress).await, &progress)
         })
         .await
     }
@@ -171,8 +171,34 @@ impl Client {
         progress
     }
 
+    /// Only a read goes again when it is lost: anything else may have had its effect.
     async fn perform(&self, call: &Call, progress: &Progress) -> Result<(), NetError> {
+        let mut pauses = loss::RESEND_PAUSES.into_iter();
+        loop {
+            let outcome = self.classed(self.perform_once(call, progress).await, progress);
+            let again = is_read(call)
+                && outcome.as_ref().is_err_and(NetError::is_lost)
+                && progress.answer(|answer| answer.payloads.is_empty());
+            let Some(pause) = pauses.next().filter(|_| again) else {
+                return outcome;
+            };
+            progress.start_over();
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    /// Makes a gateway's answer an error, so that no watcher or check takes it for the agent's.
+    fn classed(&self, outcome: Result<(), NetError>, progress: &Progress) -> Result<(), NetError> {
+        let outcome = progress.take_gateway_answer().map_or(outcome, Err);
+        if let Some(error) = outcome.as_ref().err().filter(|error| error.is_lost()) {
+            self.net.losses().add(error);
+        }
+        outcome
+    }
+
+    async fn perform_once(&self, call: &Call, progress: &Progress) -> Result<(), NetError> {
         let mut request = self.request(call.identity, progress).await;
+        request.repeatable = is_read(call);
         request.label = call.operation.name().to_owned();
         self.add_service_parameters(&mut request, &call.version, call.extensions.as_deref());
         match self.binding() {
@@ -247,6 +273,10 @@ impl Client {
 }
 
 const RAW_LABEL: &str = "raw request";
+
+fn is_read(call: &Call) -> bool {
+    !call.operation.writes() && !call.operation.streams()
+}
 
 /// Lets the caller's headers replace ours. A name that the caller repeats is sent each time.
 pub(super) fn override_headers(request: &mut HttpRequest, headers: &Headers) {

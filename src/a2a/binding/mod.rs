@@ -17,5 +17,5 @@ mod rest;
 pub use address::Address;
 pub use call::{Call, RawCall, Version};
 pub use client::{Client, Endpoint};
-pub use open::OpenCall;
+pub use open::{CallHandle, OpenCall};
 pub use record::{AgentError, Ending, Envelope, ForeignEvent, Next, Record};

@@ -12,7 +12,7 @@ use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::{
     sync::Notify,
-    task::JoinHandle,
+    task::{AbortHandle, JoinHandle},
     time::{Instant, timeout},
 };
 
@@ -20,7 +20,7 @@ use super::{AgentError, Call, Ending, Envelope, ForeignEvent, Next, Record};
 use crate::{
     a2a::model::{Binding, Dialect, Operation},
     engine::Failure,
-    net::{NetError, NetErrorKind, Recorder, lock},
+    net::{NetError, NetErrorKind, Recorder, lock, loss},
 };
 
 /// The first few flaws say what is wrong, and a stream could have thousands.
@@ -116,6 +116,25 @@ impl Progress {
     /// Clears the answer for another attempt, and gives the old one.
     pub fn start_over(&self) -> Answer {
         self.answer(mem::take)
+    }
+
+    /// Clears an answer that is a gateway's, and says what it was. An A2A error under such a
+    /// status is the agent's own, and so are the events that came before a gRPC status.
+    pub fn take_gateway_answer(&self) -> Option<NetError> {
+        let status = self.recorder.status()?;
+        let state = &mut *lock(&self.state);
+        let error = state.answer.error.as_ref();
+        if error.is_some_and(|error| error.kind.or_else(|| error.named_kind()).is_some()) {
+            return None;
+        }
+        if loss::is_gateway_status(status) {
+            state.answer = Answer::default();
+            return Some(NetError::gateway(&format!("HTTP {status}")));
+        }
+        let unavailable = Some(tonic::Code::Unavailable as i64);
+        let is_grpc = state.binding == Binding::Grpc;
+        (state.answer.error).take_if(|error| is_grpc && error.code == unavailable)?;
+        Some(NetError::gateway("gRPC UNAVAILABLE"))
     }
 
     pub fn finish(&self, outcome: Result<(), NetError>) {
@@ -227,10 +246,40 @@ impl OpenCall {
         }
     }
 
+    pub fn handle(&self) -> CallHandle {
+        CallHandle {
+            progress: self.progress.clone(),
+            reader: self.reader.abort_handle(),
+        }
+    }
+
     /// Hangs up if the call is still open. The record has all that came, asked for or not.
     pub fn close(self) -> Record {
         self.reader.abort();
         self.progress.record()
+    }
+}
+
+/// Lets another than the caller look at a call, and end it.
+pub struct CallHandle {
+    progress: Progress,
+    reader: AbortHandle,
+}
+
+impl CallHandle {
+    pub fn is_in_flight(&self) -> bool {
+        !self.reader.is_finished()
+    }
+
+    /// Whether its answer has begun as a stream, and has not ended.
+    pub fn is_open_stream(&self) -> bool {
+        let state = lock(&self.progress.state);
+        state.answer.streamed && state.ending.is_none()
+    }
+
+    pub fn break_off(&self, cause: NetError) {
+        self.reader.abort();
+        self.progress.finish(Err(cause));
     }
 }
 

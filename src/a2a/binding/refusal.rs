@@ -4,9 +4,12 @@
 use tonic::Code;
 
 use super::{AgentError, Ending, Record};
-use crate::a2a::model::{
-    Binding, ErrorKind,
-    view::{brief, clip, letters, text},
+use crate::{
+    a2a::model::{
+        Binding, ErrorKind,
+        view::{brief, clip, letters, text},
+    },
+    net::NetError,
 };
 
 impl AgentError {
@@ -74,13 +77,12 @@ impl Record {
         self.binding == Binding::JsonRpc && self.error.as_ref().is_some_and(custom)
     }
 
-    /// The agent, or a gateway before it, is out of service for now. §3.3.2 allows that.
-    pub fn is_unavailable(&self) -> bool {
-        let Some(error) = self.error.as_ref().filter(|error| error.kind.is_none()) else {
-            return false;
-        };
-        matches!(self.http_status(), 502..=504)
-            || (self.binding == Binding::Grpc && error.code == Some(Code::Unavailable as i64))
+    /// Why the call has no whole answer.
+    pub fn broken_by(&self) -> Option<&NetError> {
+        match &self.ending {
+            Ending::Broken(error) => Some(error),
+            _ => None,
+        }
     }
 
     fn http_status(&self) -> u16 {

@@ -20,7 +20,7 @@ use url::Url;
 use super::{Settings, binding::Client};
 use crate::{
     engine::{Exchange, Fatal},
-    net::{Identity, Net, NetError},
+    net::{Identity, Net, NetError, loss},
 };
 
 /// How often `--wait` looks again.
@@ -66,7 +66,10 @@ impl Target {
     /// The card as it is served now, or null if the body is no JSON.
     pub async fn fetch_card_again(&self) -> Result<(Value, Arc<Exchange>), NetError> {
         let fetched = self.net.fetch(fetch::request(&self.card_url)).await;
-        let (_, body) = fetched.answer?;
+        let (status, body) = fetched.answer?;
+        if loss::is_gateway_status(status) {
+            return Err(NetError::gateway(&format!("HTTP {status}")));
+        }
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         let card = serde_json::from_slice(body).unwrap_or_default();
         Ok((card, Arc::new(fetched.exchange)))

@@ -106,6 +106,7 @@ pub async fn no_undeclared_binding(session: &Session) -> Result<(), Halt> {
 /// A parameter that is ignored under both names fails its own requirement, not this one.
 pub async fn query_names(session: &Session) -> Result<(), Halt> {
     let ContextTasks(tasks) = ContextTasks::make(session).await?;
+    session.await_listing().await;
     let context: String =
         url::form_urlencoded::byte_serialize(text(&tasks[0], "contextId").as_bytes()).collect();
     let (tasks, context) = (&tasks, &context);

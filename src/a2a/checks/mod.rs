@@ -3,6 +3,7 @@
 
 mod card;
 mod compare;
+mod cost;
 mod equivalence;
 mod filters;
 mod history;
@@ -15,6 +16,7 @@ mod streams;
 mod twins;
 
 pub use compare::content_difference;
+pub use cost::cost;
 use futures_util::future::BoxFuture;
 pub use security::scope::require_two_callers;
 use security::{authentication, in_task, scope, signatures, tls};

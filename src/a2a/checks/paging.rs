@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -187,6 +188,7 @@ pub struct Limit {
 
 /// No page of `request` holds more than `most`. The agent may refuse the request instead.
 pub async fn limit(session: &Session, Limit { most, request }: Limit) -> Result<(), Halt> {
+    const FILLERS_AT_ONCE: usize = 4;
     let request = Value::from(request);
     for filled in [false, true] {
         let record = session
@@ -209,11 +211,13 @@ pub async fn limit(session: &Session, Limit { most, request }: Limit) -> Result<
             return Ok(());
         }
         // So many messages are free only on a test agent.
-        if filled || !fixtures::is_scripted(session).await {
+        if filled || session.context().budget.is_limited() || !fixtures::is_scripted(session).await
+        {
             break;
         }
         let fillers = (total..=most).map(|_| session.send(Intent::COMPLETE, json!({})));
-        futures_util::future::try_join_all(fillers).await?;
+        let mut fillers = stream::iter(Vec::from_iter(fillers)).buffer_unordered(FILLERS_AT_ONCE);
+        while fillers.try_next().await?.is_some() {}
     }
     untestable(format!(
         "it needs an agent that holds more than {most} tasks"

@@ -48,14 +48,13 @@ pub async fn returns_immediately(session: &Session) -> Result<(), Halt> {
     let mut waited = false;
     // Short work can be over before even a prompt agent answers, so longer work gets its turn.
     for intent in [Intent::LONG_RUNNING, Intent::LONG_STREAM] {
-        let began = Instant::now();
         let record = session
             .send(
                 intent,
                 json!({ "configuration": { "returnImmediately": true } }),
             )
             .await?;
-        let took = began.elapsed();
+        let took = record.exchange.duration;
         let task = fixtures::task_in(session, &record, intent)?;
         if !state::is_at_rest(state_of(&task)) {
             session.holds_running(text(&task, "id"));
@@ -90,9 +89,8 @@ pub async fn returns_immediately(session: &Session) -> Result<(), Halt> {
 /// Whether such a task exists well before it ends. An agent that is slow to create it is not at fault.
 async fn is_seen_working(session: &Session, intent: Intent, long: Duration) -> Result<bool, Halt> {
     if !session.target().declares("streaming") {
-        let began = Instant::now();
-        session.send(Intent::COMPLETE, json!({})).await?;
-        return Ok(began.elapsed() < long / 2 && fixtures::is_scripted(session).await);
+        let quick = session.send(Intent::COMPLETE, json!({})).await?;
+        return Ok(quick.exchange.duration < long / 2 && fixtures::is_scripted(session).await);
     }
     let mut stream = session
         .open(session.message(Operation::SendStreamingMessage, intent, json!({})))

@@ -155,6 +155,12 @@ async fn twin(session: &Session, operation: Operation) -> Result<Twin, Halt> {
     let work = async move {
         let call = match operation {
             Operation::ListTasks => one_task_page(),
+            Operation::SendMessage
+                if session.context().budget.is_limited()
+                    && fixtures::require(session, Given::Task).await.is_ok() =>
+            {
+                return Ok(Twin::Served);
+            }
             _ if operation.sends_message() => {
                 session.message(operation, Intent::COMPLETE, json!({}))
             }
@@ -201,7 +207,11 @@ async fn on_a_task(session: &Session, operation: Operation, state: Given) -> Res
     }
     // The task lives on, so its stream has no end to wait for.
     let mut stream = session.open(call).await?;
-    stream.next().await?;
+    if !stream.read_while_due(|events| !events.is_empty()).await? {
+        // Behind a proxy that buffers, the events come once the task has ended.
+        fixtures::finish_task(session, &task).await?;
+        stream.next().await?;
+    }
     Ok(judged(stream.finish()?))
 }
 

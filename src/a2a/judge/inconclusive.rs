@@ -15,22 +15,24 @@ use crate::{
 pub fn of(record: &Record, identity: Identity, target: &Target) -> Option<Halt> {
     match &record.ending {
         Ending::Broken(error) => match error.kind {
-            NetErrorKind::Local => Some(Halt::KitError(error.to_string())),
+            NetErrorKind::Local | NetErrorKind::NoDescriptor => {
+                Some(Halt::KitError(error.to_string()))
+            }
             // A rough end loses nothing once the last event is in.
-            NetErrorKind::Broken if reaches_terminal(&record.payloads) => None,
-            NetErrorKind::Timeout => Some(Halt::Inconclusive(error.to_string())),
-            NetErrorKind::Connect => Some(Halt::Inconclusive(format!(
-                "{error}; an agent that serves one call at a time needs a lower --jobs"
-            ))),
+            NetErrorKind::Broken | NetErrorKind::Gateway if reaches_terminal(&record.payloads) => {
+                None
+            }
+            NetErrorKind::Connect
+            | NetErrorKind::Timeout
+            | NetErrorKind::Broken
+            | NetErrorKind::Gateway
+            | NetErrorKind::Crowded
+            | NetErrorKind::RateLimited => Some(Halt::Inconclusive(error.to_string())),
             _ => Some(Halt::NotTestable(error.to_string())),
         },
         _ if identity == Identity::Primary && wants_credentials(record, target) => {
             Some(lacks_credentials(target))
         }
-        _ if record.is_unavailable() => Some(Halt::NotTestable(format!(
-            "the agent was unavailable: {}",
-            record.describe()
-        ))),
         _ => None,
     }
 }

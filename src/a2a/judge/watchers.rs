@@ -11,6 +11,8 @@ pub struct Watcher {
     pub subject: &'static str,
     /// An agent need never send such a thing, and no behaviour asks for one.
     pub optional: bool,
+    /// The tag of the scenarios that make such traffic, if only some do.
+    pub traffic: Option<&'static str>,
 }
 
 const ALL: &[Binding] = &Binding::ALL;
@@ -30,6 +32,7 @@ const fn watcher(
         capability,
         subject,
         optional: false,
+        traffic: None,
     }
 }
 
@@ -44,7 +47,7 @@ const fn optional(watcher: Watcher) -> Watcher {
 pub const WATCHERS: &[Watcher] = &[
     watcher("CARD-STRUCT-001", ALL, Some("extendedAgentCard"), "extended card"),
     watcher("CORE-SEND-001", ALL, None, "reply to a send"),
-    watcher("CORE-LIST-004", JSON, None, "list of tasks"),
+    Watcher { traffic: Some("listing"), ..watcher("CORE-LIST-004", JSON, None, "list of tasks") },
     watcher("CORE-ERR-001", ALL, None, "error"),
     watcher("CORE-STREAM-001", ALL, STREAMS, "stream"),
     watcher("CORE-STREAM-002", ALL, STREAMS, "stream of a message"),

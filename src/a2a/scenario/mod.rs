@@ -4,6 +4,7 @@
 //! word, variable and path has been checked. [`execute`] runs one against an agent.
 
 mod assertion;
+mod cost;
 mod execute;
 mod format;
 mod load;

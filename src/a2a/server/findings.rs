@@ -33,7 +33,9 @@ pub struct InterfaceFindings {
     pub blockers: BTreeMap<&'static str, Failure>,
     pub send_answered: bool,
     pub send_accepted: bool,
-    pub send_refused: bool,
+    /// What the agent said to the first send that it refused.
+    pub send_refused: Option<String>,
+    pub streams_buffered: bool,
     pub task_completed: bool,
     /// How the first task ended that was asked to complete and did not.
     pub task_stopped: Option<String>,
@@ -85,11 +87,14 @@ impl InterfaceFindings {
             Fact::SendAnswered(answer) => {
                 self.send_answered = true;
                 self.send_accepted |= *answer == Answer::Accepted;
-                self.send_refused |= *answer == Answer::Refused;
+                if let Answer::Refused(said) = answer {
+                    self.send_refused.get_or_insert_with(|| said.clone());
+                }
             }
             Fact::TaskCompleted => self.task_completed = true,
             Fact::TaskStopped(how) => drop(self.task_stopped.get_or_insert_with(|| how.clone())),
-            Fact::Delayed => {}
+            Fact::StreamsBuffered => self.streams_buffered = true,
+            Fact::Delayed | Fact::TaskChanged(_) => {}
             Fact::SendLost(cause) => drop(self.send_lost.get_or_insert_with(|| cause.clone())),
         }
     }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::Run;
+use super::{Run, findings::InterfaceFindings};
 use crate::{a2a::session::Interface, engine::Reason};
 
 pub async fn reasons(run: &Run) -> Vec<Reason> {
@@ -18,7 +18,7 @@ pub async fn reasons(run: &Run) -> Vec<Reason> {
     let labels: Vec<_> = refusing.iter().map(|(label, _)| *label).collect();
     let refused = refusing.first().map(|(_, refusal)| {
         let text = format!(
-            "the agent accepted no message on {}; it answered {refusal}. If it needs other words, give them with --prompt complete-task=TEXT",
+            "the agent accepted no message on {}; it answered {refusal}. If it needs other words, or a data or file part, give them with --prompt complete-task=TEXT or complete-task=@FILE",
             labels.join(", ")
         );
         Reason::for_no_verdict("accepts-messages", text)
@@ -35,15 +35,17 @@ pub async fn reasons(run: &Run) -> Vec<Reason> {
 /// What the interface said, if it refused all messages.
 async fn refusal(run: &Run, interface: &Interface) -> Option<String> {
     let label = interface.label();
-    let only_refused = run
-        .findings
-        .on(label, |it| it.send_refused && !it.send_accepted);
-    if !only_refused || run.context.stop.reason().is_some() {
+    let only_refused =
+        |it: &InterfaceFindings| it.send_refused.clone().filter(|_| !it.send_accepted);
+    let said = run.findings.on(label, only_refused)?;
+    if run.context.stop.reason().is_some() {
         return None;
     }
     // The selected trials may have sent only what ought to be refused.
-    let plain = interface.plain_message(&run.context).await;
-    plain.payloads.is_empty().then(|| plain.describe())
+    match interface.plain_message(&run.context).await {
+        Some(plain) => plain.payloads.is_empty().then(|| plain.describe()),
+        None => Some(said),
+    }
 }
 
 fn never_completed(run: &Run) -> Option<Reason> {

@@ -1,15 +1,18 @@
 //! A run of the suite against an A2A server, from settings to the one result. The CLI calls it.
 
+mod dry_run;
 mod findings;
 mod messages;
 mod plan;
+mod spending;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod trials;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex, atomic::Ordering},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -17,14 +20,19 @@ use chrono::Utc;
 use futures_util::future::join_all;
 use tokio::runtime::Runtime;
 
-use self::{findings::RunFindings, plan::PlannedInterface};
+pub use self::dry_run::{dry_run, messages_for_list};
+use self::{
+    findings::RunFindings,
+    plan::PlannedInterface,
+    spending::{Forecast, Tested},
+};
 use super::{
     Settings, card,
     fixtures::{Receiver, cleanup},
     judge::sdk_bugs,
     model::{Binding, V1_0},
     scenario::{self, Scenario},
-    session::{Interface, Prompts, RunContext, Trouble},
+    session::{Interface, Prompts, RunContext, Trouble, capacity},
 };
 use crate::engine::{
     Fatal, Outcome, RunResult, SET_UP, Scope, TrialResult, TrialSpec,
@@ -44,6 +52,11 @@ struct Run {
     curtailed: Mutex<BTreeSet<String>>,
     /// The time spent on retries that gave no verdict either, by their cause.
     retried_in_vain: Mutex<BTreeMap<String, Duration>>,
+    /// The trials whose latest attempts all lost the same call, each with the cause.
+    always_lost: Mutex<BTreeMap<String, String>>,
+    /// `--max-messages` may not be enough for every trial.
+    is_rationed: bool,
+    tested: Tested,
 }
 
 fn scenarios(settings: &Settings) -> Result<Vec<Arc<Scenario>>, Fatal> {
@@ -90,10 +103,25 @@ pub fn run(
     })?;
 
     let selection = &options.selection;
+    let (mut entries, left_out) = selected(&context, &scenarios, options);
+    // Twice the forecast leaves room for controls and retries.
+    let forecast = || Forecast::of(entries.iter().map(|(entry, _)| entry), Some(&context.card));
+    let is_rationed =
+        (context.settings.max_messages).is_some_and(|most| most < 2 * forecast().total());
+    let mut options = options.clone();
+    if is_rationed {
+        spending::order(&mut entries, &context.card);
+        options.jobs = 1;
+    }
+    let options = &options;
     let run = Arc::new(Run {
+        is_rationed,
+        tested: Tested::default(),
+        always_lost: Mutex::default(),
         has_less_traffic: selection.has_names()
             || !selection.has_all_levels()
-            || context.settings.read_only,
+            || context.settings.read_only
+            || is_rationed,
         context,
         findings: RunFindings::default(),
         known: options.known.clone(),
@@ -101,7 +129,6 @@ pub fn run(
         retried_in_vain: Mutex::default(),
     });
     let context = &run.context;
-    let (entries, left_out) = selected(context, &scenarios, options);
     let late = entries.iter().filter(|(entry, _)| entry.work.is_late());
     let unsteady = late.map(|(entry, _)| entry.spec.name.clone()).collect();
     let plan_one = |(entry, reported)| trials::planned(Arc::clone(&run), entry, reported);
@@ -111,7 +138,9 @@ pub fn run(
             "no trial matches the selection on this agent's interfaces; --list shows the names",
         ));
     }
+    let watching = runtime.spawn(capacity::watch(Arc::clone(context)));
     let mut trials = runner::run(runtime, planned, options, stop);
+    watching.abort();
     add_blockers(&run, options, &mut trials);
     note_sdk_bugs(context, &mut trials);
 
@@ -127,7 +156,9 @@ pub fn run(
     watched.sort();
     watched.dedup();
     notes.extend(watched);
-    let reasons = runtime.block_on(messages::reasons(&run));
+    let mut reasons = runtime.block_on(messages::reasons(&run));
+    reasons.extend(surroundings::reasons(&run, &trials, options.strict));
+    notes.extend(surroundings::notes(&run));
     notes.extend(runtime.block_on(cleanup::sweep(context)));
     let mut result = RunResult {
         ledger: plan::ledger_for(&scenarios),
@@ -157,7 +188,7 @@ pub fn run(
             left_out,
             ..Scope::default()
         },
-        messages_sent: context.messages_sent.load(Ordering::Relaxed),
+        messages_sent: context.budget.sent(),
         attachments: vec![("a2a.protoset".into(), protoset())],
         ..RunResult::default()
     };
@@ -297,7 +328,8 @@ fn note_sdk_bugs(context: &RunContext, trials: &mut [TrialResult]) {
         let interface = interfaces.find(|interface| interface.label() == spec.transport);
         let binding = interface.map(|interface| interface.client.binding());
         for failure in failures {
-            failure.note = sdk_bugs::note(&spec.requirement, binding, failure);
+            failure.note =
+                sdk_bugs::note(&spec.requirement, binding, failure).or(failure.note.take());
         }
     }
 }

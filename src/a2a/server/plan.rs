@@ -169,22 +169,27 @@ pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> 
 
 /// The selected trials, and with `false` those that run unreported to give selected watchers traffic.
 pub fn select(entries: Vec<Entry>, selection: &Selection) -> Vec<(Entry, bool)> {
-    let mut watched: Vec<_> = entries
-        .iter()
-        .filter(|entry| matches!(entry.work, Work::Watcher(_)) && selection.admits(&entry.spec))
-        .map(|entry| entry.interface)
-        .collect();
-    watched.sort_unstable();
-    watched.dedup();
+    let watched = entries.iter().filter_map(|entry| match entry.work {
+        Work::Watcher(watcher) if selection.admits(&entry.spec) => Some((entry.interface, watcher)),
+        _ => None,
+    });
+    let watched: Vec<_> = watched.collect();
     let chosen = entries.into_iter().filter_map(|entry| {
         let reported = selection.admits(&entry.spec);
-        let makes_traffic =
-            matches!(&entry.work, Work::Scenario(scenario) if TRAFFIC.iter().any(|tag| tagged(scenario, tag)));
-        (reported
-            || (makes_traffic
-                && watched.contains(&entry.interface)
-                && !selection.skips(&entry.spec)))
-        .then_some((entry, reported))
+        let is_needed = |(interface, watcher): &(_, &Watcher)| {
+            let Work::Scenario(scenario) = &entry.work else {
+                return false;
+            };
+            *interface == entry.interface && makes_traffic(scenario, watcher)
+        };
+        (reported || (watched.iter().any(is_needed) && !selection.skips(&entry.spec)))
+            .then_some((entry, reported))
     });
     chosen.collect()
+}
+
+fn makes_traffic(scenario: &Scenario, watcher: &Watcher) -> bool {
+    TRAFFIC.iter().any(|tag| tagged(scenario, tag))
+        && watcher.traffic.is_none_or(|tag| tagged(scenario, tag))
+        && (watcher.capability).is_none_or(|capability| scenario.needs_capability(capability))
 }

@@ -15,10 +15,10 @@ use super::{
 };
 use crate::{
     a2a::{
-        fixtures::cleanup,
+        fixtures::{self, cleanup},
         judge::Watcher,
         scenario::{self, Scenario},
-        session::{Ended, Journal, Session},
+        session::{Again, Ended, Journal, Session},
     },
     engine::{
         Halt, Outcome, TrialOutput, lock,
@@ -49,7 +49,7 @@ async fn first_attempt(run: Arc<Run>, entry: Entry) -> Attempt {
     }
     let session = Session::new(Arc::clone(&run.context), interface.cloned(), entry.spec);
     match entry.work {
-        Work::Scenario(scenario) => attempt(run, scenario, session).await,
+        Work::Scenario(scenario) => attempt(run, scenario, session, 0).await,
         Work::Watcher(watcher) => {
             if run.has_less_traffic {
                 lock(&run.curtailed).insert(session.spec().name.clone());
@@ -74,39 +74,67 @@ fn redacted(run: &Run, mut output: TrialOutput) -> TrialOutput {
 fn attempt(
     run: Arc<Run>,
     scenario: Arc<Scenario>,
-    session: Session,
+    trial: Session,
+    round: u8,
 ) -> BoxFuture<'static, Attempt> {
     async move {
-        // What an inconclusive attempt saw counts too: a wrong value seen once is wrong.
-        let kept = KeepOnDrop(&run.findings, session.journal().clone());
-        let (began, next, is_retry) = (Instant::now(), session.next_attempt(), session.is_retry());
-        let ended = execute(&scenario, session).await;
-        let output = redacted(&run, ended.output);
-        drop(kept);
+        let began = Instant::now();
+        let ended = until_not_set_back(&run, &scenario, &trial, round).await;
+        let (output, spec) = (redacted(&run, ended.output), trial.spec());
+        run.tested.add(spec, &output.outcome);
         let settings = &run.context.settings;
         let reason = output.outcome.reason();
+        let lacks_messages = ended.again == Some(Again::WithMessages);
         let is_curtailed = (ended.compares_interfaces && !settings.transports.is_empty())
-            || (settings.read_only && reason.is_some_and(|it| it.contains("--read-only")));
+            || (settings.read_only && reason.is_some_and(|it| it.contains("--read-only")))
+            || lacks_messages;
         if is_curtailed {
-            lock(&run.curtailed).insert(next.spec().name.clone());
+            lock(&run.curtailed).insert(spec.name.clone());
         }
+        let always_lost = reason.filter(|_| ended.again == Some(Again::LaterOrNoVerdict));
+        match always_lost {
+            Some(reason) => lock(&run.always_lost).insert(spec.name.clone(), reason.to_owned()),
+            None => lock(&run.always_lost).remove(&spec.name),
+        };
         // Losing a recorded trial fails the run, so a race in the agent must not be enough for it.
-        let is_lost = reason.is_some() && !is_curtailed && run.known.records_as_tested(next.spec());
-        let tries_again = ended.is_inconclusive || is_lost;
-        if tries_again && is_retry {
+        let is_lost = reason.is_some() && !is_curtailed && run.known.records_as_tested(spec);
+        let tries_again = ended.again.is_some() || is_lost;
+        if tries_again && round > 0 && !lacks_messages {
             let cause = cause_of(&output);
             *lock(&run.retried_in_vain).entry(cause).or_default() += began.elapsed();
         }
-        let retry = tries_again.then(|| retry(run, scenario, next, output.clone()).boxed());
+        let retry =
+            tries_again.then(|| retry(run, scenario, trial, round + 1, output.clone()).boxed());
         Attempt { output, retry }
     }
     .boxed()
 }
 
+/// One round's attempts. Each starts on fresh state, so no message is ever judged twice.
+async fn until_not_set_back(run: &Run, scenario: &Scenario, trial: &Session, round: u8) -> Ended {
+    const MOST_IN_A_ROUND: usize = 6;
+    let context = &run.context;
+    let mut attempts = 0;
+    loop {
+        let may_send = !run.is_rationed
+            || (run.tested.is_due(trial.spec(), round)
+                && scenario.cost(Some(&context.card)).own(true) <= context.budget.left());
+        let session = trial.attempt_in(round, may_send);
+        // What an inconclusive attempt saw counts too: a wrong value seen once is wrong.
+        let _kept = KeepOnDrop(&run.findings, session.journal().clone());
+        let ended = execute(scenario, session).await;
+        attempts += 1;
+        if ended.again != Some(Again::AtOnce) || attempts == MOST_IN_A_ROUND {
+            return ended;
+        }
+    }
+}
+
 async fn retry(
     run: Arc<Run>,
     scenario: Arc<Scenario>,
-    session: Session,
+    trial: Session,
+    round: u8,
     last: TrialOutput,
 ) -> Attempt {
     /// So many timeouts' worth of vain retries, whatever their causes, end all retries.
@@ -120,7 +148,7 @@ async fn retry(
     if on_cause >= run.context.timeout() || on_all >= run.context.timeout() * MOST_TIMEOUTS {
         return last.into();
     }
-    attempt(run, scenario, session).await
+    attempt(run, scenario, trial, round).await
 }
 
 fn cause_of(output: &TrialOutput) -> String {
@@ -129,7 +157,10 @@ fn cause_of(output: &TrialOutput) -> String {
 
 /// Changes none of the run's findings: what it sees is in the session's journal.
 async fn execute(scenario: &Scenario, session: Session) -> Ended {
-    let result = scenario::execute(scenario, &session).await;
+    let mut result = scenario::execute(scenario, &session).await;
+    if matches!(result, Err(Halt::Inconclusive(_))) && session.met_silent_stream() {
+        result = fixtures::require_unbuffered(&session).await.and(result);
+    }
     cleanup::release(&session).await;
     session.finish(result)
 }

@@ -1,13 +1,10 @@
 //! Makes a session's calls, and passes what comes back through the watchers.
 
-use std::{
-    sync::{Arc, atomic::Ordering},
-    time::Instant,
-};
+use std::{sync::Arc, time::Instant};
 
 use serde_json::{Value, json};
 
-use super::{Answer, Fact, Intent, Session, Stream, intent::fill_message_id};
+use super::{Answer, Fact, Intent, Session, Stream, capacity::Held, intent::fill_message_id};
 use crate::{
     a2a::{
         binding::{Call, Client, Ending, RawCall, Record},
@@ -41,14 +38,31 @@ impl Session {
 
     pub async fn open(&self, mut call: Call) -> Result<Stream<'_>, Halt> {
         let client = self.client()?;
-        self.permit(call.operation.writes(), call.operation.sends_message())?;
+        let operation = call.operation;
+        if operation == Operation::ListTasks {
+            self.await_listing().await;
+        }
+        let held = self
+            .permit(
+                operation.writes(),
+                operation.sends_message(),
+                operation.streams(),
+            )
+            .await?;
         if call.operation.sends_message() {
             fill_message_id(&mut call.params);
             judge::invalid_input::mark_if_invalid(call.operation, &mut call.params);
         }
         let sent = Instant::now();
         let open = client.open(&call).await;
-        Ok(Stream::new(self, open, Some(&call), call.identity, sent))
+        Ok(Stream::new(
+            self,
+            open,
+            Some(&call),
+            call.identity,
+            sent,
+            held,
+        ))
     }
 
     pub async fn open_raw(&self, call: RawCall) -> Result<Stream<'_>, Halt> {
@@ -56,10 +70,13 @@ impl Session {
         let named: Vec<_> = named_operations(client, &call).collect();
         let unsafe_verb =
             client.binding() == Binding::HttpJson && !call.method.eq_ignore_ascii_case("GET");
-        self.permit(
-            unsafe_verb || named.iter().any(|each| each.writes()),
-            named.iter().any(|each| each.sends_message()),
-        )?;
+        let held = self
+            .permit(
+                unsafe_verb || named.iter().any(|each| each.writes()),
+                named.iter().any(|each| each.sends_message()),
+                false,
+            )
+            .await?;
         let sent = Instant::now();
         let open = client.open_raw(&call).await;
         // A request sent as written carries none of the user's credentials.
@@ -68,7 +85,7 @@ impl Session {
         } else {
             Identity::Anonymous
         };
-        Ok(Stream::new(self, open, None, identity, sent))
+        Ok(Stream::new(self, open, None, identity, sent, held))
     }
 
     /// A send that asks for a behaviour, with `params` added.
@@ -106,16 +123,19 @@ impl Session {
         self.prepare(Operation::GetTask, json!({ "id": id })).await
     }
 
-    fn permit(&self, writes: bool, sends_message: bool) -> Result<(), Halt> {
+    /// Halts if the call may not be made, and otherwise waits until the agent has room for it.
+    async fn permit(&self, writes: bool, sends_message: bool, streams: bool) -> Result<Held, Halt> {
         if writes && self.context.settings.read_only {
             return Err(Halt::NotTestable(
                 "it needs a message sent or a change made; run without --read-only".into(),
             ));
         }
-        self.context
-            .messages_sent
-            .fetch_add(usize::from(sends_message), Ordering::Relaxed);
-        Ok(())
+        self.require_no_setback()?;
+        self.require_room()?;
+        if sends_message && !(self.may_send && self.context.budget.spend()) {
+            return Err(self.lacks_messages());
+        }
+        Ok(self.take_places(sends_message, streams).await)
     }
 
     /// Judges a finished call and adds it to the evidence.
@@ -133,6 +153,11 @@ impl Session {
         }
         if identity == Identity::Primary {
             self.observe_work(&record);
+            self.note_changes(&record);
+        }
+        let is_silent = record.payloads.is_empty() && record.ending == Ending::HungUp;
+        if is_silent && record.operation.is_some_and(Operation::streams) {
+            lock(&self.evidence).met_silent_stream = true;
         }
         self.keep(&record.exchange);
         self.remember(&mut record);
@@ -172,7 +197,7 @@ impl Session {
             self.observe(Fact::SendAnswered(
                 match (&record.payloads[..], &record.error) {
                     ([_, ..], _) => Answer::Accepted,
-                    ([], Some(_)) => Answer::Refused,
+                    ([], Some(_)) => Answer::Refused(record.describe()),
                     ([], None) if record.ending == Ending::HungUp => return,
                     ([], None) => Answer::Unreadable,
                 },

@@ -1,14 +1,13 @@
 //! What all sessions of one run share: the agent, its interfaces and the user's settings.
 //! It holds no findings. Made by `server`.
 
-use std::{
-    sync::{Arc, atomic::AtomicUsize},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use super::{Interface, Memo, Prompts};
+use super::{
+    Interface, Memo, Prompts, budget::Budget, capacity::Capacity, listing_lag::ListingLag,
+};
 use crate::{
     a2a::{
         Settings,
@@ -26,7 +25,9 @@ pub struct RunContext {
     pub interfaces: Vec<Arc<Interface>>,
     pub prompts: Prompts,
     pub stop: Stop,
-    pub messages_sent: AtomicUsize,
+    pub budget: Budget,
+    pub capacity: Capacity,
+    pub(super) listing_lag: ListingLag,
     /// What fixtures set up once for the run.
     pub memo: Memo,
 }
@@ -42,13 +43,15 @@ impl RunContext {
         let mut card = target.card.clone();
         spelling::normalize(COMMON, "AgentCard", &mut card);
         Self {
+            prompts: prompts.for_card(&card),
+            budget: Budget::new(settings.max_messages),
+            capacity: Capacity::default(),
+            listing_lag: ListingLag::default(),
             settings,
             target,
             card,
             interfaces,
-            prompts,
             stop,
-            messages_sent: AtomicUsize::new(0),
             memo: Memo::default(),
         }
     }

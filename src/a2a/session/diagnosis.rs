@@ -6,19 +6,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Fact, Intent, Session, unknown_task};
+use super::{Again, Fact, Intent, Session, unknown_task};
 use crate::{
     a2a::{
-        binding::{Call, Ending, Record},
+        binding::{Call, Record},
         judge::inconclusive,
         model::{
             ErrorKind, Operation, state,
             view::{list, state_of, text},
         },
     },
-    engine::{Failure, Halt},
+    engine::Halt,
     net::{Identity, NetErrorKind, lock},
 };
 
@@ -26,16 +26,19 @@ use crate::{
 pub fn require_words_taken(record: &Record) -> Result<(), Halt> {
     let refusals = [ErrorKind::ContentTypeNotSupported, ErrorKind::InvalidParams];
     if refusals.into_iter().any(|kind| record.is_error(kind)) {
-        return Err(Intent::COMPLETE.lacking("a message that the agent accepts"));
+        let (what, said) = ("a message that the agent accepts", record.describe());
+        return Err(Intent::COMPLETE.lacking(&format!("{what}, and it answers {said}")));
     }
     Ok(())
 }
 
-/// Halts if this finished call is no evidence for the check that made it.
+/// Halts if this finished call is no evidence for the check that made it. `always_dropped` is what
+/// [`Session::note_if_lost`] said of it.
 pub(super) async fn excuse(
     session: &Session,
     record: &Record,
     identity: Identity,
+    always_dropped: bool,
 ) -> Result<(), Halt> {
     let sends = record.operation.is_some_and(Operation::sends_message);
     let Some(halt) = inconclusive::of(record, identity, session.target()) else {
@@ -49,34 +52,18 @@ pub(super) async fn excuse(
             _ => Ok(()),
         };
     };
-    let kind = match &record.ending {
-        Ending::Broken(error) => error.kind,
-        _ if record.is_unavailable() => NetErrorKind::Connect,
-        _ => {
-            if sends {
-                session.observe(Fact::SendLost(format!(
-                    "{}. {}",
-                    record.describe(),
-                    session.target().credentials_help()
-                )));
-            }
-            return Err(halt);
+    let Some(error) = record.broken_by() else {
+        if sends {
+            let help = session.target().credentials_help();
+            session.observe(Fact::SendLost(format!("{}. {help}", record.describe())));
         }
+        return Err(halt);
     };
-    if matches!(
-        kind,
-        NetErrorKind::Connect | NetErrorKind::Broken | NetErrorKind::Timeout
-    ) {
+    if error.is_lost() || matches!(error.kind, NetErrorKind::Connect | NetErrorKind::Timeout) {
         require_alive(session).await?;
     }
-    if kind == NetErrorKind::Broken && identity == Identity::Primary {
-        // The agent lives, so it dropped this very call.
-        let failure = Failure::new(
-            "connection",
-            "a whole answer: a result or an error",
-            record.describe_end(),
-        );
-        return Err(failure.shown_by(&record.exchange).into());
+    if always_dropped && !session.was_crowded_out() {
+        return Err(session.fail_for_drop(record));
     }
     if sends {
         session.observe(Fact::SendLost(record.describe_end()));
@@ -91,10 +78,33 @@ async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Ha
     if record.error.is_none() {
         interface.takes_messages.store(true, Ordering::Relaxed);
     }
-    if require_words_taken(record).is_ok() || interface.takes_messages.load(Ordering::Relaxed) {
+    if require_words_taken(record).is_ok() {
         return Ok(());
     }
-    require_words_taken(interface.plain_message(session.context()).await)
+    let context = session.context();
+    let plain = match interface.takes_messages.load(Ordering::Relaxed) {
+        true => None,
+        false => Some(interface.plain_message(context).await),
+    };
+    if context.prompts.chosen() != session.input {
+        return Err(session.set_back("the agent takes another kind of input", Again::AtOnce));
+    }
+    let has_text = |part: &Value| part.get("text").is_some();
+    if !context.prompts.input().is_text()
+        && list(&record.params["message"], "parts")
+            .iter()
+            .any(has_text)
+    {
+        return Err(Halt::NotTestable(
+            "it needs an agent that takes text".into(),
+        ));
+    }
+    match plain {
+        None => Ok(()),
+        Some(Some(plain)) => require_words_taken(plain),
+        Some(None) if context.budget.left() == 0 => Err(session.lacks_messages()),
+        Some(None) => Err(session.set_back("a plain message was lost on the way", Again::AtOnce)),
+    }
 }
 
 pub(super) async fn timed_out(
@@ -122,7 +132,8 @@ pub(super) async fn timed_out(
 /// Stops the run if the agent is gone, so that its death is one message and not many failures.
 async fn require_alive(session: &Session) -> Result<(), Halt> {
     let interface = session.interface()?;
-    interface.ping().await.map_err(|error| {
+    // Longer than the run takes to notice that its own streams fill the agent.
+    interface.ping(session.grace() * 2).await.map_err(|error| {
         let reason = format!(
             "the agent stopped answering on {}: {error}",
             interface.label()
@@ -168,6 +179,7 @@ async fn task_is_still_there(session: &Session, record: &Record) -> Result<(), H
         Halt::NotTestable("the agent purges finished tasks, and this one was already gone".into())
     };
     if record.operation == Some(Operation::GetTask) {
+        session.await_listing().await;
         let filter = json!({ "contextId": known.context, "historyLength": 0 });
         let page = interface
             .client

@@ -1,11 +1,15 @@
 //! Words a message so that it asks for a behaviour, in both ways that test agents understand and
 //! in the owner's words. Used by sessions, fixtures and a scenario's `x-ask`.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::input::{self, Input};
 use crate::{
     a2a::{behavior, model::view::text},
     engine::{Fatal, Halt},
@@ -84,32 +88,86 @@ impl Intent {
     }
 }
 
-/// The words that bring this agent to a state, from `--prompt`.
+/// What the run's messages carry: what `--prompt` gives for a behaviour, else what the agent takes.
 #[derive(Default)]
-pub struct Prompts(HashMap<Intent, String>);
+pub struct Prompts {
+    given: HashMap<Intent, Input>,
+    /// What the agent may take, the likeliest first.
+    inputs: Vec<Input>,
+    /// The index of the one in use.
+    chosen: AtomicUsize,
+}
 
 impl Prompts {
     pub fn parse(given: &[(String, String)]) -> Result<Self, Fatal> {
         let parsed = given
             .iter()
             .map(|(name, words)| match Intent::from_name(name) {
-                Some(intent) => Ok((intent, words.clone())),
+                Some(intent) => Ok((intent, Input::from_prompt(words)?)),
                 None => Err(Fatal(format!(
                     "--prompt names the unknown behaviour {name:?}. The behaviours are: {}",
                     Intent::NAMES.join(", ")
                 ))),
             });
-        parsed.collect::<Result<_, _>>().map(Self)
+        Ok(Self {
+            given: parsed.collect::<Result<_, _>>()?,
+            ..Self::default()
+        })
+    }
+
+    /// The owner's word on a plain message outranks the card.
+    pub fn for_card(self, card: &Value) -> Self {
+        let inputs = match self.given.get(&Intent::COMPLETE) {
+            Some(own) if own.is_text() => vec![Input::Words],
+            Some(own) => vec![own.clone()],
+            None => input::offered_by(card),
+        };
+        Self { inputs, ..self }
+    }
+
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
+    }
+
+    pub fn chosen(&self) -> usize {
+        self.chosen.load(Relaxed)
+    }
+
+    pub fn choose(&self, index: usize) {
+        self.chosen.fetch_max(index, Relaxed);
+    }
+
+    pub fn input(&self) -> &Input {
+        self.inputs.get(self.chosen()).unwrap_or(&Input::Words)
+    }
+
+    /// A remark for the run's reports, unless messages carried the kit's own words.
+    pub fn note(&self) -> Option<String> {
+        let input = self.input();
+        let why = match self.chosen() {
+            _ if self.given.contains_key(&Intent::COMPLETE) => return None,
+            0 if *input == Input::Words => return None,
+            0 => "the card's defaultInputModes have no plain text".to_owned(),
+            _ => format!("the agent refused {}", self.inputs[0].describe()),
+        };
+        Some(format!(
+            "messages carried {}, since {why}; --prompt complete-task=@FILE can give another part",
+            input.describe()
+        ))
     }
 
     /// Puts the request for a behaviour into a send's `params`, before any parts that it has.
     pub fn fill(&self, intent: Intent, params: &mut Value) {
+        self.fill_with(self.input(), intent, params);
+    }
+
+    pub fn fill_with(&self, input: &Input, intent: Intent, params: &mut Value) {
         let prefix = intent.prefix();
-        let words = self
-            .0
+        let part = self
+            .given
             .get(&intent)
-            .cloned()
-            .unwrap_or_else(|| format!("{prefix} hello"));
+            .unwrap_or(input)
+            .part(&format!("{prefix} hello"));
         if !params.is_object() {
             *params = json!({});
         }
@@ -126,7 +184,7 @@ impl Prompts {
             .or_insert_with(|| message_id(&prefix).into());
         message.entry("role").or_insert_with(|| "ROLE_USER".into());
         if let Value::Array(parts) = message.entry("parts").or_insert_with(|| json!([])) {
-            parts.insert(0, json!({ "text": words }));
+            parts.insert(0, part);
         }
     }
 }

@@ -3,10 +3,7 @@
 
 use std::{
     fmt,
-    sync::{
-        Mutex,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Mutex, atomic::AtomicBool},
     time::{Duration, Instant},
 };
 
@@ -14,7 +11,7 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use uuid::Uuid;
 
-use super::{Intent, Memo, RunContext};
+use super::{Intent, Memo, RunContext, require_words_taken, setback::LostCalls};
 use crate::{
     a2a::{
         binding::{Call, Client, Ending, Record},
@@ -58,6 +55,7 @@ pub struct Interface {
     pub(super) memo: Memo,
     /// Some message has been taken.
     pub(super) takes_messages: AtomicBool,
+    pub(super) lost_calls: LostCalls,
     plain_message: OnceCell<Record>,
     last_ping: tokio::sync::Mutex<Option<(Instant, Result<(), NetError>)>>,
 }
@@ -81,7 +79,7 @@ impl Interface {
     /// Makes two harmless calls to learn whether anything can be tested here.
     pub async fn contact(client: Client, target: &Target) -> Self {
         let (get, list) = (unknown_task(), one_task_page());
-        let (get, list) = tokio::join!(client.call(&get), client.call(&list));
+        let (get, list) = tokio::join!(first_call(&client, &get), first_call(&client, &list));
         let trouble = diagnose(&client, &list, target).and(diagnose(&client, &get, target));
         Self {
             client,
@@ -90,6 +88,7 @@ impl Interface {
             tasks: Mutex::default(),
             memo: Memo::default(),
             takes_messages: AtomicBool::new(false),
+            lost_calls: LostCalls::default(),
             plain_message: OnceCell::new(),
             last_ping: tokio::sync::Mutex::default(),
         }
@@ -99,24 +98,62 @@ impl Interface {
         self.client.label()
     }
 
-    /// The answer to the plainest message there is, which is sent once at most.
-    pub async fn plain_message(&self, context: &RunContext) -> &Record {
+    /// How long the agent took over a read when the kit asked nothing else of it.
+    pub fn round_trip(&self) -> Duration {
+        let durations = self.first_contact.iter().map(|it| it.exchange.duration);
+        durations.min().unwrap_or_default()
+    }
+
+    /// The answer to the plainest message that the agent takes or, if it takes none, to the first
+    /// one tried. From then on, the run's messages carry what it took. None if no answer could be had.
+    pub async fn plain_message(&self, context: &RunContext) -> Option<&Record> {
+        let prompts = &context.prompts;
         let send = || async {
-            context.messages_sent.fetch_add(1, Ordering::Relaxed);
-            let mut params = json!({});
-            context.prompts.fill(Intent::COMPLETE, &mut params);
-            let call = Call::new(Operation::SendMessage, params);
-            let record = self.client.call(&call).await;
-            for reply in &record.payloads {
-                lock(&self.tasks).adopt(reply, Identity::Primary);
+            let mut refusal = None;
+            for (index, input) in prompts.inputs().iter().enumerate().skip(prompts.chosen()) {
+                if !context.budget.spend() {
+                    break;
+                }
+                let mut params = json!({});
+                prompts.fill_with(input, Intent::COMPLETE, &mut params);
+                let call = Call::new(Operation::SendMessage, params);
+                let record = self.client.call(&call).await;
+                for reply in &record.payloads {
+                    lock(&self.tasks).adopt(reply, Identity::Primary);
+                }
+                if record.broken_by().is_some_and(NetError::is_lost) {
+                    return Err(());
+                }
+                if !record.payloads.is_empty() {
+                    prompts.choose(index);
+                    return Ok(record);
+                }
+                let is_about_input = require_words_taken(&record).is_err();
+                refusal.get_or_insert(record);
+                if !is_about_input {
+                    break;
+                }
             }
-            record
+            refusal.ok_or(())
         };
-        self.plain_message.get_or_init(send).await
+        self.plain_message.get_or_try_init(send).await.ok()
+    }
+
+    /// Reads until one read is answered, however the agent answers it, or the time is up.
+    pub async fn await_answer(&self, patience: Duration) -> Result<(), NetError> {
+        let began = Instant::now();
+        loop {
+            let record = self.client.call(&unknown_task()).await;
+            match record.broken_by() {
+                Some(error) if error.is_lost() && began.elapsed() < patience => {}
+                Some(error) if is_silence(error) => return Err(error.clone()),
+                _ => return Ok(()),
+            }
+        }
     }
 
     /// Whether the agent still answers. Trials that ask at the same time share one call.
-    pub async fn ping(&self) -> Result<(), NetError> {
+    pub async fn ping(&self, patience: Duration) -> Result<(), NetError> {
         /// A process that is going down can still answer for a moment after it drops a call.
         const SETTLING: Duration = Duration::from_millis(250);
         let asked = Instant::now();
@@ -129,21 +166,24 @@ impl Interface {
         }
         tokio::time::sleep(SETTLING).await;
         let taken = Instant::now();
-        let record = self.client.call(&unknown_task()).await;
-        let answer = match record.ending.clone() {
-            Ending::Broken(error)
-                if !matches!(error.kind, NetErrorKind::Limit | NetErrorKind::RateLimited) =>
-            {
-                Err(error)
-            }
-            _ if record.is_unavailable() => Err(NetError {
-                kind: NetErrorKind::Connect,
-                message: record.describe(),
-            }),
-            _ => Ok(()),
-        };
+        let answer = self.await_answer(patience).await;
         *last = Some((taken, answer.clone()));
         answer
+    }
+}
+
+/// Not one of the kit's own limits, nor a request to slow down.
+fn is_silence(error: &NetError) -> bool {
+    use NetErrorKind::{Limit, NoDescriptor, RateLimited};
+    !matches!(error.kind, Limit | RateLimited | NoDescriptor)
+}
+
+/// A gateway that limits the rate turns calls away until the kit has found its pace.
+async fn first_call(client: &Client, call: &Call) -> Record {
+    let record = client.call(call).await;
+    match record.broken_by() {
+        Some(error) if error.kind == NetErrorKind::Gateway => client.call(call).await,
+        _ => record,
     }
 }
 
@@ -178,9 +218,6 @@ fn diagnose(client: &Client, record: &Record, target: &Target) -> Option<Trouble
         || (target.demands_credentials() && record.is_custom_json_rpc_error())
     {
         return Some(Trouble::Locked(record.describe()));
-    }
-    if record.is_unavailable() {
-        return Some(Trouble::Unusable(record.describe()));
     }
     let response = record.exchange.response.as_ref()?;
     let mut bodies = record.envelopes.iter().map(|envelope| &envelope.json);

@@ -25,12 +25,17 @@ pub enum Fact {
     Delayed,
     /// A send got no usable answer, for this reason.
     SendLost(String),
+    /// The task with this ID was made, or seen in a new state.
+    TaskChanged(String),
+    /// No stream gets through before its end.
+    StreamsBuffered,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Answer {
     Accepted,
-    Refused,
+    /// With what the agent said.
+    Refused(String),
     Unreadable,
 }
 
@@ -60,6 +65,16 @@ impl Journal {
         observations
             .iter()
             .any(|it| matches!(it.fact, Fact::Delayed))
+    }
+
+    /// The IDs of the tasks that changed last, the latest first.
+    pub(super) fn changed_tasks(&self, most: usize) -> Vec<String> {
+        let observations = lock(&self.0);
+        let ids = observations.iter().rev().filter_map(|it| match &it.fact {
+            Fact::TaskChanged(id) => Some(id.clone()),
+            _ => None,
+        });
+        ids.take(most).collect()
     }
 
     pub(super) fn len(&self) -> usize {

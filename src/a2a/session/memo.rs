@@ -33,9 +33,23 @@ impl Memo {
         name: Name,
         work: impl Future<Output = T>,
     ) -> T {
+        self.get_or_try(name, async { Ok(work.await) }).await
+    }
+
+    /// The same, but what `work` gives as an error is its caller's alone, and the next one works anew.
+    pub async fn get_or_try<T: Clone + Send + Sync + 'static>(
+        &self,
+        name: Name,
+        work: impl Future<Output = Result<T, T>>,
+    ) -> T {
         let cell = Arc::clone(lock(&self.0).entry((TypeId::of::<T>(), name)).or_default());
-        let stored = cell.get_or_init(|| async { Box::new(work.await) as _ });
-        let value = stored.await.downcast_ref::<T>();
-        value.expect("the type is part of the key").clone()
+        let stored = cell.get_or_try_init(|| async { Ok(Box::new(work.await?) as _) });
+        match stored.await {
+            Ok(value) => value
+                .downcast_ref::<T>()
+                .expect("the type is part of the key")
+                .clone(),
+            Err(own) => own,
+        }
     }
 }

@@ -4,15 +4,21 @@
 //! A session changes none of the run's findings. It ends with the trial's output and a
 //! [`Journal`], and the run decides whether to keep them.
 
+mod budget;
 mod calls;
+pub mod capacity;
 mod context;
 mod diagnosis;
 mod expect;
 mod history;
+mod input;
 mod intent;
 mod interface;
 mod journal;
+mod listing_lag;
 mod memo;
+mod samples;
+mod setback;
 mod stream;
 
 use std::{
@@ -25,11 +31,13 @@ pub use context::RunContext;
 pub use diagnosis::require_words_taken;
 pub use expect::{Refusal, Wanted};
 use futures_util::future::BoxFuture;
+pub use input::file_named_by;
 pub use intent::{Intent, Prompts};
 pub use interface::{Interface, Trouble, one_task_page, unknown_task};
 pub use journal::{Answer, Fact, Journal};
 use memo::Memo;
 use serde_json::Value;
+pub use setback::{Again, Setback};
 pub use stream::Stream;
 
 use super::{
@@ -57,6 +65,9 @@ struct Evidence {
     /// Tasks that were still running when the session got them.
     running: Vec<String>,
     compares_interfaces: bool,
+    /// It hung up on a stream that had given no event.
+    met_silent_stream: bool,
+    setback: Option<Setback>,
 }
 
 /// Clones add to the same evidence.
@@ -70,6 +81,12 @@ pub struct Session {
     journal: Journal,
     /// 0 for a trial's first attempt.
     round: u8,
+    /// False while other trials have more use for the messages of a budget.
+    may_send: bool,
+    /// Which kind of input the run used when the attempt began.
+    input: usize,
+    /// Each of its open streams holds this.
+    streaming: Arc<Mutex<Weak<capacity::Place>>>,
     history: History,
     /// The latest long answers, of which the evidence has only the beginning.
     uncut: Arc<Mutex<Vec<Arc<Exchange>>>>,
@@ -82,6 +99,9 @@ impl Session {
         spec: TrialSpec,
     ) -> Self {
         Self {
+            may_send: true,
+            input: context.prompts.chosen(),
+            streaming: Arc::default(),
             context,
             interface,
             spec: Arc::new(spec),
@@ -93,14 +113,18 @@ impl Session {
         }
     }
 
-    /// A session for the trial's next attempt.
-    pub fn next_attempt(&self) -> Self {
+    /// A session for another attempt at the trial, in this round of attempts.
+    pub fn attempt_in(&self, round: u8, may_send: bool) -> Self {
+        let spec = TrialSpec::clone(&self.spec);
         Self {
-            evidence: Arc::default(),
-            journal: Journal::default(),
-            round: self.round + 1,
-            ..self.clone()
+            round,
+            may_send,
+            ..Self::new(Arc::clone(&self.context), self.interface.clone(), spec)
         }
+    }
+
+    pub fn met_silent_stream(&self) -> bool {
+        lock(&self.evidence).met_silent_stream
     }
 
     /// The agent is less busy than during first attempts.
@@ -232,7 +256,8 @@ impl Session {
 
     /// Runs `work` in the first session on this interface that asks for `name`, and gives its
     /// result to all. A failure in it is then no one trial's, and counts against the send.
-    /// Work that did not succeed is done again for the next round of attempts.
+    /// Work that did not succeed is done again for the next round of attempts, or by the next
+    /// session if what kept it from its end is gone by then.
     pub async fn once<T: Clone + Send + Sync + 'static>(
         &self,
         name: &'static str,
@@ -240,20 +265,33 @@ impl Session {
     ) -> Result<T, Halt> {
         let first = async {
             let (start, first_call) = (self.journal.len(), self.history.calls().len());
-            let result = self.counting_against("CORE-SEND-001", work.await);
+            let result = setback::SHARED_WORK.scope(name, work).await;
+            let result = self.counting_against("CORE-SEND-001", result);
             if matches!(result, Err(Halt::Inconclusive(_))) {
                 self.observe(Fact::Delayed);
             }
             let calls = self.history.calls()[first_call..].to_vec();
-            (result, self.journal.since(start), calls)
+            let setback = self.setback();
+            let result = setback.as_ref().map_or(result, |it| Err(it.halt()));
+            let again = setback.as_ref().map(|setback| setback.again);
+            let done = (result, setback, self.journal.since(start), calls);
+            match again {
+                Some(Again::AtOnce | Again::WithMessages) => Err(done),
+                _ => Ok(done),
+            }
         };
         let memo = &self.interface()?.memo;
+        self.require_no_setback()?;
+        self.require_room()?;
         let mut earlier = (0..self.round).filter_map(|round| memo.get((name, round)));
-        let succeeded = earlier.find(|(result, ..): &(Result<T, Halt>, _, _)| result.is_ok());
-        let (result, observed, calls) = match succeeded {
+        let succeeded = earlier.find(|(result, ..): &(Result<T, Halt>, _, _, _)| result.is_ok());
+        let (result, setback, observed, calls) = match succeeded {
             Some(done) => done,
-            None => memo.get_or_init((name, self.round), first).await,
+            None => memo.get_or_try((name, self.round), first).await,
         };
+        if let Some(Setback { reason, again }) = setback {
+            self.set_back(reason, again);
+        }
         // The session that did the work may be one that the run does not keep.
         self.journal.extend(observed);
         let borrowed = calls.into_iter().map(|call| Call {
@@ -274,7 +312,7 @@ impl Session {
         })
     }
 
-    fn observe(&self, fact: Fact) {
+    pub fn observe(&self, fact: Fact) {
         if let Some(interface) = &self.interface {
             self.journal.add(interface.label(), fact);
         }
@@ -293,6 +331,12 @@ impl Session {
 
     /// Turns the way that the scenario ended into the trial's output.
     pub fn finish(self, result: Result<(), Halt>) -> Ended {
+        let setback = self.setback();
+        let result = match (result, &setback) {
+            (Err(Halt::Fail(failure)), _) => Err(Halt::Fail(failure)),
+            (_, Some(setback)) => Err(setback.halt()),
+            (result, None) => result,
+        };
         let timed = matches!(result, Err(Halt::Inconclusive(_))) || self.journal.shows_delay();
         let result = match result {
             Err(Halt::Fail(failure)) => {
@@ -306,7 +350,8 @@ impl Session {
             failures.iter_mut().for_each(|it| self.substantiate(it));
         }
         Ended {
-            is_inconclusive: timed && matches!(outcome, Outcome::NotTestable(_)),
+            again: (timed && matches!(outcome, Outcome::NotTestable(_)))
+                .then(|| setback.map_or(Again::Later, |setback| setback.again)),
             compares_interfaces: evidence.compares_interfaces,
             output: TrialOutput {
                 outcome,
@@ -320,8 +365,8 @@ impl Session {
 /// What came of an attempt.
 pub struct Ended {
     pub output: TrialOutput,
-    /// Timing kept it from a verdict.
-    pub is_inconclusive: bool,
+    /// When to make another, if only timing or a setback kept it from a verdict.
+    pub again: Option<Again>,
     pub compares_interfaces: bool,
 }
 

@@ -1,13 +1,14 @@
 //! An open call of a session, read event by event. Used by scenarios and checks.
 
 use std::{
+    mem,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use serde_json::Value;
 
-use super::{Session, diagnosis};
+use super::{Session, capacity::Held, diagnosis};
 use crate::{
     a2a::{
         binding::{Call, Ending, Next, OpenCall, Record},
@@ -34,6 +35,10 @@ pub struct Stream<'a> {
     events: Vec<Value>,
     /// Its close was due, and did not come.
     left_open: bool,
+    held: Held,
+    /// What [`super::capacity::Capacity`] knows it by.
+    number: u64,
+    always_dropped: bool,
 }
 
 impl<'a> Stream<'a> {
@@ -43,8 +48,13 @@ impl<'a> Stream<'a> {
         call: Option<&Call>,
         identity: Identity,
         sent: Instant,
+        held: Held,
     ) -> Self {
+        let label = session.declared_interface().map_or("", |it| it.label());
         Self {
+            number: session.context().capacity.add(label, open.handle()),
+            held,
+            always_dropped: false,
             session,
             open: Some(open),
             record: None,
@@ -88,6 +98,9 @@ impl<'a> Stream<'a> {
             return Next::Ended;
         };
         let mut next = open.next(wait).await;
+        if next != Next::Silent {
+            self.held.message = None;
+        }
         if let (Next::Payload(event), Ok(interface)) =
             (&mut next, self.session.declared_interface())
         {
@@ -201,16 +214,21 @@ impl<'a> Stream<'a> {
 
     async fn ended(&mut self) -> Result<(), Halt> {
         let record = self.close()?;
-        diagnosis::excuse(self.session, &record, self.identity).await
+        let always_dropped = mem::take(&mut self.always_dropped);
+        diagnosis::excuse(self.session, &record, self.identity, always_dropped).await
     }
 
     fn close(&mut self) -> Result<Arc<Record>, Halt> {
         if let Some(open) = self.open.take() {
+            self.session.context().capacity.remove(self.number);
+            self.held = Held::default();
             let mut record = open.close();
             if self.left_open && record.ending == Ending::HungUp {
                 record.ending = Ending::LeftOpen;
             }
-            self.record = Some(self.session.admit(record, self.identity, self.sent));
+            let record = self.session.admit(record, self.identity, self.sent);
+            self.always_dropped = self.session.note_if_lost(&record, self.identity);
+            self.record = Some(record);
         }
         self.record
             .clone()

@@ -11,6 +11,7 @@ use std::{
 
 use axum::body::Body;
 use bytes::Bytes;
+use futures_util::future::BoxFuture;
 use http::{Request, Response, request::Parts};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -96,6 +97,19 @@ pub enum Reply {
     With(Response<Body>),
     Never,
     HangUp,
+    Around(Box<dyn FnOnce(Answering) -> Answering + Send>),
+}
+
+pub type Answering = BoxFuture<'static, io::Result<Response<Body>>>;
+
+impl Reply {
+    /// `wrap` gets the forwarding of the request, which has not begun.
+    pub fn around<F>(wrap: impl FnOnce(Answering) -> F + Send + 'static) -> Self
+    where
+        F: Future<Output = io::Result<Response<Body>>> + Send + 'static,
+    {
+        Self::Around(Box::new(|forward| Box::pin(wrap(forward))))
+    }
 }
 
 pub fn reply(status: u16, headers: &[(&str, &str)], body: impl Into<Body>) -> Reply {
@@ -158,8 +172,12 @@ impl Plan {
             .iter()
             .flat_map(|name| ["--variant", name])
             .collect();
+        Self::before(Server::reference(&args))
+    }
+
+    pub fn before(agent: Server) -> Self {
         Self {
-            agent: Server::reference(&args),
+            agent,
             port: Port::new(),
             tls: None,
             rule: Box::new(|_| Reply::Forward),
@@ -268,9 +286,11 @@ impl Gateway {
         let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
         let seen = Seen { head, body, reused };
         self.seen.lock().unwrap().push(seen.clone());
-        match (self.rule)(&seen) {
+        let reply = (self.rule)(&seen);
+        match reply {
             Reply::Forward => self.forward(seen).await,
             Reply::With(response) => Ok(response),
+            Reply::Around(wrap) => wrap(Box::pin(async move { self.forward(seen).await })).await,
             Reply::Never => std::future::pending().await,
             Reply::HangUp => Err(io::Error::other("told to hang up")),
         }

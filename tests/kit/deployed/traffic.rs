@@ -69,10 +69,10 @@ fn a_server_that_drops_idle_connections_as_they_are_reused_is_not_blamed() {
 }
 
 #[test]
-fn a_request_that_breaks_a_new_connection_is_not_sent_again() {
+fn a_card_that_is_lost_is_asked_for_a_few_times_and_no_more() {
     let front = Plan::new(&[]).rule(|_| Reply::HangUp).start();
     front.kit().run().exits(2).says("ended without an answer");
-    assert_eq!(front.seen().len(), 1);
+    assert_eq!(front.seen().len(), 6);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod card;
 mod conduct;
+mod deployed;
 mod features;
 mod push;
 mod shapes;
@@ -19,6 +20,7 @@ pub const ALL: &[&[Variant]] = &[
     features::VARIANTS,
     card::VARIANTS,
     conduct::VARIANTS,
+    deployed::VARIANTS,
     tasks::VARIANTS,
     push::VARIANTS,
     shapes::VARIANTS,

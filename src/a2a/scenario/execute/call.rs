@@ -10,6 +10,7 @@ use super::{Run, finished_too_soon, request::Ready};
 use crate::{
     a2a::{
         binding::{Next, Record},
+        fixtures,
         model::{state, view},
         scenario::{
             model::{Backoff, CallStep, Patience, Repeat, Request, Step, StreamExpectation},
@@ -181,9 +182,18 @@ impl<'s> Run<'s> {
                 return Ok(());
             }
         }
-        let late =
-            (!in_time).then(|| Failure::new("events[0]", "a first event, at once", "no event"));
-        self.conclude(step, call, Answered::new(call, stream.finish()?, late))
+        let record = stream.finish()?;
+        if !in_time {
+            fixtures::require_unbuffered(self.session).await?;
+        }
+        let late = (!in_time).then(|| Failure {
+            note: Some(
+                "If the events all come at the stream's end, the likely cause is proxy buffering."
+                    .into(),
+            ),
+            ..Failure::new("events[0]", "a first event, at once", "no event")
+        });
+        self.conclude(step, call, Answered::new(call, record, late))
     }
 
     async fn open_stream(&self, call: &CallStep) -> Result<Stream<'s>, Halt> {

@@ -30,7 +30,7 @@ impl Need {
     }
 
     /// Why the test is not for an agent with this card.
-    fn unmet_by(&self, card: &Value) -> Result<Option<String>, Halt> {
+    pub(in crate::a2a::scenario) fn unmet_by(&self, card: &Value) -> Result<Option<String>, Halt> {
         let capabilities = &card["capabilities"];
         let interfaces = &card["supportedInterfaces"];
         let (met, lacking) = match self {

@@ -10,6 +10,7 @@ use crate::{
         fixtures,
         model::{COMMON, Operation},
         scenario::model::Supplied,
+        session::Intent,
     },
     engine::Halt,
     net::Identity,
@@ -48,11 +49,11 @@ impl Run<'_> {
             let why = "the test needs another caller's task; pass a second caller's credentials, or define otherUserTaskId under `variables`";
             return Err(Halt::NotTestable(why.to_owned()));
         }
-        let params =
-            json!({"message": {"role": "ROLE_USER", "parts": [{"text": "tck-complete-task"}]}});
         let call = Call {
             identity: Identity::Second,
-            ..Call::new(Operation::SendMessage, params)
+            ..self
+                .session
+                .message(Operation::SendMessage, Intent::COMPLETE, json!({}))
         };
         let record = self.session.call(call).await?;
         let reply = self

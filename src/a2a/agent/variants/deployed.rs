@@ -1,0 +1,38 @@
+//! Agents as they are deployed: with an input of their own, or a listing that is an index.
+
+use chrono::{TimeDelta, Utc};
+use serde_json::{Value, json};
+
+use crate::a2a::{
+    agent::{
+        catalog::{Variant, variant},
+        json::{edit, items},
+        setup::Setup,
+        tools::*,
+    },
+    model::{ErrorKind::ContentTypeNotSupported, view::updated_at},
+};
+
+#[rustfmt::skip]
+pub const VARIANTS: &[Variant] = &[
+    variant("takes-only-json", "Declares JSON alone, and refuses every part that is no data", |agent| {
+        takes_only(agent, "application/json", |part| part.get("data").is_some());
+    }),
+    variant("takes-only-pdf", "Declares PDF alone, and refuses every part that is no such file", |agent| {
+        // "%PDF-1", in Base64.
+        takes_only(agent, "application/pdf", |part| part["raw"].as_str().is_some_and(|raw| raw.starts_with("JVBERi0x")));
+    }),
+    variant("listing-lags", "Lists a task only a second after its latest change", |agent| {
+        agent.payloads(LIST, |_, page| {
+            let is_indexed = |task: &&Value| updated_at(task).is_none_or(|time| Utc::now() - time > TimeDelta::seconds(1));
+            edit(page, "/tasks", |tasks| *tasks = items(tasks, "").iter().filter(is_indexed).cloned().collect());
+        });
+    }),
+];
+
+fn takes_only(agent: &mut Setup, mode: &'static str, takes: fn(&Value) -> bool) {
+    agent.card(move |card| card["defaultInputModes"] = json!([mode]));
+    agent.refuse(SENDS, ContentTypeNotSupported, move |call| {
+        !items(&call.params, "/message/parts").iter().all(takes)
+    });
+}

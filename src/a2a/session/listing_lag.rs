@@ -1,0 +1,130 @@
+//! Lets a listing catch up with the tasks that a session has just changed. Nothing in §3.1.4 says
+//! that it must do so at once, and an index or a replica does not. Asked before each ListTasks.
+
+use std::{
+    collections::HashMap,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+
+use super::{Fact, Session};
+use crate::{
+    a2a::{
+        binding::{Call, Record},
+        model::{
+            Operation, state,
+            view::{list, payload, state_of, text},
+        },
+    },
+    net::lock,
+};
+
+/// The latest changes of a session stand for the earlier ones.
+const MOST_AWAITED: usize = 8;
+const PAUSE: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+struct Change {
+    context: String,
+    /// Empty while the task moves on by itself.
+    state: String,
+    seen: Instant,
+    is_listed: bool,
+}
+
+#[derive(Default)]
+pub struct ListingLag(Mutex<Changes>);
+
+#[derive(Default)]
+struct Changes {
+    by_task: HashMap<String, Change>,
+    has_caught_up: bool,
+    has_been_awaited_in_vain: bool,
+}
+
+impl Session {
+    /// Notes the states in which a write, or the reading of a running task, left tasks.
+    pub(super) fn note_changes(&self, record: &Record) {
+        let is_own = record.operation.is_some_and(Operation::sends_message);
+        let mut changes = lock(&self.context.listing_lag.0);
+        let last = record.payloads.iter().rev().find_map(|reply| {
+            let holder = payload(reply).map_or(reply, |(_, holder)| holder);
+            holder["status"].is_object().then_some(holder)
+        });
+        let Some(holder) = last else { return };
+        let id = text(
+            holder,
+            if holder["id"].is_string() {
+                "id"
+            } else {
+                "taskId"
+            },
+        );
+        let now = Some(state_of(holder)).filter(|now| state::is_at_rest(now));
+        let now = now.unwrap_or_default();
+        let is_news = match changes.by_task.get(id) {
+            Some(known) => known.state != now,
+            None => is_own && !id.is_empty(),
+        };
+        if is_news {
+            let change = Change {
+                context: text(holder, "contextId").to_owned(),
+                state: now.to_owned(),
+                seen: Instant::now(),
+                is_listed: false,
+            };
+            changes.by_task.insert(id.to_owned(), change);
+            self.observe(Fact::TaskChanged(id.to_owned()));
+        }
+    }
+
+    /// Waits until the listing shows this session's changes, or each is a grace period old. These
+    /// calls are not judged: the trial's own then show whatever is still wrong.
+    pub async fn await_listing(&self) {
+        for id in self.journal.changed_tasks(MOST_AWAITED) {
+            let mut has_waited = false;
+            while let Some(change) = self.unlisted(&id) {
+                let is_late = change.seen.elapsed() > self.grace();
+                let shown = self.is_listed(&id, &change).await;
+                {
+                    let changes = &mut *lock(&self.context.listing_lag.0);
+                    changes.has_caught_up |= has_waited && shown == Some(true);
+                    changes.has_been_awaited_in_vain |= has_waited && is_late;
+                    if (shown != Some(false) || is_late)
+                        && let Some(known) = changes.by_task.get_mut(&id)
+                    {
+                        known.is_listed |= known.seen == change.seen;
+                        break;
+                    }
+                }
+                has_waited = true;
+                tokio::time::sleep(PAUSE).await;
+            }
+        }
+    }
+
+    fn unlisted(&self, id: &str) -> Option<Change> {
+        let changes = lock(&self.context.listing_lag.0);
+        let is_broken = changes.has_been_awaited_in_vain && !changes.has_caught_up;
+        let change = changes.by_task.get(id)?;
+        (!change.is_listed && !is_broken).then(|| change.clone())
+    }
+
+    /// None if the listing cannot tell.
+    async fn is_listed(&self, id: &str, change: &Change) -> Option<bool> {
+        let mut query = json!({ "historyLength": 0 });
+        if !change.context.is_empty() {
+            query["contextId"] = change.context.as_str().into();
+        }
+        let call = Call::new(Operation::ListTasks, query);
+        let mut record = self.client().ok()?.call(&call).await;
+        record.normalize();
+        let page = record.payloads.first().filter(|_| record.error.is_none())?;
+        let is_current = |task: &Value| change.state.is_empty() || state_of(task) == change.state;
+        let found = list(page, "tasks").iter().find(|task| task["id"] == id);
+        let may_come_later = !change.context.is_empty() && !text(page, "nextPageToken").is_empty();
+        found.map(is_current).or((!may_come_later).then_some(false))
+    }
+}

@@ -1,0 +1,152 @@
+//! Ends an attempt for something that is not the agent's doing, such as a lost call, and says when
+//! to make another. A session's streams and calls note these, and the run acts on them.
+
+use std::{collections::HashMap, sync::Mutex};
+
+use super::Session;
+use crate::{
+    a2a::{binding::Record, judge::inconclusive, model::Operation},
+    engine::{Failure, Halt},
+    net::{Identity, NetErrorKind, lock},
+};
+
+/// After so many losses of the same call, the next attempt waits for a quieter round.
+const LOSSES_IN_A_ROUND: u8 = 3;
+/// So many drops of the same call are no chance, even where one call in ten is lost.
+const DROPS_THAT_FAIL: u8 = 6;
+
+/// Once an attempt has one, it makes no more calls, and only a failure that it has seen stands.
+/// So a check that goes on after a halt cannot pass, or find a rule not applicable, for want of it.
+#[derive(Clone)]
+pub struct Setback {
+    pub reason: String,
+    pub again: Again,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Again {
+    AtOnce,
+    /// In the next round, when fewer trials run.
+    Later,
+    /// The same, but it keeps happening on one call. If it lasts, the run has no verdict.
+    LaterOrNoVerdict,
+    /// The same, when it is this trial's turn to spend messages.
+    WithMessages,
+}
+
+impl Setback {
+    pub fn halt(&self) -> Halt {
+        Halt::Inconclusive(self.reason.clone())
+    }
+}
+
+tokio::task_local! {
+    /// The name of the shared work that is making calls, whichever trial does it.
+    pub(super) static SHARED_WORK: &'static str;
+}
+
+/// For each trial and each piece of shared work: the call that it last lost, and how often in a row.
+#[derive(Default)]
+pub struct LostCalls(Mutex<HashMap<String, (String, u8)>>);
+
+impl LostCalls {
+    fn add(&self, work: &str, call: String) -> u8 {
+        let mut all = lock(&self.0);
+        let last = all.entry(work.to_owned()).or_default();
+        let times = if last.0 == call {
+            last.1.saturating_add(1)
+        } else {
+            1
+        };
+        *last = (call, times);
+        times
+    }
+}
+
+impl Session {
+    /// The first one stands.
+    pub fn set_back(&self, reason: impl Into<String>, again: Again) -> Halt {
+        let mut evidence = lock(&self.evidence);
+        let reason = reason.into();
+        let setback = evidence.setback.get_or_insert(Setback { reason, again });
+        setback.halt()
+    }
+
+    pub(super) fn setback(&self) -> Option<Setback> {
+        lock(&self.evidence).setback.clone()
+    }
+
+    pub(super) fn require_no_setback(&self) -> Result<(), Halt> {
+        self.setback().map_or(Ok(()), |setback| Err(setback.halt()))
+    }
+
+    /// Notes a call that was lost, or that the kit broke off. True if the connection has now been
+    /// dropped on this very call too often for chance.
+    pub(super) fn note_if_lost(&self, record: &Record, identity: Identity) -> bool {
+        let is_void = || inconclusive::of(record, identity, self.target()).is_some();
+        let (Some(error), Some(interface)) = (record.broken_by(), &self.interface) else {
+            return false;
+        };
+        if error.kind == NetErrorKind::Crowded {
+            self.set_back(&error.message, Again::Later);
+        }
+        if !error.is_lost() || !is_void() || self.setback().is_some() {
+            return false;
+        }
+        let label = &record.exchange.label;
+        let times = match SHARED_WORK.try_with(|name| *name) {
+            Ok(work) => interface.lost_calls.add(work, label.clone()),
+            Err(_) => (interface.lost_calls).add(&self.spec.name, self.which_call(record)),
+        };
+        // A server that is full turns away the call beside a stream, and nothing is wrong with it.
+        let is_suspect = identity == Identity::Primary
+            && (error.kind == NetErrorKind::Broken || self.open_streams() == 0);
+        let again = match times {
+            _ if times % LOSSES_IN_A_ROUND != 0 => Again::AtOnce,
+            _ if is_suspect => Again::LaterOrNoVerdict,
+            _ => Again::Later,
+        };
+        self.set_back(
+            format!("{label} was lost each time that it was tried: {error}"),
+            again,
+        );
+        is_suspect
+            && error.kind == NetErrorKind::Broken
+            && times >= DROPS_THAT_FAIL
+            && self.is_retry()
+    }
+
+    /// A name for the latest call that is the same in every attempt. Reads are not numbered, since
+    /// polling makes more or fewer of them.
+    fn which_call(&self, record: &Record) -> String {
+        let label = &record.exchange.label;
+        let calls = self.history.calls();
+        let own = calls.iter().filter(|call| !call.borrowed);
+        let count = own.filter(|call| call.exchange.label == *label).count();
+        match record.operation.is_none_or(Operation::writes) {
+            true => format!("{label} {count}"),
+            false => label.clone(),
+        }
+    }
+
+    /// Whether the kit has had to hang up on streams for the agent to answer anything else.
+    pub(super) fn was_crowded_out(&self) -> bool {
+        self.open_streams() > 0 && self.context.capacity.note().is_some()
+    }
+
+    pub(super) fn lacks_messages(&self) -> Halt {
+        let reason = "it needs more messages than --max-messages leaves for it";
+        self.set_back(reason, Again::WithMessages)
+    }
+
+    /// The agent lives, and drops this very call every time.
+    pub(super) fn fail_for_drop(&self, record: &Record) -> Halt {
+        lock(&self.evidence).setback = None;
+        let got = format!(
+            "{}, on each of {DROPS_THAT_FAIL} tries",
+            record.describe_end()
+        );
+        let failure = Failure::new("connection", "a whole answer: a result or an error", got);
+        failure.shown_by(&record.exchange).into()
+    }
+}
