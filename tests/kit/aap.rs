@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
+    path::Path,
 };
 
 use agent_tck::aap::{AgentAction, Decision, SessionChain, hash_payload, hash_prompt};
@@ -303,4 +304,101 @@ fn an_answered_decision_survives_a_kill_and_the_chain_goes_on() {
         .run()
         .exits(0)
         .says("actions   2");
+}
+
+#[test]
+fn a_call_that_started_is_recorded_once_whether_or_not_it_ends() {
+    let call = |key: &str, name: &str| json!({"decision": "invoke_tool", "tool": name, "extension": {"shop.call": name}, key: name});
+    let lines = [
+        json!({"check": true}),
+        call("starts", "ended"),
+        call("starts", "é cut off"),
+        call("starts", "ended"),
+        json!({"decision": "ponder", "starts": "never"}),
+        json!({"check": true, "decision": "route"}),
+        call("ends", "ended"),
+        json!({"check": true}),
+    ];
+    let input = lines.map(|line| line.to_string()).join("\n");
+    let run = fed(aap(Kit::new(), "record a.jsonl --actor a"), &input);
+    run.exits(1)
+        .says("line 4: not recorded: starts: the call of line 2")
+        .says("line 5: not recorded")
+        .says("line 6: not recorded");
+    let answers = json_lines(&run.stdout);
+    assert_eq!(answers[1], json!({"line": 2, "ready": true, "after": null}));
+    assert_eq!(answers[7]["after"], answers[6]["head"]);
+
+    let actions = json_lines(&run.read("a.jsonl"));
+    let tools: Vec<_> = actions.iter().map(|action| &action["tool"]).collect();
+    assert_eq!(tools, ["ended", "é cut off", "é cut off"]);
+    let context = hash_payload(&json!({"error": "Unfinished", "tool": "é cut off"})).unwrap();
+    assert_eq!(actions[2]["decision"], "abort");
+    assert_eq!(actions[2]["context_hash"], context.to_string());
+    assert_eq!(actions[2]["extension"], actions[1]["extension"]);
+    aap(run.then(), "verify a.jsonl --strict").run().exits(0);
+}
+
+#[test]
+fn a_file_that_is_no_longer_the_chain_takes_no_action_and_lets_no_tool_run() {
+    let (text, other) = (chain().1, chain().1);
+    type Change<'a> = &'a dyn Fn(&Path);
+    let changes: [(Change, &str); 5] = [
+        (&|path| fs::remove_file(path).unwrap(), "deleted"),
+        (
+            &|path| fs::rename(path, path.with_extension("1")).unwrap(),
+            "renamed",
+        ),
+        (
+            &|path| {
+                fs::write(path.with_extension("new"), &text).unwrap();
+                fs::rename(path.with_extension("new"), path).unwrap();
+            },
+            "replaced",
+        ),
+        (&|path| fs::write(path, &other).unwrap(), "overwritten"),
+        (&|path| fs::write(path, "").unwrap(), "has lost"),
+    ];
+    for (change, cause) in changes {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.jsonl");
+        fs::write(&path, &text).unwrap();
+        let chain = SessionChain::open(&path).unwrap();
+        change(&path);
+        let left = fs::read(&path).ok();
+
+        let mut ran = false;
+        let pay = |()| {
+            ran = true;
+            Ok::<_, ()>(())
+        };
+        for error in [
+            chain.call_tool("a", "pay", (), pay).err(),
+            chain
+                .add(AgentAction::new("a", Decision::Route, hash_prompt("")))
+                .err(),
+            chain.verify().err(),
+        ] {
+            let error = error.expect(cause).to_string();
+            assert!(error.contains(cause), "{error}");
+        }
+        assert!(!ran, "{cause}");
+        assert_eq!(fs::read(&path).ok(), left, "{cause}");
+    }
+}
+
+#[test]
+fn a_chain_written_by_version_0_1_0_verifies_and_goes_on() {
+    let text = include_str!("../../python/tests/written-by-0.1.0.jsonl");
+    let count = text.lines().count();
+    verify(text, "--strict")
+        .exits(0)
+        .says(&format!("actions   {count}"));
+    let kit = aap(Kit::new().file("a.jsonl", text), "record a.jsonl --actor a");
+    let run = fed(kit, r#"{"decision":"complete"}"#);
+    assert!(run.exits(0).read("a.jsonl").starts_with(text));
+    aap(run.then(), "verify a.jsonl --strict")
+        .run()
+        .exits(0)
+        .says(&format!("actions   {}", count + 1));
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, SecondsFormat, Utc};
-use serde_json::Value;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::aap::{Decision, Digest, Error, json::Document};
@@ -163,6 +163,21 @@ impl AgentAction {
     pub(crate) fn with_json(mut self, field: &'static str, json: Vec<u8>) -> Self {
         self.fields.insert(field, json);
         self
+    }
+
+    /// The `abort` that follows this `invoke_tool` when the call fails.
+    pub(crate) fn abort(&self, error_type: &str) -> Result<Self, Error> {
+        let mut context = self.clone();
+        context.fields.retain(|field, _| *field == "tool");
+        let context = Digest::of(&context.with("error", error_type).canonical()?);
+        let mut abort = self.clone();
+        let shared = ["actor", "tool", "extension"];
+        abort.fields.retain(|field, _| shared.contains(field));
+        Ok(abort
+            .at(Utc::now())
+            .with("decision", Decision::Abort.to_string())
+            .with("context_hash", context.to_string())
+            .intent_metadata(json!({"error_type": error_type})))
     }
 
     /// Completes and hashes the action, without judging it. `session` is a JSON string; an action

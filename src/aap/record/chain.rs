@@ -20,6 +20,9 @@ use crate::aap::{
     verify::{Expectations, Inspector, Verification, verify},
 };
 
+/// The most room that is asked for before a tool starts, however many others are running.
+const MOST_ROOM: usize = 64 << 10;
+
 /// The actions of one session, each linked to the one before, in memory or in a file.
 ///
 /// A chain is valid at all times: it refuses to load or add anything that breaks a rule. Threads
@@ -190,7 +193,8 @@ impl SessionChain {
     /// # Errors
     ///
     /// [`Error::Refused`] if the action would draw a finding or a warning from the verifier, as raw
-    /// text under a key such as `prompt` does. For a file, also the errors of [`open`](Self::open).
+    /// text under a key such as `prompt` does. For a file, also the errors of [`open`](Self::open),
+    /// and [`Error::Io`] if it has been deleted, renamed, replaced or cut since then.
     pub fn add(&self, action: AgentAction) -> Result<Digest, Error> {
         let hash = self.add_unsynced(action)?;
         self.sync()?;
@@ -216,7 +220,7 @@ impl SessionChain {
     ///
     /// # Errors
     ///
-    /// With the first line at fault, or if the file cannot be read or has shrunk.
+    /// With the first line at fault, or if the file cannot be read, has shrunk or is gone.
     pub fn verify(&self) -> Result<(), Error> {
         let State { end, store, .. } = &mut *self.state();
         let check = |input: &mut dyn std::io::Read, end: &End| {
@@ -228,7 +232,7 @@ impl SessionChain {
         };
         match store {
             Store::Memory(text) => check(&mut text.as_bytes(), end),
-            Store::File(file) => file.read(end, check),
+            Store::File(file) => file.read(end, check).and_then(|()| file.check(end)),
         }
     }
 
@@ -346,6 +350,35 @@ impl SessionChain {
         end.head = Some(sealed.hash);
         end.actions += 1;
         Ok(sealed.hash)
+    }
+
+    /// Fails unless a file is in its place and still holds the chain.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let State { end, store, .. } = &mut *self.state();
+        match store {
+            Store::Memory(_) => Ok(()),
+            Store::File(file) => file.check(end),
+        }
+    }
+
+    /// Fails unless a tool call could be recorded now, beside `running` others of its size. Asked
+    /// before the tool runs, since a refusal afterwards undoes nothing.
+    pub(crate) fn check_call(&self, invocation: &AgentAction, running: usize) -> Result<(), Error> {
+        self.check()?;
+        let State {
+            end,
+            store,
+            inspector,
+        } = &mut *self.state();
+        let line = end.seal(invocation.clone(), inspector)?.line;
+        // An abort may follow, and each of the two lines may gain a hash or an error's name.
+        let room = 2 * (line.len() + 128);
+        match store {
+            Store::Memory(_) => Ok(()),
+            Store::File(file) => {
+                file.check_room(room + running.saturating_mul(room).min(MOST_ROOM))
+            }
+        }
     }
 
     pub(crate) fn sync(&self) -> Result<(), Error> {

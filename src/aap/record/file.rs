@@ -1,7 +1,8 @@
-//! Appends to a `SessionChain`'s file, which other processes may share and a crash may have cut.
+//! Appends to a `SessionChain`'s file, which other processes may share, a crash may have cut, and
+//! anyone may delete or replace.
 
 use std::{
-    fs::File,
+    fs::{self, File, Metadata},
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
@@ -13,11 +14,16 @@ use crate::aap::{
     verify::{Expectations, MAX_LINE, verify},
 };
 
+/// How much of the file's end is read again before each use: several actions of the usual size.
+const ENDING: u64 = 4 << 10;
+
 pub(super) struct ChainFile {
     file: File,
     path: PathBuf,
     /// How many bytes have been verified or written.
     known: u64,
+    /// The last of those bytes. They show a file that was overwritten in place.
+    ending: Vec<u8>,
     /// The last line has no line end, as AAP's Python implementation leaves it.
     line_open: bool,
     pub torn: Option<PathBuf>,
@@ -39,6 +45,7 @@ impl ChainFile {
             file,
             path: std::path::absolute(path)?,
             known: 0,
+            ending: Vec::new(),
             line_open: false,
             torn: None,
         };
@@ -54,6 +61,7 @@ impl ChainFile {
         seal: impl FnOnce(&End) -> Result<Sealed, Error>,
     ) -> Result<Sealed, Error> {
         self.locked(end, |chain, end| {
+            chain.check_path()?;
             let sealed = seal(end)?;
             let separator = if chain.line_open { "\n" } else { "" };
             let text = format!("{separator}{}\n", sealed.line);
@@ -64,6 +72,9 @@ impl ChainFile {
                 return Err(error.into());
             }
             chain.known += text.len() as u64;
+            chain.ending.extend(text.as_bytes());
+            let surplus = chain.ending.len().saturating_sub(ENDING as usize);
+            chain.ending.drain(..surplus);
             chain.line_open = false;
             Ok(sealed)
         })
@@ -80,7 +91,48 @@ impl ChainFile {
     }
 
     pub fn sync(&self) -> Result<(), Error> {
-        Ok(self.file.sync_data()?)
+        self.file.sync_data()?;
+        self.check_path()
+    }
+
+    /// Fails unless the file is in its place and still holds the chain.
+    pub fn check(&mut self, end: &mut End) -> Result<(), Error> {
+        self.locked(end, |chain, _| chain.check_path())
+    }
+
+    /// Fails if the file could not grow by so many bytes. The trial is made on a file with no name
+    /// beside it, so that no reader meets padding in the chain.
+    pub fn check_room(&self, bytes: usize) -> Result<(), Error> {
+        let trial = || {
+            let path = fs::canonicalize(&self.path)?;
+            let mut file = tempfile::tempfile_in(path.parent().unwrap_or(&path))?;
+            if cfg!(unix) {
+                // The gap takes no space, and brings a limit on file size into play.
+                file.seek(SeekFrom::Start(self.known))?;
+            }
+            file.write_all(&vec![b' '; bytes])
+        };
+        use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        match trial() {
+            Err(error) if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
+                Err(Error::Refused(format!(
+                    "there is no room to record the call: {error}"
+                )))
+            }
+            // A folder that takes no new file says nothing about the chain's own.
+            _ => Ok(()),
+        }
+    }
+
+    /// An open file takes writes even when its path no longer leads to it.
+    fn check_path(&self) -> Result<(), Error> {
+        let change = match fs::metadata(&self.path) {
+            Ok(named) if identity(&named) == identity(&self.file.metadata()?) => return Ok(()),
+            Ok(_) => "replaced",
+            Err(error) if error.kind() == io::ErrorKind::NotFound => "deleted or renamed",
+            Err(error) => return Err(error.into()),
+        };
+        Err(io::Error::other(format!("the file has been {change} since it was opened")).into())
     }
 
     /// Runs `job` with other writers shut out and `end` up to date.
@@ -98,15 +150,18 @@ impl ChainFile {
     /// Verifies what has been added since this process last looked.
     fn catch_up(&mut self, end: &mut End) -> Result<(), Error> {
         let length = self.file.metadata()?.len();
-        if length == self.known {
-            return Ok(());
-        }
         if length < self.known {
             let lost = self.known - length;
             return Err(io::Error::other(format!(
                 "the file has lost {lost} bytes since it was last read"
             ))
             .into());
+        }
+        if self.read_ending()? != self.ending {
+            return Err(self.overwritten(length));
+        }
+        if length == self.known {
+            return Ok(());
         }
         let tail = self.unended_line(length)?;
         let torn = is_torn(&tail);
@@ -123,8 +178,26 @@ impl ChainFile {
         }
         end.advance(read);
         self.known = whole;
+        self.ending = self.read_ending()?;
         self.line_open = !torn && !tail.is_empty();
         Ok(())
+    }
+
+    fn read_ending(&self) -> io::Result<Vec<u8>> {
+        let mut ending = Vec::with_capacity(ENDING as usize);
+        self.bytes(self.known.saturating_sub(ENDING), self.known)?
+            .read_to_end(&mut ending)?;
+        Ok(ending)
+    }
+
+    /// The first line at fault, unless another valid chain has taken this one's place.
+    fn overwritten(&self, length: u64) -> Error {
+        let finding = self.bytes(0, length).ok().and_then(|all| {
+            let read = verify(all, &Expectations::default());
+            read.into_result().err()
+        });
+        let message = "the file has been overwritten since it was last read";
+        finding.unwrap_or_else(|| io::Error::other(message).into())
     }
 
     /// What follows the last line end among the new bytes.
@@ -171,6 +244,18 @@ fn is_torn(tail: &[u8]) -> bool {
     let cut = written.len() < tail.len()
         || Document::of(written).is_err_and(|error| error.problem == Problem::Cut);
     !tail.is_empty() && cut && (written.starts_with(OPENING) || OPENING.starts_with(written))
+}
+
+#[cfg(unix)]
+fn identity(file: &Metadata) -> impl PartialEq + use<> {
+    use std::os::unix::fs::MetadataExt;
+    (file.dev(), file.ino())
+}
+
+/// Stable Rust has no file id here.
+#[cfg(not(unix))]
+fn identity(file: &Metadata) -> impl PartialEq + use<> {
+    file.created().ok()
 }
 
 /// Makes a new file's name durable, where the platform can.

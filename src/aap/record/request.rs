@@ -1,4 +1,4 @@
-//! Turns a line of `aap record`'s input, whose data is still raw, into an action.
+//! Turns a line of `aap record`'s input, whose data is still raw, into what it asks for.
 
 use super::AgentAction;
 use crate::aap::{
@@ -28,7 +28,28 @@ const HASHED: [(&str, &str); 3] = [
     ("result", "result_hash"),
 ];
 
-const OTHERS: [&str; 4] = ["prompt", "intent_metadata", "extension", "redact"];
+const OTHERS: [&str; 7] = [
+    "prompt",
+    "intent_metadata",
+    "extension",
+    "redact",
+    "starts",
+    "ends",
+    "check",
+];
+
+/// What a line asks for. A tool call goes by a name that the sender chooses.
+pub(crate) enum Line {
+    /// Only say whether the file still holds the chain.
+    Check,
+    /// A tool is about to run: keep its action, in case its end never comes.
+    Start { call: Vec<u8>, action: AgentAction },
+    /// Store the action, in the place of the one kept for the call that it ends.
+    Record {
+        ends: Option<Vec<u8>>,
+        action: AgentAction,
+    },
+}
 
 /// What holds for every line.
 #[derive(Debug, Default)]
@@ -38,9 +59,24 @@ pub(crate) struct Defaults {
 }
 
 /// No error quotes a value from the line.
-pub(crate) fn parse(line: &[u8], defaults: &Defaults) -> Result<AgentAction, Error> {
+pub(crate) fn parse(line: &[u8], defaults: &Defaults) -> Result<Line, Error> {
     let request = Request(Document::of(line).map_err(|error| refuse(error.to_string()))?);
     request.check_keys()?;
+    if let Some(check) = request.set("check") {
+        return match (check.as_slice(), request.0.fields()) {
+            (b"true", [_]) => Ok(Line::Check),
+            _ => Err(refuse("check: expected true, and no other field")),
+        };
+    }
+    let action = action(&request, defaults)?;
+    match (request.set("starts"), request.set("ends")) {
+        (Some(_), Some(_)) => Err(refuse("give starts or ends, not both")),
+        (Some(call), None) => Ok(Line::Start { call, action }),
+        (None, ends) => Ok(Line::Record { ends, action }),
+    }
+}
+
+fn action(request: &Request, defaults: &Defaults) -> Result<AgentAction, Error> {
     let mut action = AgentAction::blank().with("context_hash", Digest::of(b"{}").to_string());
     if let Some(actor) = &defaults.actor {
         action = action.with("actor", actor.as_str());

@@ -30,9 +30,10 @@ impl SessionChain {
     ///
     /// # Errors
     ///
-    /// The inner result is the tool's. The outer one fails if the parameters have no JSON form, and
-    /// then the tool has not run, or if the record could not be stored, and then it has. A result
-    /// with no JSON form is returned, and recorded without a hash.
+    /// The inner result is the tool's. The outer one fails before the tool runs if the parameters
+    /// have no JSON form, or if the chain's file is gone, changed or out of room. It fails afterwards
+    /// only if that happens during the call. A result with no JSON form is returned, and recorded
+    /// without a hash.
     pub fn call_tool<P: Serialize, T: Serialize, E>(
         &self,
         actor: &str,
@@ -87,8 +88,6 @@ impl SessionChain {
 /// A call in progress. Dropping it records an abort.
 struct Call<'a> {
     chain: &'a SessionChain,
-    actor: &'a str,
-    tool: &'a str,
     /// None once it has been recorded.
     invocation: Option<AgentAction>,
 }
@@ -96,18 +95,17 @@ struct Call<'a> {
 impl<'a> Call<'a> {
     fn begin(
         chain: &'a SessionChain,
-        actor: &'a str,
-        tool: &'a str,
+        actor: &str,
+        tool: &str,
         parameters: &impl Serialize,
     ) -> Result<Self, Error> {
         let context = hash_context(&json!({"tool": tool}))?;
         let invocation = AgentAction::new(actor, Decision::InvokeTool, context)
             .tool(tool)
             .parameters_hash(hash_payload(parameters)?);
+        chain.check_call(&invocation, 0)?;
         Ok(Self {
             chain,
-            actor,
-            tool,
             invocation: Some(invocation),
         })
     }
@@ -133,11 +131,8 @@ impl<'a> Call<'a> {
 
     fn abort(&mut self, error_type: &str) -> Result<(), Error> {
         if let Some(invocation) = self.invocation.take() {
+            let abort = invocation.abort(error_type)?;
             self.chain.add_unsynced(invocation)?;
-            let context = hash_context(&json!({"error": error_type, "tool": self.tool}))?;
-            let abort = AgentAction::new(self.actor, Decision::Abort, context)
-                .tool(self.tool)
-                .intent_metadata(json!({"error_type": error_type}));
             self.chain.add(abort)?;
         }
         Ok(())

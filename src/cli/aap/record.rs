@@ -1,16 +1,17 @@
 //! `aap record`. Each decision is answered by one line of JSON, once it is on disk.
 
 use std::{
+    collections::HashMap,
     io::{self, BufRead, BufReader, Read},
     path::PathBuf,
 };
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     aap::{
-        Error, SessionChain,
-        record::request::{self, Defaults},
+        AgentAction, Error, SessionChain,
+        record::request::{self, Defaults, Line},
         verify::{BOM, MAX_LINE, is_blank, too_long},
     },
     engine::{Exit, Fatal, console, text::printable},
@@ -59,10 +60,12 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
             actor: args.actor,
             redact: args.redact,
         },
+        running: HashMap::new(),
         answers: String::new(),
         exit: Exit::Passed,
     };
     let ended = recorder.record_all(BufReader::with_capacity(64 << 10, io::stdin()));
+    let ended = ended.and_then(|()| recorder.record_unfinished());
     ended.and(recorder.commit()).map_err(fatal)?;
     Ok(recorder.exit)
 }
@@ -70,6 +73,8 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
 struct Recorder {
     chain: SessionChain,
     defaults: Defaults,
+    /// The tool calls that have started and not ended, each with the number of its line.
+    running: HashMap<Vec<u8>, (u64, AgentAction)>,
     /// Held back until their actions are on disk.
     answers: String,
     exit: Exit,
@@ -112,11 +117,9 @@ impl Recorder {
 
     /// A refusal does not stop the recording: the decisions after it are still worth keeping.
     fn record(&mut self, number: u64, line: &[u8]) -> Result<(), Error> {
-        let action = request::parse(line, &self.defaults);
-        let answer = match action.and_then(|action| self.chain.add_unsynced(action)) {
-            Ok(head) => {
-                json!({"line": number, "head": head.to_string(), "session_id": self.chain.session_id()})
-            }
+        let line = request::parse(line, &self.defaults);
+        let answer = match line.and_then(|line| self.answer(number, line)) {
+            Ok(answer) => answer,
             Err(Error::Refused(why)) => {
                 console::err(&format!("line {number}: not recorded: {why}\n"));
                 self.exit = Exit::Failed;
@@ -125,6 +128,43 @@ impl Recorder {
             Err(error) => return Err(error),
         };
         self.answers += &format!("{answer}\n");
+        Ok(())
+    }
+
+    fn answer(&mut self, number: u64, line: Line) -> Result<Value, Error> {
+        match line {
+            Line::Record { ends, action } => {
+                let head = self.chain.add_unsynced(action)?.to_string();
+                if let Some(call) = ends {
+                    self.running.remove(&call);
+                }
+                let session = self.chain.session_id();
+                return Ok(json!({"line": number, "head": head, "session_id": session}));
+            }
+            Line::Start { call, action } => {
+                if let Some((first, _)) = self.running.get(&call) {
+                    return Err(Error::Refused(format!(
+                        "starts: the call of line {first} has this name, and has not ended"
+                    )));
+                }
+                self.chain.check_call(&action, self.running.len())?;
+                self.running.insert(call, (number, action));
+            }
+            Line::Check => self.chain.check()?,
+        }
+        let after = self.chain.head().map(|head| head.to_string());
+        Ok(json!({"line": number, "ready": true, "after": after}))
+    }
+
+    /// The input has ended, perhaps because its sender was killed. Its tools did start.
+    fn record_unfinished(&mut self) -> Result<(), Error> {
+        let mut calls: Vec<_> = self.running.drain().map(|(_, call)| call).collect();
+        calls.sort_by_key(|(number, _)| *number);
+        for (_, invocation) in calls {
+            let abort = invocation.abort("Unfinished")?;
+            self.chain.add_unsynced(invocation)?;
+            self.chain.add(abort)?;
+        }
         Ok(())
     }
 
