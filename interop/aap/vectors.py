@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from agent_tck_aap import hash_payload
+from agent_tck_aap import utils, verify
 
 EXIT_CODES = {"valid": 0, "invalid": 1, "unreadable": 2}
 REQUEST_FIELDS = {
@@ -35,6 +35,15 @@ def sessions(program: str, folder: Path) -> Iterator[str | None]:
         yield None if found == expected else f"expected {expected}, got {found}:\n{output}"
 
 
+def in_python(_: str, folder: Path) -> Iterator[str | None]:
+    """`agent_tck_aap.verify` judges no field's form, but must not fault a valid chain."""
+    rows = (folder / "expected.tsv").read_text("utf-8").splitlines()
+    for row in csv.DictReader(rows, delimiter="\t", quoting=csv.QUOTE_NONE):
+        if row["verdict"] == "valid":
+            issues = verify.verify_chain(verify.load_actions(folder / row["file"]))[1]
+            yield f"{row['file']}: {issues}" if issues else None
+
+
 def helpers(program: str, folder: Path) -> Iterator[str | None]:
     pairs = [json.loads(line) for line in (folder / "helpers.jsonl").read_bytes().splitlines()]
     requests = [
@@ -49,17 +58,22 @@ def helpers(program: str, folder: Path) -> Iterator[str | None]:
         actions = [json.loads(line) for line in path.read_bytes().splitlines()]
     for pair, action in zip(pairs, actions, strict=True):
         if pair["function"] == "redact":
-            outputs = [action["intent_metadata"]]
+            outputs = [action["intent_metadata"], utils.redact(pair["input"], pair["keys"])]
         else:
             stored = {**action, **action.get("intent_metadata", {})}
             field = REQUEST_FIELDS[pair["function"]] + "_hash"
-            outputs = [stored[field], hash_payload(pair["input"])]
+            outputs = [stored[field], getattr(utils, pair["function"])(pair["input"])]
         yield None if all(one == pair["output"] for one in outputs) else f"{pair}: got {outputs}"
 
 
 def main(program: str, folder: str) -> None:
     failed = False
-    for name, check in [("session vectors", sessions), ("helper pairs", helpers)]:
+    checks = {
+        "session vectors": sessions,
+        "valid ones in Python": in_python,
+        "helper pairs": helpers,
+    }
+    for name, check in checks.items():
         results = list(check(program, Path(folder)))
         for problem in filter(None, results):
             print(problem)

@@ -8,12 +8,14 @@
         refund(17)
         head = recorder.record("complete")
 
-The LangChain handler is in `agent_tck_aap.langchain`.
+The LangChain handler is in `agent_tck_aap.langchain`. The modules `core`, `utils`, `verify` and
+`integrations` have the API of AAP's own package, whose chain is in memory and needs no program.
 """
 
+from ._calls import ToolCall
 from ._hashing import hash_payload
 from ._process import RecordError
-from ._recorder import Decision, Recorder, ToolCall
+from ._recorder import Decision, Recorder
 from ._tools import wrap_tool
 
 __all__ = ["Decision", "RecordError", "Recorder", "ToolCall", "hash_payload", "wrap_tool"]

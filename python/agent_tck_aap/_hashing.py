@@ -14,6 +14,23 @@ def hash_payload(payload: object) -> str:
     return hashlib.sha256(_text(payload).encode("utf-8", "surrogatepass")).hexdigest()
 
 
+class ListHash:
+    """The `hash_payload` of a list that comes item by item, and need not be kept."""
+
+    def __init__(self) -> None:
+        self._hash = hashlib.sha256(b"[")
+        self._separator = ""
+
+    def add(self, item: object) -> None:
+        text = self._separator + _text([item])[1:-1]
+        self._hash.update(text.encode("utf-8", "surrogatepass"))
+        self._separator = ","
+
+    def finish(self) -> str:
+        self._hash.update(b"]")
+        return self._hash.hexdigest()
+
+
 def _text(payload: object) -> str:
     try:
         if isinstance(payload, str):

@@ -6,6 +6,12 @@ import pytest
 
 from agent_tck_aap import Recorder
 
+PROGRAM = os.environ.get("AGENT_TCK_BIN", "agent-tck")
+
+
+def decisions(actions):
+    return [action["decision"] for action in actions]
+
 
 @pytest.fixture
 def path(tmp_path):
@@ -23,8 +29,7 @@ def stored(path):
     """Reads the chain, which must verify and must not hold the word "secret"."""
 
     def read():
-        program = os.environ.get("AGENT_TCK_BIN", "agent-tck")
-        subprocess.run([program, "aap", "verify", "--strict", path], check=True)
+        subprocess.run([PROGRAM, "aap", "verify", "--strict", path], check=True)
         assert "secret" not in path.read_text()
         return [json.loads(line) for line in path.read_text().splitlines()]
 

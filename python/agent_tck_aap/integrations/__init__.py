@@ -1,0 +1,1 @@
+"""The framework wrappers, with the module and argument names of AAP's own Python package."""
