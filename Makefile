@@ -41,6 +41,7 @@ bench: ## Measure runs and a fresh build; PEER='command' measures another kit be
 	$(CARGO) build --locked --release
 	bench/a2a
 	bench/aap.py
+	bench/aaep.py
 	bench/build.py
 
 proto: ## Compile proto/, and check the descriptor

@@ -18,7 +18,7 @@ from pathlib import Path
 BIN = Path(sys.executable).parent
 START_SECONDS = 120
 
-BOTH_WARN = {"authenticated", "custom-fields", "no-echoed-secrets"}
+BOTH_WARN = {"custom-fields", "no-echoed-secrets"}
 MAF_ERRORS = {
     "error-category",
     "confirmed-first",

@@ -29,6 +29,8 @@ pub struct Observed {
     pub origins: Vec<Origin>,
     /// Secrets that the other side let slip.
     pub secrets: BTreeSet<String>,
+    /// Remarks for the reports.
+    pub notes: Vec<String>,
     /// The dialect or framing.
     pub transport: String,
     /// What the other side calls itself.
@@ -40,6 +42,15 @@ pub struct Origin {
     pub session: String,
     pub request: Arc<Message>,
     pub post: Option<Arc<Exchange>>,
+}
+
+/// Where a failure lies among the messages that show it.
+#[derive(Clone, Debug)]
+pub struct Mark {
+    /// Counted from 0.
+    pub message: usize,
+    /// Empty for the whole message.
+    pub path: String,
 }
 
 fn session_of(message: &Message) -> Option<&str> {
@@ -63,7 +74,8 @@ impl Observed {
                     .into();
             }
         };
-        let failures = self.failures(record, log);
+        let failures = distinct(record).map(|finding| self.failure(finding, log));
+        let failures = Vec::from_iter(failures);
         // What is only advised binds nobody, so it is reported and counts for nothing.
         if let (Level::May, Some(first)) = (rule.requirement().level, failures.first()) {
             let remark = format!(
@@ -84,21 +96,21 @@ impl Observed {
         }
     }
 
-    fn failures(&self, record: &RuleRecord<Finding>, log: &Log) -> Vec<Failure> {
-        let mut seen = HashSet::new();
-        let distinct = record.examples.iter().filter(|finding| {
-            let label = finding.message.as_ref().map(|message| message.label());
-            // Values that differ only in their numbers or IDs are the same fault.
-            let got: String = finding
-                .got
-                .chars()
-                .take_while(|letter| !letter.is_ascii_digit() && *letter != '_')
-                .collect();
-            seen.insert((label, &finding.path, got))
-        });
-        distinct
-            .take(FAILURES)
-            .map(|finding| self.failure(finding, log))
+    /// For each failure of a rule, as `output` lists them.
+    pub fn marks(&self, rule: Rule, log: &Log) -> Vec<Option<Mark>> {
+        let mark = |finding: &Finding| {
+            let message = finding
+                .message
+                .as_ref()
+                .filter(|_| finding.exchange.is_none())?;
+            let (message, path) = (self.transcript(message, log).1, finding.path.clone());
+            Some(Mark { message, path })
+        };
+        self.verdicts
+            .get(rule)
+            .into_iter()
+            .flat_map(distinct)
+            .map(mark)
             .collect()
     }
 
@@ -108,15 +120,16 @@ impl Observed {
             (Some(message), path) => format!("{path} of {}", message.label()),
             (None, path) => path.into(),
         };
-        let transcript = || Some(Arc::new(self.transcript(finding.message.as_ref()?, log)));
+        let transcript = || Some(Arc::new(self.transcript(finding.message.as_ref()?, log).0));
         Failure {
             exchange: finding.exchange.clone().or_else(transcript),
             ..Failure::new(at, &finding.expected, &finding.got)
         }
     }
 
-    /// The request that started a message's session, or opened its connection, and what followed.
-    fn transcript(&self, message: &Message, log: &Log) -> Exchange {
+    /// The request that started a message's session, or opened its connection, and what followed;
+    /// and the message's place in that.
+    fn transcript(&self, message: &Message, log: &Log) -> (Exchange, usize) {
         let session = session_of(message);
         let origin = self
             .origins
@@ -125,9 +138,9 @@ impl Observed {
         let related = log.select(|other| {
             let asked = origin
                 .is_some_and(|origin| origin.post.is_none() && origin.request.index == other.index);
-            asked
-                || (other.link == message.link
-                    && (session.is_none() || session_of(other) == session))
+            // What the kit sent for a session belongs to it, on whichever subscription.
+            let near = other.link == message.link || (other.sent.is_some() && session.is_some());
+            asked || (near && (session.is_none() || session_of(other) == session))
         });
         let middle = related.partition_point(|other| other.index < message.index);
         let shown = &related[middle.saturating_sub(CONTEXT)..related.len().min(middle + CONTEXT)];
@@ -142,7 +155,7 @@ impl Observed {
             outgoing: other.sent.is_some(),
         });
         let post = origin.and_then(|origin| origin.post.as_deref());
-        Exchange {
+        let exchange = Exchange {
             label: session.map_or("connection".into(), |id| {
                 format!("session {}", excerpt(id, 80))
             }),
@@ -159,7 +172,8 @@ impl Observed {
                 .map(|last| last.at.saturating_sub(began))
                 .unwrap_or_default(),
             ..post.cloned().unwrap_or_else(|| log.opening(message.link))
-        }
+        };
+        (exchange, middle.min(CONTEXT))
     }
 
     /// Secrets go before the text is cut, so that no part of one is left.
@@ -169,4 +183,19 @@ impl Observed {
         });
         excerpt(&whole, MESSAGE_BYTES)
     }
+}
+
+fn distinct(record: &RuleRecord<Finding>) -> impl Iterator<Item = &Finding> {
+    let mut seen = HashSet::new();
+    let distinct = record.examples.iter().filter(move |finding| {
+        let label = finding.message.as_ref().map(|message| message.label());
+        // Values that differ only in their numbers or IDs are the same fault.
+        let got: String = finding
+            .got
+            .chars()
+            .take_while(|letter| !letter.is_ascii_digit() && *letter != '_')
+            .collect();
+        seen.insert((label, &finding.path, got))
+    });
+    distinct.take(FAILURES)
 }

@@ -103,6 +103,8 @@ pub fn core_name(written: &str) -> Option<&str> {
 pub struct Message {
     /// Its place among all messages of a run or a file.
     pub index: usize,
+    /// The line on which it starts, in a file.
+    pub line: usize,
     /// The connection that carried it.
     pub link: usize,
     /// Since the run began.

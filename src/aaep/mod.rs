@@ -122,6 +122,7 @@ pub fn run(
         duration: clock.elapsed(),
         incomplete: stop.reason(),
         messages_sent: log.select(|message| message.sent.is_some()).len(),
+        notes: observed.notes.clone(),
         ..RunResult::default()
     };
     run.replay.ca_file = network.ca_certs.first().cloned();
@@ -132,6 +133,10 @@ pub fn run(
         .client_key
         .clone_from(&network.primary.client_key);
     redactor.result(&mut run);
+    let marks = rules
+        .iter()
+        .map(|rule| (rule.id(), observed.marks(*rule, &log)));
+    let marks = marks.collect();
     let name = observed.name.map(|name| redactor.text(&name));
     Ok((
         run,
@@ -140,6 +145,7 @@ pub fn run(
             level,
             transport: observed.transport,
             name,
+            marks,
         },
     ))
 }

@@ -34,3 +34,4 @@ pub use digest::Digest;
 pub use error::Error;
 pub use payload::{hash_context, hash_payload, hash_prompt, redact};
 pub use record::{AgentAction, SessionChain};
+pub(crate) use rules::ledger;

@@ -1,5 +1,6 @@
 //! `agent-tck aaep`: the commands for the Agent Accessibility Event Protocol.
 
+mod original;
 mod serve;
 mod suite;
 mod validate;
@@ -22,6 +23,8 @@ enum Command {
     Validate(validate::Args),
     /// Run the reference producer or subscriber on loopback, with any fault
     Serve(serve::Args),
+    /// Print the versions of the kit and of the specification
+    Version,
 }
 
 pub fn run(args: Args) -> Result<Exit, Fatal> {
@@ -30,6 +33,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
         Command::Subscriber(args) => suite::subscriber(*args),
         Command::Validate(args) => validate::run(&args),
         Command::Serve(args) => serve::run(args),
+        Command::Version => Ok(original::version()),
     }
 }
 

@@ -32,6 +32,10 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
         return Ok(Exit::Passed);
     };
     let id = typed.split("::").nth(2).unwrap_or(typed).trim();
+    if let Some(text) = super::explain_others::explain(id) {
+        console::out(&text);
+        return Ok(Exit::Passed);
+    }
     let requirement = ledger
         .requirements
         .iter()
@@ -49,6 +53,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
 
 fn unknown(id: &str, ledger: &Ledger) -> Fatal {
     let ids = ledger.requirements.iter().map(|each| each.id.as_str());
+    let ids = ids.chain(super::explain_others::ids());
     let upper = id.to_uppercase();
     let family: Vec<&str> = ids
         .clone()

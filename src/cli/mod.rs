@@ -7,6 +7,7 @@ mod completions;
 mod config;
 mod diff;
 mod explain;
+mod explain_others;
 mod layers;
 mod lint;
 pub mod network;

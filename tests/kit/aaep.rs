@@ -1,5 +1,6 @@
 //! The AAEP commands. That each test catches its fault is proved beside the reference producer.
 
+mod commands;
 mod misbehaving;
 
 use std::io::{BufRead, BufReader};
@@ -141,17 +142,25 @@ fn an_error_blocks_until_it_is_a_known_failure_and_never_passes_the_level() {
             ])
             .run()
     };
-    assert_eq!(report(again(&server).exits(0))["result"], "FAIL");
-    again(&producer(&[])).exits(1).says("FIXED");
+    let known = again(&server);
+    known.exits(0).says("\nPASS apart from known failures");
+    assert_eq!(report(&known)["result"], "FAIL");
+    again(&producer(&[]))
+        .exits(1)
+        .says("FIXED")
+        .says("\nFAIL: AAEP");
 }
 
 #[test]
 fn warnings_block_only_on_request_and_advice_never_does() {
-    let open = producer(&[]);
-    test(&open, &[])
+    let custom = producer(&["--fault", "custom-fields"]);
+    test(&custom, &[])
         .exits(0)
-        .says("WARN should::producer::L1-WIRE-001");
-    test(&open, &["--fail-on-warning"]).exits(1);
+        .says("WARN should::producer::L1-ENV-031")
+        .says("\nPASS: AAEP");
+    let strict = test(&custom, &["--fail-on-warning"]);
+    strict.exits(1).says("\nFAIL: AAEP").never_shows("PASS: ");
+    assert_eq!(report(&strict)["result"], "FAIL");
     let terse = producer(&["--fault", "summary-levels", "--token", "s3cret-token"]);
     test(&terse, &[]).exits(2).says("--bearer");
     let run = test(&terse, &["--fail-on-warning", "--bearer", "s3cret-token"]);

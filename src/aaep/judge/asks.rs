@@ -10,7 +10,7 @@ use std::{
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{Session, defect::Defect, tools::OpenCalls};
+use super::{Memory, Session, defect::Defect, digest, tools::OpenCalls};
 use crate::aaep::{
     message::{Kind, Message, delta},
     verdicts::Finding,
@@ -213,12 +213,13 @@ impl<'a> History<'a> {
     }
 }
 
-pub fn trace(sessions: &[Session]) -> History<'_> {
+pub fn trace<'a>(sessions: &'a [Session], memory: &mut Memory) -> History<'a> {
     let mut by_session: Vec<_> = sessions.iter().map(asks_of).collect();
-    let actions = confirmed_tools(by_session.iter().flatten());
+    let confirmed = confirmed_tools(by_session.iter().flatten());
+    memory.actions.extend(confirmed.into_iter().map(digest));
     let mut guarded = Vec::new();
     for (session, asks) in sessions.iter().zip(&mut by_session) {
-        match_calls(session, asks, &actions, &mut guarded);
+        match_calls(session, asks, &memory.actions, &mut guarded);
     }
     let asks: Vec<_> = by_session.into_iter().flatten().collect();
     let live = asks.iter().filter(|ask| ask.session.view.until.is_some());
@@ -307,7 +308,7 @@ fn confirmed_tools<'a: 'b, 'b>(
 fn match_calls<'a>(
     session: &'a Session,
     asks: &mut [Ask<'a>],
-    actions: &HashSet<(&str, &str)>,
+    actions: &HashSet<u64>,
     guarded: &mut Vec<(&'a Arc<Message>, bool)>,
 ) {
     /// Unused confirmations that one call is compared with, newest first.
@@ -337,7 +338,7 @@ fn match_calls<'a>(
             let ask = &asks[*at];
             let pair = ask.event.str("action").zip(call.str("tool"));
             call.is_irreversible()
-                || pair.is_some_and(|pair| actions.contains(&pair))
+                || pair.is_some_and(|pair| actions.contains(&digest(pair)))
                 || (call.value["risk_level"] == "high" && !ask.event.is_irreversible())
         };
         let candidates = || {

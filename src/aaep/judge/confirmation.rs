@@ -1,15 +1,14 @@
 //! Judges whether actions wait for their confirmations (4.5.3, chapter 6), for `judge::sessions`.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use chrono::TimeDelta;
 
 use super::{
+    Memory,
     asks::{Ask, History, moves_on},
     defect::Defect,
+    digest,
     timeout::unanswered,
 };
 use crate::aaep::{
@@ -18,10 +17,10 @@ use crate::aaep::{
     verdicts::{Finding, Verdicts},
 };
 
-pub fn judge(history: &History<'_>, verdicts: &mut Verdicts) {
+pub fn judge(history: &History<'_>, memory: &mut Memory, verdicts: &mut Verdicts) {
     guarded_calls(history, verdicts);
-    tokens(history, verdicts);
-    let mut before_any_reject = HashSet::new();
+    tokens(history, memory, verdicts);
+    let before_any_reject = &mut memory.before_any_reject;
     for ask in history.judgeable(Kind::Confirmation) {
         match ask.performed.filter(|action| !ask.grants(action)) {
             Some(action) => {
@@ -69,16 +68,19 @@ fn guarded_calls(history: &History<'_>, verdicts: &mut Verdicts) {
     }
 }
 
-fn tokens(history: &History<'_>, verdicts: &mut Verdicts) {
-    let mut issued = HashSet::new();
+fn tokens(history: &History<'_>, memory: &mut Memory, verdicts: &mut Verdicts) {
     let mut by_action: HashMap<_, &Ask<'_>> = HashMap::new();
     for ask in &history.asks {
         let event = ask.event;
         if let Some(token) = event.str("reply_token") {
-            verdicts.check(Rule::TokenUnique, issued.insert(token), || {
-                Finding::field(event, "reply_token", "a new token")
-                    .adding("which was issued before")
-            });
+            verdicts.check(
+                Rule::TokenUnique,
+                memory.tokens.insert(digest(token)),
+                || {
+                    Finding::field(event, "reply_token", "a new token")
+                        .adding("which was issued before")
+                },
+            );
         }
         if !event.is(Kind::Confirmation) || !ask.session.view.all_replies {
             continue;

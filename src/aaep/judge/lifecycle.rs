@@ -1,11 +1,11 @@
 //! Judges a session's start, end, clock, numbering and states (3.2.5, 3.4.1, 4.2.1, 4.5.1), for
 //! `judge::sessions`.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use super::{Gaps, Session};
 use crate::aaep::{
-    message::{Kind, whole},
+    message::{Kind, Message, whole},
     rule::Rule,
     verdicts::{Finding, Verdicts},
 };
@@ -58,19 +58,29 @@ fn end(session: &Session, verdicts: &mut Verdicts) {
     };
     verdicts.held(Rule::TerminalEvent);
     let after = &session.events[session.body().len()..];
-    for (rule, terminal_too) in [
-        (Rule::OneTerminal, true),
-        (Rule::NothingAfterTerminal, false),
-    ] {
+    for terminal_too in [true, false] {
         let extra = after
             .iter()
             .find(|event| event.is_terminal() == terminal_too);
-        let finding = extra.map(|extra| {
-            let expected = format!("no event after {}", terminal.label());
-            Finding::of(extra, "type", expected, extra.label())
-        });
-        verdicts.judge(rule, finding);
+        match extra.zip(terminal.kind) {
+            Some((extra, end)) => after_end(end, extra, verdicts),
+            None => verdicts.held(rule_after_end(terminal_too)),
+        }
     }
+}
+
+fn rule_after_end(terminal_too: bool) -> Rule {
+    match terminal_too {
+        true => Rule::OneTerminal,
+        false => Rule::NothingAfterTerminal,
+    }
+}
+
+/// Blames an event whose session had ended.
+pub fn after_end(end: Kind, extra: &Arc<Message>, verdicts: &mut Verdicts) {
+    let expected = format!("no event after {}", end.name());
+    let finding = Finding::of(extra, "type", expected, extra.label());
+    verdicts.broke(rule_after_end(extra.is_terminal()), finding);
 }
 
 fn clock(session: &Session, verdicts: &mut Verdicts) {

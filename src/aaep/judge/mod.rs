@@ -10,17 +10,17 @@ mod lifecycle;
 pub mod output;
 pub mod secrets;
 mod session;
-
 mod timeout;
 mod tools;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
 };
 
 pub use event::event;
+pub use lifecycle::after_end;
 pub use session::{Gaps, Session, View};
 
 use super::{
@@ -29,15 +29,33 @@ use super::{
     verdicts::{Finding, Verdicts},
 };
 
+/// Stands for a value that is only ever compared, so that a long file leaves little in memory.
+pub fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// What earlier sessions have shown, for one who judges them a few at a time.
+#[derive(Default)]
+pub struct Memory {
+    /// The digests of the reply tokens that were issued.
+    tokens: HashSet<u64>,
+    /// The digests of each confirmed action, paired with the tool that accepting it led to.
+    actions: HashSet<u64>,
+    /// Rules that an action broke with no reject before it.
+    before_any_reject: HashSet<Rule>,
+}
+
 /// Judges the order of events in each session, and what became of its confirmations.
-pub fn sessions(sessions: &[Session], verdicts: &mut Verdicts) {
+pub fn sessions(sessions: &[Session], memory: &mut Memory, verdicts: &mut Verdicts) {
     for session in sessions {
         lifecycle::judge(session, verdicts);
         tools::judge(session, verdicts);
         output::judge(session, verdicts);
     }
-    let history = asks::trace(sessions);
-    confirmation::judge(&history, verdicts);
+    let history = asks::trace(sessions, memory);
+    confirmation::judge(&history, memory, verdicts);
     clarification::judge(&history, verdicts);
 }
 
@@ -51,9 +69,9 @@ pub fn clock(rule: Rule, message: &Arc<Message>, minutes: i64, verdicts: &mut Ve
     });
 }
 
-/// The events that one connection has carried, by ID.
+/// The events that one connection has carried: the digests of each ID and its content.
 #[derive(Default)]
-pub struct Deliveries(HashMap<String, u64>);
+pub struct Deliveries(HashMap<u64, u64>);
 
 impl Deliveries {
     /// False for an event that is delivered again, which is legal (8.2.4).
@@ -61,10 +79,8 @@ impl Deliveries {
         let Some(id) = event.str("event_id") else {
             return true;
         };
-        let mut hasher = DefaultHasher::new();
-        event.value.hash(&mut hasher);
-        let content = hasher.finish();
-        let earlier = self.0.insert(id.to_owned(), content);
+        let content = digest(&event.value);
+        let earlier = self.0.insert(digest(id), content);
         if earlier == Some(content) {
             return false;
         }

@@ -65,6 +65,8 @@ pub struct Notes {
     /// The POST that carried each request, by the request's index.
     pub posts: HashMap<usize, Arc<Exchange>>,
     pub starter: Option<Starter>,
+    /// For the reports.
+    pub remarks: Vec<String>,
     /// The producer repeats requests in `request_text`, so a session that differs is not ours.
     echoes: bool,
     failed_starts: usize,

@@ -297,10 +297,20 @@ async fn inspect_transport(driver: &Driver<'_>, channel: &Channel) -> bool {
         driver.verdicts().check(rule, holds, finding);
     };
     let (rule, at) = (Rule::Authenticated, "the connection");
-    let expected = "subscribers without credentials to be refused";
-    check(rule, guarded, at, expected, "one was served");
-    let expected = "TLS, since it leaves this host";
-    check(rule, !exposed, at, expected, "plain text");
+    if is_loopback(&endpoint.base) && !driver.settings.has_credentials {
+        // 8.2.7 lets local development do without, if the test says so.
+        driver.inapplicable(
+            &[rule],
+            "a producer on loopback, tested without credentials, counts as local development",
+        );
+        let remark = "No authentication was tested. That will do for local development, and not in production (§8.2.7)";
+        driver.notes().remarks.push(remark.into());
+    } else {
+        let expected = "subscribers without credentials to be refused";
+        check(rule, guarded, at, expected, "one was served");
+        let expected = "TLS, since it leaves this host";
+        check(rule, !exposed, at, expected, "plain text");
+    }
     let (rule, expected) = (Rule::EventStreamType, "text/event-stream");
     match media.filter(|_| !channel.is_socket()) {
         Some(media) => {

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::aaep::{
     evidence::{Observed, Origin},
-    judge::{self, Deliveries, Gaps, Session, View, asks::follows_up, secrets::Secrets},
+    judge::{self, Deliveries, Gaps, Memory, Session, View, asks::follows_up, secrets::Secrets},
     message::{Kind, Message, delta},
     rule::Rule,
     terms::Terms,
@@ -98,7 +98,8 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
         driver.settings.watch.is_some(),
         &mut verdicts,
     );
-    judge::sessions(&sessions, &mut verdicts);
+    let mut memory = Memory::default();
+    judge::sessions(&sessions, &mut memory, &mut verdicts);
     clocks(&sessions, &mut verdicts);
     announcements(&sessions, &mut verdicts);
     let decoy = own_sessions
@@ -126,10 +127,12 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
     secrets
         .found
         .retain(|secret| !DECOY_KEY.starts_with(secret.as_str()));
+    let origins = own_sessions.iter().map(origin).collect();
     Observed {
         verdicts,
-        origins: own_sessions.iter().map(origin).collect(),
+        origins,
         secrets: secrets.found,
+        notes: std::mem::take(&mut driver.notes().remarks),
         transport: dialect.name().into(),
         name: messages
             .iter()

@@ -4,7 +4,10 @@ use askama::Template;
 
 use super::{Counts, Report, messages, remark, severity_of};
 use crate::{
-    aaep::rule::{area_of, conformance_level_of},
+    aaep::{
+        rule::{area_of, conformance_level_of},
+        validate::span,
+    },
     engine::{Outcome, Requirement, TrialResult, text::printable},
 };
 
@@ -14,6 +17,8 @@ struct Page<'a> {
     report: &'a Report<'a>,
     started: String,
     pass_rate: String,
+    /// Errors, then warnings.
+    failed: Vec<&'a TrialResult>,
     categories: Vec<Category<'a>>,
     untestable: Vec<&'a Requirement>,
 }
@@ -23,6 +28,38 @@ struct Category<'a> {
     title: String,
     counts: Counts,
     trials: &'a [TrialResult],
+}
+
+/// A message that shows a failure.
+struct Row {
+    seconds: f64,
+    outgoing: bool,
+    /// The text before the mark, within it and after it.
+    text: [String; 3],
+    marked: bool,
+}
+
+impl Page<'_> {
+    /// The messages of a trial's `nth` failure. The mark is on the field at fault or, if the
+    /// message has no such field, on all of it.
+    fn rows(&self, trial: &TrialResult, nth: &usize) -> Vec<Row> {
+        let mark = self.report.mark(trial, *nth);
+        let all = messages(&trial.outcome.failures()[*nth]).iter().enumerate();
+        let rows = all.map(|(at, message)| {
+            let (text, mark) = (&message.data, mark.filter(|mark| mark.message == at));
+            let place = mark.map_or(0..0, |mark| {
+                span(text.as_bytes(), &mark.path).unwrap_or(0..text.len())
+            });
+            let parts = [0..place.start, place.clone(), place.end..text.len()];
+            Row {
+                seconds: message.at.as_secs_f64(),
+                outgoing: message.outgoing,
+                text: parts.map(|part| printable(text.get(part).unwrap_or_default())),
+                marked: mark.is_some(),
+            }
+        });
+        rows.collect()
+    }
 }
 
 fn title(area: &str) -> &'static str {
@@ -64,7 +101,14 @@ pub fn html(report: &Report) -> String {
         }
     });
     let [started, _] = report.times();
+    let failed = run
+        .trials
+        .iter()
+        .filter(|it| !it.outcome.failures().is_empty());
+    let mut failed = Vec::from_iter(failed);
+    failed.sort_by_key(|trial| severity_of(trial) != "error");
     let page = Page {
+        failed,
         report,
         started,
         pass_rate: match counts.checked() {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Claim, Report, messages, remark, severity_of};
 use crate::{
-    aaep::rule::area_of,
+    aaep::{evidence::Mark, rule::area_of},
     engine::{Failure, Outcome, TrialResult, tally::Status, text::sentence, verdict},
 };
 
@@ -91,13 +91,14 @@ fn entry(report: &Report, trial: &TrialResult, with_evidence: bool) -> Value {
     if with_evidence {
         entry["evidence"] = failures
             .iter()
-            .map(|failure| evidence(report, failure))
+            .enumerate()
+            .map(|(nth, failure)| evidence(report, failure, report.mark(trial, nth)))
             .collect();
     }
     entry
 }
 
-fn evidence(report: &Report, failure: &Failure) -> Value {
+fn evidence(report: &Report, failure: &Failure, mark: Option<&Mark>) -> Value {
     let messages = messages(failure).iter().map(|event| {
         let direction = if event.outgoing { "sent" } else { "received" };
         json!({"at_ms": event.at.as_millis() as u64, "direction": direction, "text": event.data})
@@ -108,5 +109,6 @@ fn evidence(report: &Report, failure: &Failure) -> Value {
         "actual": failure.got,
         "replay": report.replay(failure),
         "messages": messages.collect::<Value>(),
+        "marked_message": mark.map(|mark| mark.message),
     })
 }

@@ -4,8 +4,11 @@ mod html;
 mod json;
 mod terminal;
 
+use std::collections::HashMap;
+
 pub use self::{html::html, json::json, terminal::summary};
 use super::{
+    evidence::Mark,
     message::{delta, stamp},
     rule::{Role, Rule, conformance_level_of, severity},
 };
@@ -13,7 +16,7 @@ use crate::{
     engine::{
         Event, Exit, Failure, Level, Outcome, Reason, Requirement, RunResult, TrialResult,
         text::{brief, count},
-        verdict,
+        verdict::{self, Standing},
     },
     report::replay,
 };
@@ -30,10 +33,12 @@ pub struct Subject {
     pub level: u8,
     pub transport: String,
     pub name: Option<String>,
+    /// For each failure, by the ID of its requirement.
+    pub marks: HashMap<&'static str, Vec<Option<Mark>>>,
 }
 
 /// The conformance that a run supports. Unlike the exit code, it makes no allowance for known
-/// failures or for a filter, and `--fail-on-warning` has no part in it.
+/// failures or for a filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Claim {
     Pass,
@@ -132,12 +137,31 @@ pub fn reason(run: &RunResult, level: u8) -> Option<Reason> {
     shortfall(run, level, unlisted).filter(|_| verdict::exit(run) == Exit::Passed)
 }
 
+/// What makes the exit code 1 although there is no error.
+fn blocker(run: &RunResult) -> Option<Reason> {
+    let any = |standing: Standing| standing.trials(run).next().is_some();
+    if any(Standing::Failed) {
+        Some(Reason::to_fail(
+            "warnings",
+            "there are warnings, which block under --fail-on-warning",
+        ))
+    } else if any(Standing::Fixed) {
+        Some(Reason::to_fail(
+            "fixed",
+            "a known failure passes; take it out of the file",
+        ))
+    } else {
+        verdict::reasons(run).into_iter().next()
+    }
+}
+
 impl<'a> Report<'a> {
     pub fn new(run: &'a RunResult, subject: Subject) -> Self {
         let counts = Counts::of(&run.trials);
         let mut reasons = verdict::reasons(run).into_iter();
         let against = (reasons.find(|reason| reason.verdict == Exit::NoVerdict))
             .or_else(|| (counts.errors > 0).then(|| Reason::to_fail("errors", "there are errors")))
+            .or_else(|| blocker(run))
             .or_else(|| shortfall(run, subject.level, counts));
         let (claim, reason) = match against {
             Some(it) if it.verdict == Exit::Failed => (Claim::Fail, Some(it.text)),
@@ -173,6 +197,12 @@ impl<'a> Report<'a> {
     fn section(&self, trial: &TrialResult) -> &str {
         let requirement = self.run.ledger.get(&trial.spec.requirement);
         requirement.map_or("", |requirement| &requirement.section)
+    }
+
+    /// Where the `nth` failure of a trial lies among its messages.
+    fn mark(&self, trial: &TrialResult, nth: usize) -> Option<&Mark> {
+        let marks = self.subject.marks.get(trial.spec.requirement.as_str())?;
+        marks.get(nth)?.as_ref()
     }
 
     fn replay(&self, failure: &Failure) -> Option<String> {

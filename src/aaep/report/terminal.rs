@@ -58,15 +58,18 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
         subject.role.name(),
         subject.transport
     );
-    let reason = report
-        .reason
-        .as_deref()
-        .map_or(String::new(), |reason| format!(": {}", brief(reason)));
-    lines.push(format!(
-        "\n{}: {heading}{reason}{}",
-        report.claim.word(),
-        report.caveat()
-    ));
+    let reason = report.reason.as_deref().map(brief).unwrap_or_default();
+    // The first word follows the exit code.
+    lines.push(match (verdict::exit(run), report.claim) {
+        (Exit::Passed, Claim::Pass) => format!("\nPASS: {heading}{}", report.caveat()),
+        (Exit::Passed, Claim::Fail) => {
+            format!("\nPASS apart from known failures: {heading}; they keep it from conforming")
+        }
+        (Exit::Passed, Claim::Incomplete) => {
+            format!("\nPASS as far as tested: {heading}; the level is not shown: {reason}")
+        }
+        (_, claim) => format!("\n{}: {heading}: {reason}", claim.word()),
+    });
     let rate = match counts.checked() {
         0 => "n/a".into(),
         _ => format!("{:.1}%", counts.pass_rate() * 100.0),
@@ -76,15 +79,6 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
         counts.sentence(),
         run.duration.as_secs_f64()
     ));
-    match (report.claim, verdict::exit(report.run)) {
-        (Claim::Fail, Exit::Passed) => {
-            lines.push("The known-failures file lists what failed, so the exit code is 0.".into())
-        }
-        (Claim::Pass, Exit::Failed) => {
-            lines.push("A warning blocks, or a known failure passes, so the exit code is 1.".into())
-        }
-        _ => {}
-    }
     if !paths.is_empty() {
         lines.push("\nReports".into());
     }

@@ -328,6 +328,75 @@ fn a_countdown_and_a_reply_without_a_handshake_can_pass() {
     }
 }
 
+/// More than the reader holds at once, and than a session is kept for after its end.
+fn many_sessions() -> Vec<Value> {
+    let padding = json!({"summary_detailed": "1 ".repeat(300)});
+    let one = |number| {
+        let named = merged(
+            padding.clone(),
+            json!({"session_id": format!("sess_n{number}")}),
+        );
+        session([])
+            .into_iter()
+            .map(move |event| merged(event, named.clone()))
+    };
+    (0..2200).flat_map(one).collect()
+}
+
+#[test]
+fn sessions_far_apart_in_a_long_file_are_still_held_against_each_other() {
+    let (first, second) = (
+        compose::confirmation("Send it.", 60),
+        compose::confirmation("Send it.", 60),
+    );
+    let asking = |id: &str, ask: &Value, decision| {
+        let [call, done] = compose::call("send", "success", json!({}));
+        let messages = session([ask.clone(), answer(ask, decision), call, done]);
+        lines(&messages).replace("sess_1", id)
+    };
+    let (between, stray) = (many_sessions(), &session([compose::progress(5)])[1]);
+    let text = [
+        asking("sess_1", &first, "accept"),
+        lines(&between),
+        lines(std::slice::from_ref(stray)),
+        asking("sess_2", &second, "reject"),
+        lines(&session([first])).replace("sess_1", "sess_3"),
+        lines(&[
+            between[0].clone(),
+            merged(between[1].clone(), json!({"session_id": "sess_2"})),
+        ]),
+    ];
+    let found = problems(&text.concat(), WHOLE).into_iter();
+    let found = Vec::from_iter(found.map(|(line, rule, _)| (line - between.len(), rule)));
+    let expected = [
+        (7, Rule::NothingAfterTerminal),
+        (11, Rule::RejectHonoured),
+        (18, Rule::EventIdUnique),
+        (18, Rule::OneTerminal),
+    ];
+    let expected = expected.map(|(line, rule)| (line, rule.id()));
+    assert_eq!(
+        found,
+        [
+            &expected[..2],
+            &[(15, Rule::TokenUnique.id())],
+            &expected[2..]
+        ]
+        .concat()
+    );
+}
+
+#[test]
+fn a_message_past_the_limit_is_refused_wherever_it_ends() {
+    for size in [1 << 20, 5 << 20] {
+        let large = json!({"chunk": "x".repeat(size)});
+        for text in [format!("{{}}\n{large}\n"), format!("[{{}},\n{large}]")] {
+            let refusal = validate(text.as_bytes(), WHOLE).unwrap_err();
+            assert!(refusal.contains("line 2 is larger"), "{refusal}");
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -342,7 +411,7 @@ proptest! {
                 text.splice(at..=at, patch.bytes());
             }
             let last = text.split(|byte| *byte == b'\n').count();
-            for problem in validate(&text, WHOLE).unwrap().problems {
+            for problem in validate(&text[..], WHOLE).unwrap().problems {
                 prop_assert!((1..=last).contains(&problem.line));
             }
         }

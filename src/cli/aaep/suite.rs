@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use super::original;
 use crate::{
     aaep::{
         self, Target, producer,
@@ -38,6 +39,7 @@ const FILES: [&str; 4] = [report::HTML, report::JSON, JUNIT, SESSION_LOG];
 const MAX_KEY_FILE: u64 = 1 << 20;
 
 #[derive(clap::Args)]
+#[command(mut_args = original::reworded)]
 pub struct ProducerArgs {
     /// The producer: an http, https, ws or wss URL
     #[arg(long, value_name = "URL", required_unless_present = "list")]
@@ -65,6 +67,7 @@ pub struct ProducerArgs {
 }
 
 #[derive(clap::Args)]
+#[command(mut_args = original::reworded)]
 pub struct SubscriberArgs {
     /// A subscriber that listens: tcp://HOST:PORT, or a ws or http URL
     #[arg(long, alias = "endpoint", value_name = "URL", required_unless_present_any = ["listen", "list"])]
@@ -129,6 +132,8 @@ struct Common {
     verbose: bool,
     #[command(flatten)]
     net: NetArgs,
+    #[command(flatten)]
+    original: original::Flags,
 }
 
 pub fn producer(args: ProducerArgs) -> Result<Exit, Fatal> {
@@ -229,7 +234,7 @@ impl Common {
         let json_copy = place(self.report_json.as_deref(), true)?;
         let html_copy = place(self.report_html.as_deref(), true)?;
         place(self.write_known_failures.as_deref(), false)?;
-        let options = self.options()?;
+        let (options, note) = (self.options()?, self.original.note()?);
         let rules: Vec<Rule> = all
             .iter()
             .copied()
@@ -248,6 +253,7 @@ impl Common {
         let stop = session::stop_on_signals(&runtime)?;
         let (mut run, subject) = aaep::run(&runtime, &target, &network, &options, &stop)?;
         runtime.shutdown_background();
+        run.notes.extend(note);
         run.rerun = rerun::command();
         if narrowed {
             run.scope.selection = options.selection.clone();

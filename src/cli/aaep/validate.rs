@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     aaep::{
         message::merged,
-        validate::{Judged, MAX_FILE, Options, Problem, validate},
+        validate::{Judged, Options, Problem, validate, within_limit},
     },
     engine::{
         Exit, Fatal, Level, console,
@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
         } else {
             printable(&path.to_string_lossy())
         };
-        let mut judged = match read(path).and_then(|bytes| validate(&bytes, options)) {
+        let mut judged = match open(path).and_then(|source| validate(source, options)) {
             Ok(judged) => judged,
             Err(problem) => {
                 console::err(&format!("error: cannot check {name}: {problem}\n"));
@@ -94,30 +94,13 @@ pub fn run(args: &Args) -> Result<Exit, Fatal> {
     Ok(exit)
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let source: Box<dyn Read> = match path == Path::new("-") {
-        true => Box::new(io::stdin()),
-        false => Box::new(File::open(path).map_err(|error| error.to_string())?),
-    };
-    let too_large = || {
-        format!(
-            "it is larger than the limit of {} MiB; split it between sessions",
-            MAX_FILE >> 20
-        )
-    };
-    if path.metadata().is_ok_and(|file| file.len() > MAX_FILE) {
-        return Err(too_large());
+fn open(path: &Path) -> Result<Box<dyn Read>, String> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
     }
-    let mut bytes = Vec::new();
-    source
-        .take(MAX_FILE + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| error.to_string())?;
-    if bytes.len() as u64 > MAX_FILE {
-        Err(too_large())
-    } else {
-        Ok(bytes)
-    }
+    let file = File::open(path).map_err(|error| error.to_string())?;
+    within_limit(file.metadata().map_or(0, |file| file.len()))?;
+    Ok(Box::new(file))
 }
 
 fn describe(name: &str, judged: &Judged, valid: bool) -> String {

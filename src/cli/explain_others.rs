@@ -1,0 +1,50 @@
+//! `explain` for the IDs of AAEP and AAP. Called by `explain` before it looks among those of A2A.
+
+use crate::{
+    a2a::spec,
+    aaep::{self, rule::Rule},
+    aap,
+    engine::{Ledger, Requirement},
+};
+
+/// Every ID of the two protocols, for a hint.
+pub fn ids<'a>() -> impl Iterator<Item = &'a str> + Clone {
+    let ledgers = [aaep::ledger(), aap::ledger()].into_iter();
+    ledgers.flat_map(|ledger| ledger.requirements.iter().map(|each| each.id.as_str()))
+}
+
+/// None if neither protocol has this ID.
+pub fn explain(id: &str) -> Option<String> {
+    if let Some(requirement) = find(aaep::ledger(), id) {
+        let text = spec::explain(requirement, aaep::ledger(), None, &[]);
+        let rule = Rule::ALL.iter().find(|rule| rule.id() == requirement.id);
+        return Some(text + &rule.map_or(String::new(), |rule| aaep_test(*rule)));
+    }
+    let requirement = find(aap::ledger(), id)?;
+    let text = spec::explain(requirement, aap::ledger(), None, &[]);
+    Some(match requirement.reason {
+        Some(_) => text,
+        None => text + "\nCheck it\n  agent-tck aap verify FILE\n",
+    })
+}
+
+fn find<'a>(ledger: &'a Ledger, id: &str) -> Option<&'a Requirement> {
+    let mut all = ledger.requirements.iter();
+    all.find(|each| each.id.eq_ignore_ascii_case(id))
+}
+
+fn aaep_test(rule: Rule) -> String {
+    let (role, level, name) = (
+        rule.role().name(),
+        rule.conformance_level(),
+        rule.spec().name,
+    );
+    let target = match rule.role() {
+        aaep::rule::Role::Producer => "--endpoint",
+        aaep::rule::Role::Subscriber => "--connect",
+    };
+    format!(
+        "\nTest\n  {name}\n\nRun it\n  agent-tck aaep {role} {target} URL --level {level} {rule}\n\n\
+         See it fail\n  agent-tck aaep serve {role} --fault {rule}\n"
+    )
+}
