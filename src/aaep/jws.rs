@@ -86,6 +86,9 @@ impl Jws {
             .any(|key| key.verifies(algorithm, self.input.as_bytes(), &self.signature))
         {
             true => Signature::Valid,
+            false if let Some(why) = algorithm.limitation(keys, &self.signature) => {
+                Signature::Unknown(format!("the signature was not verified: {why}"))
+            }
             false => Signature::Invalid(format!(
                 "a signature by {name} that does not verify with {whose}"
             )),

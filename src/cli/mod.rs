@@ -18,6 +18,7 @@ mod schema;
 mod secret;
 mod serve;
 mod session;
+mod signals;
 mod spec;
 mod suite;
 mod values;
@@ -106,10 +107,11 @@ pub fn run(defaults: &[Given], start: Option<suite::Start>) -> ExitCode {
     let exit = match ended {
         Ok(Ok(exit)) => exit,
         Ok(Err(Refusal::Clap(error))) => {
-            let _ = error.print();
+            let printed = error.print();
             if error.use_stderr() {
                 Exit::NoVerdict
             } else {
+                console::note(printed);
                 Exit::Passed
             }
         }
@@ -120,6 +122,12 @@ pub fn run(defaults: &[Given], start: Option<suite::Start>) -> ExitCode {
         // The panic has printed itself. It says nothing about the agent.
         Err(_) => Exit::NoVerdict,
     };
+    if let Some(error) = console::lost_output() {
+        console::err(&format!(
+            "error: cannot write to standard output: {error}\n"
+        ));
+        return ExitCode::from(Exit::NoVerdict as u8);
+    }
     ExitCode::from(exit as u8)
 }
 

@@ -58,6 +58,12 @@ pub struct NetArgs {
     /// A scope to ask for; repeatable [default: the card's]
     #[arg(long, value_name = "SCOPE", help_heading = FIRST)]
     oauth_scope: Vec<String>,
+    /// The API that the token is for, where the endpoint takes `audience`
+    #[arg(long, value_name = "NAME", help_heading = FIRST)]
+    oauth_audience: Option<String>,
+    /// The same, where it takes `resource` (RFC 8707); repeatable
+    #[arg(long, value_name = "URI", help_heading = FIRST)]
+    oauth_resource: Vec<String>,
     /// A PEM client certificate, for mutual TLS
     #[arg(long, value_name = "FILE", help_heading = FIRST)]
     client_cert: Option<PathBuf>,
@@ -89,6 +95,12 @@ pub struct NetArgs {
     /// [default: as the first caller]
     #[arg(long, value_name = "SCOPE", help_heading = SECOND)]
     second_oauth_scope: Vec<String>,
+    /// [default: as the first caller]
+    #[arg(long, value_name = "NAME", help_heading = SECOND)]
+    second_oauth_audience: Option<String>,
+    /// [default: as the first caller]
+    #[arg(long, value_name = "URI", help_heading = SECOND)]
+    second_oauth_resource: Vec<String>,
     /// As --client-cert
     #[arg(long, value_name = "FILE", help_heading = SECOND)]
     second_client_cert: Option<PathBuf>,
@@ -109,6 +121,8 @@ struct Caller<'a> {
     client_secret: &'a Option<Secret>,
     token_url: Option<&'a String>,
     scopes: &'a [String],
+    audience: Option<&'a String>,
+    resources: &'a [String],
     client_cert: &'a Option<PathBuf>,
     client_key: &'a Option<PathBuf>,
 }
@@ -126,6 +140,8 @@ impl NetArgs {
             client_secret: &self.oauth_client_secret,
             token_url: self.oauth_token_url.as_ref(),
             scopes: &self.oauth_scope,
+            audience: self.oauth_audience.as_ref(),
+            resources: &self.oauth_resource,
             client_cert: &self.client_cert,
             client_key: &self.client_key,
         };
@@ -140,6 +156,11 @@ impl NetArgs {
             token_url: self.second_oauth_token_url.as_ref().or(first.token_url),
             scopes: match self.second_oauth_scope.as_slice() {
                 [] => first.scopes,
+                own => own,
+            },
+            audience: self.second_oauth_audience.as_ref().or(first.audience),
+            resources: match self.second_oauth_resource.as_slice() {
+                [] => first.resources,
                 own => own,
             },
             client_cert: &self.second_client_cert,
@@ -195,6 +216,8 @@ impl Caller<'_> {
                 secret,
                 token_url: self.token_url.cloned(),
                 scopes: self.scopes.to_vec(),
+                audience: self.audience.cloned(),
+                resources: self.resources.to_vec(),
             }),
         };
         if self.client_key.is_some() && self.client_cert.is_none() {

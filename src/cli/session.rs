@@ -1,13 +1,13 @@
-//! Sets up the runtime and signals for the commands that run or serve, and writes a run's reports.
+//! Sets up the runtime for the commands that run or serve, and writes a run's reports.
 
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
-    process,
 };
 
 use tokio::runtime::Runtime;
 
+pub use super::signals::stop_on_signals;
 use super::{official::read_back, options::RunArgs, rerun};
 use crate::{
     aap,
@@ -15,7 +15,6 @@ use crate::{
         Exit, Fatal, RunResult, console,
         known_failures::KnownFailures,
         runner::{self, Format, RunOptions},
-        stop::Stop,
         text::printable,
         verdict,
     },
@@ -33,62 +32,6 @@ pub fn runtime() -> Result<Runtime, Fatal> {
         .enable_all()
         .build()
         .map_err(|error| Fatal(format!("cannot start the runtime: {error}")))
-}
-
-/// The first Ctrl-C or SIGTERM stops the run, which still writes its reports. A second ends the
-/// process at once.
-pub fn stop_on_signals(runtime: &Runtime) -> Result<Stop, Fatal> {
-    let _inside = runtime.enter();
-    let mut next_signal =
-        signals().map_err(|error| Fatal(format!("cannot listen for signals: {error}")))?;
-    let stop = Stop::default();
-    let stopper = stop.clone();
-    runtime.spawn(async move {
-        stopper.stop(format!("interrupted by {}", next_signal.recv().await));
-        console::err("\nStopping. Interrupt again to quit without reports.\n");
-        next_signal.recv().await;
-        process::exit(Exit::NoVerdict as i32);
-    });
-    Ok(stop)
-}
-
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-fn signals() -> std::io::Result<Signals> {
-    use tokio::signal::unix::{SignalKind, signal};
-    Ok(Signals([
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    ]))
-}
-
-#[cfg(unix)]
-impl Signals {
-    async fn recv(&mut self) -> &'static str {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => "Ctrl-C",
-            _ = terminate.recv() => "SIGTERM",
-        }
-    }
-}
-
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-fn signals() -> std::io::Result<Signals> {
-    tokio::signal::windows::ctrl_c().map(Signals)
-}
-
-#[cfg(windows)]
-impl Signals {
-    async fn recv(&mut self) -> &'static str {
-        self.0.recv().await;
-        "Ctrl-C"
-    }
 }
 
 /// Prints for a person: to stdout, unless a program reads that.
@@ -119,20 +62,18 @@ pub fn prepare_reports(args: &RunArgs) -> Result<ReportDir, Fatal> {
         dir.extend(["nextest", &words.join(".")]);
     }
     let removed = script::remove_all(&dir);
-    let dir = ReportDir::prepare(&dir, &report_names().collect::<Vec<_>>())?;
+    let dir = ReportDir::prepare(&dir, &report_names())?;
     removed.map(|()| dir)
 }
 
 /// For a run that was refused before it had a report folder.
 pub fn remove_reports(dir: &Path) {
-    for name in report_names() {
-        let _ = fs::remove_file(dir.join(name));
-    }
+    let _ = ReportDir::clear(dir, &report_names());
     let _ = script::remove_all(dir);
 }
 
-fn report_names() -> impl Iterator<Item = &'static str> {
-    report::FILES.iter().copied().chain([SESSION_LOG])
+fn report_names() -> Vec<&'static str> {
+    [report::FILES, &[SESSION_LOG, "a2a.protoset"]].concat()
 }
 
 /// Refuses, before the first trial, a known-failures file that could not be written after the last.

@@ -27,7 +27,8 @@ pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome, Replay};
 pub use requirement::{Basis, Ledger, Level, Requirement};
 pub use result::{
-    Reason, ReplaySetup, RunResult, SET_UP, Scope, TrialOutput, TrialResult, TrialSpec,
+    Leftover, LeftoverKind, Reason, ReplaySetup, RunResult, SET_UP, Scope, TrialOutput,
+    TrialResult, TrialSpec,
 };
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -1,6 +1,6 @@
 //! The one result of a run. Every report, and the exit code, is a function of it.
 
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, fmt, path::PathBuf, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -104,6 +104,8 @@ pub struct RunResult {
     pub reasons: Vec<Reason>,
     /// Remarks on the whole run, such as interfaces left out and why.
     pub notes: Vec<String>,
+    /// What the run made in the target, and could not remove.
+    pub left_behind: Vec<Leftover>,
     pub messages_sent: usize,
     /// The command that repeats this run, quoted for a shell, without filters or secrets.
     pub rerun: String,
@@ -159,6 +161,48 @@ impl Reason {
             name,
             text: text.into(),
         }
+    }
+}
+
+/// Something of the run's that may still be in the target.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Leftover {
+    pub kind: LeftoverKind,
+    pub transport: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_id: Option<String>,
+    /// Of the webhook or the message, if it is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LeftoverKind {
+    Task,
+    Webhook,
+    /// It got no answer, and may have started a task.
+    Message,
+}
+
+impl fmt::Display for Leftover {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let task = self.task_id.as_deref().unwrap_or_default();
+        let named = |noun| match &self.id {
+            Some(id) => format!("{noun} {id}"),
+            None => format!("a {noun}"),
+        };
+        let what = match self.kind {
+            LeftoverKind::Task => format!("task {task} may still be open"),
+            LeftoverKind::Webhook => format!("{} may still be on task {task}", named("webhook")),
+            LeftoverKind::Message => {
+                format!(
+                    "{} got no answer, and may have started a task",
+                    named("message")
+                )
+            }
+        };
+        write!(f, "{}: {what}", self.transport)
     }
 }
 

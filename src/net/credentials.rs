@@ -31,6 +31,8 @@ pub struct Schemes {
     pub authorization: Vec<String>,
     pub token_url: Option<Url>,
     pub scopes: Vec<String>,
+    /// The target only offers these scopes, so a client may have no right to some.
+    pub scopes_are_optional: bool,
     /// A client certificate says who the caller is, and is not just the way into the network.
     pub mutual_tls: bool,
 }

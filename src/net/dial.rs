@@ -1,7 +1,7 @@
 //! Opens connections for `transport` and `socket`, directly or through the proxy that the
 //! environment names, and says why one failed.
 
-use std::{error::Error, io, iter, sync::Arc, time::Duration};
+use std::{env, error::Error, io, iter, sync::Arc, time::Duration};
 
 use http::Uri;
 use hyper_util::{
@@ -47,7 +47,26 @@ pub struct Route {
 pub fn proxy_for(proxies: &Matcher, origin: &Url) -> Option<Intercept> {
     let proxy = proxies.intercept(&origin.as_str().parse().ok()?)?;
     let nearby = Url::parse(&proxy.uri().to_string()).is_ok_and(|url| is_loopback(&url));
-    (nearby || !is_loopback(origin)).then_some(proxy)
+    let exempt = env::var("NO_PROXY").or_else(|_| env::var("no_proxy"));
+    let is_exempt = exempt.is_ok_and(|list| is_exempt(&list, origin));
+    (!is_exempt && (nearby || !is_loopback(origin))).then_some(proxy)
+}
+
+/// Reads the forms of `NO_PROXY` that the matcher does not: `*` for addresses too, a port,
+/// `*.domain`, brackets, and spaces between entries.
+fn is_exempt(list: &str, origin: &Url) -> bool {
+    let mut entries = list.split([',', ' ', '\t']).filter(|it| !it.is_empty());
+    entries.any(|entry| {
+        let with_port = entry.rsplit_once(':');
+        let with_port = with_port.filter(|(host, _)| host.ends_with(']') || !host.contains(':'));
+        let (host, port) = with_port.map_or((entry, None), |(host, port)| (host, Some(port)));
+        let bare = host.trim_start_matches('*').trim_matches(['[', ']']);
+        let others = Matcher::builder().all("http://proxy.invalid");
+        let others = others.no(bare.to_ascii_lowercase()).build();
+        let is_named = |uri: Uri| others.intercept(&uri).is_none();
+        port.is_none_or(|port| port.parse().ok() == origin.port_or_known_default())
+            && (host == "*" || origin.as_str().parse().is_ok_and(is_named))
+    })
 }
 
 impl Route {
@@ -204,4 +223,32 @@ async fn secure(
     let secured = connector.connect(name, socket).await?;
     let version = secured.get_ref().1.protocol_version();
     Ok((Box::new(secured), version))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_proxy_takes_wildcards_and_ports() {
+        for (list, url, exempt) in [
+            ("*", "http://10.0.0.1", true),
+            ("a.test, *", "https://b.test", true),
+            ("a.test:8443", "https://x.a.test:8443", true),
+            ("a.test:443", "https://a.test", true),
+            ("a.test:443", "https://a.test:8443", false),
+            ("b.test *.A.test", "https://x.a.test", true),
+            ("*.a.test", "https://xa.test", false),
+            ("10.0.0.1:80", "http://10.0.0.1", true),
+            ("[fd00::1]:80", "http://[fd00::1]", true),
+            ("fd00::80", "http://[fd00::1]", false),
+            ("", "http://a.test", false),
+        ] {
+            assert_eq!(
+                is_exempt(list, &url.parse().unwrap()),
+                exempt,
+                "{list} {url}"
+            );
+        }
+    }
 }

@@ -23,6 +23,8 @@ use crate::engine::Fatal;
 pub enum Algorithm {
     Rsa(&'static RsaParameters),
     Curve(&'static dyn VerificationAlgorithm),
+    /// Ed25519 or Ed448, as the key says.
+    EdDsa,
 }
 
 impl Algorithm {
@@ -32,7 +34,8 @@ impl Algorithm {
             "ES256K" => Self::Curve(&aws::ECDSA_P256K1_SHA256_FIXED),
             "ES384" => Self::Curve(&aws::ECDSA_P384_SHA384_FIXED),
             "ES512" => Self::Curve(&aws::ECDSA_P521_SHA512_FIXED),
-            "EdDSA" | "Ed25519" => Self::Curve(&aws::ED25519),
+            "EdDSA" => Self::EdDsa,
+            "Ed25519" => Self::Curve(&aws::ED25519),
             "RS256" => Self::Rsa(&aws::RSA_PKCS1_2048_8192_SHA256),
             "RS384" => Self::Rsa(&aws::RSA_PKCS1_2048_8192_SHA384),
             "RS512" => Self::Rsa(&aws::RSA_PKCS1_2048_8192_SHA512),
@@ -41,6 +44,20 @@ impl Algorithm {
             "PS512" => Self::Rsa(&aws::RSA_PSS_2048_8192_SHA512),
             _ => return None,
         })
+    }
+
+    /// Why a signature that none of these keys verifies may be valid all the same.
+    pub fn limitation(self, keys: &[Key], signature: &[u8]) -> Option<&'static str> {
+        const ED448_BYTES: usize = 114;
+        match self {
+            Self::EdDsa if signature.len() == ED448_BYTES => {
+                Some("it is by Ed448, which the kit cannot verify")
+            }
+            Self::Rsa(_) if keys.iter().any(|key| key.is_unusable_rsa(self)) => Some(
+                "the kit verifies RSA with keys of 2048 to 8192 bits that are not tied to one scheme",
+            ),
+            _ => None,
+        }
     }
 }
 
@@ -54,7 +71,7 @@ pub struct Key {
 #[derive(Clone, Debug)]
 enum Material {
     Rsa(RsaPublicKeyComponents<Vec<u8>>),
-    /// A SubjectPublicKeyInfo, a point on a curve, or a raw Ed25519 key.
+    /// A SubjectPublicKeyInfo, a point on a curve, or a raw Edwards key.
     Encoded(Vec<u8>),
 }
 
@@ -69,8 +86,24 @@ impl Key {
             .is_some_and(|key| key.verify_sig(input, signature).is_ok())
     }
 
+    fn is_unusable_rsa(&self, algorithm: Algorithm) -> bool {
+        /// The object identifiers of RSA keys begin so (RFC 8017, appendix C).
+        const PKCS_1: &[u8] = b"\x2a\x86\x48\x86\xf7\x0d\x01\x01";
+        /// What a SubjectPublicKeyInfo has beside the modulus, with a small exponent.
+        const WRAPPING: usize = 36;
+        let modulus = match &self.material {
+            Material::Rsa(key) => key.n.len(),
+            Material::Encoded(key) if memchr::memmem::find(key, PKCS_1).is_some() => {
+                key.len().saturating_sub(WRAPPING)
+            }
+            Material::Encoded(_) => return false,
+        };
+        !((256..=1026).contains(&modulus) && self.suits(algorithm))
+    }
+
     fn parsed(&self, algorithm: Algorithm) -> Option<ParsedPublicKey> {
         match (&self.material, algorithm) {
+            (_, Algorithm::EdDsa) => self.parsed(Algorithm::Curve(&aws::ED25519)),
             (Material::Rsa(key), Algorithm::Rsa(scheme)) => key.to_parsed_public_key(scheme).ok(),
             (Material::Rsa(_), Algorithm::Curve(_)) => None,
             (Material::Encoded(key), Algorithm::Rsa(scheme)) => {

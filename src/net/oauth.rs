@@ -22,6 +22,8 @@ pub struct TokenSource {
     secret: String,
     pub url: Option<Url>,
     scopes: Vec<String>,
+    /// The fields of the form that say which API the token is for.
+    api: Vec<(&'static str, String)>,
     flags: &'static str,
     redactor: Redactor,
     /// Held while a token is fetched, so that all callers share one request.
@@ -50,11 +52,16 @@ impl TokenSource {
                     ))
                 })
         });
+        let audience = client.audience.iter().map(|value| ("audience", value));
+        let api = audience
+            .chain(client.resources.iter().map(|value| ("resource", value)))
+            .map(|(name, value)| Ok((name, sendable(&format!("{flags}oauth-{name}"), value)?)));
         let source = Self {
             id: sendable(&format!("{flags}oauth-client-id"), &client.id)?,
             secret: sendable(&format!("{flags}oauth-client-secret"), &client.secret)?,
             url: url.transpose()?,
             scopes: client.scopes.clone(),
+            api: api.collect::<Result<_, Fatal>>()?,
             flags,
             redactor: redactor.clone(),
             latest: Mutex::new(None),
@@ -86,7 +93,11 @@ impl TokenSource {
         } else {
             &self.scopes
         };
-        let (token, issued, good_for) = match self.request(url, scopes, via).await {
+        let mut granted = self.request(url, scopes, via).await;
+        if granted.is_err() && self.scopes.is_empty() && schemes.scopes_are_optional {
+            granted = self.request(url, &[], via).await.or(granted);
+        }
+        let (token, issued, good_for) = match granted {
             Ok((token, life)) => (Ok(token), asked, life - (life / 4).min(LONGEST_MARGIN)),
             Err(cause) => {
                 let message = format!("cannot get an OAuth token from {url}: {cause}");
@@ -143,6 +154,7 @@ impl TokenSource {
         let scope = scopes.join(" ");
         let mut fields = vec![("grant_type", "client_credentials")];
         fields.extend((!scope.is_empty()).then_some(("scope", &*scope)));
+        fields.extend(self.api.iter().map(|(name, value)| (*name, &**value)));
         let post = |headers, fields: &[(&str, &str)]| {
             let form = form_urlencoded::Serializer::new(String::new())
                 .extend_pairs(fields)
@@ -169,9 +181,15 @@ impl TokenSource {
                 .map(|text| format!(" {:?}", excerpt(text, 200)))
                 .collect();
             let flags = self.flags;
+            let hint = match self.api.is_empty() {
+                true => format!(
+                    ". If it must be told the API, add {flags}oauth-audience or {flags}oauth-resource"
+                ),
+                false => format!(", and {flags}oauth-{}", self.api[0].0),
+            };
             return Err(format!(
                 "it answered HTTP {status}{said} and no access_token; check {flags}oauth-client-id, \
-                 {flags}oauth-client-secret, {flags}oauth-scope and {flags}oauth-token-url"
+                 {flags}oauth-client-secret, {flags}oauth-scope and {flags}oauth-token-url{hint}"
             ));
         };
         let token = sendable("its access_token", token).map_err(|error| error.0)?;

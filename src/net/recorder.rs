@@ -27,6 +27,14 @@ const LOGGED_BODY: usize = 64 * 1024;
 /// Numbers the exchanges in the log, where those in flight together are interleaved.
 static SEQUENCE: AtomicUsize = AtomicUsize::new(1);
 
+/// Takes out of an answer what must reach neither the evidence nor the log.
+pub trait Screen: Send + Sync {
+    /// What to record in place of this body or event, if not itself.
+    fn body(&self, status: u16, body: &[u8]) -> Option<String>;
+    /// The same for the value of a header.
+    fn header(&self, name: &str, value: &str) -> Option<String>;
+}
+
 /// Clones write to the same exchange, so a caller can hang up and still have what came so far.
 #[derive(Clone)]
 pub struct Recorder {
@@ -34,6 +42,7 @@ pub struct Recorder {
     /// Present under `--verbose-log`.
     log: Option<Redactor>,
     holds_uncut: bool,
+    screen: Option<Arc<dyn Screen>>,
 }
 
 #[derive(Clone)]
@@ -89,6 +98,7 @@ impl Recorder {
             recording,
             log,
             holds_uncut: false,
+            screen: None,
         }
     }
 
@@ -98,6 +108,19 @@ impl Recorder {
             holds_uncut: true,
             ..self
         }
+    }
+
+    pub fn screened_by(self, screen: Arc<dyn Screen>) -> Self {
+        Self {
+            screen: Some(screen),
+            ..self
+        }
+    }
+
+    fn screened(&self, body: &[u8]) -> Option<String> {
+        self.screen
+            .as_ref()?
+            .body(self.status().unwrap_or_default(), body)
     }
 
     /// Says what is about to be sent, in case it never is.
@@ -138,6 +161,11 @@ impl Recorder {
 
     /// Adds headers or trailers.
     pub(super) fn headers(&self, headers: &Headers) {
+        let screened = |(name, value): &(String, String)| {
+            let stand_in = self.screen.as_ref().and_then(|it| it.header(name, value));
+            (name.clone(), stand_in.unwrap_or_else(|| value.clone()))
+        };
+        let headers = &headers.iter().map(screened).collect();
         self.log('<', || header_lines(headers));
         self.write(|recording| {
             for (name, value) in headers {
@@ -157,6 +185,8 @@ impl Recorder {
     }
 
     pub fn body(&self, body: &[u8]) {
+        let screened = self.screened(body);
+        let body = screened.as_ref().map_or(body, String::as_bytes);
         // One character more than is kept shows that there was more.
         let text = |most: usize| String::from_utf8_lossy(&body[..body.len().min(most + 4)]);
         self.log('<', || excerpt(&text(LOGGED_BODY), LOGGED_BODY));
@@ -171,6 +201,8 @@ impl Recorder {
     }
 
     pub fn event(&self, data: &str) {
+        let screened = self.screened(data.as_bytes());
+        let data = screened.as_deref().unwrap_or(data);
         self.log('<', || format!("event {}", excerpt(data, LOGGED_BODY)));
         self.write(|recording| {
             recording.events_seen += 1;

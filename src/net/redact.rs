@@ -8,10 +8,9 @@ use std::{
 };
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine};
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::lock;
+use super::{escapes::Escapable, lock};
 use crate::engine::{Exchange, Headers, Outcome, RunResult, TrialOutput};
 
 const MARK: &str = "[redacted]";
@@ -22,16 +21,15 @@ const DISTINCTIVE: usize = 8;
 /// What ends a text that was cut short, perhaps in the middle of a secret.
 const CUT_MARKS: [&str; 2] = ["…", "..."];
 
-const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
-const GRPC_ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
-
 /// Clones share their secrets, so a token that is issued later is hidden by all of them.
 #[derive(Clone, Default)]
-pub struct Redactor(Arc<Mutex<Arc<Vec<String>>>>);
+pub struct Redactor(Arc<Mutex<Arc<Known>>>);
+
+#[derive(Clone, Default)]
+struct Known {
+    spellings: Vec<String>,
+    escapable: Vec<Escapable>,
+}
 
 /// Exchanges already cleaned, by address. The original is held so that no address is used twice.
 type Cleaned = HashMap<*const Exchange, (Arc<Exchange>, Arc<Exchange>)>;
@@ -44,10 +42,12 @@ impl Redactor {
         let mut shared = lock(&self.0);
         let known = Arc::make_mut(&mut shared);
         for spelling in spellings(secret) {
-            if !known.contains(&spelling) {
-                known.push(spelling);
+            if !known.spellings.contains(&spelling) {
+                known.spellings.push(spelling);
             }
         }
+        let escapable = Escapable::new(secret).filter(|it| !known.escapable.contains(it));
+        known.escapable.extend(escapable);
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -74,6 +74,9 @@ impl Redactor {
         for text in texts.chain(&mut result.incomplete).chain(&mut result.notes) {
             self.string(text);
         }
+        for left in &mut result.left_behind {
+            (left.task_id.iter_mut().chain(&mut left.id)).for_each(|id| self.string(id));
+        }
         if let Some(card) = &mut result.card {
             self.json(card);
         }
@@ -86,7 +89,7 @@ impl Redactor {
         notes: &mut [String],
         cleaned: &mut Cleaned,
     ) {
-        if lock(&self.0).is_empty() {
+        if lock(&self.0).spellings.is_empty() {
             return;
         }
         match outcome {
@@ -172,8 +175,15 @@ impl Redactor {
     fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let known = Arc::clone(&lock(&self.0));
         let mut spans = Vec::new();
-        for spelling in known.iter() {
+        for spelling in &known.spellings {
             find(text, spelling, &mut spans);
+        }
+        for secret in &known.escapable {
+            secret.find(text, |span, characters, is_whole| {
+                if (is_whole || characters >= SHORTEST) && is_secret(text, &span, is_whole) {
+                    spans.push(span);
+                }
+            });
         }
         if spans.is_empty() {
             return Cow::Borrowed(text);
@@ -203,49 +213,47 @@ fn find(text: &str, secret: &str, spans: &mut Vec<Range<usize>>) {
         let pairs = text[start..].chars().zip(secret.chars());
         let shared = pairs.take_while(|(ours, theirs)| ours == theirs);
         let end = start + shared.map(|(each, _)| each.len_utf8()).sum::<usize>();
-        let found = if end - start == secret.len() {
-            secret.len() >= DISTINCTIVE
-                || !(text[..start].ends_with(char::is_alphanumeric)
-                    || text[end..].starts_with(char::is_alphanumeric))
-        } else {
-            CUT_MARKS.iter().any(|mark| text[end..].starts_with(mark))
-        };
-        if found {
+        if is_secret(text, &(start..end), end - start == secret.len()) {
             spans.push(start..end);
         }
         from = text.ceil_char_boundary(start + 1);
     }
 }
 
-/// The forms in which a secret is sent, or is likely to be echoed.
-fn spellings(secret: &str) -> Vec<String> {
-    let in_json = |text: &str| {
-        let quoted = Value::from(text).to_string();
-        quoted[1..quoted.len() - 1].to_owned()
+/// Whether to hide a stretch of text that reads as a secret, or as the beginning of one.
+fn is_secret(text: &str, span: &Range<usize>, is_whole: bool) -> bool {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    if is_whole {
+        return span.len() >= DISTINCTIVE
+            || !(before.ends_with(char::is_alphanumeric)
+                || after.starts_with(char::is_alphanumeric));
+    }
+    // The cut may have come in the middle of an escape.
+    let in_escape = |c: char| c.is_ascii_alphanumeric() || "\\%&#".contains(c);
+    let after = match after.starts_with(['\\', '%', '&']) {
+        true => after.trim_start_matches(in_escape),
+        false => after,
     };
-    let ascii_only = in_json(secret)
-        .encode_utf16()
-        .map(|unit| match u8::try_from(unit) {
-            Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
-            _ => format!("\\u{unit:04x}"),
-        })
-        .collect();
-    let html = secret.replace('&', "&amp;").replace('"', "&quot;");
-    let mut all = vec![
-        secret.to_owned(),
-        in_json(secret),
-        in_json(&in_json(secret)),
-        in_json(secret).replace('/', "\\/"),
-        ascii_only,
-        html.replace('<', "&lt;").replace('>', "&gt;"),
-        utf8_percent_encode(secret, URL_ESCAPED).to_string(),
-        utf8_percent_encode(secret, GRPC_ESCAPED).to_string(),
-        url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
-    ];
+    CUT_MARKS.iter().any(|mark| after.starts_with(mark))
+}
+
+/// The secret, and how it reads in base64: as it is, or as a string literal quotes it.
+fn spellings(secret: &str) -> Vec<String> {
+    let mut quoted = vec![secret.to_owned()];
+    for _ in 0..2 {
+        for text in quoted.clone() {
+            let text = text.replace('\\', "\\\\");
+            quoted.extend([text.replace('"', "\\\""), text.replace('\'', "\\'")]);
+        }
+    }
+    let mut all = vec![secret.to_owned()];
     // Inside a larger base64 text, such as gRPC status details, a secret has one of three
     // spellings, by its offset. The characters at either end depend on its neighbours.
-    for offset in 0..3 {
-        let shifted = [&[0; 2][..offset], secret.as_bytes()].concat();
+    for (text, offset) in quoted
+        .iter()
+        .flat_map(|text| [0, 1, 2].map(|at| (text, at)))
+    {
+        let shifted = [&[0; 2][..offset], text.as_bytes()].concat();
         let own = (offset * 8).div_ceil(6)..shifted.len() * 8 / 6;
         if own.len() >= DISTINCTIVE {
             all.push(BASE64_STANDARD_NO_PAD.encode(&shifted)[own.clone()].to_owned());
@@ -280,6 +288,37 @@ mod tests {
         ] {
             assert_eq!(redactor.text(&format!("<{spelling}>")), "<[redacted]>");
         }
+    }
+
+    #[test]
+    fn hides_a_secret_under_several_rounds_of_escaping() {
+        let json = |text: &str| Value::from(text).to_string();
+        let rounds: [&dyn Fn(&str) -> String; 6] = [
+            &json,
+            &|text| json(text).replace('&', "\\u0026").replace('é', "\\u00E9"),
+            &|text| format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'")),
+            &|text| text.as_bytes().escape_ascii().to_string(),
+            &|text| {
+                text.replace('&', "&amp;")
+                    .replace('\'', "&#x27;")
+                    .replace('"', "&#34;")
+            },
+            &|text| url::form_urlencoded::byte_serialize(text.as_bytes()).collect(),
+        ];
+        for secret in [r#"wal'rus"\tusk"#, r#""wal\\rus é&/tusk\"#] {
+            let redactor = hiding(secret);
+            for number in 0..rounds.len().pow(3) {
+                let chosen = [number / 36, number / 6 % 6, number % 6];
+                let text = chosen
+                    .iter()
+                    .fold(secret.to_owned(), |text, at| rounds[*at](&text));
+                let hidden = redactor.text(&text);
+                let is_hidden = !["wal", "rus", "tusk"].iter().any(|it| hidden.contains(it));
+                assert!(is_hidden, "{chosen:?}: {hidden}");
+            }
+        }
+        let cut = hiding("wal'rus\"tusk").text(r"got wal\\'rus\…");
+        assert_eq!(cut, r"got [redacted]\…");
     }
 
     #[test]

@@ -75,4 +75,8 @@ pub struct OAuthClient {
     pub token_url: Option<String>,
     /// `--oauth-scope`, in place of those that the target asks for.
     pub scopes: Vec<String>,
+    /// `--oauth-audience`
+    pub audience: Option<String>,
+    /// `--oauth-resource` (RFC 8707)
+    pub resources: Vec<String>,
 }

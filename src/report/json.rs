@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::{evidence::Shown, gaps, headline, replay};
 use crate::engine::{
-    Basis, Exit, Failure, Level, Reason, Replay, RunResult, TrialResult,
+    Basis, Exit, Failure, Leftover, Level, Reason, Replay, RunResult, TrialResult,
     place::Place,
     tally::{Counts, Row, Status, Tally},
     text,
@@ -44,6 +44,7 @@ pub fn write(run: &RunResult, out: &mut dyn Write) -> io::Result<()> {
             version: env!("CARGO_PKG_VERSION"),
         },
         notes: &run.notes,
+        left_behind: &run.left_behind,
         trials: run.trials.iter().map(|one| trial(run, one)).collect(),
     };
     serde_json::to_writer_pretty(&mut *out, &document)?;
@@ -69,6 +70,8 @@ struct Document<'a> {
     format_version: u64,
     tool: Tool,
     notes: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    left_behind: &'a [Leftover],
     trials: Vec<Trial<'a>>,
 }
 

@@ -55,6 +55,8 @@ pub fn render(run: &RunResult) -> String {
         "Notes",
         run.notes.iter().map(|note| brief(note)).collect(),
     ));
+    let left = run.left_behind.iter().map(|it| brief(&it.to_string()));
+    blocks.extend(list("Left behind", left.collect()));
     blocks.join("\n\n") + "\n"
 }
 

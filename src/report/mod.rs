@@ -11,6 +11,7 @@ mod html;
 pub mod json;
 pub mod junit;
 mod markdown;
+mod own;
 mod prose;
 pub mod replay;
 pub mod script;
@@ -39,7 +40,9 @@ pub const FILES: &[&str] = &[OVERVIEW, TRIALS, JSON, JUNIT, MARKDOWN, BADGE];
 /// Writes every report and attachment, and gives the paths of the reports.
 pub fn write_all(dir: &ReportDir, run: &RunResult) -> Result<Vec<PathBuf>, Fatal> {
     for (name, bytes) in &run.attachments {
-        dir.write(name, bytes)?;
+        let is_descriptors = name.ends_with(".protoset");
+        let mark = is_descriptors.then_some(own::DESCRIPTOR_MARK);
+        dir.write(name, &[bytes, mark.unwrap_or_default()].concat())?;
     }
     Ok(vec![
         dir.write_with(OVERVIEW, |out| html::overview::write(run, out))?,

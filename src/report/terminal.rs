@@ -43,6 +43,7 @@ pub fn summary(run: &RunResult, reports: &[PathBuf], colour: bool) -> String {
         "Kit errors, which are no fault of the target",
         Standing::KitError,
     );
+    page.left_behind();
     page.table(&tally);
     page.verdict(&tally);
     page.reports(reports);
@@ -194,6 +195,21 @@ impl Page<'_> {
         }
         for note in &self.run.notes {
             self.line(format!("  - {}", brief(note)));
+        }
+    }
+
+    fn left_behind(&mut self) {
+        const LISTED: usize = 20;
+        let all = &self.run.left_behind;
+        if !all.is_empty() {
+            self.title("Left behind, since it could not be cleaned up");
+        }
+        for leftover in all.iter().take(LISTED) {
+            self.line(format!("  - {}", brief(&leftover.to_string())));
+        }
+        if all.len() > LISTED {
+            let more = all.len() - LISTED;
+            self.line(format!("  - and {more} more; {} has all", super::JSON));
         }
     }
 

@@ -5,6 +5,7 @@ mod aap;
 mod blame;
 mod codegen;
 mod deployed;
+mod guest;
 mod layers;
 mod levels;
 mod manual;

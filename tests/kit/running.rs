@@ -12,6 +12,7 @@ use crate::support::{Kit, Run, Server};
 
 const GET: &str = "must::jsonrpc::CORE-GET-001";
 const REPORT: &str = "reports/compatibility.json";
+const EARLIER: &str = include_str!("levels/compatibility-ef3a3bb.json");
 
 /// One trial fails on each binding of this agent.
 const FAULT: [&str; 2] = ["--fault", "list-oldest-first"];
@@ -133,11 +134,13 @@ fn a_run_without_a_verdict_leaves_no_earlier_report() {
         ),
         (&["--card-key", "absent.pem"], "absent.pem"),
     ] {
+        let green = r#"<?xml version="1.0"?><testsuites name="agent-tck" id="green"/>"#;
         let old = Kit::new()
-            .file(REPORT, "green")
-            .file("reports/junitreport.xml", "green");
+            .file(REPORT, EARLIER)
+            .file("reports/junitreport.xml", green);
         let run = old.file("reports/mine.txt", "kept").args(flags).run();
         run.exits(2).says(message).never_shows("green");
+        assert!(!run.path(REPORT).exists());
         assert_eq!(run.read("reports/mine.txt"), "kept");
         assert_eq!(trial_lines(&run), [""; 0]);
     }
@@ -151,8 +154,8 @@ fn help_a_listing_and_a_misspelled_command_leave_reports_alone() {
         (&["dif", REPORT], 2),
         (&["-v", "diff", REPORT], 2),
     ] {
-        let run = Kit::new().file(REPORT, "green").args(flags).run();
-        assert_eq!(run.exits(code).read(REPORT), "green");
+        let run = Kit::new().file(REPORT, EARLIER).args(flags).run();
+        assert!(run.exits(code).read(REPORT) == EARLIER);
     }
 }
 

@@ -154,6 +154,7 @@ fn scripts(text: &str) -> Result<Vec<(Scenario, Trigger, Vec<Step>)>, Mistake> {
         .trim_start_matches('\u{feff}')
         .replace("\r\n", "\n")
         .replace('\r', "\n");
+    let text = with_plain_spaces(&text);
     if text.lines().count() > MAX_LINES {
         return Err((
             MAX_LINES + 1,
@@ -201,6 +202,39 @@ fn scripts(text: &str) -> Result<Vec<(Scenario, Trigger, Vec<Step>)>, Mistake> {
         .chain(in_rules)
         .map(script)
         .collect()
+}
+
+/// Pasting from a page gives no-break spaces. Only in a string or a doc string are they meant.
+fn with_plain_spaces(text: &str) -> String {
+    let plain = |text: &str| text.replace(|c: char| c.is_whitespace() && !c.is_control(), " ");
+    let (mut out, mut open_fence) = (String::new(), None);
+    for line in text.split_inclusive('\n') {
+        let mut fences = ["\"\"\"", "```"].into_iter();
+        let fence = fences.find(|fence| line.trim_start().starts_with(fence));
+        let indent = line.len() - line.trim_start().len();
+        match open_fence {
+            Some((opened, _)) if fence == Some(opened) => {
+                open_fence = None;
+                out += &plain(line);
+            }
+            Some((_, columns)) => {
+                let margin = line[..indent].chars().take(columns);
+                let (margin, content) = line.split_at(margin.map(char::len_utf8).sum());
+                out += &(plain(margin) + content);
+            }
+            None => {
+                open_fence = fence.map(|fence| (fence, line[..indent].chars().count()));
+                let (mut is_quoted, mut is_escaped) = (false, false);
+                for c in line.chars() {
+                    let is_space = c.is_whitespace() && !c.is_control();
+                    out.push(if is_space && !is_quoted { ' ' } else { c });
+                    is_quoted ^= c == '"' && !is_escaped && fence.is_none();
+                    is_escaped = c == '\\' && !is_escaped;
+                }
+            }
+        }
+    }
+    out
 }
 
 /// The parser tells the place only through its message, `Error at LINE:COLUMN: ...`, and has

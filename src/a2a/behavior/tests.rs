@@ -204,8 +204,8 @@ fn mistakes_name_their_line_and_cause() {
         parse(&twice).unwrap_err(),
         "x.feature:5: x.feature:2 already has the prefix \"p\""
     );
-    let pasted = parse(&format!("{good}\u{a0}And wait for 1 second\n")).unwrap_err();
-    assert!(pasted.ends_with("has the invisible U+00A0"), "{pasted}");
+    let pasted = parse(&format!("{good}\u{b}And wait for 1 second\n")).unwrap_err();
+    assert!(pasted.ends_with("has the invisible U+000B"), "{pasted}");
     let misspelt = parse(&good.replace("Scenario", "scenario")).unwrap_err();
     assert!(
         misspelt.starts_with("x.feature:3: this step is in no scenario"),
@@ -250,4 +250,12 @@ proptest! {
             prop_assert!(error.starts_with("x.feature:"), "{}", error);
         }
     }
+}
+
+#[test]
+fn a_no_break_space_is_a_space_except_in_a_string() {
+    let text = scenario(&[r#"complete the task with the message "a~b""#]);
+    let clean = parse(&text.replace('~', "\u{a0}")).unwrap();
+    assert!(format!("{clean:?}").contains(r"a\u{a0}b"));
+    assert_eq!(parse(&text.replace([' ', '~'], "\u{a0}")).unwrap(), clean);
 }

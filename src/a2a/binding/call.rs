@@ -52,3 +52,13 @@ pub struct RawCall {
     pub service_headers: bool,
     pub identity: Identity,
 }
+
+impl RawCall {
+    /// A request sent as written carries none of the user's credentials.
+    pub(super) fn sender(&self) -> Identity {
+        match self.identity {
+            Identity::Primary if !self.service_headers => Identity::Anonymous,
+            identity => identity,
+        }
+    }
+}

@@ -8,7 +8,10 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::{
-    Address, Call, OpenCall, RawCall, Record, Version, grpc, jsonrpc, open::Progress, rest,
+    Address, Call, Footprint, Maker, OpenCall, RawCall, Record, Version, grpc, jsonrpc,
+    open::Progress,
+    rest,
+    screen::{Asked, Screen},
 };
 use crate::{
     a2a::model::{Binding, Dialect, Operation, view::clip},
@@ -35,6 +38,7 @@ pub struct Client {
     endpoint: Arc<Endpoint>,
     required_extensions: Arc<[String]>,
     pub(super) learned: Arc<Learned>,
+    footprint: Arc<Footprint>,
 }
 
 /// What earlier calls showed, where the specification leaves the agent a choice.
@@ -52,7 +56,18 @@ impl Client {
             endpoint: Arc::new(endpoint),
             required_extensions: required_extensions.into(),
             learned: Arc::default(),
+            footprint: Arc::default(),
         }
+    }
+
+    /// The clients of one run share a footprint, since an agent's interfaces share its tasks.
+    pub fn sharing(self, footprint: &Arc<Footprint>) -> Self {
+        let footprint = Arc::clone(footprint);
+        Self { footprint, ..self }
+    }
+
+    pub fn footprint(&self) -> &Footprint {
+        &self.footprint
     }
 
     pub fn dialect(&self) -> &'static Dialect {
@@ -96,7 +111,7 @@ impl Client {
             address: Address::parse(binding, url, &self.endpoint.address.url)?,
             tenant: self.endpoint.tenant.clone(),
         };
-        Some(Self::new(&self.net, endpoint, &self.required_extensions))
+        Some(Self::new(&self.net, endpoint, &self.required_extensions).sharing(&self.footprint))
     }
 
     /// The URL that requests go to. For a gRPC address with no scheme, a handshake decides.
@@ -130,7 +145,11 @@ impl Client {
 
     /// Makes a call whose whole answer is due within the timeout.
     pub async fn call(&self, call: &Call) -> Record {
-        let progress = self.progress(Some(call), false);
+        let progress = self.progress(
+            Some(call),
+            false,
+            self.screen(call.identity, Asked::by(call)),
+        );
         progress.finish(self.perform(call, &progress).await);
         progress.record()
     }
@@ -138,7 +157,11 @@ impl Client {
     /// Starts a call, and leaves it to the caller how long to wait for each part of the answer.
     pub async fn open(&self, call: &Call) -> OpenCall {
         let (client, call) = (self.clone(), call.clone());
-        let progress = self.progress(Some(&call), true);
+        let progress = self.progress(
+            Some(&call),
+            true,
+            self.screen(call.identity, Asked::by(&call)),
+        );
         OpenCall::start(progress.clone(), async move {
             client.perform(&call, &progress).await
         })
@@ -147,20 +170,38 @@ impl Client {
 
     pub async fn open_raw(&self, call: &RawCall) -> OpenCall {
         let (client, call) = (self.clone(), call.clone());
-        let progress = self.progress(None, true);
+        let screen = self.screen(call.sender(), Asked::by_raw(&call, self.binding()));
+        let progress = self.progress(None, true, screen);
         OpenCall::start(progress.clone(), async move {
             client.classed(client.perform_raw(&call, &progress).await, &progress)
         })
         .await
     }
 
-    fn progress(&self, call: Option<&Call>, untimed: bool) -> Progress {
+    fn screen(&self, identity: Identity, asked: Asked) -> Arc<Screen> {
+        let interface = self.label().to_owned();
+        let maker = Maker {
+            interface,
+            identity,
+        };
+        let timeout = self.net.timeout();
+        Arc::new(Screen::new(
+            &self.footprint,
+            maker,
+            self.binding(),
+            timeout,
+            asked,
+        ))
+    }
+
+    fn progress(&self, call: Option<&Call>, untimed: bool, screen: Arc<Screen>) -> Progress {
         let progress = Progress::new(
             self.dialect(),
             self.binding(),
             call,
             untimed,
             self.net.recorder().holding_uncut(),
+            screen,
         );
         let intent = crate::engine::Request {
             url: self.url().to_owned(),
@@ -197,6 +238,7 @@ impl Client {
     }
 
     async fn perform_once(&self, call: &Call, progress: &Progress) -> Result<(), NetError> {
+        progress.screen.permit()?;
         let mut request = self.request(call.identity, progress).await;
         request.repeatable = is_read(call);
         request.label = call.operation.name().to_owned();
@@ -209,11 +251,8 @@ impl Client {
     }
 
     async fn perform_raw(&self, call: &RawCall, progress: &Progress) -> Result<(), NetError> {
-        let identity = match call.identity {
-            Identity::Primary if !call.service_headers => Identity::Anonymous,
-            identity => identity,
-        };
-        let mut request = self.request(identity, progress).await;
+        progress.screen.permit()?;
+        let mut request = self.request(call.sender(), progress).await;
         request.label = RAW_LABEL.to_owned();
         if call.service_headers {
             self.add_service_parameters(&mut request, &Version::Current, None);

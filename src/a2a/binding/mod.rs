@@ -5,6 +5,7 @@
 mod address;
 mod call;
 mod client;
+mod footprint;
 mod grpc;
 mod http;
 mod jsonrpc;
@@ -13,9 +14,13 @@ mod protobuf;
 mod record;
 mod refusal;
 mod rest;
+mod screen;
+mod withhold;
 
 pub use address::Address;
 pub use call::{Call, RawCall, Version};
 pub use client::{Client, Endpoint};
+pub use footprint::{Footprint, Maker, OwnTask, is_finished};
 pub use open::{CallHandle, OpenCall};
 pub use record::{AgentError, Ending, Envelope, ForeignEvent, Next, Record};
+pub use withhold::{INVALID_ON_PURPOSE, is_withheld};

@@ -16,7 +16,7 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-use super::{AgentError, Call, Ending, Envelope, ForeignEvent, Next, Record};
+use super::{AgentError, Call, Ending, Envelope, ForeignEvent, Next, Record, screen::Screen};
 use crate::{
     a2a::model::{Binding, Dialect, Operation},
     engine::Failure,
@@ -36,9 +36,11 @@ pub(super) struct Answer {
     pub payloads: Vec<Value>,
     pub envelopes: Vec<Envelope>,
     pub error: Option<AgentError>,
-    flaws: Vec<Failure>,
+    pub flaws: Vec<Failure>,
     pub foreign_event: Option<ForeignEvent>,
     pub streamed: bool,
+    /// How many payloads, envelopes and flaws have passed the screen.
+    pub screened: [usize; 3],
 }
 
 impl Answer {
@@ -74,6 +76,7 @@ pub(super) struct Progress {
     pub dialect: &'static Dialect,
     pub recorder: Recorder,
     pub untimed: bool,
+    pub screen: Arc<Screen>,
     state: Arc<Mutex<State>>,
     changed: Arc<Notify>,
 }
@@ -85,6 +88,7 @@ impl Progress {
         call: Option<&Call>,
         untimed: bool,
         recorder: Recorder,
+        screen: Arc<Screen>,
     ) -> Self {
         let state = State {
             binding,
@@ -96,8 +100,9 @@ impl Progress {
         };
         Self {
             dialect,
-            recorder,
+            recorder: recorder.screened_by(Arc::clone(&screen) as _),
             untimed,
+            screen,
             state: Arc::new(Mutex::new(state)),
             changed: Arc::default(),
         }
@@ -108,7 +113,10 @@ impl Progress {
     }
 
     pub fn answer<T>(&self, change: impl FnOnce(&mut Answer) -> T) -> T {
-        let outcome = change(&mut lock(&self.state).answer);
+        let answer = &mut lock(&self.state).answer;
+        let outcome = change(answer);
+        self.screen
+            .answer(self.recorder.status().unwrap_or_default(), answer);
         self.changed.notify_one();
         outcome
     }
@@ -142,6 +150,8 @@ impl Progress {
             self.recorder.note(&error.message);
         }
         let mut state = lock(&self.state);
+        self.screen
+            .ended(state.answer.error.is_some(), outcome.as_ref().err());
         if state.answer.streamed {
             self.recorder.closed();
         }
@@ -255,7 +265,6 @@ impl OpenCall {
 
     /// Hangs up if the call is still open. The record has all that came, asked for or not.
     pub fn close(self) -> Record {
-        self.reader.abort();
         self.progress.record()
     }
 }
@@ -285,6 +294,9 @@ impl CallHandle {
 
 impl Drop for OpenCall {
     fn drop(&mut self) {
-        self.reader.abort();
+        let Progress {
+            screen, recorder, ..
+        } = &self.progress;
+        screen.hang_up(self.reader.abort_handle(), recorder);
     }
 }

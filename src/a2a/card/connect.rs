@@ -40,8 +40,9 @@ pub async fn target(settings: &Settings, found: Found<'_>) -> Result<Target, Set
         notes: found.note.into_iter().chain(choice.notes).collect(),
         unreachable: Vec::new(),
     };
+    let footprint = Arc::default();
     let probes = choice.interfaces.into_iter().map(|interface| async {
-        let client = Client::new(net, interface, &extensions);
+        let client = Client::new(net, interface, &extensions).sharing(&footprint);
         let (reached, address) = (client.reach().await, client.address().await);
         (client, address, reached)
     });

@@ -18,6 +18,8 @@ enum Scheme {
     OAuth {
         token_url: Option<String>,
         metadata_url: Option<String>,
+        /// Those that the client credentials flow offers.
+        offered_scopes: Vec<String>,
     },
     MutualTls,
 }
@@ -50,7 +52,9 @@ fn scheme(entry: &Value) -> Option<Scheme> {
     if let Some(oauth) = oauth.or(as_kind("openIdConnectSecurityScheme", "openIdConnect")) {
         let flows = member(oauth, "flows");
         let token_url = |flow| text(member(flows, flow), &["tokenUrl"]);
+        let offered = member(member(flows, "clientCredentials"), "scopes").as_object();
         return Some(Scheme::OAuth {
+            offered_scopes: Vec::from_iter(offered.into_iter().flat_map(|it| it.keys().cloned())),
             token_url: ["clientCredentials", "authorizationCode", "deviceCode"]
                 .into_iter()
                 .find_map(token_url),
@@ -106,11 +110,15 @@ pub fn schemes(card: &Value, card_url: &Url) -> (Schemes, Option<Url>) {
             Some(Scheme::OAuth {
                 token_url,
                 metadata_url,
+                offered_scopes,
             }) => {
                 schemes.authorization.push("Bearer".into());
                 if schemes.token_url.is_none() && metadata.is_none() {
                     (schemes.token_url, metadata) = (resolve(token_url), resolve(metadata_url));
                     schemes.scopes = scopes(card, name);
+                    if schemes.scopes.is_empty() && !offered_scopes.is_empty() {
+                        (schemes.scopes, schemes.scopes_are_optional) = (offered_scopes, true);
+                    }
                 }
             }
             Some(Scheme::MutualTls) => schemes.mutual_tls = true,

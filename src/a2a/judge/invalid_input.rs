@@ -4,9 +4,10 @@
 use serde_json::{Map, Value, json};
 
 use super::{findings::Findings, schema::Walk};
-use crate::a2a::model::{COMMON, Operation, spelling};
-
-const MARK: &str = "agent-tck/invalidOnPurpose";
+use crate::a2a::{
+    binding::INVALID_ON_PURPOSE as MARK,
+    model::{COMMON, Operation, spelling},
+};
 
 pub fn is_invalid(operation: Operation, params: &Value) -> bool {
     if is_marked(&params["message"]) {

@@ -1,10 +1,5 @@
 //! The ProtoJSON forms of single values: types, enums, bytes and timestamps. Used by the schema.
 
-use base64::{
-    Engine,
-    alphabet::{STANDARD, URL_SAFE},
-    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
-};
 use serde_json::Value;
 use url::Url;
 
@@ -13,7 +8,7 @@ use crate::{
     a2a::model::{
         schema::{Field, ValueType},
         spelling::is_timestamp,
-        view::{brief, integer},
+        view::{brief, integer, is_base64},
     },
     engine::Failure,
 };
@@ -98,14 +93,4 @@ fn enumeration(
 
 pub fn utc_like(example: &str) -> String {
     format!("ISO 8601 in UTC, as in \"{example}\"")
-}
-
-/// ProtoJSON takes either alphabet, padded or not.
-fn is_base64(text: &str) -> bool {
-    let config = GeneralPurposeConfig::new()
-        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
-        .with_decode_allow_trailing_bits(true);
-    [STANDARD, URL_SAFE]
-        .iter()
-        .any(|alphabet| GeneralPurpose::new(alphabet, config).decode(text).is_ok())
 }

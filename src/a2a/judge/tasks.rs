@@ -1,4 +1,4 @@
-//! What is known of each task that the run made: for the rules that span calls, and for clean-up.
+//! What is known of each task that the run made: for the rules that span calls.
 //! Each interface has one, which its sessions feed.
 
 use std::{collections::HashMap, time::Instant};
@@ -17,20 +17,16 @@ use crate::{
         },
     },
     engine::Failure,
-    net::Identity,
 };
 
 #[derive(Clone, Debug, Default)]
 pub struct KnownTask {
-    pub owner: Identity,
     pub context: String,
     pub lifecycle: Lifecycle,
     /// When we had read that the task was finished.
     finished: Option<Instant>,
     /// Its trial is over. What clean-up then does to it, racing with its work, is not judged.
     retired: bool,
-    /// The IDs of its webhook configurations that are still there.
-    pub webhooks: Vec<String>,
 }
 
 /// The tasks of one interface, by ID.
@@ -38,24 +34,21 @@ pub struct KnownTask {
 pub struct KnownTasks(pub HashMap<String, KnownTask>);
 
 impl KnownTasks {
-    /// Notes the task of a send's reply or event, so that it is cleaned up even if the run stops.
-    pub fn adopt(&mut self, reply: &Value, owner: Identity) {
+    /// Notes the task of a send's reply or event.
+    pub fn adopt(&mut self, reply: &Value) {
         let Some((kind @ ("task" | "statusUpdate"), content)) = payload(reply) else {
             return;
         };
         let id = text(content, if kind == "task" { "id" } else { "taskId" });
         if !id.is_empty() {
-            self.0.entry(id.to_owned()).or_insert_with(|| KnownTask {
-                owner,
-                ..KnownTask::default()
-            });
+            self.0.entry(id.to_owned()).or_default();
         }
     }
 
-    pub fn retire(&mut self, id: &str) -> Option<KnownTask> {
-        let known = self.0.get_mut(id)?;
-        known.retired = true;
-        Some(known.clone())
+    pub fn retire(&mut self, id: &str) {
+        if let Some(known) = self.0.get_mut(id) {
+            known.retired = true;
+        }
     }
 
     /// `sent` is when the request left: only what we knew by then can contradict its answer.
@@ -78,9 +71,6 @@ impl KnownTasks {
                             findings,
                         );
                     }
-                }
-                Operation::CreatePushConfig | Operation::DeletePushConfig => {
-                    self.webhook(operation, &record.params, reply)
                 }
                 _ => {
                     let Some((kind @ ("task" | "statusUpdate"), content)) = payload(reply) else {
@@ -129,17 +119,6 @@ impl KnownTasks {
             }
             Some(_) => {}
             None => known.finished = known.lifecycle.is_finished().then(Instant::now),
-        }
-    }
-
-    fn webhook(&mut self, operation: Operation, params: &Value, reply: &Value) {
-        let Some(known) = self.0.get_mut(text(params, "taskId")) else {
-            return;
-        };
-        if operation == Operation::DeletePushConfig {
-            known.webhooks.retain(|id| id != text(params, "id"));
-        } else if let Some(id) = reply["id"].as_str() {
-            known.webhooks.push(id.to_owned());
         }
     }
 }

@@ -1,6 +1,11 @@
 //! Reads ProtoJSON as a client does: an absent field has its default value. Used by watchers,
 //! fixtures and checks.
 
+use base64::{
+    Engine,
+    alphabet::{STANDARD, URL_SAFE},
+    engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
+};
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
@@ -101,4 +106,14 @@ pub fn member(at: &str, name: &str) -> String {
     } else {
         format!("{at}.{name}")
     }
+}
+
+/// ProtoJSON takes either alphabet, padded or not.
+pub fn is_base64(text: &str) -> bool {
+    let config = GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true);
+    [STANDARD, URL_SAFE]
+        .iter()
+        .any(|alphabet| GeneralPurpose::new(alphabet, config).decode(text).is_ok())
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{
     path::counted,
+    pattern::Pattern,
     shape::Member,
     template::{Template, Values},
 };
@@ -20,7 +21,7 @@ pub enum Assertion {
     Text(TextTest, Template),
     Matches {
         source: Template,
-        compiled: Option<Arc<regress::Regex>>,
+        compiled: Option<Arc<Pattern>>,
     },
     Compare(Bound, Template),
     Count(Bound, Template),

@@ -1,6 +1,6 @@
 //! Holds a reply to an assertion. A mismatch is `Halt::Fail`, at the deepest place that shows it.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, sync::Arc};
 
 use chrono::DateTime;
 use serde_json::Value;
@@ -9,11 +9,12 @@ use super::{
     assertion::{Assertion, JsonType, TextTest},
     model::{Claim, Quantifier},
     path::{Place, counted},
+    pattern::Pattern,
     shape::Omitted,
     template::{Template, Values},
 };
 use crate::{
-    a2a::checks::content_difference,
+    a2a::{binding::is_withheld, checks::content_difference},
     engine::{Failure, Halt},
 };
 
@@ -44,7 +45,34 @@ impl Assertion {
         Ok(false)
     }
 
+    /// Whether the verdict would rest on content that the kit has put a stand-in for.
+    fn reads_withheld(&self, place: &Place<'_>) -> bool {
+        fn holds_any(value: &Value) -> bool {
+            match value {
+                _ if is_withheld(value) => true,
+                Value::Array(items) => items.iter().any(holds_any),
+                Value::Object(members) => members.values().any(holds_any),
+                _ => false,
+            }
+        }
+        let value = place.value();
+        match self {
+            _ if place.is_among_withheld() => true,
+            Self::Equals(_) | Self::Content(_) => value.is_some_and(holds_any),
+            Self::Text(..) | Self::Matches { .. } | Self::Compare(..) => {
+                value.is_some_and(is_withheld)
+            }
+            _ => false,
+        }
+    }
+
     pub fn check(&self, place: &Place<'_>, values: &Values) -> Result<(), Halt> {
+        if self.reads_withheld(place) {
+            return Err(Halt::NotTestable(format!(
+                "it reads {} of a task that the run did not create, whose content the kit withholds",
+                place.at
+            )));
+        }
         let value = place.value();
         let text = value.and_then(Value::as_str);
         let list = value.and_then(Value::as_array);
@@ -68,13 +96,12 @@ impl Assertion {
                     TextTest::EndsWith => text.ends_with(&piece),
                 })
             }
-            Self::Matches {
-                compiled: Some(pattern),
-                ..
-            } => text.is_some_and(|text| pattern.find(text).is_some()),
-            Self::Matches { source, .. } => {
-                let pattern = compile(&source.text(values)?).map_err(Halt::KitError)?;
-                text.is_some_and(|text| pattern.find(text).is_some())
+            Self::Matches { source, compiled } => {
+                let pattern = match compiled {
+                    Some(pattern) => Arc::clone(pattern),
+                    None => Pattern::new(&source.text(values)?).map_err(Halt::KitError)?,
+                };
+                text.map_or(Ok(false), |text| pattern.is_found_in(text))?
             }
             Self::Compare(bound, limit) => {
                 let limit = limit.render(values)?;
@@ -199,18 +226,6 @@ impl Claim {
             }
         }
     }
-}
-
-/// The regular expression compiler recurses, so this bounds its stack.
-const MAX_PATTERN_BYTES: usize = 1000;
-
-pub fn compile(pattern: &str) -> Result<regress::Regex, String> {
-    if pattern.len() > MAX_PATTERN_BYTES {
-        return Err(format!(
-            "the pattern passes the limit of {MAX_PATTERN_BYTES} bytes"
-        ));
-    }
-    regress::Regex::new(pattern).map_err(|error| format!("not a regular expression: {error}"))
 }
 
 /// Equality in which `1` is `1.0`: a number in a Struct is a double on gRPC.

@@ -12,6 +12,7 @@ mod matcher;
 mod model;
 mod parse;
 mod path;
+mod pattern;
 mod problem;
 mod retired;
 mod schema;

@@ -5,6 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::shape::{Member, Omitted};
+use crate::a2a::binding::is_withheld;
 
 static EMPTY_TEXT: Value = Value::String(String::new());
 
@@ -103,6 +104,12 @@ impl<'a> Place<'a> {
     pub fn elements(&self) -> impl Iterator<Item = Self> {
         let length = self.value().and_then(Value::as_array).map_or(0, Vec::len);
         (0..length).map(|index| self.index(index))
+    }
+
+    /// Nothing is here, and the key may be one of those that the kit has withheld.
+    pub fn is_among_withheld(&self) -> bool {
+        let is_unknown = matches!(self.omitted, Omitted::Unknown);
+        self.written.is_none() && is_unknown && self.parent.is_some_and(is_withheld)
     }
 
     /// What is here, for a failure's "got".

@@ -159,7 +159,7 @@ pub fn run(
     let mut reasons = runtime.block_on(messages::reasons(&run));
     reasons.extend(surroundings::reasons(&run, &trials, options.strict));
     notes.extend(surroundings::notes(&run));
-    notes.extend(runtime.block_on(cleanup::sweep(context)));
+    let left_behind = runtime.block_on(cleanup::sweep(context));
     let mut result = RunResult {
         ledger: plan::ledger_for(&scenarios),
         target: context.settings.sut_host.clone(),
@@ -176,6 +176,7 @@ pub fn run(
         }),
         reasons,
         notes,
+        left_behind,
         unsteady,
         scope: Scope {
             transports: context

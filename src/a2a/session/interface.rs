@@ -19,8 +19,8 @@ use crate::{
         judge::KnownTasks,
         model::{Binding, Operation, view::clip},
     },
-    engine::{Failure, lock},
-    net::{Identity, NetError, NetErrorKind},
+    engine::Failure,
+    net::{NetError, NetErrorKind},
 };
 
 /// Why an interface cannot be tested at all.
@@ -118,9 +118,6 @@ impl Interface {
                 prompts.fill_with(input, Intent::COMPLETE, &mut params);
                 let call = Call::new(Operation::SendMessage, params);
                 let record = self.client.call(&call).await;
-                for reply in &record.payloads {
-                    lock(&self.tasks).adopt(reply, Identity::Primary);
-                }
                 if record.broken_by().is_some_and(NetError::is_lost) {
                     return Err(());
                 }

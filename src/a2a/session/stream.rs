@@ -118,7 +118,7 @@ impl<'a> Stream<'a> {
                     event.clone_from(&plain);
                 }
                 if self.operation != Some(Operation::SubscribeToTask) {
-                    lock(&interface.tasks).adopt(&plain, self.identity);
+                    lock(&interface.tasks).adopt(&plain);
                 }
                 self.events.push(plain);
             }

@@ -184,11 +184,7 @@ fn place(path: Option<&Path>, replace: bool) -> Result<Option<(ReportDir, String
     let name = name
         .filter(|_| !path.is_dir())
         .ok_or_else(|| Fatal(format!("{} is not the name of a file", path.display())))?;
-    let stale: &[&str] = if replace && path.is_file() {
-        &[name]
-    } else {
-        &[]
-    };
+    let stale: &[&str] = if replace { &[name] } else { &[] };
     let dir = ReportDir::prepare(path.parent().unwrap_or(Path::new("")), stale)?;
     Ok(Some((dir, name.into())))
 }
@@ -234,6 +230,9 @@ impl Common {
         let json_copy = place(self.report_json.as_deref(), true)?;
         let html_copy = place(self.report_html.as_deref(), true)?;
         place(self.write_known_failures.as_deref(), false)?;
+        if let Some(path) = self.write_known_failures.as_ref().filter(|it| it.is_file()) {
+            KnownFailures::load(path)?;
+        }
         let (options, note) = (self.options()?, self.original.note()?);
         let rules: Vec<Rule> = all
             .iter()

@@ -134,7 +134,10 @@ async fn attempt(
     let signature = Signature::parse(entry).map_err(|_| unreadable())?;
     let alg = signature.parameter("alg").ok_or_else(unreadable)?;
     let algorithm = Algorithm::from_name(alg)
-        .ok_or_else(|| format!("the kit verifies public-key algorithms only, not {alg:?}"))?;
+        .ok_or_else(|| format!("the kit cannot verify the algorithm {alg:?}"))?;
+    let bytes = signature.bytes().unwrap_or_default();
+    let within_reach = |keys| algorithm.limitation(keys, &bytes).map_or(Ok(()), Err);
+    within_reach(&[])?;
     let kid = signature.parameter("kid");
     let candidates = |keys: &[Key]| -> Vec<Key> {
         let fits = |key: &&Key| match (key.id.as_deref(), kid) {
@@ -164,9 +167,13 @@ async fn attempt(
         _ if !keys.iter().any(|key| key.suits(algorithm)) => "; the key is not one for its `alg`",
         _ => "",
     };
+    let covers = signature.covers(card, place, algorithm, &keys);
+    if covers == Covers::Unknown {
+        within_reach(&keys)?;
+    }
     Ok(Attempt {
         place,
-        covers: signature.covers(card, place, algorithm, &keys),
+        covers,
         named_key: kid.is_some() && keys.iter().any(|key| key.id.as_deref() == kid),
         hint,
     })

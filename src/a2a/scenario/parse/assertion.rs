@@ -1,7 +1,5 @@
 //! Reads assertions. ACTS writes operators and fields alike, so the proto tells them apart.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::{
@@ -12,7 +10,8 @@ use super::{
 use crate::a2a::scenario::{
     assertion::{Assertion, Bound, JsonType, TextTest},
     format::{OPERATORS, names},
-    matcher::{compile, order},
+    matcher::order,
+    pattern::Pattern,
     problem::{Problem, Span, nearest, quoted},
     shape::Shape,
     template::Template,
@@ -194,7 +193,7 @@ impl Scope<'_> {
         let source = self.text(node)?;
         let compiled = match &source {
             Template::Literal(Value::String(text)) => {
-                Some(Arc::new(compile(text).map_err(|why| node.problem(why))?))
+                Some(Pattern::new(text).map_err(|why| node.problem(why))?)
             }
             _ => None,
         };
