@@ -15,7 +15,11 @@ Fields = dict[str, Any]
 class Chain(Protocol):
     """What the wrappers need of a `Recorder` or a `SessionChain`."""
 
-    def _append(self, action: Fields) -> object: ...
+    def _record(self, decision: Any, context: object, **fields: Any) -> object:
+        """Takes the arguments of `Recorder.record`."""
+
+    def _begin_tool(self, tool: str, parameters: object, **fields: Any) -> ToolCall:
+        """Takes the arguments of `Recorder.begin_tool`."""
 
     def _start(self, call: ToolCall, invocation: Fields) -> None:
         """Raises if the call could not be recorded, and then the tool must not run."""
@@ -44,7 +48,7 @@ class ToolCall:
         chain: Chain,
         tool: str,
         parameters: object,
-        actor: str | None,
+        actor: str | None = None,
         extension: Mapping[str, object] | None = None,
     ) -> None:
         self._chain = chain

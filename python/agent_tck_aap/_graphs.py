@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -26,6 +27,8 @@ class Run:
     """The requests in its input for which no tool has run and no answer has come, by id."""
     interrupts: list[Any] | None = None
     """What it asks of a human, once it is known to pause."""
+    stopped: bool = False
+    """LangGraph has announced its pause, so none of its work is still going on."""
     resumed_by: object = None
     paused: bool = False
     """A graph in it has paused and not been resumed, so its end completes nothing."""
@@ -36,6 +39,12 @@ class Run:
         while run:
             yield run
             run = run.parent
+
+    def was_left_at_pause(self, error: BaseException) -> bool:
+        """Whether the error says only that the caller saw a pause and stopped reading the stream."""
+        if isinstance(error, asyncio.CancelledError):  # The event loop ended as the stream closed.
+            return self.stopped
+        return isinstance(error, GeneratorExit) and (self.interrupts is not None or self.paused)
 
     def read_input(self, inputs: object, tags: list[str]) -> None:
         self.waiting, answers = _requests_and_answers(inputs)
@@ -76,12 +85,16 @@ def decisions_in(answer: object, depth: int = 3) -> list[object]:
     """The parts of a human's answer that are safe to store: known decisions, true and false."""
     if isinstance(answer, bool):
         return [answer]
+    if isinstance(answer, str):
+        return [word] if (word := answer.strip().lower()) in _DECISIONS else []
+    if isinstance(answer, list | tuple) and depth:
+        return [found for one in answer for found in decisions_in(one, depth - 1)]
     if not isinstance(answer, dict) or not depth:
         return []
-    if isinstance(kind := answer.get("type"), str) and kind in _DECISIONS:
-        return [kind]
+    if isinstance(kind := answer.get("type"), str):  # The rest is what goes with that decision.
+        return decisions_in(kind)
     if isinstance(several := answer.get("decisions"), list | tuple):
-        return [found for one in several for found in decisions_in(one, depth - 1)]
+        return decisions_in(several, depth)
     # Answers to several interrupts go by their ids. In the user's own form, a flag could be anything.
     inner = (found for one in answer.values() for found in decisions_in(one, depth - 1))
     return [found for found in inner if isinstance(found, str)]
@@ -126,11 +139,23 @@ def _calls_in(value: object, depth: int) -> Iterator[Request | ToolMessage]:
         yield value
     elif isinstance(value, AIMessage):
         yield from value.tool_calls
+    elif isinstance(value, dict) and "tool_call_id" in value and _is_from_tool(value):
+        yield ToolMessage.model_construct(
+            content=value.get("content", ""),
+            tool_call_id=str(value["tool_call_id"]),
+            status=value.get("status"),
+        )
     elif isinstance(value, dict) and {"name", "args", "id"} <= value.keys():
         yield value
     elif depth:
         for part in _parts(value):
             yield from _calls_in(part, depth - 1)
+
+
+def _is_from_tool(message: Mapping[str, object]) -> bool:
+    """A node may give a message as a dict, which LangGraph converts only later."""
+    speaker = message.get("role", message.get("type"))
+    return isinstance(speaker, str) and speaker == "tool"
 
 
 def _parts(value: object) -> list[object]:

@@ -11,7 +11,7 @@ import warnings
 import weakref
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ._calls import Fields, ToolCall, now
 from ._hashing import hash_payload
@@ -84,17 +84,17 @@ class Recorder:
             "parameters_hash": parameters,
             "result_hash": result,
         }
-        return self._append(
-            {
-                "decision": decision,
-                "actor": actor,
-                "tool": tool,
-                "confidence_score": confidence_score,
-                "intent_metadata": dict(intent_metadata) if intent_metadata else None,
-                "extension": dict(extension) if extension else None,
-                **{key: hash_payload(raw) for key, raw in payloads.items() if raw is not _UNSET},
-            }
-        )
+        action = {
+            "decision": decision,
+            "actor": actor,
+            "tool": tool,
+            "confidence_score": confidence_score,
+            "intent_metadata": dict(intent_metadata) if intent_metadata else None,
+            "extension": dict(extension) if extension else None,
+            **{key: hash_payload(raw) for key, raw in payloads.items() if raw is not _UNSET},
+        }
+        with self._turn():
+            return self._store(self._request({**action, "timestamp": now()}))
 
     def begin_tool(
         self,
@@ -138,9 +138,13 @@ class Recorder:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _append(self, action: Fields) -> str:
-        with self._turn():
-            return self._store(self._request({**action, "timestamp": now()}))
+    # The wrappers go through the public methods, which a subclass may have changed.
+
+    def _record(self, decision: Any, context: object, **fields: Any) -> str:
+        return self.record(decision, context, **fields)
+
+    def _begin_tool(self, tool: str, parameters: object, **fields: Any) -> ToolCall:
+        return self.begin_tool(tool, parameters, **fields)
 
     def _start(self, call: ToolCall, invocation: Fields) -> None:
         with self._turn():

@@ -38,7 +38,7 @@ def wrap(function: Tool, chain: Chain, actor: str | None, name: str | None) -> T
     tool = name or _name_of(function)
 
     def call(*args: object, **kwargs: object) -> Any:
-        begun = ToolCall(chain, tool, {"args": args, "kwargs": kwargs}, actor)
+        begun = chain._begin_tool(tool, {"args": args, "kwargs": kwargs}, actor=actor)
         try:
             result = function(*args, **kwargs)
         except BaseException as error:
@@ -62,7 +62,7 @@ def wrap(function: Tool, chain: Chain, actor: str | None, name: str | None) -> T
 
     def begin_async_generator(*args: object, **kwargs: object) -> _AsyncCall:
         items = function(*args, **kwargs)  # Runs none of its body yet.
-        return ToolCall(chain, tool, {"args": args, "kwargs": kwargs}, actor), items
+        return chain._begin_tool(tool, {"args": args, "kwargs": kwargs}, actor=actor), items
 
     wrapper: Callable[..., object] = call
     if inspect.iscoroutinefunction(function):

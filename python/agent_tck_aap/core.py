@@ -12,6 +12,7 @@ from typing import Any
 
 from . import _integrity
 from ._calls import Fields, ToolCall, now
+from ._hashing import hash_payload
 
 __all__ = ["AgentAction", "Decision", "SessionChain"]
 
@@ -160,8 +161,14 @@ class SessionChain:
             raise TypeError("a SessionChain has no actor of its own; give one with actor=")
         return AgentAction(self.session_id, **{**fields, "decision": Decision(fields["decision"])})
 
-    def _append(self, action: Fields) -> AgentAction:
-        return self.add(self._action(action))
+    def _record(self, decision: Any, context: object, **fields: Any) -> AgentAction:
+        for raw in fields.keys() & {"parameters", "result"}:
+            fields[f"{raw}_hash"] = hash_payload(fields.pop(raw))
+        fields.update(decision=decision, context_hash=hash_payload(context))
+        return self.add(self._action(fields))
+
+    def _begin_tool(self, tool: str, parameters: object, **fields: Any) -> ToolCall:
+        return ToolCall(self, tool, parameters, **fields)
 
     def _start(self, call: ToolCall, invocation: Fields) -> None:
         action = self._action(invocation).seal()
@@ -171,9 +178,9 @@ class SessionChain:
     def _end(self, call: ToolCall, actions: list[Fields]) -> None:
         with _lock:
             if shown := self._running.pop(call, None):
-                self._append({**actions[0], "action_id": shown.action_id})
+                self.add(self._action({**actions[0], "action_id": shown.action_id}))
                 for action in actions[1:]:
-                    self._append(action)
+                    self.add(self._action(action))
 
 
 def _link(action: AgentAction, before: list[AgentAction]) -> AgentAction:

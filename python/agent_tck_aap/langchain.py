@@ -66,7 +66,7 @@ class AAPCallbackHandler(_Base):
     ) -> None:
         name = (serialized or {}).get("name") or kwargs.get("name") or "unknown_tool"
         run = Run(self._runs.get(parent_run_id))
-        call = ToolCall(self.chain, name, input_str, self.actor, _ids(run_id))
+        call = self.chain._begin_tool(name, input_str, actor=self.actor, extension=_ids(run_id))
         run.tool_starts(name, kwargs.get("tool_call_id"))
         self._tools[run_id or object()] = tool = _Tool(call)
         if run_id:
@@ -152,7 +152,7 @@ class AAPCallbackHandler(_Base):
             {"prompts": self._prompts.pop(run_id, [])},
             run_id,
             {"tools": tools},
-            result_hash=hash_payload([_messages.reply(reply) for reply in replies]),
+            result=[_messages.reply(reply) for reply in replies],
         )
 
     def on_llm_error(
@@ -187,6 +187,10 @@ class AAPCallbackHandler(_Base):
     ) -> None:
         run = Run(self._runs.get(parent_run_id))
         run.read_input(inputs, kwargs.get("tags") or [])
+        if parent_run_id is None and str(kwargs.get("name")).endswith("UpdateState"):
+            # LangGraph reports `update_state` as a run of its own, whose end completes nothing.
+            run.finished = True
+            self._record("route", {"update": inputs}, run_id, {"status": "updated"})
         answer = _graphs.resume_value(inputs)
         if answer is not None:
             # A chain around the graph hands the same command on.
@@ -205,7 +209,7 @@ class AAPCallbackHandler(_Base):
     def on_interrupt(self, event: Any) -> None:
         """LangGraph pauses, for `interrupt()` or at a breakpoint. Its run is about to end."""
         if run := self._runs.get(event.run_id):
-            run.interrupts = list(event.interrupts)
+            run.interrupts, run.stopped = list(event.interrupts), True
 
     def on_chain_end(
         self,
@@ -238,8 +242,8 @@ class AAPCallbackHandler(_Base):
                 run.parent.interrupts = [*(run.parent.interrupts or []), *asked]
             else:
                 self._pause(run, run_id, asked)
-        elif isinstance(error, GeneratorExit) and (run.interrupts is not None or run.paused):
-            if not run.paused:  # The caller stopped reading the stream when it saw the pause.
+        elif run.was_left_at_pause(error):
+            if not run.paused:
                 self._pause(run, run_id, run.interrupts or [])
         elif parent_run_id is None:
             self._abort(error, run_id)
@@ -276,10 +280,8 @@ class AAPCallbackHandler(_Base):
             run_id,
             facts,
             tool=tool,
-            parameters_hash=hash_payload(
-                str(request["args"])
-            ),  # As LangChain gives a tool's input.
-            result_hash=hash_payload(answer.content),
+            parameters=str(request["args"]),  # As LangChain gives a tool's input.
+            result=answer.content,
         )
 
     def _abort(self, error: BaseException, run_id: UUID | None) -> None:
@@ -292,19 +294,11 @@ class AAPCallbackHandler(_Base):
         context: object,
         run_id: UUID | None,
         facts: Mapping[str, object] | None = None,
-        **fields: str,
+        **fields: object,
     ) -> None:
-        self.chain._append(
-            {
-                "decision": decision,
-                "actor": self.actor,
-                "context_hash": hash_payload(context),
-                "intent_metadata": {key: fact for key, fact in (facts or {}).items() if fact}
-                or None,
-                "extension": _ids(run_id),
-                **fields,
-            }
-        )
+        known = {key: fact for key, fact in (facts or {}).items() if fact}
+        fields.update(actor=self.actor, intent_metadata=known or None, extension=_ids(run_id))
+        self.chain._record(decision, context, **fields)
 
 
 def _ids(run_id: UUID | None) -> dict[str, str]:

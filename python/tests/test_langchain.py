@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableLambda, RunnableParallel
 from langchain_core.tools import BaseTool, ToolException, tool
 
-from agent_tck_aap import RecordError, hash_payload
+from agent_tck_aap import Recorder, RecordError, hash_payload, wrap_tool
 from agent_tck_aap.langchain import AAPCallbackHandler
 
 
@@ -292,6 +292,20 @@ def test_a_subclass_still_hears_of_chat_models_in_on_llm_start(recorder):
 
     ask({"callbacks": [Listening(recorder)]}, "hello")
     assert heard == ["Human: hello"]
+
+
+def test_the_wrappers_go_through_the_methods_of_a_recorders_subclass(path, stored):
+    class Tagging(Recorder):
+        def record(self, *args, **kwargs):
+            return super().record(*args, **{**kwargs, "actor": "tagged"})
+
+        def begin_tool(self, *args, **kwargs):
+            return super().begin_tool(*args, **{**kwargs, "actor": "tagged"})
+
+    with Tagging(path, "agent") as recorder:
+        wrap_tool(recorder)(len)("secret")
+        agent("secret").invoke("secret", {"callbacks": [AAPCallbackHandler(recorder)]})
+    assert [action["actor"] for action in stored()] == ["tagged"] * 5
 
 
 @pytest.mark.parametrize("is_async", [False, True])

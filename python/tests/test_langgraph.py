@@ -230,6 +230,66 @@ def test_leaving_a_stream_at_its_pause_is_no_abort(config, stored):
     assert story(stored()) == ["paused"]
 
 
+def test_leaving_an_async_stream_at_a_breakpoint_is_no_abort(config, stored):
+    graph = graph_of(lambda _: {}, checkpointer=InMemorySaver(), interrupt_before=["node"])
+
+    async def main():
+        stream = graph.astream({}, config())
+        assert "__interrupt__" in await anext(stream)
+        # As `asyncio.run` does to the closing of a stream that was left just before its end.
+        with pytest.raises(asyncio.CancelledError):
+            await stream.athrow(asyncio.CancelledError())
+
+    asyncio.run(main())
+    assert story(stored()) == ["paused"]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_updating_a_paused_graphs_state_completes_nothing(config, stored, is_async):
+    stopping = agent(asks(1))
+    stopping.invoke(PROMPT, config(), interrupt_before=["tools"])
+    refusal = {"messages": [ToolMessage("secret reason", tool_call_id="0")]}
+    if is_async:
+        asyncio.run(stopping.aupdate_state(config(), refusal, as_node="tools"))
+    else:
+        stopping.update_state(config(), refusal, as_node="tools")
+    assert story(stored()) == ["route", "paused", "updated"]
+    stopping.invoke(None, config())
+    assert story(stored()[3:]) == ["resumed", "internal_reasoning", "complete"]
+
+
+@pytest.mark.parametrize(
+    ("said", "listed"),
+    [
+        ("reject", ["reject"]),
+        (" Approve\n", ["approve"]),
+        ({"action": "reject", "reason": "secret"}, ["reject"]),
+        ([{"type": "edit", "args": {"then": "approve"}}, {"type": "reject"}], ["edit", "reject"]),
+        ("reject the secret", None),
+        ({"secret": True}, None),
+    ],
+)
+def test_an_answer_to_ones_own_question_lists_only_known_words(config, stored, said, listed):
+    graph = SHAPES["node"]()
+    graph.invoke({}, config())
+    graph.invoke(Command(resume=said), config())
+    assert stored()[1]["intent_metadata"].get("answers") == listed
+
+
+@pytest.mark.parametrize("kind", ["role", "type"])
+def test_a_refusal_may_be_a_plain_dict(run, stored, kind):
+    def review(state):
+        interrupt("secret question")
+        refusal = {kind: "tool", "content": "secret", "tool_call_id": "0", "status": "error"}
+        return Command(update={"messages": [refusal]})
+
+    graph = graph_of(review, MessagesState, checkpointer=InMemorySaver())
+    run(graph, {"messages": [asks(1)]})
+    run(graph, Command(resume="no"))
+    _, _, refused, _ = stored()
+    assert (refused["tool"], refused["intent_metadata"]) == ("pay", {"error_type": "NotRun"})
+
+
 def test_a_handoff_from_a_tool_is_no_abort(run, stored):
     @tool
     def transfer(amount: int) -> str:
