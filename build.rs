@@ -1,4 +1,4 @@
-//! Compiles `proto/` to a descriptor set, in Rust, so that building needs no protoc.
+//! Compiles each file of `proto/` to a descriptor set, in Rust, so that building needs no protoc.
 
 use std::{env, error::Error, fs, path::PathBuf};
 
@@ -7,10 +7,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The folder is embedded, and cargo cannot see that a new file belongs to it.
     println!("cargo::rerun-if-changed=scenarios");
 
-    let mut compiler = protox::Compiler::new(["proto"])?;
-    compiler.include_imports(true).open_file("a2a.proto")?;
-    let out = PathBuf::from(env::var("OUT_DIR")?).join("a2a.protoset");
-    // The encoded set keeps the REQUIRED marks, which the typed one drops.
-    fs::write(out, compiler.encode_file_descriptor_set())?;
+    for name in ["a2a", "a2a_v0_3"] {
+        let mut compiler = protox::Compiler::new(["proto"])?;
+        compiler
+            .include_imports(true)
+            .open_file(format!("{name}.proto"))?;
+        let out = PathBuf::from(env::var("OUT_DIR")?).join(format!("{name}.protoset"));
+        // The encoded set keeps the REQUIRED marks, which the typed one drops.
+        fs::write(out, compiler.encode_file_descriptor_set())?;
+    }
     Ok(())
 }

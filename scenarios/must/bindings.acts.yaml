@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   valid-list: &valid-list
     - {id: valid, operation: list_tasks, params: {pageSize: 1, historyLength: 0}, x-setup: true}
@@ -62,6 +63,7 @@ suites:
       - id: id-string
         x-requirement: JSONRPC-FMT-003
         level: must
+        min_spec_version: "1.0"
         name: A string as the id comes back unchanged
         transport: [jsonrpc]
         steps:
@@ -73,6 +75,7 @@ suites:
       - id: id-number
         x-requirement: JSONRPC-FMT-003
         level: must
+        min_spec_version: "1.0"
         name: A large number as the id comes back unchanged
         transport: [jsonrpc]
         steps:
@@ -84,6 +87,7 @@ suites:
       - id: id-zero
         x-requirement: JSONRPC-FMT-003
         level: must
+        min_spec_version: "1.0"
         name: Zero as the id comes back unchanged
         transport: [jsonrpc]
         steps:
@@ -95,6 +99,7 @@ suites:
       - id: old-version
         x-requirement: JSONRPC-FMT-004
         level: must
+        min_spec_version: "1.0"
         name: A request with jsonrpc 1.0 is refused
         transport: [jsonrpc]
         steps:
@@ -107,6 +112,7 @@ suites:
       - id: no-version-member
         x-requirement: JSONRPC-FMT-004
         level: must
+        min_spec_version: "1.0"
         name: A request without jsonrpc is refused
         transport: [jsonrpc]
         steps:
@@ -180,6 +186,7 @@ suites:
       - id: broken-body
         x-requirement: HTTP_JSON-ERR-003
         level: must
+        min_spec_version: "1.0"
         name: A body cut short is refused
         transport: [rest]
         steps:

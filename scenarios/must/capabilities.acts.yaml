@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 suites:
   - id: must-capabilities
     name: Capabilities, extensions and versions
@@ -125,6 +126,7 @@ suites:
       - id: extended-card-is-refused
         x-requirement: CORE-CAP-003
         level: must
+        min_spec_version: "1.0"
         name: The extended card is refused
         preconditions: {capabilities: {extendedAgentCard: false}}
         tags: [traffic]

@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 suites:
   - id: must-card
     name: The card
@@ -58,6 +59,15 @@ suites:
         name: The interface answers in its binding at its address
         steps:
           - {id: check, x-check: interface-answers}
+
+      - id: versions-are-true
+        x-requirement: CARD-PROTO-002
+        level: must
+        name: Each interface speaks the version that the card gives it
+        x-card: true
+        tags: [any-card]
+        steps:
+          - {id: check, x-check: versions-are-true}
 
       - id: no-undeclared-binding
         x-requirement: BIND-FIELD-001

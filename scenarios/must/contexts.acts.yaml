@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   words-refused: &words-refused
     error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}

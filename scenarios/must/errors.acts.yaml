@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 suites:
   - id: must-errors
     name: Bad input
@@ -39,6 +40,7 @@ suites:
       - id: two-contents
         x-requirement: CORE-ERR-002
         level: must
+        min_spec_version: "1.0"
         name: A part with both text and a URL is refused
         transport: [jsonrpc, rest]
         steps:

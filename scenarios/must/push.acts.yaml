@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   address-refused: &address-refused
     error_type: any
@@ -17,6 +18,7 @@ suites:
       - id: assigns-an-id
         x-requirement: PUSH-CREATE-001
         level: must
+        min_spec_version: "1.0"
         name: A webhook registered without an ID is given one
         preconditions: {capabilities: {pushNotifications: true}}
         tags: [traffic]
@@ -240,6 +242,7 @@ suites:
       - id: page-has-a-token
         x-requirement: PUSH-LIST-001
         level: must
+        min_spec_version: "1.0"
         name: A page that leaves a configuration out has a token for the next
         preconditions: {capabilities: {pushNotifications: true}}
         steps:
@@ -613,7 +616,7 @@ suites:
       - id: task-is-pushed
         x-requirement: PUSH-DELIVER-003
         level: must
-        name: A task's updates arrive as StreamResponse objects
+        name: A task's updates arrive at its webhook in the standard form
         preconditions: {capabilities: {pushNotifications: true}}
         tags: [traffic, slow]
         steps:

@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   no-history: &no-history {body: {history: []}, not_applicable: true, reason: the agent keeps no history}
   later-turn: &later-turn {x-any: {text: {matches: (second|third) turn}}}
@@ -111,6 +112,7 @@ suites:
       - id: get-at-most-0
         x-requirement: CORE-HIST-002
         level: must
+        min_spec_version: "1.0"
         name: GetTask with historyLength 0 returns no more
         steps:
           - {id: task, x-given: task-with-history}
@@ -173,6 +175,7 @@ suites:
       - id: send-at-most-0
         x-requirement: CORE-HIST-007
         level: must
+        min_spec_version: "1.0"
         name: SendMessage with historyLength 0 returns no more
         steps:
           - id: send

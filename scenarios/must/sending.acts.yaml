@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   words-refused: &words-refused
     error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
@@ -171,6 +172,7 @@ suites:
       - id: with-referenced-task
         x-requirement: CORE-SEND-006
         level: must
+        min_spec_version: "1.0"
         name: A message may refer to an earlier task
         steps:
           - {id: earlier, x-given: shared-task}
@@ -185,6 +187,7 @@ suites:
       - id: with-empty-ids
         x-requirement: CORE-SEND-006
         level: must
+        min_spec_version: "1.0"
         name: An empty taskId or contextId means none
         transport: [jsonrpc, rest]
         description: ProtoJSON may write defaults out, and these fields have no presence.
@@ -198,6 +201,7 @@ suites:
       - id: waits-by-default
         x-requirement: CORE-EXECUTION-MODE-001
         level: must
+        min_spec_version: "1.0"
         name: A send with no configuration waits for slow work
         tags: [slow]
         steps:

@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   words-refused: &words-refused
     error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
@@ -298,6 +299,7 @@ suites:
       - id: snapshot-of-waiting-task
         x-requirement: STREAM-SUB-001
         level: must
+        min_spec_version: "1.0"
         name: A subscription to a waiting task opens with it
         preconditions: {capabilities: {streaming: true}}
         steps:
@@ -311,6 +313,7 @@ suites:
       - id: end-of-waiting-task
         x-requirement: STREAM-SUB-002
         level: must
+        min_spec_version: "1.0"
         name: A subscription to a waiting task hears it end, and closes
         preconditions: {capabilities: {streaming: true}}
         tags: [traffic]
@@ -424,6 +427,7 @@ suites:
       - id: snapshot-of-running-task
         x-requirement: STREAM-SUB-001
         level: must
+        min_spec_version: "1.0"
         name: A subscription to a running task opens with it
         preconditions: {capabilities: {streaming: true}}
         steps:

@@ -17,7 +17,7 @@ requirements:
   - {id: CARD-PROTO-001, level: MUST, section: "8.3", basis: keyword, official: true,
      summary: "The card lists its interfaces, and spells the standard bindings JSONRPC, GRPC and HTTP+JSON"}
   - {id: CARD-PROTO-002, level: MUST, section: "8.3.1", basis: keyword, official: true,
-     summary: "Each interface answers in the binding, and at the address, that the card gives"}
+     summary: "Each interface answers in the binding and version, and at the address, that the card gives"}
   - {id: CARD-PROTO-003, level: SHOULD, section: "5.8", basis: keyword,
      summary: "A custom binding is named by a URI"}
   - {id: CARD-PROTO-004, level: SHOULD, section: "3.6", basis: keyword,

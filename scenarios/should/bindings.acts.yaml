@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   words-refused: &words-refused
     error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
@@ -15,6 +16,7 @@ suites:
       - id: old-version-code
         x-requirement: JSONRPC-ERR-005
         level: should
+        min_spec_version: "1.0"
         name: A request with jsonrpc 1.0 gives -32600
         transport: [jsonrpc]
         steps:
@@ -52,6 +54,7 @@ suites:
       - id: takes-a2a-json
         x-requirement: HTTP_JSON-SVC-001
         level: should
+        min_spec_version: "1.0"
         name: A request sent as application/a2a+json is served, or refused with 415
         transport: [rest]
         steps:

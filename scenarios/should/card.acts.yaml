@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 suites:
   - id: should-card
     name: The card

@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   taken: &taken
     - {x-if: {call.error: null}, reason: "the agent takes the bad input; see CORE-ERR-002, CORE-ERR-003 and CORE-LIST-012"}
@@ -21,6 +22,7 @@ suites:
       - id: no-parts
         x-requirement: CORE-ERR-003
         level: should
+        min_spec_version: "1.0"
         name: A message without parts is refused
         steps:
           - id: call
@@ -31,6 +33,7 @@ suites:
       - id: no-role
         x-requirement: CORE-ERR-003
         level: should
+        min_spec_version: "1.0"
         name: A message without a role is refused
         steps:
           - id: call
@@ -41,6 +44,7 @@ suites:
       - id: no-message-id
         x-requirement: CORE-ERR-003
         level: should
+        min_spec_version: "1.0"
         name: A message without an ID is refused
         steps:
           - id: call
@@ -79,6 +83,7 @@ suites:
       - id: no-webhook-ids
         x-requirement: CORE-ERR-003
         level: should
+        min_spec_version: "1.0"
         name: Reading, listing or deleting webhooks without the task's or the webhook's ID is refused
         transport: [jsonrpc, grpc]
         preconditions: {capabilities: {pushNotifications: true}}
@@ -116,6 +121,7 @@ suites:
       - id: bad-page-size
         x-requirement: CORE-ERR-004
         level: should
+        min_spec_version: "1.0"
         name: A negative pageSize is the client's error
         steps:
           - id: call
@@ -127,6 +133,7 @@ suites:
       - id: bad-page-token
         x-requirement: CORE-ERR-004
         level: should
+        min_spec_version: "1.0"
         name: A made-up page token is the client's error
         steps:
           - id: call

@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   no-history: &no-history {body: {history: []}, not_applicable: true, reason: the agent keeps no history}
   later-turn: &later-turn {x-any: {text: {matches: (second|third) turn}}}

@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   words-refused: &words-refused
     error_type: {one_of: [ContentTypeNotSupportedError, InvalidParamsError]}
@@ -62,6 +63,7 @@ suites:
       - id: scalar-data-part
         x-requirement: CORE-SEND-004
         level: should
+        min_spec_version: "1.0"
         name: A data part that is not an object causes no internal error
         steps:
           - id: send

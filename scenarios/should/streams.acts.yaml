@@ -1,5 +1,6 @@
 acts_version: "1.0"
 spec_version: "1.0"
+x-spec-versions: ["1.0", "0.3"]
 x-shared:
   bad-opening: &bad-opening
     - {error_type: any, reason: &no-task it needs a stream that opens with a task; see CORE-STREAM-001 and CORE-STREAM-003}

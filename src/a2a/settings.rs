@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
-use super::model::Binding;
+use super::model::{Binding, Dialect};
 use crate::net;
 
 #[derive(Clone, Default)]
@@ -11,6 +11,11 @@ pub struct Settings {
     pub sut_host: String,
     /// Empty for every binding in the card.
     pub transports: Vec<Binding>,
+    /// Empty for every version that the agent has.
+    pub dialects: Vec<&'static Dialect>,
+    /// Versions that the known-failures file is too old to speak for. They are tested only on an
+    /// agent that has no other.
+    pub unrecorded: Vec<&'static Dialect>,
     /// Addresses to use in place of those in the card.
     pub interface_urls: BTreeMap<Binding, String>,
     /// How long to wait for an agent that is still starting.
@@ -28,4 +33,10 @@ pub struct Settings {
     pub scenarios: Vec<PathBuf>,
     /// Public keys to verify the card's signatures with.
     pub card_keys: Vec<PathBuf>,
+}
+
+impl Settings {
+    pub fn selects(&self, dialect: &Dialect) -> bool {
+        self.dialects.is_empty() || self.dialects.contains(&dialect)
+    }
 }

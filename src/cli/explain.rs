@@ -1,9 +1,10 @@
 //! `explain`: a requirement, its section and its tests.
 
-use crate::a2a::model::V1_0;
 use crate::{
     a2a::{
-        self, scenario,
+        self,
+        model::{COMMON, Dialect},
+        scenario,
         spec::{self, Accounts},
     },
     engine::{
@@ -26,9 +27,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Fatal> {
-    let (ledger, accounts) = (V1_0.ledger(), Accounts::builtin()?);
+    let accounts = Accounts::builtin()?;
     let Some(typed) = &args.id else {
-        console::out(&spec::page(ledger, &accounts));
+        console::out(&spec::page(&accounts));
         return Ok(Exit::Passed);
     };
     let id = typed.split("::").nth(2).unwrap_or(typed).trim();
@@ -36,6 +37,8 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
         console::out(&text);
         return Ok(Exit::Passed);
     }
+    let dialect = Dialect::of_requirement(&id.to_uppercase());
+    let ledger = dialect.ledger();
     let requirement = ledger
         .requirements
         .iter()
@@ -45,7 +48,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
     console::out(&spec::explain(
         requirement,
         ledger,
-        Some(&accounts),
+        Some(&accounts).filter(|_| dialect == COMMON),
         &trials,
     ));
     Ok(Exit::Passed)

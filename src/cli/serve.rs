@@ -4,10 +4,14 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::values::{self, Dialects};
 use crate::{
-    a2a::agent::{
-        self, Options, TlsFiles,
-        catalog::{self, Choice, Fault},
+    a2a::{
+        agent::{
+            self, Options, TlsFiles,
+            catalog::{self, Choice, Fault},
+        },
+        model::Dialect,
     },
     engine::{Exit, Fatal, console},
 };
@@ -17,6 +21,9 @@ pub struct Args {
     /// The port on 127.0.0.1; 0 takes any free one
     #[arg(long, default_value_t = 9999)]
     port: u16,
+    /// Serve any of 1.0, 0.3 [default: 1.0]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::dialects)]
+    a2a_version: Vec<Dialects>,
     /// Give the agent a bug that breaks one requirement (repeatable)
     #[arg(long = "fault", value_name = "NAME", value_delimiter = ',')]
     faults: Vec<String>,
@@ -50,6 +57,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
         port: args.port,
         faults: args.faults,
         variants: args.variants,
+        dialects: values::named_dialects(&args.a2a_version),
         tls: args
             .tls_cert
             .zip(args.tls_key)
@@ -86,10 +94,11 @@ fn greeting(url: &str, choice: &Choice) -> String {
 }
 
 /// Where a fault shows, by the transport names of reports.
-fn transports(fault: &Fault) -> Vec<&'static str> {
+fn transports(fault: &Fault) -> Vec<String> {
+    let dialect = Dialect::of_requirement(fault.requirement);
     match fault.bindings {
-        [] => vec!["agent_card"],
-        bindings => bindings.iter().map(|binding| binding.name()).collect(),
+        [] => vec![dialect.label("agent_card")],
+        bindings => bindings.iter().map(|it| dialect.label(it.name())).collect(),
     }
 }
 
@@ -101,7 +110,7 @@ fn as_text() -> String {
     text += "\nFaults (--fault NAME):\n";
     for fault in catalog::faults() {
         text += &format!(
-            "  {:42} {:24} {}",
+            "  {:46} {:28} {}",
             fault.name, fault.requirement, fault.summary
         );
         if matches!(fault.bindings.len(), 1 | 2) {

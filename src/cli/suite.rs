@@ -14,7 +14,11 @@ use super::{
     values,
 };
 use crate::{
-    a2a::{self, agent, card::signature, model::Binding},
+    a2a::{
+        self, agent,
+        card::signature,
+        model::{Binding, COMMON, DIALECTS},
+    },
     engine::{
         Exit, Fatal, RunResult, console,
         runner::{self, Format, RunOptions},
@@ -65,6 +69,9 @@ pub struct Args {
     /// Any of grpc, jsonrpc, http_json [default: all in the card]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::bindings, help_heading = "Selection")]
     transport: Vec<Bindings>,
+    /// Any of 1.0, 0.3 [default: all in the card]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = values::dialects, help_heading = "Selection")]
+    a2a_version: Vec<values::Dialects>,
     /// Your own scenarios, to run beside the kit's; repeatable
     #[arg(long, value_name = "DIR", help_heading = "Selection")]
     scenarios: Vec<PathBuf>,
@@ -95,7 +102,7 @@ pub fn run(mut args: Args, config: Option<PathBuf>, start: Option<Start>) -> Res
     }
     if args.dry_run {
         let (options, runtime) = (args.run.options()?, session::runtime()?);
-        let (settings, _reference) = args.settings(&runtime, start)?;
+        let (settings, _reference) = args.settings(&runtime, &options, start)?;
         say(&options, &a2a::dry_run(&runtime, settings, &options)?);
         return Ok(Exit::Passed);
     }
@@ -152,6 +159,7 @@ impl Args {
         }
         a2a::Settings {
             transports,
+            dialects: values::named_dialects(&self.a2a_version),
             scenarios: self.scenarios.clone(),
             ..a2a::Settings::default()
         }
@@ -175,6 +183,7 @@ impl Args {
     fn settings(
         &self,
         runtime: &Runtime,
+        options: &RunOptions,
         start: Option<Start>,
     ) -> Result<(a2a::Settings, Option<agent::Running>), Fatal> {
         let mut settings = a2a::Settings {
@@ -188,6 +197,13 @@ impl Args {
             card_keys: self.card_key.clone(),
             ..self.plan()
         };
+        // A new release of the kit must not fail a job for a version that its file could not list.
+        if self.a2a_version.is_empty() && self.run.write_known_failures.is_none() {
+            let later = DIALECTS.into_iter().filter(|it| *it != COMMON);
+            settings.unrecorded = later
+                .filter(|it| options.known.predates(it.id_prefix))
+                .collect();
+        }
         // A bad key file is the user's mistake, to be told now and not as a trial's.
         signature::load_keys(&settings.card_keys)?;
         let mut reference = None;
@@ -195,7 +211,10 @@ impl Args {
             (Some(host), _) => host.clone(),
             (None, Some(start)) => runtime.block_on(start)?,
             (None, None) => {
-                let running = runtime.block_on(agent::start(agent::Options::fully_featured()))?;
+                let running = runtime.block_on(agent::start(agent::Options {
+                    dialects: settings.dialects.clone(),
+                    ..agent::Options::fully_featured()
+                }))?;
                 // The user's credentials and addresses are for another agent.
                 [settings.net.primary, settings.net.second] = running.credentials();
                 settings.interface_urls.clear();
@@ -213,7 +232,7 @@ impl Args {
         config: Option<PathBuf>,
         start: Option<Start>,
     ) -> Result<RunResult, Fatal> {
-        let (settings, reference) = self.settings(runtime, start)?;
+        let (settings, reference) = self.settings(runtime, options, start)?;
         let stop = session::stop_on_signals(runtime)?;
 
         let subject = match reference {

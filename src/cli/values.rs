@@ -2,7 +2,13 @@
 
 use std::time::Duration;
 
-use crate::{a2a::model::Binding, engine::Level};
+use crate::{
+    a2a::model::{Binding, DIALECTS, Dialect},
+    engine::Level,
+};
+
+/// The versions that one item of `--a2a-version` stands for. The alias keeps clap from unpacking it.
+pub type Dialects = Vec<&'static Dialect>;
 
 /// A day: far beyond any use, and far below where adding to a clock overflows.
 const MAX_SECONDS: f64 = 86_400.0;
@@ -58,6 +64,25 @@ pub fn levels(text: &str) -> Result<Vec<Level>, String> {
 pub fn bindings(text: &str) -> Result<Vec<Binding>, String> {
     one_or_all(text, &Binding::ALL, Binding::from_name(text))
         .ok_or_else(|| "expected grpc, jsonrpc, http_json or all".into())
+}
+
+/// One item of a list, in which `all` stands for every version.
+pub fn dialects(text: &str) -> Result<Dialects, String> {
+    one_or_all(text, &DIALECTS, Dialect::of_version(text)).ok_or_else(|| {
+        format!(
+            "expected {} or all",
+            DIALECTS.map(|it| it.version).join(", ")
+        )
+    })
+}
+
+/// The versions that the items of such a list name, the newest first.
+pub fn named_dialects(items: &[Dialects]) -> Dialects {
+    let named = items.concat();
+    DIALECTS
+        .into_iter()
+        .filter(|it| named.contains(it))
+        .collect()
 }
 
 /// An unset variable in a CI job gives an empty one, which must not pass for the reference agent.

@@ -21,6 +21,7 @@ pub mod stop;
 pub mod tally;
 pub mod text;
 pub mod verdict;
+pub mod versions;
 
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Exchange, Exit, Ledger, Level, Outcome, selection::Selection};
+use super::{Exchange, Exit, Ledger, Level, Outcome, selection::Selection, versions::Version};
 
 /// The slug of a trial that stands for a failure which other trials met in their set-up.
 pub const SET_UP: &str = "set-up";
@@ -89,6 +89,8 @@ pub struct TrialResult {
 pub struct RunResult {
     /// With the requirements of the user's own scenarios added.
     pub ledger: Ledger,
+    /// Each version of the protocol that was tested. Empty for a protocol that has only one.
+    pub versions: Vec<Version>,
     /// What was tested, as the user typed it.
     pub target: String,
     /// How the target describes itself.
@@ -223,6 +225,8 @@ pub struct Scope {
     pub fail_fast: bool,
     /// Empty for all.
     pub transports: Vec<String>,
+    /// The target has a version that the user did not select.
+    pub some_versions: bool,
     /// The names of trials that the narrowing may have kept from being tested, such as a watcher
     /// that got less traffic.
     pub curtailed: BTreeSet<String>,
@@ -237,6 +241,9 @@ impl Scope {
     }
 
     pub fn is_whole(&self) -> bool {
-        !self.some_trials() && self.selection.has_all_levels() && self.transports.is_empty()
+        !self.some_trials()
+            && self.selection.has_all_levels()
+            && self.transports.is_empty()
+            && !self.some_versions
     }
 }

@@ -119,7 +119,7 @@ fn gist(value: &str) -> String {
 
 /// Where a rule comes from, as in "A2A 1.0 §3.1.4, MUST; basis: the proto".
 pub fn citation(run: &RunResult, id: &str, level: Level) -> String {
-    let title = &run.ledger.title;
+    let title = &run.ledger_of(id).title;
     let requirement = run.ledger.get(id);
     let section = requirement.map_or("", |known| &known.section);
     let place = match section.chars().next() {

@@ -15,7 +15,7 @@ pub struct Headline {
     pub is_green: bool,
     /// Why, as a printable sentence.
     pub detail: String,
-    /// How much of what must hold was tested.
+    /// How much of what must hold was tested, and the verdict of each version if there are several.
     pub coverage: String,
     /// Trials by standing, then messages and time.
     pub effort: String,
@@ -26,12 +26,6 @@ impl Headline {
         let exit = verdict::exit(run);
         let tested_any = tally.overall().tested() > 0;
         let is_green = exit == Exit::Passed && tested_any && run.reasons.is_empty();
-        let word = match exit {
-            Exit::Passed if tested_any => "PASSED",
-            Exit::Passed => "NOTHING TESTED",
-            Exit::Failed => "FAILED",
-            Exit::NoVerdict => "NO VERDICT",
-        };
         let must = tally.level(Level::Must);
         let coverage = format!(
             "Tested {} of {} ({}): {} passed, {} failed.",
@@ -43,13 +37,41 @@ impl Headline {
         );
         Self {
             exit,
-            word,
+            word: word(exit, tested_any),
             is_green,
             detail: detail(run, tally, exit),
-            coverage,
+            coverage: coverage + &by_version(run, tally),
             effort: effort(run),
         }
     }
+}
+
+fn word(exit: Exit, tested_any: bool) -> &'static str {
+    match exit {
+        Exit::Passed if tested_any => "PASSED",
+        Exit::Passed => "NOTHING TESTED",
+        Exit::Failed => "FAILED",
+        Exit::NoVerdict => "NO VERDICT",
+    }
+}
+
+/// A sentence for each version, if there are several.
+fn by_version(run: &RunResult, tally: &Tally) -> String {
+    let sentences = run
+        .versions
+        .iter()
+        .filter(|_| run.versions.len() > 1)
+        .map(|version| {
+            let counts = Level::ALL.map(|level| version.counts(tally, level));
+            let word = word(version.exit(run), counts.iter().any(|it| it.tested() > 0));
+            let (title, [must, ..]) = (&version.ledger.title, counts);
+            format!(
+                " {title}: {word}, with {} of {} tested MUSTs met.",
+                must.passed,
+                must.tested()
+            )
+        });
+    sentences.collect()
 }
 
 fn detail(run: &RunResult, tally: &Tally, exit: Exit) -> String {

@@ -106,6 +106,16 @@ struct Summary<'a> {
     messages_sent: usize,
     requirements: BTreeMap<Level, Counts>,
     trials: InOrder<Standing, usize>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    versions: BTreeMap<&'a str, VersionSummary<'a>>,
+}
+
+#[derive(Serialize)]
+struct VersionSummary<'a> {
+    spec_version: &'a str,
+    verdict: Exit,
+    transports: &'a [String],
+    requirements: BTreeMap<Level, Counts>,
 }
 
 fn summary<'a>(run: &'a RunResult, tally: &Tally) -> Summary<'a> {
@@ -136,6 +146,15 @@ fn summary<'a>(run: &'a RunResult, tally: &Tally) -> Summary<'a> {
         messages_sent: run.messages_sent,
         requirements: Level::ALL.into_iter().zip(levels).collect(),
         trials: InOrder(headline::standings(run).to_vec()),
+        versions: BTreeMap::from_iter(run.versions.iter().map(|version| {
+            let summary = VersionSummary {
+                spec_version: &version.ledger.version,
+                verdict: version.exit(run),
+                transports: &version.transports,
+                requirements: Level::ALL.map(|it| (it, version.counts(tally, it))).into(),
+            };
+            (version.name.as_str(), summary)
+        })),
     }
 }
 
@@ -181,7 +200,7 @@ fn requirement<'a>(run: &RunResult, row: &Row<'a>) -> Requirement<'a> {
         section: row.section,
         basis: row.basis,
         summary: row.summary,
-        url: run.ledger.link(row.section),
+        url: run.ledger_of(row.id).link(row.section),
         reason: gaps::why_undecided(run, row),
     }
 }

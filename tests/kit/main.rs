@@ -20,3 +20,4 @@ mod support;
 mod tls;
 mod unproven;
 mod verdict;
+mod versions;

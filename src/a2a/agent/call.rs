@@ -5,7 +5,9 @@ use futures_util::stream::BoxStream;
 use http::{HeaderMap, HeaderValue};
 use serde_json::{Value, json};
 
-use crate::a2a::model::{Binding, ERROR_DOMAIN, ERROR_INFO_TYPE, ErrorKind, Operation, V1_0};
+use crate::a2a::model::{
+    Binding, Dialect, ERROR_DOMAIN, ERROR_INFO_TYPE, ErrorKind, Operation, V1_0,
+};
 
 pub const VERSION_HEADER: &str = "a2a-version";
 pub const EXTENSIONS_HEADER: &str = "a2a-extensions";
@@ -14,6 +16,8 @@ pub const EXTENSIONS_HEADER: &str = "a2a-extensions";
 pub struct Call {
     pub operation: Operation,
     pub binding: Binding,
+    /// The version that it came in. Its `params` and its answer are in the common form all the same.
+    pub dialect: &'static Dialect,
     /// HTTP headers or gRPC metadata.
     pub headers: HeaderMap,
     pub query: Vec<(String, String)>,
@@ -40,13 +44,13 @@ impl Call {
     }
 
     pub fn extensions(&self) -> Vec<&str> {
-        extensions_in(&self.headers)
+        extensions_in(self.dialect, &self.headers)
     }
 }
 
 /// The extension URIs that a request opts into, from one header or several.
-pub fn extensions_in(headers: &HeaderMap) -> Vec<&str> {
-    let lines = headers.get_all(EXTENSIONS_HEADER).iter();
+pub fn extensions_in<'a>(dialect: &Dialect, headers: &'a HeaderMap) -> Vec<&'a str> {
+    let lines = headers.get_all(dialect.rules.extensions_header).iter();
     lines
         .filter_map(|line| line.to_str().ok())
         .flat_map(|line| line.split(','))

@@ -9,7 +9,7 @@ use super::{
     json::push,
     profile::{API_KEY_NAME, MEDIA_TYPES, Profile, Scheme},
     setup::Setup,
-    wire::KEYS_PATH,
+    wire::{KEYS_PATH, versions},
 };
 use crate::{
     a2a::{
@@ -24,6 +24,8 @@ const KEY_ID: &str = "reference-agent-1";
 
 pub struct Published {
     pub public: Value,
+    /// For a client that names no version, or an earlier one than 1.0.
+    pub unversioned: Value,
     pub extended: Value,
     /// The JWK set that verifies both.
     pub keys: Value,
@@ -51,6 +53,7 @@ pub fn publish(setup: &Setup, origin: &str) -> Result<Published, Fatal> {
         edit(&mut public);
         edit(&mut extended);
     }
+    let unversioned = versions::add_to(&setup.profile, &mut public);
     let mut keys = Value::Null;
     if setup.profile.signs_card {
         let key = SigningKey::new()?;
@@ -59,6 +62,7 @@ pub fn publish(setup: &Setup, origin: &str) -> Result<Published, Fatal> {
         keys = key_set(&key);
     }
     Ok(Published {
+        unversioned: unversioned.unwrap_or_else(|| public.clone()),
         public,
         extended,
         keys,

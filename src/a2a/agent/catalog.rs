@@ -1,9 +1,12 @@
 //! Faults and variants by name, and the setup that a choice of them gives. Used by `serve`.
 
+use std::sync::LazyLock;
+
 use super::{faults, profile::Scheme, setup::Setup, tools::ALL_BINDINGS, variants};
 use crate::{a2a::model::Binding, engine::Fatal};
 
 /// A bug that a real agent could have.
+#[derive(Clone, Copy)]
 pub struct Fault {
     /// The ID of the requirement that it breaks.
     pub requirement: &'static str,
@@ -13,7 +16,7 @@ pub struct Fault {
     pub bindings: &'static [Binding],
     /// The variants without which it cannot show. They are turned on with it.
     pub needs: &'static [&'static str],
-    install: fn(&mut Setup),
+    pub(super) install: fn(&mut Setup),
 }
 
 pub const fn fault(
@@ -98,7 +101,8 @@ impl Variant {
 }
 
 pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
-    faults::ALL.iter().copied().flatten()
+    static SHARED: LazyLock<Vec<Fault>> = LazyLock::new(faults::shared_with_0_3);
+    faults::ALL.iter().copied().flatten().chain(SHARED.iter())
 }
 
 pub fn variants() -> impl Iterator<Item = &'static Variant> + Clone {

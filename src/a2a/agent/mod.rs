@@ -35,6 +35,7 @@ use self::{
     wire::Front,
 };
 use crate::{
+    a2a::model::Dialect,
     engine::Fatal,
     net::{self, Credentials},
 };
@@ -45,6 +46,8 @@ pub struct Options {
     pub port: u16,
     pub faults: Vec<String>,
     pub variants: Vec<String>,
+    /// The versions to serve. Empty for those that the variants choose, which is 1.0 by default.
+    pub dialects: Vec<&'static Dialect>,
     pub tls: Option<TlsFiles>,
 }
 
@@ -95,7 +98,10 @@ impl Drop for Running {
 
 pub async fn start(options: Options) -> Result<Running, Fatal> {
     let choice = Choice::of(&options.faults, &options.variants)?;
-    let setup = choice.setup();
+    let mut setup = choice.setup();
+    if !options.dialects.is_empty() {
+        setup.profile.dialects = options.dialects;
+    }
     let tls = match &options.tls {
         Some(files) => Some(files.config(setup.tls_versions)?),
         None if setup.needs_tls => {

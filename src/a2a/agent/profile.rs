@@ -2,7 +2,10 @@
 //! Variants change it, and the service and the card read it.
 
 use super::script::{self, Script};
-use crate::{a2a::model::Binding, net::Credentials};
+use crate::{
+    a2a::model::{Binding, COMMON, Dialect, Encoding},
+    net::Credentials,
+};
 
 /// The credentials of one caller. They are public test values, and protect nothing.
 pub struct Account {
@@ -72,6 +75,10 @@ pub struct Extension {
 pub struct Profile {
     /// In the card's order of preference.
     pub bindings: Vec<Binding>,
+    /// The versions that it serves, the newest first.
+    pub dialects: Vec<&'static Dialect>,
+    /// How HTTP+JSON is written, in a dialect that has two ways.
+    pub rest_encoding: Encoding,
     pub jsonrpc_path: &'static str,
     /// Without a trailing slash; empty for the root.
     pub rest_path: &'static str,
@@ -92,6 +99,8 @@ impl Default for Profile {
     fn default() -> Self {
         Self {
             bindings: vec![Binding::JsonRpc, Binding::Grpc, Binding::HttpJson],
+            dialects: vec![COMMON],
+            rest_encoding: Encoding::Proto,
             jsonrpc_path: "/rpc",
             rest_path: "/rest",
             tenant: None,

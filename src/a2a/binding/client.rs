@@ -1,7 +1,10 @@
 //! A client of one interface: it turns a call into a request of that binding and dialect.
 //! Used by sessions, and by discovery to see whether an address answers.
 
-use std::sync::{Arc, atomic::AtomicBool};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, atomic::AtomicBool},
+};
 
 use serde_json::Value;
 use tokio::sync::OnceCell;
@@ -24,12 +27,24 @@ use crate::{
 pub struct Endpoint {
     pub dialect: &'static Dialect,
     pub binding: Binding,
-    /// The binding's name, with a number if the card has an earlier interface of that binding.
+    /// The binding's name and the dialect's suffix, with a number if an earlier interface has both.
     pub label: String,
     /// As the card or the user wrote it.
     pub url: String,
     pub address: Address,
     pub tenant: Option<String>,
+    pub claim: Claim,
+}
+
+/// What the card says of an interface's version.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Claim {
+    /// The path of the field that says it, or should.
+    pub at: String,
+    /// None if the card leaves it out.
+    pub version: Option<String>,
+    /// The card keeps the entry only for older clients, and so need not mean it.
+    pub is_leftover: bool,
 }
 
 #[derive(Clone)]
@@ -47,6 +62,8 @@ pub(super) struct Learned {
     address: OnceCell<Url>,
     pub wants_a2a_media_type: AtomicBool,
     pub subscribes_by_get: AtomicBool,
+    /// Which of the ways to write a REST body the agent has taken, by the operation.
+    pub bodies: Mutex<HashMap<Operation, usize>>,
 }
 
 impl Client {
@@ -87,7 +104,8 @@ impl Client {
     }
 
     pub fn tenant(&self) -> Option<&str> {
-        self.endpoint.tenant.as_deref()
+        let tenant = self.endpoint.tenant.as_deref();
+        tenant.filter(|_| self.dialect().rules.has_tenants)
     }
 
     /// What a failure about a missing route adds, where the tenant is part of every path.
@@ -106,12 +124,27 @@ impl Client {
         let endpoint = Endpoint {
             dialect: self.dialect(),
             binding,
-            label: binding.name().to_owned(),
+            label: self.dialect().label(binding.name()),
             url: url.to_owned(),
             address: Address::parse(binding, url, &self.endpoint.address.url)?,
             tenant: self.endpoint.tenant.clone(),
+            claim: Claim::default(),
         };
         Some(Self::new(&self.net, endpoint, &self.required_extensions).sharing(&self.footprint))
+    }
+
+    /// The same address and settings, in another dialect and under another name.
+    pub fn speaking(&self, dialect: &'static Dialect, label: String) -> Self {
+        let endpoint = Endpoint {
+            dialect,
+            label,
+            ..Endpoint::clone(&self.endpoint)
+        };
+        Self::new(&self.net, endpoint, &self.required_extensions).sharing(&self.footprint)
+    }
+
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
     }
 
     /// The URL that requests go to. For a gRPC address with no scheme, a handshake decides.
@@ -207,13 +240,17 @@ impl Client {
             url: self.url().to_owned(),
             ..Default::default()
         };
-        let label = call.map_or(RAW_LABEL, |call| call.operation.name());
+        let label = call.map_or(RAW_LABEL, |call| self.name_of(call.operation));
         progress.recorder.intend(self.wire(), label, &intent);
         progress
     }
 
     /// Only a read goes again when it is lost: anything else may have had its effect.
     async fn perform(&self, call: &Call, progress: &Progress) -> Result<(), NetError> {
+        if !self.dialect().has(call.operation) {
+            let (dialect, name) = (self.dialect(), call.operation.name());
+            return Err(NetError::local(format!("{dialect:?} has no {name}")));
+        }
         let mut pauses = loss::RESEND_PAUSES.into_iter();
         loop {
             let outcome = self.classed(self.perform_once(call, progress).await, progress);
@@ -241,7 +278,7 @@ impl Client {
         progress.screen.permit()?;
         let mut request = self.request(call.identity, progress).await;
         request.repeatable = is_read(call);
-        request.label = call.operation.name().to_owned();
+        request.label = self.name_of(call.operation).to_owned();
         self.add_service_parameters(&mut request, &call.version, call.extensions.as_deref());
         match self.binding() {
             Binding::Grpc => Box::pin(grpc::call(self, call, request, progress)).await,
@@ -287,14 +324,31 @@ impl Client {
         version: &Version,
         extensions: Option<&[String]>,
     ) {
+        let rules = &self.dialect().rules;
         match version {
+            Version::Current if !rules.names_its_version => {}
             Version::Current => request.set_header("A2A-Version", self.dialect().version),
             Version::Exactly(version) => request.set_header("A2A-Version", version),
             Version::Absent => {}
         }
         let extensions = extensions.unwrap_or(&self.required_extensions);
         if !extensions.is_empty() {
-            request.set_header("A2A-Extensions", &extensions.join(","));
+            request.set_header(rules.extensions_header, &extensions.join(","));
+        }
+    }
+
+    fn name_of(&self, operation: Operation) -> &'static str {
+        self.dialect().route(operation).name_on(self.binding())
+    }
+
+    /// The request message in the usual form of this interface.
+    pub(super) fn message(&self, call: &Call) -> Value {
+        let params = self.with_tenant(&call.params);
+        match self.dialect().codec {
+            Some(codec) => codec
+                .requests(self.binding(), call.operation, &params)
+                .swap_remove(0),
+            None => params,
         }
     }
 

@@ -17,7 +17,7 @@ use super::{
     protobuf,
 };
 use crate::{
-    a2a::model::{Dialect, Operation},
+    a2a::model::{Binding, Dialect, Operation},
     net::{BodyBuffer, HttpRequest, HttpResponse, NetError, Retries, excerpt, limits},
 };
 
@@ -32,7 +32,7 @@ pub async fn call(
     mut request: HttpRequest,
     progress: &Progress,
 ) -> Result<(), NetError> {
-    let params = client.with_tenant(&call.params);
+    let params = client.message(call);
     let rpc = client.dialect().rpc(call.operation);
     let message = protobuf::encode(&rpc.input(), &params)?;
     prepare(client.dialect(), &mut request, rpc.name(), &message)?;
@@ -50,7 +50,7 @@ pub async fn raw(
 ) -> Result<(), NetError> {
     let method = call.path.trim_start_matches('/');
     let dialect = client.dialect();
-    let operation = dialect.operation(method.rsplit('/').next().unwrap_or_default());
+    let operation = dialect.operation(Binding::Grpc, method.rsplit('/').next().unwrap_or_default());
     let field = operation.and_then(|known| dialect.rpc(known).input().get_field_by_name("tenant"));
     // It goes first, where it cannot repair a message that was cut short on purpose.
     let tenant = field

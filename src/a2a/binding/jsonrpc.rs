@@ -29,8 +29,12 @@ pub async fn call(
 ) -> Result<(), NetError> {
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
     progress.set_request_id(Some(id.into()));
-    let params = client.with_tenant(&call.params);
-    let body = json!({"jsonrpc": "2.0", "id": id, "method": client.dialect().route(call.operation).method, "params": params});
+    let method = client.dialect().route(call.operation).method;
+    let mut body = json!({"jsonrpc": "2.0", "id": id, "method": method});
+    let params = client.message(call);
+    if !params.is_null() {
+        body["params"] = params;
+    }
     request.body = body.to_string().into();
     request.set_header("Content-Type", JSON);
     request.set_header("Accept", &accept(call.operation, JSON));

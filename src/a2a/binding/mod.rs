@@ -3,6 +3,7 @@
 //! A client adds the envelope, the tenant and the service parameters, and judges nothing.
 
 mod address;
+mod bare_errors;
 mod call;
 mod client;
 mod footprint;
@@ -19,7 +20,7 @@ mod withhold;
 
 pub use address::Address;
 pub use call::{Call, RawCall, Version};
-pub use client::{Client, Endpoint};
+pub use client::{Claim, Client, Endpoint};
 pub use footprint::{Footprint, Maker, OwnTask, is_finished};
 pub use open::{CallHandle, OpenCall};
 pub use record::{AgentError, Ending, Envelope, ForeignEvent, Next, Record};

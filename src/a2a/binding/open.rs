@@ -70,6 +70,18 @@ struct State {
     ending: Option<Ending>,
 }
 
+impl State {
+    /// A payload in the common form. None if it needs no translation.
+    fn translated(&self, dialect: &Dialect, index: usize) -> Option<Value> {
+        let payload = self.answer.payloads.get(index)?;
+        Some(
+            dialect
+                .codec?
+                .read_reply(self.binding, self.operation?, payload, index),
+        )
+    }
+}
+
 /// Shared by the task that reads an answer and the caller that waits for it.
 #[derive(Clone)]
 pub(super) struct Progress {
@@ -174,7 +186,13 @@ impl Progress {
             Ending::HungUp
         });
         let exchange = Arc::new(self.recorder.exchange());
+        let translated = (0..).map_while(|index| state.translated(self.dialect, index));
+        let translated = Vec::from_iter(translated);
         let answer = mem::take(&mut state.answer);
+        let (payloads, untranslated) = match translated.is_empty() {
+            true => (answer.payloads, Vec::new()),
+            false => (translated, answer.payloads),
+        };
         let is_past_limit =
             matches!(&ending, Ending::Broken(error) if error.kind == NetErrorKind::Limit);
         let uncut = (!is_past_limit).then(|| self.recorder.uncut());
@@ -184,7 +202,8 @@ impl Progress {
             operation: state.operation,
             params: state.params.take(),
             request_id: state.request_id.take(),
-            payloads: answer.payloads,
+            payloads,
+            untranslated,
             envelopes: answer.envelopes,
             error: answer.error,
             flaws: answer
@@ -238,8 +257,9 @@ impl OpenCall {
             {
                 let state = lock(&self.progress.state);
                 if let Some(payload) = state.answer.payloads.get(self.delivered) {
+                    let translated = state.translated(self.progress.dialect, self.delivered);
                     self.delivered += 1;
-                    return Next::Payload(payload.clone());
+                    return Next::Payload(translated.unwrap_or_else(|| payload.clone()));
                 }
                 if state.ending.is_some() {
                     return Next::Ended;

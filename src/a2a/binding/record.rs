@@ -71,9 +71,11 @@ pub struct Record {
     pub params: Value,
     /// The `id` that a JSON-RPC request carried.
     pub request_id: Option<Value>,
-    /// The result, or each event of a stream, as ProtoJSON without the envelope. An empty REST
+    /// The result, or each event of a stream, in the common form without the envelope. An empty REST
     /// body gives `{}`. A raw call gives each whole JSON body or event, envelope and all.
     pub payloads: Vec<Value>,
+    /// The payloads as the agent wrote them, where the dialect's codec has translated them.
+    pub untranslated: Vec<Value>,
     pub envelopes: Vec<Envelope>,
     /// Also set when a stream ends in an error, and for any HTTP status outside 2xx that has no result.
     pub error: Option<AgentError>,
@@ -90,9 +92,27 @@ pub struct Record {
 }
 
 impl Record {
-    /// Brings the payloads into the form that checks read. Call it once the wire has been judged.
+    /// A subscription with no event and no error, in a dialect where none need open it.
+    pub fn is_quiet_subscription(&self) -> bool {
+        self.operation == Some(Operation::SubscribeToTask)
+            && !self.dialect.rules.streams_open_with_task
+            && self.payloads.is_empty()
+            && self.error.is_none()
+    }
+
+    /// The payloads as they were on the wire, until they are normalized.
+    pub fn as_written(&self) -> &[Value] {
+        if self.untranslated.is_empty() {
+            &self.payloads
+        } else {
+            &self.untranslated
+        }
+    }
+
+    /// Corrects the payloads' spelling, which a codec has already done as it translated them.
+    /// Call it once the wire has been judged.
     pub fn normalize(&mut self) {
-        let Some(operation) = self.operation else {
+        let Some(operation) = self.operation.filter(|_| self.dialect.codec.is_none()) else {
             return;
         };
         let output = self.dialect.rpc(operation).output();

@@ -35,7 +35,7 @@ impl Record {
         let code_fits = error
             .code
             .is_some_and(|code| self.dialect.codes(kind, self.binding).contains(&code));
-        match error.named_kind() {
+        match error.named_kind().or(error.kind) {
             _ if self.binding == Binding::JsonRpc => code_fits,
             Some(named) if !(named.is_generic() && kind.is_generic()) => named == kind,
             _ => code_fits,
@@ -113,7 +113,7 @@ impl Record {
                 .map_or("an error", ErrorKind::name);
             return format!("{name} ({code}): {:?}", clip(&error.message));
         }
-        match (&self.ending, self.payloads.first(), self.flaws.first()) {
+        match (&self.ending, self.as_written().first(), self.flaws.first()) {
             (_, Some(payload), _) => format!("success: {}", brief(payload)),
             (Ending::Broken(error), ..) => error.to_string(),
             (_, None, Some(flaw)) => format!("an unreadable answer: {}", flaw.got),

@@ -6,15 +6,15 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
 
 use super::{
-    Call, Client, Envelope, RawCall,
+    Call, Client, Envelope, RawCall, bare_errors,
     client::{accept, override_headers},
     http::{self, Decoder, Document, JSON},
     open::{Answer, Progress},
 };
 use crate::{
-    a2a::model::{Dialect, Operation},
+    a2a::model::{Binding, Codec, Dialect, Operation, Written},
     engine::header,
-    net::{HttpRequest, NetError},
+    net::{HttpRequest, NetError, lock},
 };
 
 const A2A_JSON: &str = "application/a2a+json";
@@ -37,6 +37,8 @@ struct Attempts<'a> {
     call: &'a Call,
     base: HttpRequest,
     progress: &'a Progress,
+    /// The request as the dialect's codec writes it, if it has one.
+    body: Option<Value>,
 }
 
 pub async fn call(
@@ -50,25 +52,84 @@ pub async fn call(
         call,
         base,
         progress,
+        body: None,
     };
-    match call.operation {
-        Operation::SubscribeToTask => attempts.by_either_verb().await,
-        operation => attempts
-            .in_either_media_type(client.dialect().route(operation).verb)
-            .await
-            .map(drop),
+    match client.dialect().codec {
+        Some(codec) => {
+            let bodies = codec.requests(Binding::HttpJson, call.operation, &call.params);
+            attempts.with_any_body(codec, bodies).await
+        }
+        None => attempts.perform().await.map(drop),
     }
 }
 
 impl Attempts<'_> {
+    /// Gives the HTTP status.
+    async fn perform(&self) -> Result<u16, NetError> {
+        match self.call.operation {
+            Operation::SubscribeToTask => self.by_either_verb().await,
+            operation => {
+                self.in_either_media_type(self.client.dialect().route(operation).verb)
+                    .await
+            }
+        }
+    }
+
+    /// Where a specification shows several bodies, each is tried until the agent has taken one.
+    async fn with_any_body(
+        mut self,
+        codec: &dyn Codec,
+        bodies: Vec<Value>,
+    ) -> Result<(), NetError> {
+        let (learned, progress) = (&self.client.learned.bodies, self.progress);
+        let sends = self.call.operation.sends_message();
+        let kind = if sends {
+            Operation::SendMessage
+        } else {
+            self.call.operation
+        };
+        let known = lock(learned)
+            .get(&kind)
+            .map(|index| (*index).min(bodies.len() - 1));
+        let (mut first_refusal, are_several) = (None, bodies.len() > 1);
+        for (index, body) in bodies.into_iter().enumerate() {
+            if known.is_some_and(|known| known != index) {
+                continue;
+            }
+            self.body = Some(body);
+            let status = self.perform().await?;
+            // A send that failed in the agent may have had its effect, so it does not go again.
+            let unread = matches!(status, 400 | 422) || (status == 500 && !sends);
+            // A lenient server takes a message in any form, and reads none of it.
+            let answered_in_kind = |answer: &mut Answer| {
+                let mut written = (answer.payloads.iter())
+                    .map(|it| codec.written(Binding::HttpJson, self.call.operation, it));
+                written.all(|it| matches!(it, Written::Tagged { .. }))
+            };
+            if !unread && (index == 0 || !sends || progress.answer(answered_in_kind)) {
+                if are_several && (200..300).contains(&status) {
+                    lock(learned).insert(kind, index);
+                }
+                return Ok(());
+            }
+            let refusal = (progress.recorder.snapshot(), progress.start_over());
+            first_refusal.get_or_insert(refusal);
+        }
+        if let Some((recorded, answer)) = first_refusal {
+            progress.recorder.rewind(recorded);
+            progress.answer(|current| *current = answer);
+        }
+        Ok(())
+    }
+
     /// The prose subscribes by POST and the proto by GET, so an agent may have either route.
-    async fn by_either_verb(&self) -> Result<(), NetError> {
+    async fn by_either_verb(&self) -> Result<u16, NetError> {
         let learned = &self.client.learned.subscribes_by_get;
         let by_get = learned.load(Relaxed);
         let verb = |get| if get { "GET" } else { "POST" };
         let first = self.in_either_media_type(verb(by_get)).await?;
         if !self.has_no_route(first) {
-            return Ok(());
+            return Ok(first);
         }
         let (recorded, answer) = (
             self.progress.recorder.snapshot(),
@@ -81,8 +142,9 @@ impl Attempts<'_> {
             // The first refusal says at least as much: a bare 404 may be about the task.
             self.progress.recorder.rewind(recorded);
             self.progress.answer(|current| *current = answer);
+            return Ok(first);
         }
-        Ok(())
+        Ok(second)
     }
 
     fn has_no_route(&self, status: u16) -> bool {
@@ -101,7 +163,7 @@ impl Attempts<'_> {
         let newer = learned.load(Relaxed);
         let first = self.once(verb, newer).await?;
         let ours_to_choose = verb == "POST" && header(&self.call.headers, "content-type").is_none();
-        if first != 415 || !ours_to_choose {
+        if first != 415 || !ours_to_choose || !self.media_types().contains(&A2A_JSON) {
             return Ok(first);
         }
         let (recorded, answer) = (
@@ -130,6 +192,10 @@ impl Attempts<'_> {
         Ok(second)
     }
 
+    fn media_types(&self) -> &'static [&'static str] {
+        self.client.dialect().rules.rest_media_types
+    }
+
     async fn once(&self, verb: &str, newer_media_type: bool) -> Result<u16, NetError> {
         let Self { client, call, .. } = self;
         let Value::Object(mut fields) = client.with_tenant(&call.params) else {
@@ -140,6 +206,11 @@ impl Attempts<'_> {
         let mut request = self.base.clone();
         request.method = verb.to_owned();
         let mut target = path(self.client.dialect(), call.operation, &mut fields)?;
+        if let Some(Value::Object(written)) = &self.body {
+            fields.clone_from(written);
+            // Without a body, the path says which resource is meant.
+            fields.retain(|name, _| verb == "POST" || !matches!(&**name, "name" | "parent"));
+        }
         if verb == "POST" {
             request.body = Value::Object(fields).to_string().into();
             request.set_header(
@@ -152,7 +223,7 @@ impl Attempts<'_> {
         request.url = http::below(&request.url, &target);
         request.set_header(
             "Accept",
-            &accept(call.operation, &format!("{A2A_JSON}, {JSON}")),
+            &accept(call.operation, &self.media_types().join(", ")),
         );
         override_headers(&mut request, &call.headers);
         http::exchange(client, request, DECODER, self.progress).await
@@ -258,6 +329,8 @@ fn interpret(document: Document, answer: &mut Answer) {
     if error.message.is_empty() {
         error.message = crate::net::excerpt(&json.to_string(), 200);
     }
+    let guess = bare_errors::kind_of(dialect, Binding::HttpJson, &error, wrapped.unwrap_or(&json));
+    error.kind = error.kind.or(guess);
     answer.error.get_or_insert(error);
     answer.envelopes.push(Envelope { json, event });
 }

@@ -10,16 +10,15 @@ use url::Url;
 use super::{
     Setback, Target,
     fetch::Found,
-    interfaces::{self, Choice, Declared},
-    legacy,
+    interfaces::{self, Choice},
     lenient::quoted,
-    security,
+    security, versions,
 };
 use crate::{
     a2a::{
         Settings,
         binding::{Address, Client},
-        model::{Binding, V1_0},
+        model::{Binding, COMMON},
     },
     engine::Fatal,
     net::{HttpRequest, Identity, Net, NetError, NetErrorKind, is_loopback, json},
@@ -27,21 +26,18 @@ use crate::{
 
 pub async fn target(settings: &Settings, found: Found<'_>) -> Result<Target, Setback> {
     let (net, home) = (&found.home.net, &found.home.url);
-    let choice = choose(settings, &found)?;
-    adopt_schemes(settings, &found).await?;
-    let extensions = interfaces::required_extensions(&found.card);
-    let mut target = Target {
-        net: net.clone(),
-        card: found.card,
-        card_url: found.url,
-        card_exchange: Arc::new(found.exchange),
-        clients: Vec::new(),
-        left_out: choice.left_out,
-        notes: found.note.into_iter().chain(choice.notes).collect(),
-        unreachable: Vec::new(),
-    };
+    let unversioned = versions::unversioned(settings, &found).await;
+    let (choice, note) = (
+        choose(settings, &found, &unversioned.0)?,
+        found.note.clone(),
+    );
+    let mut target = versions::target(found, &unversioned);
+    adopt_schemes(settings, &target).await?;
+    (target.left_out, target.is_narrowed) = (choice.left_out, choice.is_narrowed);
+    target.notes = note.into_iter().chain(choice.notes).collect();
     let footprint = Arc::default();
     let probes = choice.interfaces.into_iter().map(|interface| async {
+        let extensions = target.speaking(interface.dialect).required_extensions();
         let client = Client::new(net, interface, &extensions).sharing(&footprint);
         let (reached, address) = (client.reach().await, client.address().await);
         (client, address, reached)
@@ -54,7 +50,7 @@ pub async fn target(settings: &Settings, found: Found<'_>) -> Result<Target, Set
     usable(target)
 }
 
-fn choose(settings: &Settings, found: &Found<'_>) -> Result<Choice, Fatal> {
+fn choose(settings: &Settings, found: &Found<'_>, unversioned: &Value) -> Result<Choice, Fatal> {
     for (&binding, url) in &settings.interface_urls {
         if Address::parse(binding, url, &found.url).is_none() {
             let name = binding.name();
@@ -63,8 +59,8 @@ fn choose(settings: &Settings, found: &Found<'_>) -> Result<Choice, Fatal> {
             )));
         }
     }
-    let version = V1_0.version;
-    let (declared, url) = (interfaces::declared(&found.card), &found.url);
+    let version = COMMON.version;
+    let (declared, url) = (interfaces::in_either(&found.card, unversioned), &found.url);
     if declared.is_empty() {
         return Err(Fatal::new(format!(
             "the card at {url} declares no interface. It needs `supportedInterfaces`, as in \
@@ -72,14 +68,7 @@ fn choose(settings: &Settings, found: &Found<'_>) -> Result<Choice, Fatal> {
             found.home.url.origin().ascii_serialization()
         )));
     }
-    if declared.iter().all(Declared::is_before_1_0) {
-        return Err(Fatal::new(legacy::explain(
-            &found.card,
-            &declared,
-            found.at_legacy_path,
-        )));
-    }
-    if found.at_legacy_path {
+    if found.at_legacy_path && declared.iter().all(|it| it.dialect() == Some(COMMON)) {
         return Err(Fatal::new(format!(
             "the card is at {url}, where clients of A2A {version} do not look. Serve it at \
              /.well-known/agent-card.json (§8.2); to test the agent as it is, pass that URL as --sut-host."
@@ -88,9 +77,9 @@ fn choose(settings: &Settings, found: &Found<'_>) -> Result<Choice, Fatal> {
     Ok(interfaces::choose(&declared, url, settings))
 }
 
-async fn adopt_schemes(settings: &Settings, found: &Found<'_>) -> Result<(), Fatal> {
-    let net = &found.home.net;
-    let (mut schemes, metadata_url) = security::schemes(&found.card, &found.url);
+async fn adopt_schemes(settings: &Settings, target: &Target) -> Result<(), Fatal> {
+    let net = &target.net;
+    let (mut schemes, metadata_url) = security::schemes(&target.common_card, &target.card_url);
     let clients = [&settings.net.primary.oauth, &settings.net.second.oauth];
     let needed = clients
         .into_iter()
@@ -140,6 +129,9 @@ fn admit(
         .net
         .missing_approval(address)
         .filter(|_| has_credentials);
+    if client.endpoint().claim.is_leftover && (reached.is_err() || approval.is_some()) {
+        return;
+    }
     match (reached, approval) {
         (Err(error), _) => {
             let advice = advice

@@ -9,7 +9,10 @@ use super::{
     lenient::{member, quoted},
 };
 use crate::{
-    a2a::{Settings, model::V1_0},
+    a2a::{
+        Settings,
+        model::{COMMON, Dialect},
+    },
     engine::{Exchange, Fatal},
     net::{self, HttpRequest, Net, NetErrorKind, is_loopback, json},
 };
@@ -31,6 +34,7 @@ pub struct Found<'a> {
     pub exchange: Exchange,
     /// Only the kit's search found it: clients of 1.0 do not look there.
     pub at_legacy_path: bool,
+    /// Says what the server answered at the usual place, if the card was not there.
     pub note: Option<String>,
 }
 
@@ -143,7 +147,7 @@ fn places(home: &Url) -> Vec<Url> {
 }
 
 /// Why one place gave no card.
-struct Miss {
+pub struct Miss {
     cause: String,
     kind: MissKind,
 }
@@ -164,12 +168,13 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
         let first = misses.len();
         for url in places(&home.url) {
             let expected_here = misses.len() == first;
-            match look(&home.net, &url, expected_here).await {
+            match look(&home.net, &url, COMMON, expected_here).await {
                 Ok((card, exchange)) => {
                     let note = (!expected_here && url != home.url).then(|| {
+                        let (usual, miss) = &misses[first];
                         format!(
-                            "there is no card at {}, so the one at {url} is used",
-                            misses[first].0
+                            "there is no card at {usual} ({}), so the one at {url} is used",
+                            miss.cause
                         )
                     });
                     let at_legacy_path = !expected_here && url.path().ends_with(LEGACY);
@@ -204,17 +209,23 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
     Err(setback(&misses))
 }
 
-pub fn request(url: &Url) -> HttpRequest {
+pub fn request(url: &Url, dialect: &Dialect) -> HttpRequest {
     let mut request = HttpRequest::new("GET", url.clone());
     request.label = "GetAgentCard".into();
     request.set_header("Accept", "application/json, application/a2a+json");
-    // An agent that also speaks 0.3 may serve its old card to a client that names no version.
-    request.set_header("A2A-Version", V1_0.version);
+    if dialect.rules.names_its_version {
+        request.set_header("A2A-Version", dialect.version);
+    }
     request
 }
 
-async fn look(net: &Net, url: &Url, expected_here: bool) -> Result<(Value, Exchange), Miss> {
-    let fetched = net.fetch(request(url)).await;
+pub async fn look(
+    net: &Net,
+    url: &Url,
+    dialect: &Dialect,
+    expected_here: bool,
+) -> Result<(Value, Exchange), Miss> {
+    let fetched = net.fetch(request(url, dialect)).await;
     let miss = |kind, cause| Miss { cause, kind };
     let trouble = |error: net::NetError| miss(MissKind::Net(error.kind), error.message);
     let (status, body) = fetched.answer.map_err(trouble)?;

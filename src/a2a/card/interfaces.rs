@@ -6,8 +6,8 @@ use url::Url;
 use super::lenient::{is_true, items, member, quoted, text};
 use crate::a2a::{
     Settings,
-    binding::{Address, Endpoint},
-    model::{Binding, Dialect, V1_0},
+    binding::{Address, Claim, Endpoint},
+    model::{Binding, COMMON, DIALECTS, Dialect, V0_3, version_number},
 };
 
 /// Every interface multiplies the trials, and no real agent has this many.
@@ -18,29 +18,19 @@ const MOST_INTERFACES: usize = 16;
 pub struct Declared {
     pub url: Option<String>,
     pub binding: Option<String>,
-    pub version: Option<String>,
     pub tenant: Option<String>,
+    pub claim: Claim,
+    /// The dialect of an entry that names no version: that of the form that it is in.
+    implied: &'static Dialect,
 }
 
 impl Declared {
-    /// Major and minor, from spellings such as `1`, `v1.0` and `1.0.1`.
-    fn version_number(&self) -> Option<(u32, u32)> {
-        let version = self
-            .version
-            .as_deref()?
-            .trim()
-            .trim_start_matches(['v', 'V']);
-        let mut numbers = version.split(['.', '-', '+']).map(str::parse);
-        Some((numbers.next()?.ok()?, numbers.next().unwrap_or(Ok(0)).ok()?))
-    }
-
-    /// None for a version that the kit does not test. One that cannot be read is taken for 1.0.
-    fn dialect(&self) -> Option<&'static Dialect> {
-        matches!(self.version_number(), None | Some((1, 0))).then_some(&V1_0)
-    }
-
-    pub fn is_before_1_0(&self) -> bool {
-        self.version_number().is_some_and(|(major, _)| major == 0)
+    /// None for a version that the kit does not test. One that cannot be read counts as none.
+    pub fn dialect(&self) -> Option<&'static Dialect> {
+        let version = self.claim.version.as_deref();
+        version
+            .filter(|it| version_number(it).is_some())
+            .map_or(Some(self.implied), Dialect::of_version)
     }
 
     fn describe(&self) -> String {
@@ -52,36 +42,80 @@ impl Declared {
     }
 }
 
-pub fn declared(card: &Value) -> Vec<Declared> {
-    let card_version = text(card, &["protocolVersion"]);
-    let read = |entry: &Value, version: Option<String>| Declared {
+fn read(entry: &Value, claim: Claim, implied: &'static Dialect) -> Declared {
+    let names = [
+        "protocolBinding",
+        "transport",
+        "preferredTransport",
+        "protocol",
+    ];
+    Declared {
         url: text(entry, &["url"]).or(entry.as_str().map(str::to_owned)),
-        binding: text(
-            entry,
-            &[
-                "protocolBinding",
-                "transport",
-                "preferredTransport",
-                "protocol",
-            ],
-        ),
-        version: text(entry, &["protocolVersion"]).or(version),
+        binding: text(entry, &names),
         tenant: text(entry, &["tenant"]),
-    };
-    let listed = items(member(card, "supportedInterfaces"));
-    if !listed.is_empty() {
-        return listed
-            .iter()
-            .map(|entry| read(entry, card_version.clone()))
-            .collect();
+        claim,
+        implied,
     }
-    // The layout of 0.3, which is also the version of a card in that layout that names none.
-    let version = card_version.or(Some("0.3".into()));
-    let main = text(card, &["url"]).map(|_| card);
-    let entries = main
-        .into_iter()
-        .chain(items(member(card, "additionalInterfaces")));
-    entries.map(|entry| read(entry, version.clone())).collect()
+}
+
+/// Those in `supportedInterfaces`. A version at the top of such a card is not theirs: SDKs put
+/// 0.3 there for older clients.
+fn listed(card: &Value) -> Vec<Declared> {
+    let entries = items(member(card, "supportedInterfaces"))
+        .iter()
+        .enumerate();
+    let declared = entries.map(|(index, entry)| {
+        let claim = Claim {
+            at: format!("supportedInterfaces[{index}].protocolVersion"),
+            version: text(entry, &["protocolVersion"]),
+            is_leftover: false,
+        };
+        read(entry, claim, COMMON)
+    });
+    declared.collect()
+}
+
+/// Those at the top of the card, where 0.3 has them.
+fn at_top(card: &Value) -> Vec<Declared> {
+    let claim = Claim {
+        at: "protocolVersion".into(),
+        version: text(card, &["protocolVersion"]),
+        is_leftover: !listed(card).is_empty(),
+    };
+    let main = text(card, &["url"]).map(|_| {
+        let mut main = read(card, claim.clone(), &V0_3);
+        main.binding
+            .get_or_insert(Binding::JsonRpc.card_name().into());
+        main
+    });
+    let others = items(member(card, "additionalInterfaces")).iter();
+    main.into_iter()
+        .chain(others.map(|entry| read(entry, claim.clone(), &V0_3)))
+        .collect()
+}
+
+pub fn declared(card: &Value) -> Vec<Declared> {
+    Some(listed(card))
+        .filter(|all| !all.is_empty())
+        .unwrap_or_else(|| at_top(card))
+}
+
+pub fn is_meant_for_common(card: &Value) -> bool {
+    !listed(card).is_empty() || at_top(card).iter().all(|it| it.dialect() == Some(COMMON))
+}
+
+/// Those of the card, and those of earlier versions that only a client that names none is shown.
+pub fn in_either(card: &Value, unversioned: &Value) -> Vec<Declared> {
+    let mut all = declared(card);
+    for entry in [listed(unversioned), at_top(unversioned)].concat() {
+        let is_earlier = entry
+            .dialect()
+            .is_some_and(|it| !it.rules.names_its_version);
+        if is_earlier && !all.contains(&entry) {
+            all.push(entry);
+        }
+    }
+    all
 }
 
 #[derive(Debug, Default)]
@@ -89,6 +123,8 @@ pub struct Choice {
     pub interfaces: Vec<Endpoint>,
     pub left_out: Vec<String>,
     pub notes: Vec<String>,
+    /// `--a2a-version` has left an interface out.
+    pub is_narrowed: bool,
 }
 
 pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Choice {
@@ -101,6 +137,7 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
         let name = entry.describe();
         let mut interface = match usable_as(entry, any_names_a_binding, card_url, settings) {
             Ok(interface) => interface,
+            Err(_) if entry.claim.is_leftover => continue,
             Err(reason) => {
                 choice.left_out.push(format!("{name}: {reason}"));
                 continue;
@@ -108,7 +145,7 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
         };
         let siblings: Vec<_> = usable
             .iter()
-            .filter(|it| it.binding == interface.binding)
+            .filter(|it| (it.binding, it.dialect) == (interface.binding, interface.dialect))
             .collect();
         if siblings
             .iter()
@@ -120,10 +157,17 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
             interface.label += &format!("_{}", siblings.len() + 1);
         }
         usable.push(interface.clone());
-        if !selected(interface.binding) {
+        if entry.claim.is_leftover {
             choice
-                .left_out
-                .push(format!("{name}: not selected by --transport"));
+                .interfaces
+                .extend(selected(interface.binding).then_some(interface));
+            continue;
+        }
+        if !selected(interface.binding) {
+            // An address may be declared once for each version.
+            let reason = format!("{name}: not selected by --transport");
+            choice.left_out.retain(|it| *it != reason);
+            choice.left_out.push(reason);
             continue;
         }
         if entry.binding.is_none() {
@@ -139,6 +183,7 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
         }
         choice.interfaces.push(interface);
     }
+    keep_selected_versions(&mut choice, settings);
     if let Some(excess @ 1..) = declared.len().checked_sub(MOST_INTERFACES) {
         choice.left_out.push(format!(
             "{excess} more interfaces: the kit reads the first {MOST_INTERFACES}"
@@ -150,12 +195,36 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
         if wanted && !usable.iter().any(|it| it.binding == binding) {
             let (name, card_name) = (binding.name(), binding.card_name());
             choice.left_out.push(format!(
-                "{name}: the card has no usable {card_name} interface of version {}",
-                V1_0.version
+                "{name}: the card has no usable {card_name} interface"
             ));
         }
     }
     choice
+}
+
+/// If that would leave nothing, all stay: the card may be wrong about them.
+fn keep_selected_versions(choice: &mut Choice, settings: &Settings) {
+    let is_wanted =
+        |it: &Endpoint| settings.selects(it.dialect) && !settings.unrecorded.contains(&it.dialect);
+    if !choice.interfaces.iter().any(is_wanted) {
+        return;
+    }
+    let unwanted = Vec::from_iter(choice.interfaces.extract_if(.., |it| !is_wanted(it)));
+    let is_declared = |dialect: &&Dialect| {
+        unwanted
+            .iter()
+            .any(|it| it.dialect == *dialect && !it.claim.is_leftover)
+    };
+    for dialect in DIALECTS.into_iter().filter(is_declared) {
+        choice.is_narrowed |= !settings.selects(dialect);
+        choice.left_out.push(match settings.selects(dialect) {
+            false => format!("{dialect:?}: not selected by --a2a-version"),
+            true => format!(
+                "{dialect:?} was not tested, because a known-failures file of version 1 speaks for {COMMON:?} alone. \
+                 To add it, run once with --write-known-failures on that file"
+            ),
+        });
+    }
 }
 
 fn usable_as(
@@ -165,10 +234,10 @@ fn usable_as(
     settings: &Settings,
 ) -> Result<Endpoint, String> {
     let dialect = entry.dialect().ok_or_else(|| {
-        let version = quoted(entry.version.as_deref().unwrap_or_default());
+        let version = quoted(entry.claim.version.as_deref().unwrap_or_default());
         format!(
             "it is of version {version}, and the kit tests {}",
-            V1_0.version
+            DIALECTS.map(|it| it.version).join(" and ")
         )
     })?;
     let binding = match &entry.binding {
@@ -186,10 +255,11 @@ fn usable_as(
     Ok(Endpoint {
         dialect,
         binding,
-        label: binding.name().to_owned(),
+        label: dialect.label(binding.name()),
         url: url.clone(),
         address,
-        tenant: entry.tenant.clone(),
+        tenant: entry.tenant.clone().filter(|_| dialect.rules.has_tenants),
+        claim: entry.claim.clone(),
     })
 }
 

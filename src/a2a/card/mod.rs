@@ -4,12 +4,12 @@
 mod connect;
 mod fetch;
 mod interfaces;
-mod legacy;
 mod lenient;
 mod security;
 pub mod signature;
 #[cfg(test)]
 mod tests;
+mod versions;
 
 use std::{sync::Arc, time::Duration};
 
@@ -17,7 +17,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use url::Url;
 
-use super::{Settings, binding::Client};
+use super::{Settings, binding::Client, model::Dialect};
 use crate::{
     engine::{Exchange, Fatal},
     net::{Identity, Net, NetError, loss},
@@ -26,14 +26,21 @@ use crate::{
 /// How often `--wait` looks again.
 const POLL: Duration = Duration::from_millis(200);
 
-/// The agent under test.
+/// The agent under test, as clients of one version see it. Discovery gives that of the common
+/// version, which alone has the clients and the remarks.
 #[derive(Clone)]
 pub struct Target {
     pub net: Net,
+    pub dialect: &'static Dialect,
+    /// As it was served.
     pub card: Value,
+    /// The card in the common form and spelling, as scenarios read it.
+    pub common_card: Value,
+    /// False if the card is written for another version than this.
+    pub is_in_own_form: bool,
     pub card_url: Url,
     pub card_exchange: Arc<Exchange>,
-    /// One for each 1.0 interface that `--transport` selects, in the card's order.
+    /// One for each selected interface, in the card's order and in the version that it gives.
     pub clients: Vec<Client>,
     /// Each interface that has no client, and why.
     pub left_out: Vec<String>,
@@ -41,22 +48,30 @@ pub struct Target {
     pub notes: Vec<String>,
     /// Clients that could not connect during discovery: the label, and the cause with its remedy.
     pub unreachable: Vec<(String, String)>,
+    /// `--a2a-version` has left an interface out.
+    pub is_narrowed: bool,
+    other_versions: Vec<Target>,
 }
 
 impl Target {
+    pub fn speaking(&self, dialect: &Dialect) -> &Self {
+        let mut others = self.other_versions.iter();
+        others.find(|it| it.dialect == dialect).unwrap_or(self)
+    }
+
     /// Whether this member of `capabilities` is true.
     pub fn declares(&self, capability: &str) -> bool {
-        let capabilities = lenient::member(&self.card, "capabilities");
+        let capabilities = lenient::member(&self.common_card, "capabilities");
         lenient::is_true(lenient::member(capabilities, capability))
     }
 
     pub fn required_extensions(&self) -> Vec<String> {
-        interfaces::required_extensions(&self.card)
+        interfaces::required_extensions(&self.common_card)
     }
 
     /// The card has security requirements, and none of them lets a caller in with nothing.
     pub fn demands_credentials(&self) -> bool {
-        security::demands_credentials(&self.card)
+        security::demands_credentials(&self.common_card)
     }
 
     pub fn has_identity(&self, identity: Identity) -> bool {
@@ -65,7 +80,10 @@ impl Target {
 
     /// The card as it is served now, or null if the body is no JSON.
     pub async fn fetch_card_again(&self) -> Result<(Value, Arc<Exchange>), NetError> {
-        let fetched = self.net.fetch(fetch::request(&self.card_url)).await;
+        let fetched = self
+            .net
+            .fetch(fetch::request(&self.card_url, self.dialect))
+            .await;
         let (status, body) = fetched.answer?;
         if loss::is_gateway_status(status) {
             return Err(NetError::gateway(&format!("HTTP {status}")));
@@ -77,7 +95,7 @@ impl Target {
 
     /// The card's schemes, and the flag for each.
     pub fn credentials_help(&self) -> String {
-        security::help(&self.card)
+        security::help(&self.common_card)
     }
 }
 

@@ -2,7 +2,7 @@ use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{interfaces, legacy, security};
+use super::{interfaces, security};
 use crate::{a2a::Settings, net::KeyPlace};
 
 fn card_url() -> Url {
@@ -58,7 +58,7 @@ fn an_interface_is_made_out_of_a_faulty_entry() {
 }
 
 #[test]
-fn each_1_0_interface_is_tested_once_and_the_others_are_explained() {
+fn each_interface_is_tested_once_and_the_others_are_explained() {
     let interface = |url, binding, version| json!({"url": url, "protocolBinding": binding, "protocolVersion": version});
     let card = json!({"supportedInterfaces": [
         interface("/old", "JSONRPC", "0.3"),
@@ -70,9 +70,13 @@ fn each_1_0_interface_is_tested_once_and_the_others_are_explained() {
     ]});
     assert_eq!(
         labels_and_urls(&card),
-        ["jsonrpc https://a.test/one", "jsonrpc_2 https://a.test/two"]
+        [
+            "jsonrpc_v03 https://a.test/old",
+            "jsonrpc https://a.test/one",
+            "jsonrpc_2 https://a.test/two"
+        ]
     );
-    assert_eq!(choose(&card).left_out.len(), 3);
+    assert_eq!(choose(&card).left_out.len(), 2);
 }
 
 #[test]
@@ -163,7 +167,7 @@ proptest! {
         }
         prop_assert!(declared.is_empty() || choice.interfaces.len() + choice.left_out.len() > 0);
         security::schemes(&card, &card_url());
-        let said = [choice.left_out, choice.notes, vec![security::help(&card), legacy::explain(&card, &declared, false)]];
+        let said = [choice.left_out, choice.notes, vec![security::help(&card)]];
         prop_assert!(!said.concat().concat().contains(|each: char| each.is_control() && each != '\n'));
     }
 

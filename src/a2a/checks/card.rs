@@ -11,7 +11,7 @@ use crate::{
     a2a::{
         judge,
         model::{
-            Binding, COMMON,
+            Binding,
             view::{brief, list, text},
         },
         session::Session,
@@ -19,7 +19,7 @@ use crate::{
     engine::{Exchange, Failure, Halt, header},
 };
 
-fn fail(
+pub(super) fn fail(
     session: &Session,
     at: impl Into<String>,
     expected: impl Into<String>,
@@ -45,8 +45,8 @@ fn response_header<'a>(exchange: &'a Exchange, name: &str) -> Option<&'a str> {
 /// Whatever the strict schema finds under the trial's own requirement.
 pub async fn schema(session: &Session) -> Result<(), Halt> {
     session.card_record();
-    let findings = judge::card(COMMON, &session.target().card);
-    let requirement = session.spec().requirement.as_str();
+    let findings = judge::card(session.dialect(), &session.target().card);
+    let requirement = session.key();
     match findings
         .violations
         .into_iter()

@@ -89,10 +89,12 @@ pub async fn same_operations(session: &Session) -> Result<(), Halt> {
 }
 
 /// What every binding has to agree on. Unknown fields, and how much history comes unasked, may differ.
-fn essence(record: &Record) -> Value {
+/// It is the task as far as the `other` answer could carry it too.
+fn essence(record: &Record, other: &Record) -> Value {
     let Some(task) = record.payloads.first() else {
         return json!({ "id": record.describe().split(" (").next() });
     };
+    let task = &carried_by(other, carried_by(record, task.clone()));
     let pick = |from: &Value, keys: &[&str]| {
         keys.iter()
             .filter_map(|key| Some((*key, from.get(key)?.clone())))
@@ -129,6 +131,68 @@ fn essence(record: &Record) -> Value {
     plain(&essence)
 }
 
+/// What is left of a task once it has been through the dialect and binding of this answer.
+fn carried_by(record: &Record, mut task: Value) -> Value {
+    let (dialect, binding) = (record.dialect, record.binding);
+    if let Some(Value::Object(status)) = task
+        .get_mut("status")
+        .filter(|_| !dialect.rules.has_utc_times)
+    {
+        // A time that need have no zone cannot be compared.
+        status.remove("timestamp");
+    }
+    dialect.codec.map_or(task.clone(), |codec| {
+        let written = codec.write_reply(binding, codec.encoding(binding), Operation::GetTask, task);
+        codec.read_reply(binding, Operation::GetTask, &written, 0)
+    })
+}
+
+fn read_of(task: &Value) -> Call {
+    Call::new(
+        Operation::GetTask,
+        json!({ "id": task["id"], "historyLength": 20 }),
+    )
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Crossing {
+    ask: Intent,
+    made_here: bool,
+}
+
+pub async fn same_task_in_other_version(session: &Session, args: Crossing) -> Result<(), Halt> {
+    let Some(other) = session.in_other_version()? else {
+        return inapplicable("the run has no other version to compare with");
+    };
+    let (maker, reader) = if args.made_here {
+        (session, &other)
+    } else {
+        (&other, session)
+    };
+    let read = read_of(&fixtures::send_and_settle(maker, args.ask, json!({})).await?);
+    let made = maker.call(read.clone()).await?;
+    maker.set_up(&made, maker.expect_ok(&made))?;
+    let seen = reader.call(read).await?;
+    let there = maker.client()?.label();
+    if seen.payloads.is_empty() {
+        let expected = format!("the task that was made on {there}");
+        return Err(failure(&seen, "error", expected, seen.describe()).into());
+    }
+    let (own, theirs) = if args.made_here {
+        (made, seen)
+    } else {
+        (seen, made)
+    };
+    match difference("", &essence(&theirs, &own), &essence(&own, &theirs)) {
+        Some((at, expected, got)) => {
+            let expected = format!("{expected}, as on {}", other.client()?.label());
+            Err(failure(&own, at, expected, got).into())
+        }
+        None => Ok(()),
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ask {
@@ -138,15 +202,15 @@ pub struct Ask {
 pub async fn same_task(session: &Session, args: Ask) -> Result<(), Halt> {
     let others = others(session)?;
     let task = fixtures::send_and_settle(&others[0], args.ask, json!({})).await?;
-    let read = Call::new(
-        Operation::GetTask,
-        json!({ "id": task["id"], "historyLength": 20 }),
-    );
-    let (own, elsewhere) = everywhere(session, &others, &read).await?;
-    let here = essence(&own);
+    let (own, elsewhere) = everywhere(session, &others, &read_of(&task)).await?;
     let differences: Option<Vec<_>> = elsewhere
         .iter()
-        .map(|other| Some((other.binding, difference("", &essence(other), &here)?)))
+        .map(|other| {
+            Some((
+                other.binding,
+                difference("", &essence(other, &own), &essence(&own, other))?,
+            ))
+        })
         .collect();
     match differences.into_iter().flatten().next() {
         Some((binding, (at, expected, got))) => Err(failure(

@@ -40,7 +40,7 @@ pub async fn no_undeclared_binding(session: &Session) -> Result<(), Halt> {
     };
     let clients: Vec<_> = session
         .interfaces()
-        .iter()
+        .into_iter()
         .filter(|each| each.trouble.is_none())
         .map(|each| &each.client)
         .collect();

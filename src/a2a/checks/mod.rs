@@ -14,6 +14,7 @@ mod security;
 mod sending;
 mod streams;
 mod twins;
+mod versions;
 
 pub use compare::content_difference;
 pub use cost::cost;
@@ -27,7 +28,7 @@ pub use twins::weigh_refusals;
 use super::{
     binding::Record,
     fixtures::Given,
-    model::{COMMON, Operation},
+    model::{Binding, COMMON, Operation},
     session::{Intent, Session, require_words_taken},
 };
 use crate::engine::{Failure, Halt};
@@ -66,11 +67,17 @@ pub static ALL: &[Check] = checks![
     "card-custom-bindings" => card::custom_bindings,
     "card-etag" => card::etag,
     "card-last-modified" => card::last_modified,
+    "card-is-in-own-form" => versions::card_is_in_own_form,
+    "card-names-its-transport" => versions::card_names_its_transport,
+    "card-repeats-main-interface" => versions::card_repeats_main_interface,
+    "versions-are-true" => versions::are_true,
+    "unread-id-is-null" => versions::unread_id_is_null,
     "interface-answers" => interfaces::answers,
     "no-undeclared-binding" => interfaces::no_undeclared_binding,
     "query-names" => interfaces::query_names,
     "same-operations" => equivalence::same_operations,
     "same-task" => equivalence::same_task(equivalence::Ask),
+    "same-task-in-other-version" => equivalence::same_task_in_other_version(equivalence::Crossing),
     "same-errors" => equivalence::same_errors,
     "list-has-own-task" => filters::has_own_task(filters::OwnTask),
     "list-by-context" => filters::by_context,
@@ -139,7 +146,8 @@ macro_rules! by_name {
 }
 by_name!(Given, "state", Given::from_name);
 by_name!(Intent, "intent", Intent::from_name);
-by_name!(Operation, "operation", |name| COMMON.operation(name));
+by_name!(Operation, "operation", |name| COMMON
+    .operation(Binding::Grpc, name));
 
 /// Halts unless a call that leaves out what is under test was served.
 fn require_plain_send(session: &Session, control: &Record) -> Result<(), Halt> {

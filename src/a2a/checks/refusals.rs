@@ -20,7 +20,7 @@ use crate::{
 /// A call of each operation that the card declares and the run may make. None makes a task.
 pub fn harmless_calls(session: &Session) -> Vec<Call> {
     let id = Uuid::new_v4().to_string();
-    let allowed = Operation::ALL.into_iter().filter(|operation| {
+    let allowed = session.dialect().operations().filter(|operation| {
         let declared = operation
             .capability()
             .is_none_or(|capability| session.target().declares(capability));

@@ -134,7 +134,7 @@ async fn require_operation(session: &Session, refusal: &Record) -> Result<(), Ha
     let named = refusal.error.as_ref().and_then(|error| error.kind);
     let Some(operation) = refusal.operation.filter(|operation| {
         is_owed(session, *operation)
-            && blame::owner(*operation) != session.spec().requirement
+            && blame::owner(*operation) != session.key()
             && !named.is_some_and(|kind| at_the_gate.contains(&kind))
     }) else {
         return Ok(());
@@ -175,6 +175,10 @@ async fn on_any_task(session: &Session, operation: Operation) -> Result<Twin, Ha
     if operation == Operation::GetTask {
         return on_a_task(session, operation, Given::SharedTask).await;
     }
+    // Where a subscription only follows changes, a waiting task owes it nothing.
+    if operation == Operation::SubscribeToTask && !session.dialect().rules.streams_open_with_task {
+        return on_a_task(session, operation, Given::RunningTask).await;
+    }
     let twin = on_a_task(session, operation, Given::LiveTask).await?;
     if matches!(twin, Twin::Served) {
         return Ok(twin);
@@ -207,10 +211,13 @@ async fn on_a_task(session: &Session, operation: Operation, state: Given) -> Res
     }
     // The task lives on, so its stream has no end to wait for.
     let mut stream = session.open(call).await?;
-    if !stream.read_while_due(|events| !events.is_empty()).await? {
+    if !stream.await_opening().await? {
         // Behind a proxy that buffers, the events come once the task has ended.
         fixtures::finish_task(session, &task).await?;
         stream.next().await?;
+    }
+    if stream.may_open_quietly() && stream.is_open() {
+        return Ok(Twin::Served);
     }
     Ok(judged(stream.finish()?))
 }

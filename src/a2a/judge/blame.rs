@@ -34,7 +34,33 @@ pub fn owner(operation: Operation) -> &'static str {
 pub fn empty_stream(record: &Record) -> Option<&'static str> {
     let operation = record.operation.filter(|operation| operation.streams())?;
     let empty = record.streamed && record.payloads.is_empty() && record.error.is_none();
-    (empty && record.ending == Ending::Closed).then(|| owner(operation))
+    // What need not open with anything can only have ended too soon.
+    let requirement = if record.is_quiet_subscription() {
+        "STREAM-SUB-002"
+    } else {
+        owner(operation)
+    };
+    (empty && record.ending == Ending::Closed).then_some(requirement)
+}
+
+/// Whether the specification gives no error a status on this binding, so that any error will do.
+pub fn names_no_status(record: &Record) -> bool {
+    record.binding != Binding::JsonRpc && !record.dialect.rules.has_error_details
+}
+
+/// Why there is nothing to test, if the agent leaves out a method that it may leave out.
+pub fn optional_method(record: &Record) -> Option<String> {
+    let is_optional = |it: &Operation| record.dialect.rules.optional_methods.contains(it);
+    let operation = record.operation.filter(is_optional)?;
+    let absent = [ErrorKind::MethodNotFound, ErrorKind::UnsupportedOperation];
+    let is_absent =
+        record.binding == Binding::JsonRpc && absent.iter().any(|it| record.is_error(*it));
+    is_absent.then(|| {
+        format!(
+            "the agent does not offer {}, which is optional",
+            operation.name()
+        )
+    })
 }
 
 /// Whether the answer is one of these errors or, if none is named, any. If so, gives what the
@@ -46,6 +72,15 @@ pub fn as_error(record: &Record, kinds: &[ErrorKind]) -> Option<Findings> {
         .filter(|kind| record.is_error(**kind))
         .collect();
     let mut findings = Findings::default();
+    if names_no_status(record) {
+        // One that names its error has been held to that error's statuses.
+        let is_unheld = error.kind.or_else(|| error.named_kind()).is_none() || fitting.is_empty();
+        // A missing route has a requirement of its own.
+        if is_unheld && (errors::unrouted(record).is_none() || !fitting.is_empty()) {
+            errors::fitting_status(record, kinds, &mut findings);
+        }
+        return Some(findings);
+    }
     let Some(kind) = fitting.first() else {
         return kinds.is_empty().then_some(findings);
     };
@@ -84,22 +119,26 @@ pub fn missing_route(record: &Record, client: &Client, target: &Target) -> Findi
             route.path,
             client.tenant_in_paths()
         ),
-        _ => format!("{} to be served", route.method),
+        binding => format!("{} to be served", route.name_on(binding)),
     };
     let failure = Failure::new("error", expected, record.describe());
     findings.unreadable(requirement, failure);
     findings
 }
 
-/// The watcher's finding that this failure only repeats.
-pub fn cause<'a>(failure: &Failure, found: &'a [Violation]) -> Option<&'a Violation> {
+/// The watcher's finding that this failure only repeats. `on_wire` gives a place as it was sent.
+pub fn cause<'a>(
+    failure: &Failure,
+    found: &'a [Violation],
+    on_wire: impl Fn(&str) -> String,
+) -> Option<&'a Violation> {
     let exchange = failure.exchange.as_ref()?;
     found.iter().find(|violation| {
         let shown = violation.failure.exchange.as_ref();
         // A field that is absent or of the wrong type cannot be compared with anything.
         let bad_field = violation.requirement.starts_with("DM-")
             && !STILL_READABLE.contains(&violation.requirement)
-            && overlap(&violation.failure.at, &failure.at);
+            && overlap(&on_wire(&violation.failure.at), &on_wire(&failure.at));
         shown.is_some_and(|shown| Arc::ptr_eq(shown, exchange))
             && (violation.unreadable || bad_field)
     })

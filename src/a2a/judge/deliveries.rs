@@ -7,12 +7,20 @@ use super::{
     framing::{media_type, wrong_media_type},
 };
 use crate::{
-    a2a::model::{Dialect, view::clip},
+    a2a::model::{
+        Binding, Dialect, Encoding,
+        view::{clip, event_task_id, payload},
+    },
     engine::{Failure, Request},
 };
 
 /// Judges one call, and gives its payload normalized. A body that is not JSON gives null.
-pub fn check(dialect: &Dialect, request: &Request, findings: &mut Findings) -> Value {
+pub fn check(
+    dialect: &Dialect,
+    binding: Binding,
+    request: &Request,
+    findings: &mut Findings,
+) -> Value {
     const FORM: &str = "PUSH-DELIVER-004";
     const BODY: &str = "PUSH-DELIVER-003";
     findings.check(FORM, request.method == "POST", || {
@@ -21,16 +29,37 @@ pub fn check(dialect: &Dialect, request: &Request, findings: &mut Findings) -> V
     let media = media_type(&request.headers);
     let legal = matches!(media.as_str(), "application/a2a+json" | "application/json");
     findings.check(FORM, legal, || {
-        wrong_media_type("application/a2a+json", &media)
+        wrong_media_type(dialect.rules.rest_media_types[0], &media)
     });
-    match serde_json::from_str(&request.body) {
-        Ok(payload) => super::document(dialect, "StreamResponse", BODY, payload, findings),
-        Err(error) => {
+    let expected = dialect
+        .codec
+        .map_or("a StreamResponse in JSON", |_| "a task in JSON");
+    match (serde_json::from_str(&request.body), dialect.codec) {
+        (Ok(payload), None) => super::document(dialect, "StreamResponse", BODY, payload, findings),
+        (Ok(body), Some(codec)) => {
+            let event = codec.read_delivery(&body);
+            // A wrapper is at home only where the dialect's own streams have one.
+            let is_foreign =
+                payload(&body).is_some() && codec.encoding(binding) == Encoding::Tagged;
+            findings.check(
+                BODY,
+                !is_foreign && !event_task_id(&event).is_empty(),
+                || {
+                    Failure::new(
+                        "body",
+                        "a task, or an update of one, with its `kind`",
+                        clip(&request.body),
+                    )
+                },
+            );
+            event
+        }
+        (Err(error), _) => {
             findings.unreadable(
                 BODY,
                 Failure::new(
                     "body",
-                    "a StreamResponse in JSON",
+                    expected,
                     format!("{error}: {}", clip(&request.body)),
                 ),
             );

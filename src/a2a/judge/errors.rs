@@ -3,10 +3,10 @@
 
 use serde_json::Value;
 
-use super::findings::Findings;
+use super::{blame, findings::Findings};
 use crate::{
     a2a::{
-        binding::{AgentError, Record},
+        binding::{AgentError, Envelope, Record},
         model::{
             Binding, ERROR_DOMAIN, ERROR_INFO_TYPE, ErrorKind,
             view::{brief, clip, text},
@@ -22,14 +22,24 @@ pub fn check(record: &Record, findings: &mut Findings) {
         .iter()
         .rev()
         .find_map(|envelope| envelope.json.get("error"));
+    let has_details = record.dialect.rules.has_error_details;
     let shaped = match record.binding {
         Binding::Grpc => true,
-        Binding::JsonRpc => body.is_some_and(|body| json_rpc_shape(error, body, findings)),
-        Binding::HttpJson => rest_shape(record, body, findings),
+        Binding::JsonRpc => {
+            body.is_some_and(|body| json_rpc_shape(error, body, has_details, findings))
+        }
+        Binding::HttpJson if has_details => rest_shape(record, body, findings),
+        Binding::HttpJson => any_json(record, findings),
     };
     if shaped {
         // Where a JSON error has no words, the client's record of it has the whole body.
-        let message = body.map_or(error.message.as_str(), |body| text(body, "message"));
+        let message = match record.envelopes.first() {
+            // An error of no set form may have its words anywhere.
+            Some(Envelope { json, .. }) if blame::names_no_status(record) => {
+                json["message"].as_str().unwrap_or(&error.message)
+            }
+            _ => body.map_or(error.message.as_str(), |body| text(body, "message")),
+        };
         findings.check("CORE-ERR-001", !message.trim().is_empty(), || {
             Failure::new(
                 "error.message",
@@ -41,6 +51,9 @@ pub fn check(record: &Record, findings: &mut Findings) {
     let Some(kind) = error.named_kind().or(error.kind) else {
         return;
     };
+    if !has_details {
+        return fitting_status(record, &[kind], findings);
+    }
     if kind.is_generic() {
         return;
     }
@@ -50,7 +63,7 @@ pub fn check(record: &Record, findings: &mut Findings) {
 
 /// The failure, if this is a REST error under a status of success.
 pub fn disguised(record: &Record) -> Option<Failure> {
-    let (Binding::HttpJson, [Value::Object(body)]) = (record.binding, &record.payloads[..]) else {
+    let (Binding::HttpJson, [Value::Object(body)]) = (record.binding, record.as_written()) else {
         return None;
     };
     let error = body
@@ -61,7 +74,53 @@ pub fn disguised(record: &Record) -> Option<Failure> {
     Some(Failure::new("status", "the status of the error", got))
 }
 
-fn json_rpc_shape(error: &AgentError, body: &Value, findings: &mut Findings) -> bool {
+fn any_json(record: &Record, findings: &mut Findings) -> bool {
+    findings.saw("HTTP_JSON-STATUS-001");
+    findings.check("HTTP_JSON-ERR-001", !record.envelopes.is_empty(), || {
+        let body = record.exchange.response.as_ref().map(|it| clip(&it.body));
+        let got = body.filter(|body| !body.is_empty());
+        Failure::new(
+            "body",
+            "an error in JSON",
+            got.unwrap_or("an empty body".into()),
+        )
+    });
+    !record.envelopes.is_empty()
+}
+
+/// For a dialect with no table of statuses: the status should be one that suits the error.
+pub fn fitting_status(record: &Record, kinds: &[ErrorKind], findings: &mut Findings) {
+    let (requirement, at) = match record.binding {
+        Binding::Grpc => ("GRPC-ERR-002", "grpc-status"),
+        Binding::HttpJson => ("HTTP_JSON-STATUS-002", "status"),
+        Binding::JsonRpc => return,
+    };
+    let code = record.error.as_ref().and_then(|error| error.code);
+    // An error inside a REST stream comes under the stream's own 200.
+    let in_stream = record.streamed && record.binding == Binding::HttpJson;
+    let (Some(code), Some(kind), false) = (code, kinds.first(), in_stream) else {
+        return;
+    };
+    let fitting = kinds
+        .iter()
+        .flat_map(|it| record.dialect.codes(*it, record.binding));
+    let fitting = Vec::from_iter(fitting);
+    findings.check(requirement, fitting.contains(&code), || {
+        let [usual, got] = [fitting[0], code].map(|it| record.binding.show_code(it));
+        Failure::new(
+            at,
+            format!("a status that suits {}, such as {usual}", kind.name()),
+            got,
+        )
+    });
+}
+
+fn json_rpc_shape(
+    error: &AgentError,
+    body: &Value,
+    has_details: bool,
+    findings: &mut Findings,
+) -> bool {
     const SHAPE: &str = "JSONRPC-ERR-001";
     if !body["code"].is_i64() {
         findings.unreadable(
@@ -70,7 +129,10 @@ fn json_rpc_shape(error: &AgentError, body: &Value, findings: &mut Findings) -> 
         );
     }
     let worded = has_message(SHAPE, body, findings);
-    if let Some(data) = body.get("data").filter(|data| !data.is_null()) {
+    if let Some(data) = body
+        .get("data")
+        .filter(|data| has_details && !data.is_null())
+    {
         // v1.0.0 shows a bare object on a generic error.
         let generic = error.kind.is_none_or(ErrorKind::is_generic);
         if generic {
@@ -219,6 +281,7 @@ pub fn unrouted(record: &Record) -> Option<&'static str> {
     let error = record.error.as_ref()?;
     if error
         .named_kind()
+        .or(error.kind)
         .is_some_and(|kind| kind != ErrorKind::MethodNotFound)
     {
         return None;

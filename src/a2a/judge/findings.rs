@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Exchange, Failure};
+use crate::{
+    a2a::model::Dialect,
+    engine::{Exchange, Failure},
+};
 
 /// More than this from one exchange tells the user nothing new.
 const MOST_PER_REQUIREMENT: usize = 8;
@@ -49,6 +52,20 @@ impl Findings {
     /// A violation that leaves the exchange unreadable.
     pub fn unreadable(&mut self, requirement: &'static str, failure: Failure) {
         self.add(requirement, failure, true);
+    }
+
+    /// Takes in what another look checked, and those of its violations that are wanted.
+    pub fn absorb(&mut self, other: Self, wanted: impl Fn(&str) -> bool) {
+        other.checked.into_iter().for_each(|key| self.saw(key));
+        let kept = other.violations.into_iter();
+        self.violations
+            .extend(kept.filter(|it| wanted(it.requirement)));
+    }
+
+    /// Drops what concerns a duty that this dialect does not have.
+    pub fn keep_to(&mut self, dialect: &Dialect) {
+        self.violations
+            .retain(|it| dialect.requirement(it.requirement).is_some());
     }
 
     /// Points each violation at the exchange that shows it, and at the trial that made it.

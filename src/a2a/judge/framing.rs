@@ -121,15 +121,20 @@ fn content_type(record: &Record, findings: &mut Findings) {
         findings.check("JSONRPC-FMT-002", media == expected, || {
             wrong_media_type(expected, &media)
         });
-    } else if !response.body.is_empty() {
-        let legal = matches!(media.as_str(), "application/a2a+json" | "application/json");
-        findings.check("HTTP_JSON-SVC-001", legal, || {
-            wrong_media_type("application/a2a+json", &media)
+    } else if !response.body.is_empty() && !is_faulted_error(record) {
+        let legal = record.dialect.rules.rest_media_types;
+        findings.check("HTTP_JSON-SVC-001", legal.contains(&&*media), || {
+            wrong_media_type(legal[0], &media)
         });
-        if media == "application/json" {
+        if legal[1..].contains(&&*media) {
             findings.notes.push("REST answers are application/json, as in v1.0.0; v1.0.1 recommends application/a2a+json (§11.1)".into());
         }
     }
+}
+
+/// Where an error need only be JSON, one that is not has failed for that already.
+fn is_faulted_error(record: &Record) -> bool {
+    record.error.is_some() && record.envelopes.is_empty() && !record.dialect.rules.has_error_details
 }
 
 fn json_rpc(record: &Record, envelope: &Envelope, findings: &mut Findings) {

@@ -17,6 +17,7 @@ mod streams;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod translated;
 mod watchers;
 
 pub use findings::{Findings, Violation};
@@ -28,7 +29,7 @@ use self::schema::Walk;
 use super::{
     binding::{Ending, Record},
     model::{
-        Binding, Dialect, Operation,
+        Binding, COMMON, Dialect, Operation,
         spelling::{self, Kind},
         view::{brief, text},
     },
@@ -42,14 +43,15 @@ fn judged_operation(record: &Record) -> Option<Operation> {
 }
 
 /// Each payload with its path.
-fn payloads(record: &Record) -> impl Iterator<Item = (&Value, String)> {
+fn placed<'a>(record: &Record, payloads: &'a [Value]) -> impl Iterator<Item = (&'a Value, String)> {
     let streams = record.operation.is_some_and(Operation::streams);
     let at = move |index| streams.then(|| format!("events[{index}]"));
     let paths = (0..).map(move |index| at(index).unwrap_or_default());
-    record.payloads.iter().zip(paths)
+    payloads.iter().zip(paths)
 }
 
-/// Judges how an answer is written: its framing, the form of an error, and spelling.
+/// Judges how an answer is written: its framing, the form of an error, and spelling or, where
+/// the dialect has a codec, all of its shape.
 pub fn wire(record: &Record) -> Findings {
     let mut findings = Findings::default();
     let Some(operation) = judged_operation(record) else {
@@ -67,8 +69,11 @@ pub fn wire(record: &Record) -> Findings {
         errors::check(record, &mut findings);
     }
     let output = record.dialect.rpc(operation).output();
-    for (payload, at) in payloads(record) {
-        misspellings(record.dialect, output.name(), payload, &at, &mut findings);
+    for (payload, at) in placed(record, record.as_written()) {
+        match record.dialect.codec {
+            Some(codec) => translated::reply(codec, record, operation, payload, &at, &mut findings),
+            None => misspellings(record.dialect, output.name(), payload, &at, &mut findings),
+        }
     }
     findings
 }
@@ -77,16 +82,21 @@ pub fn wire(record: &Record) -> Findings {
 pub fn content(record: &Record, findings: &mut Findings) {
     let judged = judged_operation(record).filter(|_| errors::disguised(record).is_none());
     let Some(operation) = judged else { return };
-    let output = record.dialect.rpc(operation).output();
+    let (output, mut walked) = (COMMON.rpc(operation).output(), Findings::default());
     let mut walk = Walk {
-        dialect: record.dialect,
+        dialect: COMMON,
         json: record.binding != Binding::Grpc,
         carrier: framing::carrier(record),
-        findings,
+        findings: &mut walked,
     };
-    for (payload, at) in payloads(record) {
+    for (payload, at) in placed(record, &record.payloads) {
         walk.root(output.name(), payload, &at);
     }
+    // The shape of a translation is ours, and that of its source has been judged.
+    let is_own_shape = record.dialect.codec.is_none();
+    findings.absorb(walked, |key| {
+        is_own_shape || translated::RELATIONS.contains(&key)
+    });
     if !findings.violations.is_empty() && invalid_input::is_invalid(operation, &record.params) {
         // Taking bad input is the one cause, and handing it back is no second one.
         let violations = &mut findings.violations;
@@ -108,6 +118,17 @@ pub fn content(record: &Record, findings: &mut Findings) {
 /// Judges the public card, as it was served.
 pub fn card(dialect: &Dialect, card: &Value) -> Findings {
     let mut findings = Findings::default();
+    if let Some(codec) = dialect.codec {
+        findings.saw("CARD-STRUCT-001");
+        if card["securitySchemes"]
+            .as_object()
+            .is_some_and(|all| !all.is_empty())
+        {
+            findings.saw("CARD-STRUCT-003");
+        }
+        translated::tagged(codec, "AgentCard", card, "", &mut findings);
+        return findings;
+    }
     document(
         dialect,
         "AgentCard",
@@ -143,6 +164,7 @@ fn misspellings(dialect: &Dialect, name: &str, json: &Value, at: &str, findings:
         let (requirement, expected) = match found.kind {
             Kind::Key => ("DM-SERIAL-001", format!("the key {:?}", found.correct)),
             Kind::Enum => ("DM-SERIAL-002", format!("{:?}", found.correct)),
+            Kind::Timestamp if !dialect.rules.has_utc_times => continue,
             Kind::Timestamp => ("DM-SERIAL-003", scalars::utc_like(&found.correct)),
         };
         let failure = Failure::new(found.at(at), expected, brief(&found.written));

@@ -61,7 +61,7 @@ impl Walk<'_> {
 
     fn alternatives(&mut self, shape: &Shape, object: &Map<String, Value>, at: &str) {
         let requirement = match shape.name.as_str() {
-            "Part" => "DM-PART-001",
+            "Part" | "FilePart" => "DM-PART-001",
             "SendMessageResponse" => "CORE-SEND-001",
             "StreamResponse" => self.carrier,
             "SecurityScheme" | "OAuthFlows" => "CARD-STRUCT-003",
@@ -126,6 +126,7 @@ impl Walk<'_> {
                 "TaskStatusUpdateEvent"
                 | "TaskArtifactUpdateEvent"
                 | "TaskPushNotificationConfig"
+                | "PushNotificationConfig"
                 | "AuthenticationInfo",
                 _,
             ) => "DM-SERIAL-004",

@@ -11,7 +11,7 @@ use crate::{
             Binding, Operation,
             lifecycle::Lifecycle,
             state,
-            view::{event_task_id, last_state, payload, reaches_terminal, text},
+            view::{event_task_id, last_state, payload, reaches_terminal, state_of, text},
         },
     },
     engine::Failure,
@@ -40,9 +40,23 @@ pub fn check(record: &Record, findings: &mut Findings) {
         // Half of CORE-STREAM-003 is the end, so a good start does not yet bear it out.
         Some(("task", _)) if subscribed || follow_up => findings.saw(opening),
         Some(("task", _)) => {}
+        Some(_) if !record.dialect.rules.streams_open_with_task => {}
         Some((kind, _)) => {
             findings.unreadable(opening, Failure::new("events[0]", "the task", kind))
         }
+    }
+    if subscribed && !record.dialect.rules.streams_open_with_task {
+        let (wanted, named) = (text(&record.params, "id"), event_task_id(first));
+        findings.check(opening, named.is_empty() || named == wanted, || {
+            Failure::new(
+                "events[0]",
+                format!("an event of task {wanted}"),
+                format!("one of task {named}"),
+            )
+        });
+    }
+    if record.dialect.requirement(FINAL).is_some() {
+        final_flag(record, findings);
     }
     identities(record, findings);
     kinds(events, subscribed, findings);
@@ -55,6 +69,34 @@ pub fn check(record: &Record, findings: &mut Findings) {
         findings.violate(closing, still_open(events, "the task finished"));
     } else if record.ending == Ending::Closed {
         end(record, closing, findings);
+    }
+}
+
+const FINAL: &str = "CORE-STREAM-014";
+
+/// Where updates have `final`, it marks the last event of a stream that ends as it should.
+fn final_flag(record: &Record, findings: &mut Findings) {
+    let (events, ended) = (
+        &record.payloads,
+        record.ending == Ending::Closed && record.error.is_none(),
+    );
+    for (index, event) in events.iter().enumerate() {
+        let Some(("statusUpdate", update)) = payload(event) else {
+            continue;
+        };
+        let failure = |expected: &str| {
+            let got = update["final"].as_bool().unwrap_or_default().to_string();
+            Failure::new(format!("events[{index}].statusUpdate.final"), expected, got)
+        };
+        if index + 1 < events.len() {
+            findings.check(FINAL, update["final"] != true, || {
+                failure("false, since more events follow")
+            });
+        } else if ended && state::is_at_rest(state_of(update)) {
+            findings.check(FINAL, update["final"] == true, || {
+                failure("true, since the stream ends here")
+            });
+        }
     }
 }
 

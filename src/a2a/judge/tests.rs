@@ -13,6 +13,7 @@ fn record(operation: Operation, params: Value, payloads: Vec<Value>) -> Record {
         operation: Some(operation),
         params,
         request_id: None,
+        untranslated: Vec::new(),
         payloads,
         envelopes: Vec::new(),
         error: None,
@@ -168,10 +169,12 @@ fn an_append_to_nothing_is_told_once_and_only_where_no_chunk_can_have_been_misse
 }
 
 #[test]
-fn every_watcher_names_a_requirement_of_the_ledger() {
+fn every_watcher_names_a_requirement_of_some_ledger() {
     for watcher in WATCHERS {
         assert!(
-            V1_0.ledger().get(watcher.requirement).is_some(),
+            crate::a2a::model::DIALECTS
+                .iter()
+                .any(|it| it.requirement(watcher.requirement).is_some()),
             "{}",
             watcher.requirement
         );

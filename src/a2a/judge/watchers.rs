@@ -57,6 +57,7 @@ pub const WATCHERS: &[Watcher] = &[
     watcher("CORE-STREAM-011", ALL, STREAMS, "stream of a follow-up"),
     watcher("CORE-STREAM-012", ALL, STREAMS, "stream of a new task with an artifact"),
     watcher("CORE-STREAM-013", JSON, STREAMS, "stream"),
+    watcher("CORE-STREAM-014", ALL, STREAMS, "stream with a status update"),
     watcher("STREAM-ORDER-001", ALL, STREAMS, "stream of several events"),
     watcher("STREAM-SUB-001", ALL, STREAMS, "subscription"),
     watcher("STREAM-SUB-002", ALL, STREAMS, "subscription to a task that finished"),
@@ -81,6 +82,8 @@ pub const WATCHERS: &[Watcher] = &[
     optional(watcher("DM-SERIAL-003", ALL, None, "timestamp")),
     watcher("DM-SERIAL-004", ALL, None, "update event or webhook configuration"),
     optional(watcher("DM-SERIAL-006", ALL, None, "JSON")),
+    optional(watcher("DM-SERIAL-009", &[JsonRpc], None, "JSON")),
+    watcher("DM-KIND-001", &[JsonRpc], None, "task or message"),
     watcher("JSONRPC-FMT-001", &[JsonRpc], None, "response"),
     watcher("JSONRPC-FMT-002", &[JsonRpc], None, "response"),
     watcher("JSONRPC-SVC-001", &[JsonRpc], None, "result"),
@@ -102,5 +105,6 @@ pub const WATCHERS: &[Watcher] = &[
     watcher("HTTP_JSON-ERR-001", &[HttpJson], None, "error"),
     watcher("HTTP_JSON-ERR-002", &[HttpJson], None, "A2A error"),
     watcher("HTTP_JSON-STATUS-001", &[HttpJson], None, "A2A error"),
+    watcher("HTTP_JSON-STATUS-002", &[HttpJson], None, "A2A error"),
     watcher("HTTP_JSON-SSE-001", &[HttpJson], STREAMS, "stream"),
 ];

@@ -9,6 +9,17 @@ pub const REJECTED: &str = "TASK_STATE_REJECTED";
 pub const INPUT_REQUIRED: &str = "TASK_STATE_INPUT_REQUIRED";
 pub const AUTH_REQUIRED: &str = "TASK_STATE_AUTH_REQUIRED";
 
+pub const ALL: [&str; 8] = [
+    SUBMITTED,
+    WORKING,
+    COMPLETED,
+    FAILED,
+    CANCELED,
+    REJECTED,
+    INPUT_REQUIRED,
+    AUTH_REQUIRED,
+];
+
 pub fn is_terminal(state: &str) -> bool {
     matches!(state, COMPLETED | FAILED | CANCELED | REJECTED)
 }

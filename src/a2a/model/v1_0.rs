@@ -4,14 +4,31 @@ use tonic::Code::{FailedPrecondition, Internal, InvalidArgument, NotFound, Unimp
 
 use super::{
     Dialect, ErrorKind, Operation,
-    dialect::{ErrorCodes, Parsed, Route},
+    dialect::{ErrorCodes, Parsed, Route, Rules},
 };
 
 pub static V1_0: Dialect = Dialect {
     version: "1.0",
+    oldest: (1, 0),
+    label_suffix: "",
+    id_prefix: "",
     package: "lf.a2a.v1",
     service: "lf.a2a.v1.A2AService",
     protoset: include_bytes!(concat!(env!("OUT_DIR"), "/a2a.protoset")),
+    codec: None,
+    rules: Rules {
+        lacks: &[],
+        optional_methods: &[],
+        names_its_version: true,
+        has_tenants: true,
+        extensions_header: "A2A-Extensions",
+        rest_media_types: &["application/a2a+json", "application/json"],
+        has_error_details: true,
+        streams_open_with_task: true,
+        has_utc_times: true,
+        other_errors: &[],
+        first_stated: &[],
+    },
     ledger_yaml: include_str!("../../../scenarios/requirements/a2a.yaml"),
     routes,
     errors,
@@ -34,7 +51,7 @@ fn routes(operation: Operation) -> Route {
         Operation::DeletePushConfig => ("DELETE", "/tasks/{taskId}/pushNotificationConfigs/{id}"),
         Operation::GetExtendedAgentCard => ("GET", "/extendedAgentCard"),
     };
-    Route { method: operation.name(), verb, path }
+    Route { method: operation.name(), rpc: operation.name(), verb, path }
 }
 
 /// Statuses are those of v1.0.1, then of v1.0.0 where that differs.

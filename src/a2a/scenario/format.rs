@@ -198,6 +198,7 @@ pub static OPERATORS: Object = Object { name: "an assertion", keys: &[&[
 pub static DOCUMENT: Object = Object { name: "a document", keys: &[&[
     must("acts_version", Text, "The version of the format: 1.0."),
     must("spec_version", Text, "The A2A version that the tests are for."),
+    may("x-spec-versions", List(&Text), "All A2A versions that the tests run on, in place of spec_version."),
     may("spec_ref", Text, "The address of the specification."),
     may("metadata", Of(&METADATA), "About the file."),
     may("variables", Map(&Any), "Values for {{name}}, here and in included files."),

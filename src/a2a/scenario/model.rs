@@ -7,7 +7,7 @@ use crate::{
     a2a::{
         checks::Check,
         fixtures::Given,
-        model::{Binding, ErrorKind, Operation},
+        model::{Binding, Dialect, ErrorKind, Operation},
         session::Intent,
     },
     engine::{Halt, Level},
@@ -26,6 +26,8 @@ pub struct Scenario {
     pub tags: Vec<String>,
     /// Those that it runs on; never empty.
     pub bindings: Vec<Binding>,
+    /// The versions that it runs on, where their ledgers have its requirement; never empty.
+    pub dialects: Vec<&'static Dialect>,
     /// It runs once, on the card, and not once per interface.
     pub on_card: bool,
     /// What it uses that the kit does not run.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::format::{self, Form, Object};
-use crate::a2a::model::COMMON;
+use crate::a2a::model::DIALECTS;
 
 pub fn schema() -> Value {
     let errors = format::names(&format::error_types());
@@ -36,10 +36,9 @@ pub fn schema() -> Value {
     for (key, value) in object(&format::DOCUMENT).as_object().into_iter().flatten() {
         schema[key] = value.clone();
     }
-    let tested = COMMON
-        .ledger()
-        .requirements
+    let tested = DIALECTS
         .iter()
+        .flat_map(|dialect| &dialect.ledger().requirements)
         .map(|requirement| requirement.id.as_str());
     schema["properties"]["suites"]["items"]["properties"]["tests"]["items"]["properties"]["x-requirement"]
         ["enum"] = tested.collect();

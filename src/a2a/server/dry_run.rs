@@ -68,7 +68,6 @@ pub fn dry_run(
     context.prompts.fill(Intent::COMPLETE, &mut plain);
     let part = printable(&brief(&plain["message"]["parts"][0]));
     let _ = writeln!(text, "A plain message carries {part}.");
-    text +=
-        "This dry run read the card and made two reads on each interface. It sent no message.\n";
+    text += "This dry run read the card and made a read or two on each interface. It sent no message.\n";
     Ok(context.target.net.redactor().text(&text))
 }

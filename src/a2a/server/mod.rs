@@ -9,6 +9,7 @@ mod surroundings;
 #[cfg(test)]
 mod tests;
 mod trials;
+mod versions;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -17,7 +18,6 @@ use std::{
 };
 
 use chrono::Utc;
-use futures_util::future::join_all;
 use tokio::runtime::Runtime;
 
 pub use self::dry_run::{dry_run, messages_for_list};
@@ -30,7 +30,7 @@ use super::{
     Settings, card,
     fixtures::{Receiver, cleanup},
     judge::sdk_bugs,
-    model::{Binding, V1_0},
+    model::{Binding, DIALECTS, Dialect},
     scenario::{self, Scenario},
     session::{Interface, Prompts, RunContext, Trouble, capacity},
 };
@@ -68,17 +68,18 @@ fn scenarios(settings: &Settings) -> Result<Vec<Arc<Scenario>>, Fatal> {
 fn standard_interfaces(settings: &Settings) -> impl Iterator<Item = PlannedInterface> {
     let chosen =
         |binding: &Binding| settings.transports.is_empty() || settings.transports.contains(binding);
-    Binding::ALL
-        .into_iter()
-        .filter(chosen)
-        .map(|binding| PlannedInterface {
-            dialect: &V1_0,
+    let dialects = DIALECTS.into_iter().filter(|it| settings.selects(it));
+    dialects.flat_map(move |dialect| {
+        let bindings = Binding::ALL.into_iter().filter(chosen);
+        bindings.map(move |binding| PlannedInterface {
+            dialect,
             binding,
-            label: binding.name().into(),
+            label: dialect.label(binding.name()),
         })
+    })
 }
 
-/// The trials that an agent with all three bindings would get.
+/// The trials that an agent with all three bindings in every version would get.
 pub fn list(settings: &Settings) -> Result<Vec<TrialSpec>, Fatal> {
     let interfaces: Vec<_> = standard_interfaces(settings).collect();
     Ok(plan::entries(&scenarios(settings)?, &interfaces)
@@ -130,6 +131,7 @@ pub fn run(
     });
     let context = &run.context;
     let late = entries.iter().filter(|(entry, _)| entry.work.is_late());
+    let dialects = versions::among(entries.iter().map(|(entry, _)| entry));
     let unsteady = late.map(|(entry, _)| entry.spec.name.clone()).collect();
     let plan_one = |(entry, reported)| trials::planned(Arc::clone(&run), entry, reported);
     let planned: Vec<_> = entries.into_iter().map(plan_one).collect();
@@ -160,8 +162,11 @@ pub fn run(
     reasons.extend(surroundings::reasons(&run, &trials, options.strict));
     notes.extend(surroundings::notes(&run));
     let left_behind = runtime.block_on(cleanup::sweep(context));
+    notes.extend(versions::unrun_scenarios(&dialects, &scenarios));
+    let (ledger, versions) = versions::parts(&dialects, &scenarios, &trials);
     let mut result = RunResult {
-        ledger: plan::ledger_for(&scenarios),
+        ledger,
+        versions,
         target: context.settings.sut_host.clone(),
         card: Some(context.target.card.clone()),
         started,
@@ -186,11 +191,12 @@ pub fn run(
                 .map(|it| it.name().into())
                 .collect(),
             curtailed: lock(&run.curtailed).clone(),
+            some_versions: context.target.is_narrowed,
             left_out,
             ..Scope::default()
         },
         messages_sent: context.budget.sent(),
-        attachments: vec![("a2a.protoset".into(), protoset())],
+        attachments: vec![("a2a.protoset".into(), protoset(&dialects))],
         ..RunResult::default()
     };
     context.target.net.redactor().result(&mut result);
@@ -198,19 +204,20 @@ pub fn run(
 }
 
 /// For `grpcurl`. Without the types of `google.rpc`, it prints an error's details in Base64.
-fn protoset() -> Vec<u8> {
-    [tonic_types::pb::FILE_DESCRIPTOR_SET, V1_0.protoset].concat()
+fn protoset(dialects: &[&Dialect]) -> Vec<u8> {
+    let own = dialects.iter().flat_map(|dialect| dialect.protoset);
+    tonic_types::pb::FILE_DESCRIPTOR_SET
+        .iter()
+        .chain(own)
+        .copied()
+        .collect()
 }
 
 async fn connect(settings: Settings, stop: &Stop) -> Result<Arc<RunContext>, Fatal> {
     let prompts = Prompts::parse(&settings.prompts)?;
     Receiver::origin(settings.webhook_host.as_deref()).map_err(Fatal)?;
-    let target = card::discover(&settings).await?;
-    let contacts = target
-        .clients
-        .iter()
-        .map(|client| Interface::contact(client.clone(), &target));
-    let interfaces: Vec<_> = join_all(contacts).await.into_iter().map(Arc::new).collect();
+    let mut target = card::discover(&settings).await?;
+    let (interfaces, wrong_versions) = versions::contact(&settings, &mut target).await?;
     let troubles: Option<Vec<_>> = interfaces
         .iter()
         .map(|interface| Some((interface.label(), interface.trouble.as_ref()?)))
@@ -239,6 +246,7 @@ async fn connect(settings: Settings, stop: &Stop) -> Result<Arc<RunContext>, Fat
         settings,
         target,
         interfaces,
+        wrong_versions,
         prompts,
         stop.clone(),
     )))
@@ -253,19 +261,24 @@ fn selected(
     let served: Vec<_> = context
         .interfaces
         .iter()
-        .map(|interface| interface.client.binding())
+        .map(|interface| (interface.client.dialect(), interface.client.binding()))
         .collect();
     let interfaces = context.interfaces.iter().map(|interface| PlannedInterface {
         dialect: interface.client.dialect(),
         binding: interface.client.binding(),
         label: interface.label().into(),
     });
-    let lacking =
-        standard_interfaces(&context.settings).filter(|each| !served.contains(&each.binding));
+    let lacking = standard_interfaces(&context.settings)
+        .filter(|each| !served.contains(&(each.dialect, each.binding)));
     let mut entries = plan::entries(scenarios, &interfaces.chain(lacking).collect::<Vec<_>>());
     // A binding that the agent lacks keeps only the trials that no other binding has, so that its
     // requirements read as not applicable. A trial asked for by its listed name must exist too.
     entries.retain(|entry| {
+        // Of a version that it lacks, only those stay whose loss the user wants to hear of.
+        if !versions::is_tested(context, entry.dialect) {
+            let is_named = options.selection.exact && options.selection.admits(&entry.spec);
+            return is_named || options.known.records_as_tested(&entry.spec);
+        }
         let present = entry.interface.is_none_or(|index| index < served.len());
         present
             || options.selection.exact
@@ -273,7 +286,7 @@ fn selected(
                 .work
                 .bindings()
                 .iter()
-                .any(|binding| served.contains(binding))
+                .any(|binding| served.contains(&(entry.dialect, *binding)))
     });
     let left_out = entries
         .iter()
@@ -291,7 +304,7 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
             .findings
             .on(interface.label(), |found| found.blockers.clone());
         for (id, failure) in &blockers {
-            let Some(requirement) = interface.client.dialect().ledger().get(id) else {
+            let Some(requirement) = interface.client.dialect().requirement(id) else {
                 continue;
             };
             let spec = requirement.trial(
@@ -300,7 +313,7 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
                 "Works when other trials rely on it",
             );
             let shown = trials.iter().any(|trial| {
-                trial.spec.requirement == *id
+                trial.spec.requirement == spec.requirement
                     && trial.spec.transport == spec.transport
                     && matches!(trial.outcome, Outcome::Fail(_))
             });

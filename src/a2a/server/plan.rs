@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::a2a::{
     judge::{WATCHERS, Watcher},
-    model::{Binding, COMMON, Dialect},
+    model::{Binding, DIALECTS, Dialect},
     scenario::Scenario,
 };
 use crate::engine::{Ledger, Requirement, TrialSpec, selection::Selection};
@@ -18,6 +18,8 @@ const TRAFFIC: [&str; 2] = ["traffic", "tour"];
 const SLOW: &str = "slow";
 /// These need the many tasks that the others leave behind.
 const LATE: &str = "late";
+/// These tests of the card run though it is written for another version than theirs.
+const ANY_CARD: &str = "any-card";
 
 /// An interface to plan for, whether or not the agent has it.
 pub struct PlannedInterface {
@@ -34,6 +36,7 @@ pub enum Work {
 
 #[derive(Clone)]
 pub struct Entry {
+    pub dialect: &'static Dialect,
     pub spec: TrialSpec,
     pub work: Work,
     /// The index of its interface. None for a trial of the card.
@@ -44,6 +47,10 @@ impl Work {
     /// Whether it can be tested depends on how many tasks the agent holds.
     pub fn is_late(&self) -> bool {
         matches!(self, Self::Scenario(scenario) if tagged(scenario, LATE))
+    }
+
+    pub fn takes_any_card(&self) -> bool {
+        matches!(self, Self::Scenario(scenario) if tagged(scenario, ANY_CARD))
     }
 
     pub fn bindings(&self) -> &[Binding] {
@@ -62,7 +69,13 @@ fn tagged(scenario: &Scenario, tag: &str) -> bool {
 fn requirement_of(scenario: &Scenario) -> String {
     match &scenario.requirement {
         Some(id) => id.clone(),
-        None if COMMON.ledger().get(&scenario.id).is_some() => format!("ACTS-{}", scenario.id),
+        None if Dialect::of_requirement(&scenario.id)
+            .ledger()
+            .get(&scenario.id)
+            .is_some() =>
+        {
+            format!("ACTS-{}", scenario.id)
+        }
         None => scenario.id.clone(),
     }
 }
@@ -85,11 +98,11 @@ fn slug(scenario: &Scenario) -> String {
 }
 
 /// The ledger, with a requirement for each plain ACTS test.
-pub fn ledger_for(scenarios: &[Arc<Scenario>]) -> Ledger {
-    let mut ledger = COMMON.ledger().clone();
+pub fn ledger_for(dialect: &Dialect, scenarios: &[Arc<Scenario>]) -> Ledger {
+    let mut ledger = dialect.ledger().clone();
     let plain = scenarios
         .iter()
-        .filter(|scenario| scenario.requirement.is_none());
+        .filter(|scenario| scenario.requirement.is_none() && scenario.dialects.contains(&dialect));
     ledger
         .requirements
         .extend(plain.map(|scenario| Requirement {
@@ -116,55 +129,65 @@ pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> 
             tagged(scenario, LATE),
         )
     });
+    let dialects = DIALECTS.into_iter();
+    let cards = dialects.filter(|dialect| interfaces.iter().any(|it| it.dialect == *dialect));
+    let cards = Vec::from_iter(cards.map(|dialect| PlannedInterface {
+        dialect,
+        binding: Binding::JsonRpc,
+        label: dialect.label(CARD),
+    }));
+    let scenarios = ordered.into_iter().map(|it| Work::Scenario(Arc::clone(it)));
     let mut entries = Vec::new();
-    let mut add = |work: Work, on_card: bool, spec: &dyn Fn(&Ledger, &str) -> Option<TrialSpec>| {
-        if on_card {
-            return entries.extend(spec(COMMON.ledger(), CARD).map(|spec| Entry {
-                spec,
-                work,
-                interface: None,
-            }));
-        }
-        for (index, interface) in interfaces
-            .iter()
-            .enumerate()
-            .filter(|(_, interface)| work.bindings().contains(&interface.binding))
-        {
-            let spec = spec(interface.dialect.ledger(), &interface.label);
-            entries.extend(spec.map(|spec| Entry {
-                spec,
+    for work in scenarios.chain(WATCHERS.iter().map(Work::Watcher)) {
+        let on_card = matches!(&work, Work::Scenario(scenario) if scenario.on_card);
+        let places = if on_card { &cards } else { interfaces }.iter().enumerate();
+        let places = places.filter(|(_, it)| on_card || work.bindings().contains(&it.binding));
+        entries.extend(places.filter_map(|(index, place)| {
+            Some(Entry {
+                dialect: place.dialect,
+                spec: spec_of(&work, place)?,
                 work: work.clone(),
-                interface: Some(index),
-            }));
-        }
-    };
-    for scenario in ordered {
-        let (requirement, slug) = (requirement_of(scenario), slug(scenario));
-        let title = &scenario.name;
-        let spec = |ledger: &Ledger, transport: &str| match scenario.requirement {
-            Some(_) => Some(ledger.get(&requirement)?.trial(transport, &slug, title)),
-            None => Some(TrialSpec::new(
-                scenario.level,
-                transport,
-                &requirement,
-                &slug,
-                title,
-            )),
-        };
-        add(
-            Work::Scenario(Arc::clone(scenario)),
-            scenario.on_card,
-            &spec,
-        );
-    }
-    for watcher in WATCHERS {
-        let title = format!("Holds for every {} in the run", watcher.subject);
-        add(Work::Watcher(watcher), false, &|ledger, transport| {
-            let requirement = ledger.get(watcher.requirement)?;
-            Some(requirement.trial(transport, "all-traffic", &title))
-        });
+                interface: (!on_card).then_some(index),
+            })
+        }));
     }
     entries
+}
+
+/// None if the version has no such duty, or the scenario is not for it.
+fn spec_of(work: &Work, place: &PlannedInterface) -> Option<TrialSpec> {
+    let PlannedInterface {
+        dialect,
+        binding,
+        label,
+    } = place;
+    let scenario = match work {
+        Work::Scenario(scenario) => Some(scenario).filter(|it| it.dialects.contains(dialect))?,
+        Work::Watcher(watcher) => {
+            let title = format!("Holds for every {} in the run", watcher.subject);
+            let requirement = dialect.requirement(watcher.requirement)?;
+            return Some(requirement.trial(
+                label,
+                "all-traffic",
+                &dialect.reword(*binding, &title),
+            ));
+        }
+    };
+    let (slug, title) = (slug(scenario), &scenario.name);
+    Some(match &scenario.requirement {
+        Some(key) => {
+            dialect
+                .requirement(key)?
+                .trial(label, &slug, &dialect.reword(*binding, title))
+        }
+        None => TrialSpec::new(
+            scenario.level,
+            label,
+            &requirement_of(scenario),
+            &slug,
+            title,
+        ),
+    })
 }
 
 /// The selected trials, and with `false` those that run unreported to give selected watchers traffic.

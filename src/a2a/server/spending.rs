@@ -12,7 +12,11 @@ use serde_json::Value;
 
 use super::plan::{Entry, Work};
 use crate::{
-    a2a::{fixtures::Cost, judge::blame, model::Operation},
+    a2a::{
+        fixtures::Cost,
+        judge::blame,
+        model::{Dialect, Operation},
+    },
     engine::{Outcome, TrialSpec, lock},
 };
 
@@ -26,7 +30,9 @@ fn cost_of(entry: &Entry, card: Option<&Value>) -> Cost {
 /// The watchers of an interface need one message and one stream of its own.
 fn feeds_watchers(spec: &TrialSpec) -> bool {
     let sends = [Operation::SendMessage, Operation::SendStreamingMessage];
-    sends.map(blame::owner).contains(&spec.requirement.as_str())
+    sends
+        .map(blame::owner)
+        .contains(&Dialect::of_label(&spec.transport).key(&spec.requirement))
 }
 
 /// Puts the stronger levels first, and within one the trials that cost least for a requirement.

@@ -12,6 +12,7 @@ use super::{
     Run,
     findings::RunFindings,
     plan::{Entry, Work},
+    versions,
 };
 use crate::{
     a2a::{
@@ -42,9 +43,7 @@ pub fn planned(run: Arc<Run>, entry: Entry, reported: bool) -> Planned {
 async fn first_attempt(run: Arc<Run>, entry: Entry) -> Attempt {
     let interfaces = &run.context.interfaces;
     let interface = entry.interface.and_then(|index| interfaces.get(index));
-    if entry.interface.is_some() && interface.is_none() {
-        let transport = entry.spec.transport;
-        let why = format!("the card declares no {transport} interface for 1.0");
+    if let Some(why) = versions::not_applicable(&run.context, &entry) {
         return Outcome::NotApplicable(why).into();
     }
     let session = Session::new(Arc::clone(&run.context), interface.cloned(), entry.spec);
@@ -57,7 +56,7 @@ async fn first_attempt(run: Arc<Run>, entry: Entry) -> Attempt {
             let output = watched(&session, &run.findings, watcher);
             redacted(
                 &run,
-                output.unwrap_or_else(|halt| Outcome::from(Err(halt)).into()),
+                output.unwrap_or_else(|halt| session.reworded(Err(halt).into()).into()),
             )
             .into()
         }
@@ -85,7 +84,8 @@ fn attempt(
         let settings = &run.context.settings;
         let reason = output.outcome.reason();
         let lacks_messages = ended.again == Some(Again::WithMessages);
-        let is_curtailed = (ended.compares_interfaces && !settings.transports.is_empty())
+        let is_curtailed = (ended.compares_interfaces
+            && (!settings.transports.is_empty() || run.context.target.is_narrowed))
             || (settings.read_only && reason.is_some_and(|it| it.contains("--read-only")))
             || lacks_messages;
         if is_curtailed {

@@ -39,6 +39,10 @@ impl Session {
     pub async fn open(&self, mut call: Call) -> Result<Stream<'_>, Halt> {
         let client = self.client()?;
         let operation = call.operation;
+        if !client.dialect().has(operation) {
+            let (version, name) = (client.dialect().version, operation.name());
+            return Err(Halt::NotApplicable(format!("A2A {version} has no {name}")));
+        }
         if operation == Operation::ListTasks {
             self.await_listing().await;
         }
@@ -216,16 +220,14 @@ fn named_operations(client: &Client, call: &RawCall) -> impl Iterator<Item = Ope
         body.to_string()
     };
     let (dialect, binding, path) = (client.dialect(), client.binding(), call.path.clone());
-    Operation::ALL
-        .into_iter()
-        .filter(move |operation| match binding {
-            Binding::Grpc => path.contains(dialect.route(*operation).method),
-            Binding::JsonRpc => {
-                text.contains(dialect.route(*operation).method)
-                    || (operation.sends_message() && text.contains("message/s"))
-            }
-            Binding::HttpJson => {
-                operation.sends_message() && path.contains(dialect.route(*operation).path)
-            }
-        })
+    dialect.operations().filter(move |operation| match binding {
+        Binding::Grpc => path.contains(dialect.route(*operation).rpc),
+        Binding::JsonRpc => {
+            text.contains(dialect.route(*operation).method)
+                || (operation.sends_message() && text.contains("message/s"))
+        }
+        Binding::HttpJson => {
+            operation.sends_message() && path.contains(dialect.route(*operation).path)
+        }
+    })
 }

@@ -6,14 +6,11 @@ use std::{sync::Arc, time::Duration};
 use serde_json::Value;
 
 use super::{
-    Interface, Memo, Prompts, budget::Budget, capacity::Capacity, listing_lag::ListingLag,
+    Interface, Memo, Prompts, WrongVersion, budget::Budget, capacity::Capacity,
+    listing_lag::ListingLag,
 };
 use crate::{
-    a2a::{
-        Settings,
-        card::Target,
-        model::{COMMON, spelling},
-    },
+    a2a::{Settings, card::Target},
     engine::stop::Stop,
 };
 
@@ -23,6 +20,7 @@ pub struct RunContext {
     /// The card normalized, as scenarios read it.
     pub card: Value,
     pub interfaces: Vec<Arc<Interface>>,
+    pub wrong_versions: Vec<WrongVersion>,
     pub prompts: Prompts,
     pub stop: Stop,
     pub budget: Budget,
@@ -37,11 +35,11 @@ impl RunContext {
         settings: Settings,
         target: Target,
         interfaces: Vec<Arc<Interface>>,
+        wrong_versions: Vec<WrongVersion>,
         prompts: Prompts,
         stop: Stop,
     ) -> Self {
-        let mut card = target.card.clone();
-        spelling::normalize(COMMON, "AgentCard", &mut card);
+        let card = target.common_card.clone();
         Self {
             prompts: prompts.for_card(&card),
             budget: Budget::new(settings.max_messages),
@@ -51,6 +49,7 @@ impl RunContext {
             target,
             card,
             interfaces,
+            wrong_versions,
             stop,
             memo: Memo::default(),
         }

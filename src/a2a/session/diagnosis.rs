@@ -179,6 +179,14 @@ async fn task_is_still_there(session: &Session, record: &Record) -> Result<(), H
         Halt::NotTestable("the agent purges finished tasks, and this one was already gone".into())
     };
     if record.operation == Some(Operation::GetTask) {
+        // With no listing to ask, only a running task is sure not to have been purged.
+        if !record.dialect.has(Operation::ListTasks) {
+            return if missing && !was_running {
+                Err(purged())
+            } else {
+                Ok(())
+            };
+        }
         session.await_listing().await;
         let filter = json!({ "contextId": known.context, "historyLength": 0 });
         let page = interface

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Fact, Session};
 use crate::{
     a2a::{
-        binding::Record,
+        binding::{Ending, Record},
         judge::blame,
         model::{ErrorKind, Operation},
     },
@@ -57,10 +57,17 @@ impl Session {
     pub fn expect_ok(&self, record: &Record) -> Result<Value, Halt> {
         match record.payloads.first() {
             Some(payload) if record.error.is_none() => Ok(payload.clone()),
+            None if record.is_quiet_subscription() && record.ending == Ending::HungUp => {
+                Ok(Value::Null)
+            }
             _ => {
                 let what = record.operation.map_or("the request", Operation::name);
-                let failed = Err(self.wrong_answer(record, format!("{what} to succeed")));
-                match blame::empty_stream(record).filter(|id| *id != self.spec.requirement) {
+                let expected = match record.is_quiet_subscription() && record.streamed {
+                    true => "an update that ends the task, before the stream closes".into(),
+                    false => format!("{what} to succeed"),
+                };
+                let failed = Err(self.wrong_answer(record, expected));
+                match blame::empty_stream(record).filter(|id| *id != self.key()) {
                     Some(requirement) => self.counting_against(requirement, failed),
                     None => failed,
                 }
@@ -70,9 +77,14 @@ impl Session {
 
     /// One of these errors or, if none is named, any.
     pub fn expect_error(&self, record: &Record, kinds: &[ErrorKind]) -> Result<(), Halt> {
+        let kinds = &record.dialect.errors_meeting(self.key(), kinds);
         if let Some(findings) = blame::as_error(record, kinds) {
             self.record_findings(findings, &record.exchange);
-            self.note_refusal(record, Wanted::one_of(kinds));
+            let wanted = match blame::names_no_status(record) {
+                true => Wanted::AnyError,
+                false => Wanted::one_of(kinds),
+            };
+            self.note_refusal(record, wanted);
             return Ok(());
         }
         let names = kinds.iter().map(|kind| {
@@ -89,6 +101,9 @@ impl Session {
     }
 
     fn wrong_answer(&self, record: &Record, expected: String) -> Halt {
+        if let Some(reason) = blame::optional_method(record) {
+            return Halt::NotApplicable(reason);
+        }
         self.note_refusal(record, Wanted::Other);
         if let Ok(client) = self.client() {
             let findings = blame::missing_route(record, client, self.target());
@@ -144,7 +159,9 @@ impl Session {
     /// The halt to give in place of a failure that only repeats what a watcher found.
     pub fn explained(&self, failure: &Failure) -> Option<Halt> {
         let evidence = lock(&self.evidence);
-        let cause = blame::cause(failure, &evidence.violations)?;
+        let cause = blame::cause(failure, &evidence.violations, |at| {
+            self.dialect().path(self.wording(), at)
+        })?;
         Some(self.blocked(cause.requirement, &cause.failure))
     }
 }

@@ -48,8 +48,9 @@ impl Session {
         }
     }
 
-    /// Gives a failure that is to be reported its lead-up, and the right part of its answer.
+    /// Gives a failure that is to be reported its version's words, its lead-up, and the right part of its answer.
     pub(super) fn substantiate(&self, failure: &mut Failure) {
+        self.dialect().reword_failure(self.wording(), failure);
         failure.history.get_or_insert_with(|| {
             let mut history = self.history.clone();
             history.later_calls_count = failure.seen_in.is_none();

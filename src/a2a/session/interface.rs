@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::future::join_all;
 use serde_json::json;
 use tokio::sync::OnceCell;
 use uuid::Uuid;
@@ -76,15 +77,19 @@ pub fn one_task_page() -> Call {
 }
 
 impl Interface {
-    /// Makes two harmless calls to learn whether anything can be tested here.
+    /// Makes a harmless call or two, to learn whether anything can be tested here.
     pub async fn contact(client: Client, target: &Target) -> Self {
-        let (get, list) = (unknown_task(), one_task_page());
-        let (get, list) = tokio::join!(first_call(&client, &get), first_call(&client, &list));
-        let trouble = diagnose(&client, &list, target).and(diagnose(&client, &get, target));
+        let (dialect, calls) = (client.dialect(), [unknown_task(), one_task_page()]);
+        let calls = calls.iter().filter(|call| dialect.has(call.operation));
+        let first_contact = join_all(calls.map(|call| first_call(&client, call))).await;
+        let troubles = first_contact
+            .iter()
+            .map(|record| diagnose(&client, record, target));
+        let trouble = troubles.reduce(|first, later| later.and(first)).flatten();
         Self {
             client,
             trouble,
-            first_contact: vec![get, list],
+            first_contact,
             tasks: Mutex::default(),
             memo: Memo::default(),
             takes_messages: AtomicBool::new(false),
@@ -196,7 +201,17 @@ fn diagnose(client: &Client, record: &Record, target: &Target) -> Option<Trouble
                 String::new()
             }
         );
-        let failure = Failure::new("supportedInterfaces", expected, got).shown_by(&record.exchange);
+        let is_listed = client
+            .endpoint()
+            .claim
+            .at
+            .starts_with("supportedInterfaces");
+        let at = if is_listed {
+            "supportedInterfaces"
+        } else {
+            "response"
+        };
+        let failure = Failure::new(at, expected, got).shown_by(&record.exchange);
         Some(Trouble::Misdeclared(Box::new(failure)))
     };
     if let Ending::Broken(error) = &record.ending {
@@ -212,7 +227,8 @@ fn diagnose(client: &Client, record: &Record, target: &Target) -> Option<Trouble
         };
     }
     if record.refused_credentials()
-        || (target.demands_credentials() && record.is_custom_json_rpc_error())
+        || (target.speaking(client.dialect()).demands_credentials()
+            && record.is_custom_json_rpc_error())
     {
         return Some(Trouble::Locked(record.describe()));
     }
@@ -220,12 +236,14 @@ fn diagnose(client: &Client, record: &Record, target: &Target) -> Option<Trouble
     let mut bodies = record.envelopes.iter().map(|envelope| &envelope.json);
     let speaks_binding = match record.binding {
         Binding::Grpc => response.status == 200,
-        Binding::JsonRpc => bodies.any(|body| {
-            ["jsonrpc", "result"]
-                .iter()
-                .any(|key| body.get(key).is_some())
-                || body["error"]["code"].as_i64().is_some_and(|code| code < 0)
-        }),
+        Binding::JsonRpc => {
+            bodies.any(|body| {
+                ["jsonrpc", "result"]
+                    .iter()
+                    .any(|key| body.get(key).is_some())
+                    || body["error"]["code"].as_i64().is_some_and(|code| code < 0)
+            }) || objects_in_words(record)
+        }
         Binding::HttpJson => {
             let foreign = bodies
                 .chain(&record.payloads)
@@ -250,4 +268,12 @@ fn diagnose(client: &Client, record: &Record, target: &Target) -> Option<Trouble
         response.status,
         clip(&response.body)
     ))
+}
+
+/// With a single call to go by, a server that finds fault with it in JSON of its own is given the
+/// benefit of the doubt: it may lack only that method.
+fn objects_in_words(record: &Record) -> bool {
+    let response = record.exchange.response.iter();
+    let mut objections = response.filter(|it| matches!(it.status, 400 | 422 | 500));
+    !record.dialect.has(Operation::ListTasks) && objections.any(|it| it.body.starts_with('{'))
 }

@@ -47,6 +47,9 @@ struct Changes {
 impl Session {
     /// Notes the states in which a write, or the reading of a running task, left tasks.
     pub(super) fn note_changes(&self, record: &Record) {
+        if !record.dialect.has(Operation::ListTasks) {
+            return;
+        }
         let is_own = record.operation.is_some_and(Operation::sends_message);
         let mut changes = lock(&self.context.listing_lag.0);
         let last = record.payloads.iter().rev().find_map(|reply| {

@@ -20,6 +20,7 @@ mod memo;
 mod samples;
 mod setback;
 mod stream;
+mod versions;
 
 use std::{
     mem,
@@ -39,12 +40,13 @@ use memo::Memo;
 use serde_json::Value;
 pub use setback::{Again, Setback};
 pub use stream::Stream;
+pub use versions::WrongVersion;
 
 use super::{
     binding::{Client, Ending, Record},
     card::Target,
     judge::{Findings, Violation, blame, inconclusive},
-    model::{Binding, COMMON, Dialect},
+    model::{Binding, COMMON},
 };
 use crate::{
     engine::{
@@ -132,10 +134,12 @@ impl Session {
         self.round > 0
     }
 
-    /// Every interface under test. What rests on them all depends on `--transport`.
-    pub fn interfaces(&self) -> &[Arc<Interface>] {
+    /// Every interface under test in this version. What rests on them all depends on `--transport`.
+    pub fn interfaces(&self) -> Vec<&Arc<Interface>> {
         lock(&self.evidence).compares_interfaces = true;
-        &self.context.interfaces
+        let all = self.context.interfaces.iter();
+        all.filter(|it| it.client.dialect() == self.dialect())
+            .collect()
     }
 
     pub fn context(&self) -> &RunContext {
@@ -151,11 +155,13 @@ impl Session {
     }
 
     pub fn target(&self) -> &Target {
-        &self.context.target
+        self.context.target.speaking(self.dialect())
     }
 
+    /// In the common form.
     pub fn card(&self) -> &Value {
-        &self.context.card
+        let Target { common_card, .. } = self.target();
+        common_card
     }
 
     pub fn timeout(&self) -> Duration {
@@ -199,16 +205,12 @@ impl Session {
     /// This session on each other working interface of the same tenant.
     pub fn elsewhere(&self) -> Result<Vec<Self>, Halt> {
         let own = self.interface()?;
-        let others = self.interfaces().iter().filter(|other| {
+        let others = self.interfaces().into_iter().filter(|other| {
             other.client.binding() != own.client.binding()
                 && other.client.tenant() == own.client.tenant()
                 && other.trouble.is_none()
         });
-        let moved = |other: &Arc<Interface>| Self {
-            interface: Some(Arc::clone(other)),
-            ..self.clone()
-        };
-        Ok(others.map(moved).collect())
+        Ok(others.map(|other| self.moved_to(other)).collect())
     }
 
     /// The fetch of the card, as if it were an operation.
@@ -222,6 +224,7 @@ impl Session {
             params: Value::Null,
             request_id: None,
             payloads: vec![self.card().clone()],
+            untranslated: Vec::new(),
             envelopes: Vec::new(),
             error: None,
             flaws: Vec::new(),
@@ -319,6 +322,7 @@ impl Session {
     }
 
     fn record_findings(&self, mut findings: Findings, exchange: &Arc<Exchange>) {
+        findings.keep_to(self.dialect());
         findings.attach(exchange, &self.spec.name);
         for violation in &mut findings.violations {
             violation.failure.history = Some(self.history.clone());
@@ -345,7 +349,7 @@ impl Session {
             other => other,
         };
         let evidence = mem::take(&mut *lock(&self.evidence));
-        let mut outcome = blame::outcome(&self.spec.requirement, result, &evidence.violations);
+        let mut outcome = self.reworded(blame::outcome(self.key(), result, &evidence.violations));
         if let Outcome::Fail(failures) = &mut outcome {
             failures.iter_mut().for_each(|it| self.substantiate(it));
         }
@@ -379,11 +383,12 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    pub fn dialect(&self) -> &'static Dialect {
-        self.interface.client.dialect()
+    pub fn client(&self) -> &Client {
+        &self.interface.client
     }
 
     pub fn receive(&self, exchange: &Arc<Exchange>, mut findings: Findings) {
+        findings.keep_to(self.client().dialect());
         findings.attach(exchange, &self.spec.name);
         self.journal
             .add(self.interface.label(), Fact::Watched(findings));

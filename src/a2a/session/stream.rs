@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Session, capacity::Held, diagnosis};
+use super::{Session, capacity::Held, diagnosis, unknown_task};
 use crate::{
     a2a::{
         binding::{Call, Ending, Next, OpenCall, Record},
@@ -113,7 +113,10 @@ impl<'a> Stream<'a> {
                 .operation
                 .is_none_or(|operation| operation.streams() || operation.sends_message())
             {
-                spelling::normalize(interface.client.dialect(), "StreamResponse", &mut plain);
+                // A translation is in the common spelling already.
+                if interface.client.dialect().codec.is_none() {
+                    spelling::normalize(interface.client.dialect(), "StreamResponse", &mut plain);
+                }
                 if self.operation.is_some() {
                     event.clone_from(&plain);
                 }
@@ -124,6 +127,35 @@ impl<'a> Stream<'a> {
             }
         }
         next
+    }
+
+    /// A subscription that need give nothing until its task changes.
+    pub fn may_open_quietly(&self) -> bool {
+        self.operation == Some(Operation::SubscribeToTask)
+            && !self.session.dialect().rules.streams_open_with_task
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// Waits until the agent has taken the call up. False if a first event is due, and never comes.
+    pub async fn await_opening(&mut self) -> Result<bool, Halt> {
+        const MOMENT: Duration = Duration::from_millis(150);
+        if !self.may_open_quietly() {
+            return self.read_while_due(|events| !events.is_empty()).await;
+        }
+        let mut next = self.next_within(MOMENT).await;
+        if next == Next::Silent {
+            // An agent that has answered a later call has got to this one.
+            let began = Instant::now();
+            self.session.client()?.call(&unknown_task()).await;
+            next = self.next_within(MOMENT + began.elapsed()).await;
+        }
+        if next == Next::Ended {
+            self.ended().await?;
+        }
+        Ok(true)
     }
 
     /// Reads until the stream closes, or its task rests where only the client can move it on.

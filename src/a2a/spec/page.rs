@@ -3,9 +3,14 @@
 use std::fmt::Write;
 
 use super::accounts::{Accounts, Statement, cite, is_in_proto};
-use crate::engine::{Basis, Ledger, Level};
+use crate::{
+    a2a::model::{COMMON, DIALECTS, Dialect},
+    engine::{Basis, Ledger, Level},
+};
 
-pub fn page(ledger: &Ledger, accounts: &Accounts) -> String {
+/// The accounts are those of the common version.
+pub fn page(accounts: &Accounts) -> String {
+    let ledger = COMMON.ledger();
     let mut out = format!(
         "# Requirements\n\n\
          <!-- Generated: cargo run -q -- explain --all > docs/requirements.md -->\n\n\
@@ -15,9 +20,20 @@ pub fn page(ledger: &Ledger, accounts: &Accounts) -> String {
     );
     overview(&mut out, ledger, accounts);
     bases(&mut out, ledger);
-    requirements(&mut out, ledger);
+    out.push_str("\n## The requirements\n\nAn ID in bold is also one of a2aproject/a2a-tck.\n");
+    requirements(&mut out, COMMON);
     gaps(&mut out, accounts);
     untestable(&mut out, ledger, accounts);
+    for dialect in DIALECTS.into_iter().filter(|it| *it != COMMON) {
+        let Ledger { title, version, .. } = dialect.ledger();
+        let _ = write!(
+            out,
+            "\n## The requirements of {title}\n\nThe sections are those of release {version}. An ID is that of the \
+             like requirement above, with `{}` before it; see [versions](versions.md).\n",
+            dialect.id_prefix
+        );
+        requirements(&mut out, dialect);
+    }
     out + UPKEEP
 }
 
@@ -141,9 +157,12 @@ fn bases(out: &mut String, ledger: &Ledger) {
     table(out, &["Basis", "In JSON", "MUST", "SHOULD", "MAY"], rows);
 }
 
-fn requirements(out: &mut String, ledger: &Ledger) {
-    out.push_str("\n## The requirements\n\nAn ID in bold is also one of a2aproject/a2a-tck.\n");
-    let family = |id: &str| id.split('-').next().unwrap_or_default().to_owned();
+fn requirements(out: &mut String, dialect: &Dialect) {
+    let ledger = dialect.ledger();
+    let family = |id: &str| {
+        let name = dialect.key(id).split('-').next().unwrap_or_default();
+        format!("{}{name}", dialect.id_prefix)
+    };
     for group in ledger
         .requirements
         .chunk_by(|one, next| family(&one.id) == family(&next.id))

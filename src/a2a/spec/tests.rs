@@ -11,7 +11,7 @@ use super::{
 use crate::{
     a2a::{
         self,
-        model::{V1_0, descriptor},
+        model::{DIALECTS, Dialect, V1_0, descriptor},
     },
     engine::{Basis, Level},
 };
@@ -119,8 +119,22 @@ fn every_required_field_is_accounted_for() {
 
 #[test]
 fn a_requirement_has_trials_or_a_reason_and_never_both() {
-    let (accounts, ledger) = (accounts(), V1_0.ledger());
-    let trials = a2a::list(&a2a::Settings::default()).unwrap();
+    DIALECTS.into_iter().for_each(trials_match_the_ledger);
+    let accounts = accounts();
+    for requirement in &V1_0.ledger().requirements {
+        assert!(
+            accounts.sections.contains_key(&requirement.section),
+            "{requirement:?} cites no real section"
+        );
+    }
+}
+
+fn trials_match_the_ledger(dialect: &'static Dialect) {
+    let settings = a2a::Settings {
+        dialects: vec![dialect],
+        ..a2a::Settings::default()
+    };
+    let (trials, ledger) = (a2a::list(&settings).unwrap(), dialect.ledger());
     for trial in &trials {
         assert_eq!(
             ledger.get(&trial.requirement).map(|known| known.level),
@@ -136,9 +150,10 @@ fn a_requirement_has_trials_or_a_reason_and_never_both() {
         .filter(|each| tested.contains(&*each.id) == each.reason.is_some());
     assert_eq!(wrong.map(|each| &*each.id).collect::<Vec<_>>(), [""; 0]);
     for requirement in &ledger.requirements {
+        let basis = requirement.basis.expect(&requirement.id);
         assert!(
-            accounts.sections.contains_key(&requirement.section),
-            "{requirement:?} cites no real section"
+            basis.can_block() || requirement.level != Level::Must,
+            "{requirement:?}"
         );
     }
 }
@@ -149,7 +164,6 @@ fn only_what_the_specification_states_is_a_must() {
     for requirement in &V1_0.ledger().requirements {
         let (id, level) = (&requirement.id, requirement.level);
         let basis = requirement.basis.expect(id);
-        assert!(basis.can_block() || level != Level::Must, "{id}: {basis}");
         if basis == Basis::Keyword {
             // The counts run from MUST to MAY. A rule can be milder than its sentence.
             let strong_enough = |each: &Statement| {
@@ -172,7 +186,7 @@ fn the_page_of_requirements_is_current() {
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/requirements.md"))
             .unwrap();
     assert!(
-        committed.replace("\r\n", "\n") == page(V1_0.ledger(), &accounts()),
+        committed.replace("\r\n", "\n") == page(&accounts()),
         "run: cargo run -q -- explain --all > docs/requirements.md"
     );
 }

@@ -90,6 +90,8 @@ pub(super) struct File {
     /// Each with the index of the line that it starts on.
     listed: Vec<(usize, Entry)>,
     pub tested: Tested,
+    /// It is of format version 1, or so empty that it names none.
+    pub is_of_first_format: bool,
 }
 
 impl File {
@@ -229,6 +231,7 @@ fn parse(text: String) -> Result<File, String> {
     if text.lines().all(is_remark) {
         return Ok(File {
             text,
+            is_of_first_format: true,
             ..File::default()
         });
     }
@@ -265,6 +268,7 @@ fn parse(text: String) -> Result<File, String> {
         text,
         listed,
         tested,
+        is_of_first_format: number == 1,
     })
 }
 

@@ -111,6 +111,7 @@ impl Entry {
 pub struct KnownFailures {
     entries: Vec<Entry>,
     tested: Tested,
+    is_of_first_format: bool,
 }
 
 impl KnownFailures {
@@ -118,8 +119,18 @@ impl KnownFailures {
         let file = File::read(path)?;
         Ok(Self {
             entries: file.entries().cloned().collect(),
+            is_of_first_format: file.is_of_first_format,
             tested: file.tested,
         })
+    }
+
+    /// Whether the file is from before there were IDs with this prefix, and so cannot list their failures.
+    pub fn predates(&self, id_prefix: &str) -> bool {
+        let mut subjects = self
+            .entries
+            .iter()
+            .map(|it| it.subject.describe().to_uppercase());
+        self.is_of_first_format && !subjects.any(|it| it.contains(id_prefix))
     }
 
     /// Why this trial may have these failures. An entry for the trial itself outranks one for its

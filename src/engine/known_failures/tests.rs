@@ -183,7 +183,10 @@ fn empty_files_list_nothing() {
     ] {
         assert_eq!(
             KnownFailures::load(file(text).path()),
-            Ok(KnownFailures::default())
+            Ok(KnownFailures {
+                is_of_first_format: true,
+                ..KnownFailures::default()
+            })
         );
     }
 }

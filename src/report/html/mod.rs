@@ -67,7 +67,11 @@ impl Frame {
             target: brief(&run.target),
             specification: printable(&format!(
                 "{} (release {})",
-                run.ledger.title, run.ledger.version
+                run.ledger.title,
+                match &run.versions[..] {
+                    [] => run.ledger.version.clone(),
+                    all => Vec::from_iter(all.iter().map(|it| &*it.ledger.version)).join(" and "),
+                }
             )),
             started: run.started.format("%Y-%m-%d %H:%M:%S UTC").to_string(),
             verdict: Mark {

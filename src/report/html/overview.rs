@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{Facts, Frame, Mark};
 use crate::{
     engine::{
-        Level, RunResult, TrialResult,
+        Ledger, Level, RunResult, TrialResult,
         tally::{Counts, Row, Status, Tally},
         text::{brief, clip, count, printable, printable_lines},
         verdict::Standing,
@@ -156,7 +156,7 @@ impl Fix {
             summary: prose::with_code(row.summary),
             transports: printable(&broken.transports.join(", ")),
             citation: printable(&findings::citation(run, row.id, row.level)),
-            link: run.ledger.link(row.section),
+            link: run.ledger_of(row.id).link(row.section),
             findings: findings.collect(),
             more: (!hidden.is_empty()).then(|| count(hidden.len(), "other failure")),
             rerun,
@@ -231,10 +231,17 @@ fn sections(run: &RunResult, tally: &Tally, links: &Links) -> Vec<Section> {
             .section
             .split('.')
             .map(|part| part.parse().unwrap_or(u32::MAX));
-        let order: (Vec<u32>, &str) = (numbers.collect(), row.section);
+        let version = run
+            .versions
+            .iter()
+            .position(|it| it.ledger.get(row.id).is_some());
+        let order: (_, Vec<u32>, &str) = (version, numbers.collect(), row.section);
         let section = sections.entry(order).or_insert_with(|| Section {
-            heading: printable(&heading(run, row.section)),
-            link: run.ledger.link(row.section),
+            heading: printable(&match (run.ledger_of(row.id), run.versions.len()) {
+                (ledger, 2..) => format!("{} {}", ledger.title, heading(ledger, row.section)),
+                (ledger, _) => heading(ledger, row.section),
+            }),
+            link: run.ledger_of(row.id).link(row.section),
             lines: Vec::new(),
         });
         section.lines.push(line(run, tally, row, links));
@@ -242,9 +249,8 @@ fn sections(run: &RunResult, tally: &Tally, links: &Links) -> Vec<Section> {
     sections.into_values().collect()
 }
 
-fn heading(run: &RunResult, section: &str) -> String {
-    let title = run
-        .ledger
+fn heading(ledger: &Ledger, section: &str) -> String {
+    let title = ledger
         .sections
         .get(section)
         .map_or("", |known| &known.title);

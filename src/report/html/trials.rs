@@ -136,7 +136,7 @@ impl Trial {
             rule: links.with_code(row.summary),
             row: links.to(row.id),
             citation: printable(&findings::citation(run, row.id, row.level)),
-            link: run.ledger.link(row.section),
+            link: run.ledger_of(row.id).link(row.section),
             failures,
             facts,
             exchanges: numbers.join(" "),

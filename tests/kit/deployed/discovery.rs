@@ -119,34 +119,26 @@ fn a_faulty_card_is_failed_and_its_agent_still_tested() {
 }
 
 #[test]
-fn an_agent_of_0_3_is_told_what_to_change() {
-    let old = json!({
-        "name": "old", "protocolVersion": "0.3.0", "url": "http://127.0.0.1/rpc",
-        "preferredTransport": "JSONRPC", "supportsAuthenticatedExtendedCard": true,
-        "capabilities": {}, "security": [{"key": []}],
-        "securitySchemes": {"key": {"type": "apiKey", "in": "header", "name": "K"}},
+fn a_card_that_names_no_version_fails_for_that_and_its_agent_is_tested() {
+    let plan = Plan::new(&["only-0.3"]);
+    let card = json!({
+        "name": "old", "description": "An agent", "version": "1", "url": format!("{}/rpc", plan.port.url()),
+        "preferredTransport": "JSONRPC", "capabilities": {}, "skills": [],
+        "defaultInputModes": ["text/plain"], "defaultOutputModes": ["text/plain"],
     });
-    let plan = Plan::new(&[]);
-    let old = old
-        .to_string()
-        .replace("http://127.0.0.1", &plan.port.url());
     let front = plan.rule(move |seen| match seen.path() {
-        "/.well-known/agent.json" => reply(200, &[], old.clone()),
-        _ => reply(404, &[], ""),
+        "/.well-known/agent-card.json" => reply(
+            200,
+            &[("content-type", "application/json")],
+            card.to_string(),
+        ),
+        _ => Reply::Forward,
     });
     let front = front.start();
-    let run = front.kit().run();
-    run.exits(2).says("speaks only A2A 0.3");
-    for change in [
-        "serve it at",
-        "`supportedInterfaces`",
-        "`preferredTransport`",
-        "capabilities.extendedAgentCard",
-        "`securityRequirements`",
-        "`location`",
-    ] {
-        run.says(change);
-    }
+    let run = front.kit().args(["CARD-STRUCT", "CORE-GET-002"]).run();
+    run.exits(1).says("answers in A2A 0.3, and is tested so");
+    assert_eq!(run.failed(), ["V03-CARD-STRUCT-001"]);
+    assert_eq!(run.status("V03-CORE-GET-002"), "PASS");
 }
 
 #[test]
@@ -154,7 +146,7 @@ fn interfaces_that_are_left_out_are_named_with_the_reason() {
     let front = Plan::new(&["foreign-interfaces-first"]).start();
     let run = front.kit().args(["--transport", "grpc"]).run();
     passes_on(&run, &["grpc"]);
-    run.says("of version 0.3")
+    run.says("of version 2.0")
         .says("the kit tests the bindings")
         .says("not selected by --transport");
 }

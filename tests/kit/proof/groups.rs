@@ -54,4 +54,9 @@ pub const GROUPS: &[&[&str]] = &[
     &["no-context-ids", "no-capabilities"],
     &["no-streaming", "grpc-only"],
     &["no-push", "purges-canceled", "jsonrpc-only"],
+    &["everything", "tls", "only-0.3", "0.3-rest-bare-configs", "0.3-own-errors", "0.3-local-times"],
+    &["0.3-streams-without-task", "0.3-rest-wrapped-configs", "0.3-rest-errors-in-words", "0.3-unknown-state"],
+    &["0.3-rest-with-kinds", "http-json-only"],
+    &["0.3-core-methods", "0.2-card"],
+    &["0.3-merged-card", "no-capabilities", "jsonrpc-only"],
 ];

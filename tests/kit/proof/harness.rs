@@ -43,11 +43,16 @@ pub fn catalog() -> &'static Catalog {
     &CATALOG
 }
 
-/// The requirements of the ledger that give no reason for having no test.
+/// The requirements of the ledgers that give no reason for having no test.
 pub fn tested_requirements() -> BTreeSet<String> {
-    let ledger = include_str!("../../../scenarios/requirements/a2a.yaml");
-    let ledger: Value = serde_saphyr::from_str(ledger).unwrap();
-    let entries = ledger["requirements"].as_array().unwrap().iter();
+    let ledgers = [
+        include_str!("../../../scenarios/requirements/a2a.yaml"),
+        include_str!("../../../scenarios/requirements/a2a-0.3.yaml"),
+    ];
+    let ledgers = ledgers.map(|text| serde_saphyr::from_str::<Value>(text).unwrap());
+    let entries = ledgers
+        .iter()
+        .flat_map(|it| it["requirements"].as_array().unwrap());
     let tested = entries.filter(|entry| entry.get("reason").is_none());
     tested
         .map(|entry| entry["id"].as_str().unwrap().to_owned())

@@ -13,7 +13,7 @@ use crate::a2a::{
         variants::edit_url,
         wire::{Response, Target, rest},
     },
-    model::{Binding, ErrorKind::*},
+    model::{Binding, ErrorKind::*, V0_3},
 };
 
 const SIGNED: &[&str] = &["signed"];
@@ -37,6 +37,12 @@ pub const FAULTS: &[Fault] = &[
     fault("CARD-PROTO-002", "grpc-declared-not-served", "The card declares gRPC at an address that speaks only plain HTTP", |agent| {
         agent.intercept(|request| Some(rest::no_route(request)));
     }).on(GRPC),
+    fault("CARD-PROTO-002", "says-1.0-speaks-0.3", "The card declares 1.0, and the agent speaks only 0.3", |agent| {
+        agent.card_responses(|response| response.edit_json(|card| {
+            *card = V0_3.codec.map_or(Value::Null, |codec| codec.read_card(card));
+            items_mut(card, "/supportedInterfaces").iter_mut().for_each(|each| set(each, "/protocolVersion", "1.0"));
+        }));
+    }).on_card().needs(&["only-0.3"]),
     fault("CARD-PROTO-003", "custom-binding-no-uri", "A custom binding is named WEBSOCKET", |agent| {
         agent.card(|card| add_interface(card, "protocolBinding", "WEBSOCKET"));
     }).on_card(),

@@ -57,7 +57,7 @@ pub const FAULTS: &[Fault] = &all_on(GRPC, [
     }),
 ]);
 
-fn leave_stub(agent: &mut Setup, method: &'static str) {
+pub fn leave_stub(agent: &mut Setup, method: &'static str) {
     agent.intercept(move |request| {
         request
             .path

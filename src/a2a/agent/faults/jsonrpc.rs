@@ -122,7 +122,7 @@ fn change_id(agent: &mut Setup, change: fn(&Value) -> Value) {
     agent.bodies(move |body| edit(body, "/id", |id| *id = change(id)));
 }
 
-fn rename(agent: &mut Setup, right: &'static str, wrong: &'static str) {
+pub fn rename(agent: &mut Setup, right: &'static str, wrong: &'static str) {
     agent.requests(move |request| {
         request.edit_json(|body| match text(body, "/method") {
             method if method == right => set(body, "/method", wrong),

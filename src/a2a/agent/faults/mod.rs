@@ -16,6 +16,7 @@ mod security;
 mod send;
 mod stream;
 mod subscribe;
+mod v0_3;
 
 use std::collections::HashMap;
 
@@ -30,6 +31,8 @@ use super::{
     wire::Operations,
 };
 use crate::a2a::model::{Binding, state};
+
+pub use self::v0_3::shared_with_0_3;
 
 pub const ALL: &[&[Fault]] = &[
     card::FAULTS,
@@ -48,6 +51,7 @@ pub const ALL: &[&[Fault]] = &[
     jsonrpc::FAULTS,
     grpc::FAULTS,
     rest::FAULTS,
+    v0_3::FAULTS,
 ];
 
 /// Where invalid parameters can be told from an error of A2A. On REST both are 400, so the kit

@@ -16,7 +16,9 @@ pub type Caller = Option<usize>;
 
 pub fn admit(profile: &Profile, call: &Call) -> Result<Caller, Error> {
     let caller = authenticate(profile, call)?;
-    check_version(call.version())?;
+    if call.dialect.rules.names_its_version {
+        check_version(call.version())?;
+    }
     check_extensions(profile, call)?;
     check_capability(profile, call.operation)?;
     Ok(caller)
@@ -102,7 +104,10 @@ fn check_extensions(profile: &Profile, call: &Call) -> Result<(), Error> {
     match required.find(|each| !named.contains(&each.uri)) {
         Some(missing) => Err(Error::new(
             ErrorKind::ExtensionSupportRequired,
-            format!("name the extension {} in A2A-Extensions", missing.uri),
+            format!(
+                "name the extension {} in {}",
+                missing.uri, call.dialect.rules.extensions_header
+            ),
         )),
         None => Ok(()),
     }

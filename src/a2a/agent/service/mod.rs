@@ -20,7 +20,7 @@ use super::{
     json::text,
     profile::Profile,
 };
-use crate::a2a::model::{ErrorKind, Operation, V1_0, state};
+use crate::a2a::model::{Dialect, ErrorKind, Operation, V1_0, state};
 
 pub struct Service {
     profile: Profile,
@@ -32,6 +32,7 @@ pub struct Service {
 /// A call that was admitted, with its parameters in canonical form.
 struct Request {
     caller: Caller,
+    dialect: &'static Dialect,
     params: Value,
 }
 
@@ -63,9 +64,12 @@ impl Service {
     pub async fn handle(self: Arc<Self>, call: Call) -> Answer {
         let request = Request {
             caller: admission::admit(&self.profile, &call)?,
+            dialect: call.dialect,
             params: validate::canonical(&V1_0.rpc(call.operation).input(), &call.params)?,
         };
-        admission::check_tenant(&self.profile, request.text("/tenant"))?;
+        if call.dialect.rules.has_tenants {
+            admission::check_tenant(&self.profile, request.text("/tenant"))?;
+        }
         let answer = match call.operation {
             Operation::SendStreamingMessage => return self.stream(&request).map(Reply::Stream),
             Operation::SubscribeToTask => return self.subscribe(&request),

@@ -13,7 +13,7 @@ use crate::a2a::{
         call::Error,
         json::{new_id, text},
     },
-    model::ErrorKind,
+    model::{Dialect, ErrorKind},
 };
 
 /// Each webhook multiplies the requests that one event causes.
@@ -27,11 +27,16 @@ impl Service {
         let mut store = self.store();
         let task = store.find(request.caller, request.text("/taskId"))?;
         webhook::check(&request.params)?;
-        self.register(task, &request.params)
+        self.register(task, &request.params, request.dialect)
     }
 
     /// Adds a config to a task, in place of any with the same id.
-    pub(super) fn register(&self, task: &mut Task, config: &Value) -> Result<Value, Error> {
+    pub(super) fn register(
+        &self,
+        task: &mut Task,
+        config: &Value,
+        dialect: &'static Dialect,
+    ) -> Result<Value, Error> {
         let mut config = config.clone();
         config["taskId"] = task.id.as_str().into();
         if text(&config, "/id").is_empty() {
@@ -43,8 +48,11 @@ impl Service {
             let problem = format!("the task has {MAX_WEBHOOKS} configs already; delete one");
             return Err(Error::invalid("taskId", problem));
         }
-        task.webhooks
-            .push(Webhook::new(config.clone(), self.webhook_sender.clone()));
+        task.webhooks.push(Webhook::new(
+            config.clone(),
+            dialect,
+            self.webhook_sender.clone(),
+        ));
         Ok(config)
     }
 

@@ -108,7 +108,7 @@ impl Service {
             _ => store.find(request.caller, task_id)?,
         };
         if let Some(config) = push_config {
-            self.register(task, config)?;
+            self.register(task, config, request.dialect)?;
         }
         task.remember(message.clone());
         if state::is_interrupted(task.state) {

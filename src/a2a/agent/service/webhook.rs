@@ -10,16 +10,20 @@ use std::{
     time::Duration,
 };
 
-use http::{
-    HeaderMap, HeaderValue, Method,
-    header::{AUTHORIZATION, CONTENT_TYPE},
-};
+use http::{HeaderMap, HeaderValue, Method, header::AUTHORIZATION};
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::{Host, Url};
 
-use crate::a2a::agent::{call::Error, chain::Next, json::text, wire::A2A_JSON};
+use crate::a2a::{
+    agent::{
+        call::{Error, put_header},
+        chain::Next,
+        json::text,
+    },
+    model::Dialect,
+};
 
 pub const TOKEN_HEADER: &str = "x-a2a-notification-token";
 
@@ -36,6 +40,8 @@ const BACKOFF: [Duration; 3] = [
 #[derive(Clone)]
 pub struct Delivery {
     pub config: Value,
+    /// The version that the webhook was registered in, and that its calls are written in.
+    pub dialect: &'static Dialect,
     pub method: Method,
     pub headers: HeaderMap,
     pub payload: Value,
@@ -53,16 +59,22 @@ pub struct Webhook {
 }
 
 impl Webhook {
-    pub fn new(config: Value, webhook_sender: WebhookSender) -> Self {
+    pub fn new(config: Value, dialect: &'static Dialect, webhook_sender: WebhookSender) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         let (queue, mut events) = mpsc::unbounded_channel();
         let stop = CancellationToken::new();
         let mut delivery = Delivery {
             config: config.clone(),
+            dialect,
             method: Method::POST,
             headers: headers(&config).unwrap_or_default(),
             payload: Value::Null,
         };
+        put_header(
+            &mut delivery.headers,
+            "content-type",
+            dialect.rules.rest_media_types[0],
+        );
         tokio::spawn(stop.clone().run_until_cancelled_owned(async move {
             while let Some(event) = events.recv().await {
                 delivery.payload = event;
@@ -117,7 +129,6 @@ fn headers(config: &Value) -> Result<HeaderMap, Error> {
             .map_err(|_| Error::invalid(field, "does not fit in a header"))
     };
     let mut headers = HeaderMap::new();
-    headers.insert(CONTENT_TYPE, HeaderValue::from_static(A2A_JSON));
     if let Some(given) = config.get("authentication") {
         let line = format!("{} {}", text(given, "/scheme"), text(given, "/credentials"));
         headers.insert(AUTHORIZATION, value("authentication", &line)?);
@@ -132,6 +143,11 @@ fn headers(config: &Value) -> Result<HeaderMap, Error> {
 pub fn http_sender() -> WebhookSender {
     let clients: Arc<[OnceLock<Option<reqwest::Client>>; 2]> = Arc::default();
     Next::new(move |delivery: Delivery| {
+        let body = match delivery.dialect.codec {
+            Some(codec) => codec.write_delivery(delivery.payload),
+            None => Some(delivery.payload),
+        };
+        let has_nothing_to_say = body.is_none();
         let request = loopback_url(&delivery.config).ok().and_then(|url| {
             let tls = url.scheme() == "https";
             let client = clients[usize::from(tls)]
@@ -140,10 +156,12 @@ pub fn http_sender() -> WebhookSender {
             let request = client
                 .request(delivery.method, url)
                 .headers(delivery.headers);
-            Some(request.body(delivery.payload.to_string()))
+            Some(request.body(body?.to_string()))
         });
         async move {
-            let Some(request) = request else { return false };
+            let Some(request) = request else {
+                return has_nothing_to_say;
+            };
             let response = request.send().await;
             response.is_ok_and(|response| response.status().is_success())
         }
@@ -205,7 +223,7 @@ mod tests {
             seen.send(delivery.payload).unwrap();
             std::future::ready(count.fetch_add(1, Ordering::Relaxed) > 0)
         });
-        let webhook = Webhook::new(json!({}), webhook_sender);
+        let webhook = Webhook::new(json!({}), crate::a2a::model::COMMON, webhook_sender);
         webhook.notify(&json!(1));
         webhook.notify(&json!(2));
         for expected in [1, 1, 2] {

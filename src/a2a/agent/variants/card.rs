@@ -4,14 +4,11 @@ use serde_json::{Value, json};
 
 use crate::a2a::{
     agent::{
-        call::{Cause, Error},
         catalog::{Variant, variant},
         json::{edit, items, items_mut, push, set, take, text},
         setup::Setup,
-        tools::*,
     },
     card::signature::{Form, payload},
-    model::ErrorKind,
 };
 
 #[rustfmt::skip]
@@ -37,24 +34,12 @@ pub const VARIANTS: &[Variant] = &[
     variant("grpc-address-with-path", "Gives its gRPC address with a path", |agent| {
         agent.card(|card| edit_url(card, "GRPC", |url| format!("{url}/a2a/grpc")));
     }),
-    variant("foreign-interfaces-first", "Lists a custom binding and a 0.3 interface before those of 1.0", |agent| {
+    variant("foreign-interfaces-first", "Lists a custom binding and an interface of a later version before those of 1.0", |agent| {
         agent.card(|card| {
-            add_legacy_interfaces(card, "/legacy");
+            add_later_interfaces(card);
             let url = text(card, "/supportedInterfaces/0/url").replacen("http", "ws", 1);
             let binding = "https://agent-tck.invalid/bindings/websocket/v1";
             prepend(card, json!({"url": url, "protocolBinding": binding, "protocolVersion": "1.0"}));
-        });
-    }),
-    variant("also-0.3", "Has 0.3 at the same addresses, where the names of 1.0 are unknown", |agent| {
-        agent.card(|card| add_legacy_interfaces(card, ""));
-        agent.only(JSON_BINDINGS).around(EVERY, |call, next| async move {
-            let is_legacy = matches!(call.version(), "" | "0.3");
-            match next.run(call).await {
-                Err(error) if is_legacy && error.cause == Cause::Known(ErrorKind::VersionNotSupported) => {
-                    Err(Error::new(ErrorKind::MethodNotFound, "A2A 0.3 has no such method"))
-                }
-                other => other,
-            }
         });
     }),
     variant("legacy-card-fields", "Keeps `security`, `url` and other members of 0.3 in its card", |agent| {
@@ -105,11 +90,11 @@ pub fn edit_url(card: &mut Value, binding: &str, change: impl Fn(&str) -> String
     }
 }
 
-fn add_legacy_interfaces(card: &mut Value, suffix: &str) {
+fn add_later_interfaces(card: &mut Value) {
     for mut interface in items(card, "/supportedInterfaces").to_vec() {
         if interface["protocolBinding"] != "GRPC" {
-            interface["url"] = format!("{}{suffix}", text(&interface, "/url")).into();
-            interface["protocolVersion"] = "0.3".into();
+            interface["url"] = format!("{}/next", text(&interface, "/url")).into();
+            interface["protocolVersion"] = "2.0".into();
             prepend(card, interface);
         }
     }

@@ -7,6 +7,7 @@ mod features;
 mod push;
 mod shapes;
 mod tasks;
+mod v0_3;
 mod wire;
 
 pub use card::edit_url;
@@ -25,4 +26,5 @@ pub const ALL: &[&[Variant]] = &[
     push::VARIANTS,
     shapes::VARIANTS,
     wire::VARIANTS,
+    v0_3::VARIANTS,
 ];

@@ -12,15 +12,16 @@ use tonic::{
 };
 use tonic_types::{ErrorDetails, StatusExt};
 
-use super::{Body, Operations, Request, Response};
+use super::{Body, Operations, Request, Response, versions};
 use crate::a2a::{
     agent::call::{Error, Reply},
-    model::{Binding, ERROR_DOMAIN, ErrorKind, Operation, V1_0},
+    model::{Binding, Dialect, ERROR_DOMAIN, ErrorKind, Operation, V1_0},
 };
 
 pub async fn serve(operations: &Operations, request: Request) -> Response {
-    let method = request.path.strip_prefix(&format!("/{}/", V1_0.service));
-    let Some(operation) = method.and_then(|name| V1_0.operation(name)) else {
+    let dialect = request.dialect;
+    let method = request.path.strip_prefix(&format!("/{}/", dialect.service));
+    let Some(operation) = method.and_then(|name| dialect.operation(Binding::Grpc, name)) else {
         let why = format!("no method is served at {}", request.path);
         return failure(Error::new(ErrorKind::MethodNotFound, why));
     };
@@ -30,8 +31,10 @@ pub async fn serve(operations: &Operations, request: Request) -> Response {
     // The error is also taken past tonic, so that the response can say what it carries.
     let (refused, refusal) = std::sync::mpsc::channel();
     let service = tower::service_fn(move |message: tonic::Request<Bytes>| {
-        let answer = decode(operation, message.into_inner())
-            .map(|params| operations.run(request.call(Binding::Grpc, operation, params)));
+        let answer = decode(dialect, operation, message.into_inner()).map(|params| {
+            let call = request.call(Binding::Grpc, operation, request.read(operation, params));
+            versions::run(operations, call, request.encoding)
+        });
         let refused = refused.clone();
         async move {
             let payloads = match async { answer?.await }.await {
@@ -43,7 +46,7 @@ pub async fn serve(operations: &Operations, request: Request) -> Response {
                     return Err(status);
                 }
             };
-            let output = V1_0.rpc(operation).output();
+            let output = dialect.rpc(operation).output();
             Ok(tonic::Response::new(
                 payloads.map(move |payload| encode(&output, payload)),
             ))
@@ -58,8 +61,8 @@ pub async fn serve(operations: &Operations, request: Request) -> Response {
     }
 }
 
-fn decode(operation: Operation, bytes: Bytes) -> Result<Value, Error> {
-    let input = V1_0.rpc(operation).input();
+fn decode(dialect: &Dialect, operation: Operation, bytes: Bytes) -> Result<Value, Error> {
+    let input = dialect.rpc(operation).input();
     let unreadable = |why: String| {
         let why = format!("the request is not a valid {}: {why}", input.name());
         Error::new(ErrorKind::InvalidParams, why)

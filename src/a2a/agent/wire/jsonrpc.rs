@@ -3,7 +3,7 @@
 use http::{Method, StatusCode};
 use serde_json::{Value, json};
 
-use super::{Body, JSON, Operations, Request, Response, is_json, rest};
+use super::{Body, JSON, Operations, Request, Response, is_json, rest, versions};
 use crate::a2a::{
     agent::call::Error,
     model::{Binding, ErrorKind, V1_0},
@@ -67,9 +67,9 @@ async fn answer(
         params @ (Value::Object(_) | Value::Array(_)) => params.clone(),
         _ => return malformed(id, "params must be an object"),
     };
-    let response = match V1_0.operation(method) {
+    let response = match request.dialect.operation(Binding::JsonRpc, method) {
         None => {
-            let why = format!("A2A 1.0 has no method {method}");
+            let why = format!("{:?} has no method {method}", request.dialect);
             failure(id, Error::new(ErrorKind::MethodNotFound, why))
         }
         Some(operation) if in_batch && operation.streams() => {
@@ -79,8 +79,8 @@ async fn answer(
             failure(id, Error::invalid("params", "must be given by name"))
         }
         Some(operation) => {
-            let call = request.call(Binding::JsonRpc, operation, params);
-            match operations.run(call).await {
+            let call = request.call(Binding::JsonRpc, operation, request.read(operation, params));
+            match versions::run(operations, call, request.encoding).await {
                 Ok(reply) => Response::reply(
                     operation,
                     reply,

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::a2a::{
     agent::call::{Call, Cause, Error, Events, Reply, put_header},
-    model::{Binding, Operation},
+    model::{Binding, Dialect, Encoding, Operation},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,9 @@ pub enum Target {
 #[derive(Clone)]
 pub struct Request {
     pub target: Target,
+    /// The version that it is served in, and how that is written on its binding.
+    pub dialect: &'static Dialect,
+    pub encoding: Encoding,
     pub method: Method,
     /// Still percent-encoded.
     pub path: String,
@@ -44,6 +47,7 @@ impl Request {
         Call {
             operation,
             binding,
+            dialect: self.dialect,
             headers: self.headers.clone(),
             query: self.query.clone(),
             params,

@@ -4,6 +4,7 @@ pub mod grpc;
 pub mod jsonrpc;
 mod message;
 pub mod rest;
+pub mod versions;
 
 use std::sync::Arc;
 
@@ -14,12 +15,12 @@ use serde_json::Value;
 
 pub use self::message::{Body, Request, Response, Target};
 use super::{
-    call::{Answer, Call, EXTENSIONS_HEADER, extensions_in},
+    call::{Answer, Call, extensions_in},
     card::Published,
     chain::Next,
     profile::{Profile, media_type_fits},
 };
-use crate::a2a::model::Binding;
+use crate::a2a::model::{Binding, COMMON, Encoding};
 
 pub const JSON: &str = "application/json";
 pub const A2A_JSON: &str = "application/a2a+json";
@@ -46,6 +47,8 @@ impl Front {
         let query = head.uri.query().unwrap_or_default();
         let mut request = Request {
             target: Target::Nothing,
+            dialect: COMMON,
+            encoding: Encoding::Proto,
             method: head.method,
             path: head.uri.path().to_owned(),
             query: url::form_urlencoded::parse(query.as_bytes())
@@ -55,6 +58,7 @@ impl Front {
             body,
         };
         request.target = self.target_of(&request);
+        (request.dialect, request.encoding) = versions::of(&self.profile, &request);
         Some(request)
     }
 
@@ -76,21 +80,46 @@ impl Front {
     }
 
     pub async fn respond(self: Arc<Self>, request: Request) -> Response {
-        let named = extensions_in(&request.headers);
+        let (dialect, named) = (
+            request.dialect,
+            extensions_in(request.dialect, &request.headers),
+        );
         let declared = self.profile.extensions.iter().map(|each| each.uri);
         let active: Vec<_> = declared.filter(|uri| named.contains(uri)).collect();
-        let mut response = match request.target {
+        let target = request.target;
+        let mut response = match target {
             Target::Binding(Binding::Grpc) => grpc::serve(&self.operations, request).await,
             Target::Binding(Binding::JsonRpc) => jsonrpc::serve(&self.operations, request).await,
             Target::Binding(Binding::HttpJson) => {
                 rest::serve(&self.operations, &self.profile, request).await
             }
-            Target::Card => self.document(&request, &self.card.public),
+            Target::Card => {
+                let card = if dialect == COMMON {
+                    &self.card.public
+                } else {
+                    &self.card.unversioned
+                };
+                let mut response = self.document(&request, card);
+                if self.profile.dialects.len() > 1 {
+                    response.set_header("vary", "A2A-Version");
+                }
+                response
+            }
             Target::Keys => self.document(&request, &self.card.keys),
             Target::Nothing => rest::no_route(&request),
         };
         if !active.is_empty() {
-            response.set_header(EXTENSIONS_HEADER, &active.join(","));
+            let (name, list) = (
+                dialect
+                    .rules
+                    .extensions_header
+                    .parse::<header::HeaderName>(),
+                active.join(",").parse(),
+            );
+            response.headers.extend(name.ok().zip(list.ok()));
+        }
+        if !dialect.rules.has_error_details {
+            versions::simplify_error(&mut response, target);
         }
         if self.tls {
             response.set_header("strict-transport-security", "max-age=300");

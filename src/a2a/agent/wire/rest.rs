@@ -5,7 +5,7 @@ use percent_encoding::percent_decode_str;
 use prost_reflect::Kind;
 use serde_json::{Map, Value, json};
 
-use super::{A2A_JSON, Operations, Request, Response, grpc, is_json};
+use super::{A2A_JSON, Operations, Request, Response, grpc, is_json, versions};
 use crate::a2a::{
     agent::{call::Error, profile::Profile},
     model::{Binding, ErrorKind, Operation, V1_0},
@@ -18,14 +18,14 @@ pub async fn serve(operations: &Operations, profile: &Profile, request: Request)
         .path
         .strip_prefix(profile.rest_path)
         .unwrap_or_default();
-    let tenant = if profile.tenant.is_some() {
+    let tenant = if profile.tenant.is_some() && request.dialect.rules.has_tenants {
         "/{tenant}"
     } else {
         ""
     };
     let mut allowed = Vec::new();
-    for operation in Operation::ALL {
-        let route = V1_0.route(operation);
+    for operation in request.dialect.operations() {
+        let route = request.dialect.route(operation);
         let (verb, template) = (route.verb, route.path);
         let Some(fields) = match_path(&format!("{tenant}{template}"), path) else {
             continue;
@@ -85,7 +85,10 @@ async fn perform(
         return refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, &why);
     } else {
         match serde_json::from_slice(&request.body) {
-            Ok(fields) => fields,
+            Ok(fields) => {
+                let read = request.read(operation, Value::Object(fields));
+                read.as_object().cloned().unwrap_or_default()
+            }
             Err(error) => {
                 let why = format!("the body is not a JSON object: {error}");
                 return failure(Error::new(ErrorKind::JsonParse, why));
@@ -94,8 +97,9 @@ async fn perform(
     };
     params.extend(from_path);
     let call = request.call(Binding::HttpJson, operation, params.into());
-    match operations.run(call).await {
-        Ok(reply) => Response::reply(operation, reply, A2A_JSON, |payload| payload),
+    let media_type = request.dialect.rules.rest_media_types[0];
+    match versions::run(operations, call, request.encoding).await {
+        Ok(reply) => Response::reply(operation, reply, media_type, |payload| payload),
         Err(error) => failure(error),
     }
 }

@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 use tonic::Code;
 
 use crate::{
-    a2a::binding::{AgentError, http::kind_by_reason, open::Progress, protobuf},
+    a2a::{
+        binding::{AgentError, bare_errors, http::kind_by_reason, open::Progress, protobuf},
+        model::Binding,
+    },
     net::{HttpResponse, NetError, excerpt},
 };
 
@@ -68,12 +71,15 @@ pub fn read(
         let decoded = json!({"code": code, "message": message, "details": details});
         progress.recorder.body(decoded.to_string().as_bytes());
     }
-    Ok(Some(AgentError {
+    let mut error = AgentError {
         kind: kind_by_reason(progress.dialect, &details),
         code: Some(code),
         message,
         details,
-    }))
+    };
+    let guess = bare_errors::kind_of(progress.dialect, Binding::Grpc, &error, &Value::Null);
+    error.kind = error.kind.or(guess);
+    Ok(Some(error))
 }
 
 fn details(response: &mut HttpResponse) -> Result<Result<Vec<Value>, String>, NetError> {

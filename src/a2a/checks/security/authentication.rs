@@ -11,7 +11,7 @@ use crate::{
         binding::{Call, Ending, Record},
         checks::{failure, inapplicable, refusals::call_on, twins::same_error, untestable},
         model::{Binding, ErrorKind, Operation, view::letters},
-        session::{Intent, Interface, Session, Trouble, one_task_page, unknown_task},
+        session::{Intent, Interface, Session, Trouble, unknown_task},
     },
     engine::{Failure, Halt, header},
     net::{Identity, NetErrorKind},
@@ -89,7 +89,7 @@ fn served_outsider(record: &Record, presented: &str) -> Failure {
 
 async fn operations_need_credentials(session: &Session, writes: bool) -> Result<(), Halt> {
     require_demand(session)?;
-    let operations = Operation::ALL.into_iter().filter(|operation| {
+    let operations = session.dialect().operations().filter(|operation| {
         let capability = operation.capability();
         operation.writes() == writes
             && capability.is_none_or(|name| session.target().declares(name))
@@ -240,7 +240,7 @@ async fn stance<'a>(session: &Session, interface: &'a Interface) -> Option<Stanc
         Some(Trouble::Locked(_)) => false,
         Some(_) => return None,
     };
-    for call in [one_task_page(), unknown_task()] {
+    for call in session.plain_reads() {
         let anonymous = interface.client.call(&by(Identity::Anonymous, call)).await;
         session.keep(&anonymous.exchange);
         let serves_anonymous = was_served(&anonymous);

@@ -17,7 +17,7 @@ use crate::{
             ErrorKind, Operation,
             view::{list, text},
         },
-        session::{Session, one_task_page, unknown_task},
+        session::Session,
     },
     engine::{Failure, Halt},
     net::Identity,
@@ -51,7 +51,7 @@ pub async fn require_two_callers(session: &Session) -> Result<(), Halt> {
         });
     }
     let mut refusal = String::new();
-    for call in [one_task_page(), unknown_task()] {
+    for call in session.plain_reads() {
         let record = session.call(by(Identity::Second, call)).await?;
         if !record.refused_credentials() && !record.is_custom_json_rpc_error() {
             return Ok(());

@@ -11,7 +11,7 @@ use crate::{
             Binding,
             view::{list, text},
         },
-        session::{Session, one_task_page, unknown_task},
+        session::Session,
     },
     engine::{Failure, Halt, header},
     net::is_loopback,
@@ -55,7 +55,7 @@ fn address(session: &Session, declared: &str) -> Option<Url> {
         return Url::parse(declared).ok();
     }
     let bare = Url::parse(&format!("https://{declared}")).ok()?;
-    let interfaces = session.interfaces().iter();
+    let interfaces = session.interfaces().into_iter();
     interfaces
         .filter(|interface| interface.client.binding() == Binding::Grpc)
         .flat_map(|interface| &interface.first_contact)
@@ -136,7 +136,7 @@ pub async fn strict_transport_security(session: &Session) -> Result<(), Halt> {
     secure_address(session)?;
     // Many servers add the header to successes only, so a listing is tried as well as an error.
     let mut failure = Failure::default();
-    for call in [unknown_task(), one_task_page()] {
+    for call in session.plain_reads().rev() {
         let record = session.call(call).await?;
         let response = record.exchange.response.as_ref();
         let value = response.and_then(|response| header(&response.headers, NAME));

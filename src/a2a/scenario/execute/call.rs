@@ -162,7 +162,15 @@ impl<'s> Run<'s> {
     /// Runs an `x-open` step. The stream stays open only if its first event is as expected.
     async fn leave_open(&mut self, step: &'s Step, call: &'s CallStep) -> Result<(), Halt> {
         let mut stream = self.open_stream(call).await?;
-        let in_time = stream.read_while_due(|events| !events.is_empty()).await?;
+        let in_time = stream.await_opening().await?;
+        if stream.may_open_quietly() && stream.is_open() {
+            if view::reaches_terminal(stream.events()) {
+                return Err(finished_too_soon());
+            }
+            self.remember_events(step, stream.events());
+            self.open_streams.insert(step.id.clone(), stream);
+            return Ok(());
+        }
         if let Some(first) = stream.events().first() {
             if matches!(&call.request, Request::Operation(request) if request.operation.sends_message())
             {

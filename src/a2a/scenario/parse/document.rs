@@ -9,7 +9,7 @@ use super::{
     test::version,
 };
 use crate::a2a::{
-    model::COMMON,
+    model::{COMMON, DIALECTS, Dialect},
     scenario::{
         format,
         model::{Scenario, Variable},
@@ -107,8 +107,10 @@ impl Document {
         // Any other `x-` key of a document is a place to keep anchors.
         let fields = Fields::read_with(root, &format::DOCUMENT, |key| key.starts_with("x-"))?;
         let spec_version = fields.need("spec_version")?;
-        if version(spec_version)?.0 != 1 {
-            return Err(spec_version.problem(format!("this kit tests A2A {}", COMMON.version)));
+        let own_version = dialect(spec_version)?;
+        let mut dialects = fields.each("x-spec-versions", dialect)?;
+        if dialects.is_empty() {
+            dialects.push(own_version);
         }
         fields.map("metadata", |node| Fields::read(node, &format::METADATA))?;
 
@@ -139,16 +141,23 @@ impl Document {
         }
         suites
             .into_iter()
-            .try_for_each(|suite| self.suite(suite, vocabulary))
+            .try_for_each(|suite| self.suite(suite, vocabulary, &dialects))
     }
 
-    fn suite(&mut self, suite: Fields<'_>, vocabulary: &Vocabulary<'_>) -> Parsed<()> {
+    fn suite(
+        &mut self,
+        suite: Fields<'_>,
+        vocabulary: &Vocabulary<'_>,
+        dialects: &[&'static Dialect],
+    ) -> Parsed<()> {
         let tags = suite.texts("tags")?;
         for node in filled(suite.need("tests")?)? {
             if self.errors.len() == MAX_ERRORS {
                 break;
             }
-            match Scope::new(vocabulary, &self.variables, &mut self.warnings).test(node, &tags) {
+            match Scope::new(vocabulary, &self.variables, &mut self.warnings)
+                .test(node, &tags, dialects)
+            {
                 Ok(test) => self
                     .tests
                     .extend(test.map(|test| (test, node.get("id").unwrap_or(node).span.clone()))),
@@ -157,6 +166,17 @@ impl Document {
         }
         Ok(())
     }
+}
+
+/// A file for any 1.x is taken for the common version, which runs all of it that it can.
+fn dialect(node: &Node) -> Parsed<&'static Dialect> {
+    if version(node)?.0 == 1 {
+        return Ok(COMMON);
+    }
+    Dialect::of_version(node.text()?).ok_or_else(|| {
+        let versions = DIALECTS.map(|it| it.version).join(" and ");
+        node.problem(format!("this kit tests A2A {versions}"))
+    })
 }
 
 fn define(name: &str, value: &Node, vocabulary: &Vocabulary<'_>) -> Definition {

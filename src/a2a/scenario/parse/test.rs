@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     a2a::{
-        model::{Binding, COMMON},
+        model::{Binding, COMMON, Dialect},
         scenario::{
             assertion::Assertion,
             format,
@@ -29,25 +29,29 @@ pub struct Vocabulary<'a> {
 
 impl Scope<'_> {
     /// None for a test of other protocol versions, which ACTS leaves out of a run.
-    pub fn test(mut self, node: &Node, suite_tags: &[String]) -> Parsed<Option<Scenario>> {
+    pub fn test(
+        mut self,
+        node: &Node,
+        suite_tags: &[String],
+        dialects: &[&'static Dialect],
+    ) -> Parsed<Option<Scenario>> {
         let fields = Fields::read(node, &format::TEST)?;
         let id = identifier(fields.need("id")?, "-_.")?.to_owned();
-        let ours = major_minor(COMMON.version);
-        let too_old = fields
-            .map("min_spec_version", version)?
-            .is_some_and(|first| Some(first) > ours);
-        let too_new = fields
-            .map("max_spec_version", version)?
-            .is_some_and(|last| Some(last) < ours);
-        if too_old || too_new {
-            let key = if too_old {
+        let first = fields.map("min_spec_version", version)?;
+        let last = fields.map("max_spec_version", version)?;
+        let too_old = |it: &Dialect| first.is_some() && first > major_minor(it.version);
+        let too_new = |it: &Dialect| last.is_some() && last < major_minor(it.version);
+        let (ours, mut dialects) = (dialects[0], dialects.to_vec());
+        dialects.retain(|it| !too_old(it) && !too_new(it));
+        if dialects.is_empty() {
+            let key = if too_old(ours) {
                 "min_spec_version"
             } else {
                 "max_spec_version"
             };
             self.warnings.push(fields.problem(
                 key,
-                format!("{id} is not for A2A {}, and is left out", COMMON.version),
+                format!("{id} is not for A2A {}, and is left out", ours.version),
             ));
             return Ok(None);
         }
@@ -58,6 +62,11 @@ impl Scope<'_> {
             .map_err(|why: String| level.problem(why))?;
         let known = fields.map("x-requirement", |node| self.requirement(node, level))?;
         let (requirement, level) = known.map_or((None, level), |(id, level)| (Some(id), level));
+        // An ID with a prefix belongs to one version.
+        let own = requirement.as_deref().map(Dialect::of_requirement);
+        if let Some(own) = own.filter(|it| *it != COMMON) {
+            dialects = vec![own];
+        }
         let mut needs = self.needs(fields)?;
         let steps = self.steps(fields.need("steps")?)?;
         let claims = if self.unsupported.is_some() {
@@ -95,6 +104,7 @@ impl Scope<'_> {
             spec_ref: fields.text("spec_ref")?,
             tags: [suite_tags, &fields.texts("tags")?].concat(),
             bindings,
+            dialects,
             on_card,
             unsupported: self.unsupported,
             needs,
@@ -107,7 +117,10 @@ impl Scope<'_> {
     /// Its ID and its level. A file may state the level that it had in an earlier release.
     fn requirement(&self, node: &Node, level: Level) -> Parsed<(String, Level)> {
         let id = node.text()?.trim();
-        let all = &self.vocabulary.ledger.requirements;
+        let all = match Dialect::of_requirement(&id.to_ascii_uppercase()) {
+            dialect if dialect == COMMON => &self.vocabulary.ledger.requirements,
+            dialect => &dialect.ledger().requirements,
+        };
         let Some(known) = all.iter().find(|each| each.id.eq_ignore_ascii_case(id)) else {
             let ids: Vec<&str> = all.iter().map(|each| each.id.as_str()).collect();
             return Err(Problem::unknown(&node.span, "requirement", id, &ids));
