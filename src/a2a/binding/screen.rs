@@ -360,7 +360,8 @@ impl Screen {
                 match self.subject {
                     Subject::Listing if !is_error => withholder.page(part),
                     Subject::OtherTask if !is_error => withholder.all_but_own(part),
-                    _ => withholder.among(part),
+                    Subject::OwnTask(_) => withholder.among(part, |_| false),
+                    _ => withholder.among(part, quotes_a_task),
                 }
             }
         }

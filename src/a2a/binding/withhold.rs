@@ -100,15 +100,20 @@ impl<F: FnMut(&Value) -> bool> Withholder<F> {
         }
     }
 
-    /// For what should hold no stranger's task: withholds any that it does hold.
-    pub fn among(&mut self, value: &mut Value) {
+    /// For what should hold no stranger's task: withholds any that it does hold, and each string
+    /// that `is_private`.
+    pub fn among(&mut self, value: &mut Value, is_private: fn(&str) -> bool) {
         if self.is_about_a_task(value) {
             return self.all_but_own(value);
         }
         match value {
-            Value::String(text) if quotes_a_task(text) => self.replace(value, WITHHELD.into()),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.among(item)),
-            Value::Object(members) => members.values_mut().for_each(|it| self.among(it)),
+            Value::String(text) if is_private(text) => self.replace(value, WITHHELD.into()),
+            Value::Array(items) => items
+                .iter_mut()
+                .for_each(|item| self.among(item, is_private)),
+            Value::Object(members) => members
+                .values_mut()
+                .for_each(|it| self.among(it, is_private)),
             _ => {}
         }
     }
@@ -313,7 +318,7 @@ mod tests {
                 {"metadata": {"taskId": "t", "hint": "none"}}, printed, {"id": "t", "history": [{"text": text}]}]})
         };
         let mut shown = error("bad Task(parts=['private'])", "private");
-        Withholder::new(|_: &Value| false).among(&mut shown);
+        Withholder::new(|_: &Value| false).among(&mut shown, quotes_a_task);
         assert_eq!(shown, error(WITHHELD, WITHHELD));
     }
 }

@@ -20,6 +20,8 @@ use crate::support::Run;
 /// A script cannot time its calls as the kit does, so a miss is tried again, and then the fault's
 /// next failure. Each transport has faults of its own, for which there is no other.
 const TRIES: [usize; 3] = [0, 0, 1];
+/// As text, and in base64.
+const WITHHELD: [&str; 2] = ["[withheld]", "W3dpdGhoZWxkXQ=="];
 const GRPC_CODES: &str = "OK Canceled Unknown InvalidArgument DeadlineExceeded NotFound AlreadyExists \
     PermissionDenied ResourceExhausted FailedPrecondition Aborted OutOfRange Unimplemented Internal \
     Unavailable DataLoss Unauthenticated";
@@ -253,7 +255,8 @@ fn compare(failure: &Value, code: &str, output: &str) -> Result<(), String> {
         &recorded["response"]["status"],
         text(&recorded["response"], "body"),
     );
-    if recorded["wire"] == "grpc" && (*status != 200 || body.starts_with("(protobuf")) {
+    let is_undecoded = body.starts_with("(protobuf") || body.starts_with(WITHHELD[0]);
+    if recorded["wire"] == "grpc" && (*status != 200 || is_undecoded) {
         // grpcurl prints its own complaint in place of an answer that is not gRPC.
         let complaint = if *status == 200 {
             "unmarshal".into()
@@ -323,7 +326,9 @@ fn compare(failure: &Value, code: &str, output: &str) -> Result<(), String> {
         moved["pointer"] = pointer.into();
         at_mark(&replayed, &moved).1
     });
-    if !is_like(&new_value) && !elsewhere.any(|it| is_like(&it)) {
+    // A replay shows what the report withholds of a task that the run did not create.
+    let is_withheld = WITHHELD.iter().any(|it| value.to_string().contains(it));
+    if !is_withheld && !is_like(&new_value) && !elsewhere.any(|it| is_like(&it)) {
         same(
             "the value",
             general(&canonical(&value), &old),
