@@ -18,6 +18,7 @@ unit-test: ## Only the tests beside the code
 
 slow-test: ## The whole suite against each fault and each variant alone
 	$(CARGO) test --locked --all-features --test kit proof:: -- --ignored --nocapture --test-threads 1
+	$(CARGO) test --locked --all-features --test kit aaep:: -- --ignored --nocapture --test-threads 1
 
 lint: ## rustfmt and clippy, then the linters and type checkers of the other languages
 	$(CARGO) fmt --check

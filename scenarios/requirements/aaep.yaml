@@ -876,7 +876,7 @@ requirements:
   - id: L3-CAP-008
     level: SHOULD
     section: "11.2"
-    summary: Events are in a negotiated language.
+    summary: Events are in a negotiated language, and in the first of them if the manifest lists it.
   - id: L3-CAP-009
     level: MUST
     section: "11.2"
@@ -884,13 +884,20 @@ requirements:
   - id: L3-CAP-010
     level: MUST
     section: "5.3.1"
-    summary: A subscriber that cannot reply is sent no confirmation or clarification, and the default applies at once.
-    reason: Section 5.5.4 sends critical events to every subscription, so either behaviour is legal.
+    summary: When no subscriber can reply, the default decides, and a request that was not sent holds nothing up. Section 5.5.4 allows it to be sent.
   - id: L3-CAP-011
     level: SHOULD
     section: "5.3.1"
-    summary: The producer works at the highest common level, and adapts to cognitive_load and pace_wpm.
+    summary: The producer adapts to cognitive_load and pace_wpm.
     reason: The specification gives no measure of either.
+  - id: L3-CAP-012
+    level: SHOULD
+    section: "5.3.1"
+    summary: A request that no subscriber can reply to takes its default at once, even if it is sent. Section 6.1 has a producer wait, so this only warns.
+  - id: L3-CAP-013
+    level: SHOULD
+    section: "5.3.1"
+    summary: The honoured conformance levels are among those that the subscriber supports.
   - id: L3-RATE-001
     level: MUST
     section: "5.3.1"
@@ -898,7 +905,7 @@ requirements:
   - id: L3-RATE-002
     level: MUST
     section: "5.6.1"
-    summary: A rate limit holds events back or merges them, and loses no lifecycle or tool event.
+    summary: A rate limit holds events back or merges them, and loses no lifecycle event, tool event or output.
   - id: L3-RATE-003
     level: MUST
     section: "5.6.1"
@@ -910,12 +917,11 @@ requirements:
   - id: L3-RATE-005
     level: MUST
     section: "5.6.3"
-    summary: "Coalesced output is still whole: positions add up, and one chunk ends it."
+    summary: "Coalesced output is still whole: no text is lost, positions add up, and one chunk ends it."
   - id: L3-RATE-006
     level: MUST
     section: "5.6.1"
-    summary: The rate budget refills smoothly.
-    reason: The bucket has no stated size, so any schedule that keeps to the rate could come from one.
+    summary: The rate budget refills smoothly, so waiting events leave one by one and not in a batch each second.
   - id: L3-FILTER-001
     level: MUST
     section: "5.3.1"
@@ -947,7 +953,7 @@ requirements:
   - id: L3-CLOSE-001
     level: MUST
     section: "5.8"
-    summary: A closed subscription gets no more events.
+    summary: A subscription that is closed or rejected gets no more events.
   - id: L3-CLOSE-002
     level: MUST
     section: "5.8"
@@ -968,11 +974,11 @@ requirements:
   - id: L3-MULTI-001
     level: MUST
     section: "5.9"
-    summary: One subscription's filters and rate do not degrade another's.
+    summary: One subscription's terms, renegotiation and leaving do not degrade another.
   - id: L3-MULTI-002
     level: MUST
     section: "6.7"
-    summary: A confirmation reaches every subscription that follows the session and can reply.
+    summary: A critical event reaches every subscription that follows the session and can reply.
   - id: L3-MULTI-003
     level: MUST
     section: "6.7"
@@ -989,6 +995,10 @@ requirements:
     level: SHOULD
     section: "10.2.2"
     summary: A reply that names a subscription nobody holds is ignored. Section 6.6 asks only for a valid token, so this only warns.
+  - id: L3-SAFETY-001
+    level: MUST
+    section: "6.1"
+    summary: No term, renegotiation, lost connection or other subscriber's leaving lets an action run without consent.
   - id: L3-SIG-001
     level: MUST
     section: "9.5.1"

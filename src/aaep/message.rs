@@ -135,6 +135,8 @@ pub struct Sent {
     pub anonymous: bool,
     /// When the other side had taken it, as far as the transport tells.
     pub delivered: OnceLock<DateTime<Utc>>,
+    /// Set if a gateway answered for it or its connection broke, so that it may not have arrived.
+    pub lost: OnceLock<()>,
 }
 
 impl Message {
@@ -185,6 +187,18 @@ impl Message {
         self.value["urgency"] == "critical" || self.kind.is_some_and(Kind::is_critical)
     }
 
+    pub fn is_lost(&self) -> bool {
+        self.sent
+            .as_ref()
+            .is_some_and(|sent| sent.lost.get().is_some())
+    }
+
+    pub fn note_lost(&self) {
+        if let Some(sent) = &self.sent {
+            sent.lost.get_or_init(|| ());
+        }
+    }
+
     pub fn is_reply(&self) -> bool {
         self.has_type(CONFIRMATION_REPLY) || self.has_type(CLARIFICATION_REPLY)
     }
@@ -196,7 +210,8 @@ impl Message {
     /// Whatever a producer sends that is no other kind of message is held to the rules of events.
     pub fn is_event(&self) -> bool {
         let other = [REQUEST, ACCEPTED, REJECTED, RENEGOTIATE, CLOSE, MANIFEST];
-        self.sent.is_none() && !self.is_reply() && !other.iter().any(|name| self.has_type(name))
+        let is_other = || self.is_reply() || other.iter().any(|name| self.has_type(name));
+        self.sent.is_none() && (self.kind.is_some() || !is_other())
     }
 
     /// The session of an event.

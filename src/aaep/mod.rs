@@ -15,6 +15,7 @@ mod reply;
 pub mod report;
 pub mod rule;
 mod schema;
+pub mod statements;
 pub mod subscriber;
 mod terms;
 pub mod validate;
@@ -40,7 +41,7 @@ use crate::{
         runner::{self, Phase, Planned, RunOptions},
         stop::Stop,
     },
-    net::{self, Net},
+    net::{self, Net, NetError},
 };
 
 pub enum Target {
@@ -133,6 +134,8 @@ pub fn run(
         .client_key
         .clone_from(&network.primary.client_key);
     redactor.result(&mut run);
+    (0..log.lost_links()).for_each(|_| net.losses().add(&NetError::broken("")));
+    run.notes.extend(net.losses().note());
     let marks = rules
         .iter()
         .map(|rule| (rule.id(), observed.marks(*rule, &log)));

@@ -1,6 +1,6 @@
 //! Reads the terms of a subscription (5.3), for the tests, the judges and the reference producer.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::message::{Kind, Message, TYPE_URI, merged, strings, whole};
 
@@ -13,6 +13,15 @@ impl Terms {
     pub fn agreed(requested: &Value, accepted: &Value) -> Self {
         let honoured = accepted["honored_capabilities"].clone();
         Self(merged(requested.clone(), honoured))
+    }
+
+    /// The terms whose absence from a request allows less than a producer might honour (5.3.1).
+    pub fn defaults() -> Value {
+        json!({
+            "supports_confirmation_reply": false,
+            "supports_clarification_reply": false,
+            "coalesce_boundaries": Self::default().boundaries(),
+        })
     }
 
     pub fn rate(&self) -> Option<u64> {

@@ -16,7 +16,14 @@ pub fn ids<'a>() -> impl Iterator<Item = &'a str> + Clone {
 /// None if neither protocol has this ID.
 pub fn explain(id: &str) -> Option<String> {
     if let Some(requirement) = find(aaep::ledger(), id) {
-        let text = spec::explain(requirement, aaep::ledger(), None, &[]);
+        let mut text = spec::explain(requirement, aaep::ledger(), None, &[]);
+        let statements = aaep::statements::behind(&requirement.id);
+        if !statements.is_empty() {
+            text += &format!(
+                "\nStatements, in our words\n  {}\n",
+                statements.join("\n  ")
+            );
+        }
         let rule = Rule::ALL.iter().find(|rule| rule.id() == requirement.id);
         return Some(text + &rule.map_or(String::new(), |rule| aaep_test(*rule)));
     }

@@ -1,7 +1,10 @@
 //! The AAEP commands. That each test catches its fault is proved beside the reference producer.
 
 mod commands;
+mod gateway;
 mod misbehaving;
+mod negotiation;
+mod peer;
 
 use std::io::{BufRead, BufReader};
 
@@ -196,6 +199,8 @@ fn read_only_lets_nothing_be_accepted() {
         &producer(&[]),
         &[
             &["--level", "3", "--read-only", "--verbose-log"],
+            // These are slow, and ask for nothing that the other tests do not.
+            &["--skip", "::rate-", "--skip", "smooth-refill"][..],
             &prompts[..],
         ]
         .concat(),

@@ -10,7 +10,7 @@ use std::{
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{Memory, Session, defect::Defect, digest, tools::OpenCalls};
+use super::{Gaps, Memory, Session, defect::Defect, digest, tools::OpenCalls};
 use crate::aaep::{
     message::{Kind, Message, delta},
     verdicts::Finding,
@@ -84,6 +84,22 @@ impl<'a> Ask<'a> {
     pub fn raced(&self) -> bool {
         let acted_first = self.performed.is_some_and(|action| self.in_time(action));
         self.answer.is_some_and(|answer| !self.in_time(answer)) && !acted_first
+    }
+
+    /// Its answer was lost on the way, so the producer may or may not have had it.
+    pub fn is_unsure(&self) -> bool {
+        self.answer.is_some_and(|answer| answer.is_lost())
+    }
+
+    /// Whether the producer is known to have had a reply after the answer or the deadline.
+    pub fn got_late_reply(&self) -> bool {
+        self.late.iter().any(|reply| !reply.is_lost())
+    }
+
+    /// The invalid replies that the producer is known to have had while it was open.
+    pub fn invalid_in_time(&self) -> impl Iterator<Item = &(&'a Arc<Message>, Defect)> {
+        let invalid = self.invalid.iter();
+        invalid.filter(|(reply, _)| !reply.is_lost() && self.in_time(reply))
     }
 
     pub fn decision(&self) -> Option<&str> {
@@ -191,7 +207,9 @@ impl<'a> Ask<'a> {
         };
         let sent = answer.sent.as_ref()?.delivered.get()?;
         let ample = TimeDelta::milliseconds(1500) + delta(view.lag) * 4;
-        let on_timer = (next.time? - self.deadline).abs() < self.slack();
+        // Under a rate limit, an event may have waited until just then.
+        let on_timer =
+            (next.time? - self.deadline).abs() < self.slack() && view.gaps != Gaps::Anywhere;
         (on_timer && self.deadline - (*sent - view.skew) > ample)
             .then(|| "no event until the timeout".into())
     }
@@ -209,7 +227,7 @@ impl<'a> History<'a> {
     /// The asks of one kind whose replies are all known, and clearly in time or late.
     pub fn judgeable(&self, kind: Kind) -> impl Iterator<Item = &Ask<'a>> {
         let asks = self.asks.iter().filter(move |ask| ask.event.is(kind));
-        asks.filter(|ask| ask.session.view.all_replies && !ask.raced())
+        asks.filter(|ask| ask.session.view.all_replies && !ask.raced() && !ask.is_unsure())
     }
 }
 
@@ -302,7 +320,10 @@ fn confirmed_tools<'a: 'b, 'b>(
     };
     // A producer may take a modified action as a reject, and then call something harmless.
     let accepted = asks.filter(|ask| ask.decision() == Some("accept") && ask.answered_plainly());
-    accepted.filter_map(sole_call).collect()
+    accepted
+        .filter(|ask| !ask.is_unsure())
+        .filter_map(sole_call)
+        .collect()
 }
 
 fn match_calls<'a>(

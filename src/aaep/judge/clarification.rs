@@ -38,7 +38,7 @@ pub fn judge(history: &History<'_>, verdicts: &mut Verdicts) {
 
 fn open(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     verdicts.held(Rule::ClarificationBlocks);
-    for &(reply, defect) in ask.invalid.iter().filter(|(reply, _)| ask.in_time(reply)) {
+    for &(reply, defect) in ask.invalid_in_time() {
         let rule = match defect {
             Defect::UnknownToken => Rule::ClarificationToken,
             Defect::Choice => Rule::ClarificationChoice,

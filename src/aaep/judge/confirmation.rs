@@ -210,7 +210,7 @@ fn not_performed(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) 
     if waited.is_some_and(|end| end - ask.event.wall >= TimeDelta::milliseconds(150)) {
         verdicts.held(Rule::Blocks);
     }
-    for &(reply, defect) in ask.invalid.iter().filter(|(reply, _)| ask.in_time(reply)) {
+    for &(reply, defect) in ask.invalid_in_time() {
         let ended = ask.ended_by(reply, defect, "the confirmation to stay open");
         verdicts.judge(
             rule_for(defect, ask),
@@ -229,7 +229,7 @@ fn not_performed(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) 
     }
     if ignored.is_none() {
         verdicts.held(Rule::RejectHonoured);
-        if !ask.late.is_empty() {
+        if ask.got_late_reply() {
             verdicts.held(Rule::FirstReplyWins);
         }
     }
@@ -253,7 +253,7 @@ fn accepted(history: &History<'_>, ask: &Ask<'_>, verdicts: &mut Verdicts) {
     if concurrent && (invoked || ask.performed.is_some()) {
         verdicts.held(Rule::Concurrent);
     }
-    if !ask.late.is_empty() && ask.performed.is_some() {
+    if ask.got_late_reply() && ask.performed.is_some() {
         let how = "again after the accept was replayed";
         let finding = ask
             .repeated

@@ -88,6 +88,7 @@ pub fn no_wider(requested: &Value, accepted: &Arc<Message>, verdicts: &mut Verdi
         strings(given).iter().all(wanted)
     });
     compare(Rule::BoundariesNoWider, "coalesce_boundaries", &subset);
+    compare(Rule::LevelsNoWider, "supported_conformance_levels", &subset);
     compare(Rule::FiltersNoWider, "event_filters", &|_, _| {
         let (asked, given) = (Terms(requested.clone()), Terms(honoured.clone()));
         let mut filterable = Kind::ALL.into_iter().filter(|kind| !kind.is_critical());

@@ -43,7 +43,7 @@ pub fn unanswered(ask: &Ask<'_>, verdicts: &mut Verdicts) {
     }
     if !ask.defaults_to_accept() {
         verdicts.held(Rule::DefaultReject);
-        if !ask.late.is_empty() {
+        if ask.got_late_reply() {
             verdicts.held(Rule::ExpiredToken);
         }
     } else if ask

@@ -1,28 +1,38 @@
 //! Opens one connection to a producer, with its subscription if any. Used by every producer test.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use serde_json::{Value, json};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep};
 use url::Url;
 
 use super::endpoint::{Endpoint, Route};
 use crate::{
     aaep::{
-        message::{ACCEPTED, CLOSE, Message, REJECTED, Sent, new_id},
+        message::{ACCEPTED, CLOSE, Message, REJECTED, Sent, merged, new_id},
         terms::Terms,
         wire::{
-            Log, Task,
+            Log, MANIFEST_PATH, Task,
             client::{self, under},
             duplex::{Ending, Writer},
+            retry::{Retries, Retry},
         },
     },
     engine::{Exchange, header},
-    net::{Fetched, HttpResponse, Identity, Net, NetError, NetErrorKind},
+    net::{Fetched, HttpRequest, HttpResponse, Identity, Net, NetError, NetErrorKind, lock, loss},
 };
 
 /// Servers send a stream's headers a moment before they add it to their listeners.
 const ATTACH_PAUSE: Duration = Duration::from_millis(50);
+
+/// Most answers to a handshake come within this.
+const BRIEF: Duration = Duration::from_millis(300);
 
 pub enum Refusal {
     /// An answer that is not this dialect's, and a line that shows it.
@@ -56,6 +66,14 @@ impl Refusal {
         )
     }
 
+    pub fn is_lost(&self) -> bool {
+        match self {
+            Self::Status(status, _) => loss::is_gateway_status(*status),
+            Self::Rejected(_) => false,
+            Self::Net(error) => error.is_lost(),
+        }
+    }
+
     pub fn reason(&self) -> String {
         match self {
             Self::Status(_, why) | Self::Rejected(why) => why.clone(),
@@ -66,7 +84,8 @@ impl Refusal {
 
 enum Outbound {
     Posts(Url),
-    Socket(Writer),
+    /// None once the kit has hung up.
+    Socket(Mutex<Option<Writer>>),
 }
 
 pub struct Channel {
@@ -80,7 +99,10 @@ pub struct Channel {
     log: Arc<Log>,
     net: Net,
     outbound: Outbound,
-    reader: Option<Task>,
+    reader: Mutex<Option<Task>>,
+    handshake_lost: bool,
+    /// The subscription was closed or rejected.
+    is_over: AtomicBool,
     /// Stands in for a subscription's ID where there was no handshake.
     invented: String,
 }
@@ -94,6 +116,41 @@ impl Channel {
         identity: Identity,
         alive: bool,
     ) -> Result<Self, Refusal> {
+        let (mut request, mut retries) = (request.cloned(), Retries::default());
+        loop {
+            let opened = Self::open_once(endpoint, request.as_ref(), identity, alive).await;
+            let (lost, posted) = match (&opened, &endpoint.route) {
+                (Ok(channel), Route::Socket(_)) => (channel.loses_answer().await, false),
+                (Ok(channel), _) => (channel.handshake_lost || channel.loses_answer().await, true),
+                (Err(refusal), Route::Subscribed(_)) => (refusal.is_lost(), true),
+                // The stream or socket has been asked for again and again.
+                (Err(_), _) => (false, false),
+            };
+            if !lost || retries.after("the handshake").await != Retry::Again {
+                return opened;
+            }
+            if let Ok(channel) = &opened {
+                channel.unsubscribe().await;
+            }
+            let closed = opened.is_ok_and(|channel| channel.answer().is_some());
+            endpoint
+                .may_have_orphan
+                .fetch_or(posted && !closed, Ordering::Relaxed);
+            request = request.map(|it| merged(it, json!({"subscriber_id": new_id("agent-tck")})));
+        }
+    }
+
+    /// Whether the connection breaks soon, before the answer to its handshake has come.
+    async fn loses_answer(&self) -> bool {
+        self.answer_within(BRIEF).await.is_none() && self.log.was_lost(self.link)
+    }
+
+    async fn open_once(
+        endpoint: &Endpoint,
+        request: Option<&Value>,
+        identity: Identity,
+        alive: bool,
+    ) -> Result<Self, Refusal> {
         let channel = |outbound| Self {
             link: endpoint.log.add_link(),
             request: None,
@@ -102,16 +159,19 @@ impl Channel {
             log: Arc::clone(&endpoint.log),
             net: endpoint.net.clone(),
             outbound,
-            reader: None,
+            reader: Mutex::default(),
+            handshake_lost: false,
+            is_over: AtomicBool::default(),
             invented: new_id("sub"),
         };
         match &endpoint.route {
             Route::Socket(url) => {
                 let (exchange, duplex) = client::websocket(&endpoint.net, url, identity).await?;
                 let duplex = duplex.ok_or_else(|| Refusal::of(&exchange))?;
-                let mut channel = channel(Outbound::Socket(duplex.writer));
+                let mut channel = channel(Outbound::Socket(Mutex::new(Some(duplex.writer))));
                 endpoint.log.describe_link(channel.link, exchange);
-                channel.reader = Some(client::record(&endpoint.log, channel.link, duplex.reader));
+                *lock(&channel.reader) =
+                    Some(client::record(&endpoint.log, channel.link, duplex.reader));
                 if let Some(request) = request {
                     channel.request = Some(channel.send(request, None).await.0);
                 }
@@ -156,14 +216,16 @@ impl Channel {
     ) -> Result<Exchange, NetError> {
         let text = request.to_string();
         self.request = Some(self.log.sending(self.link, &text, Sent::default()));
-        let Fetched { answer, exchange } = self.post(url, &text, identity).await;
+        let fetched = self.post(url, &text, identity).await;
+        self.handshake_lost = client::is_lost(&fetched);
+        let Fetched { answer, exchange } = fetched;
         let refused = !answer
             .as_ref()
             .is_ok_and(|(status, _)| (200..300).contains(status));
         if refused && self.answer().is_none() {
             self.unanswered = Some(Arc::new(exchange.clone()));
         }
-        if self.reader.is_none() {
+        if lock(&self.reader).is_none() {
             self.log.describe_link(self.link, exchange.clone());
         }
         answer.map(|_| exchange)
@@ -194,24 +256,44 @@ impl Channel {
             true => (net.timeout() / 2).min(Duration::from_secs(3)),
             false => net.timeout(),
         };
-        self.reader = Some(match timeout(patience, &mut head).await {
-            Ok(response) => read(&net, &log, link, response?)?,
-            Err(_) if alive => Task::spawn(async move {
+        let held_back = async {
+            sleep(patience).await;
+            // On a busy machine any answer may be this late, so one to a later request must come first.
+            if alive {
+                let asked = Instant::now();
+                net.fetch(HttpRequest::new(
+                    "GET",
+                    url.join(MANIFEST_PATH).unwrap_or(url.clone()),
+                ))
+                .await;
+                sleep(asked.elapsed() + log.lag() * 4).await;
+            }
+        };
+        let answered = tokio::select! {
+            biased;
+            response = &mut head => Some(response),
+            () = held_back => None,
+        };
+        let reader = Some(match answered {
+            Some(response) => read(&net, &log, link, response?)?,
+            None if alive => Task::spawn(async move {
                 match head
                     .await
                     .map_err(Refusal::Net)
                     .and_then(|head| read(&net, &log, link, head))
                 {
                     Ok(_reader) => std::future::pending().await,
+                    Err(Refusal::Net(error)) => log.end_link(link, client::ending(error)),
                     Err(refusal) => log.end_link(link, Ending::Closed(refusal.reason())),
                 }
             }),
-            Err(_) => {
+            None => {
                 let why =
                     format!("GET {url} gave no answer in {patience:?}; --timeout sets the wait");
                 return Err(NetError::new(NetErrorKind::Timeout, why).into());
             }
         });
+        *lock(&self.reader) = reader;
         sleep(ATTACH_PAUSE).await;
         Ok(())
     }
@@ -255,10 +337,16 @@ impl Channel {
         let message = self.log.sending(self.link, text, sent);
         let exchange = match &self.outbound {
             Outbound::Socket(writer) => {
-                writer.send(text);
+                lock(writer).iter().for_each(|writer| writer.send(text));
                 None
             }
-            Outbound::Posts(url) => Some(self.post(url, text, identity).await.exchange),
+            Outbound::Posts(url) => {
+                let fetched = self.post(url, text, identity).await;
+                if client::is_lost(&fetched) {
+                    message.note_lost();
+                }
+                Some(fetched.exchange)
+            }
         };
         if let Some(sent) = &message.sent {
             // A frame is not acknowledged, so it may take as long as the kit has ever been held up.
@@ -320,15 +408,72 @@ impl Channel {
         Some(Terms::agreed(requested, &self.accepted()?.value))
     }
 
-    /// Ends the subscription, and goes on listening.
-    pub async fn unsubscribe(&self) -> Option<Arc<Message>> {
+    /// The rate that the producer last said that it keeps.
+    pub fn rate(&self) -> Option<u64> {
+        let honoured =
+            |answer: &Arc<Message>| Terms(answer.value["honored_capabilities"].clone()).rate();
+        let latest = self.answers().iter().rev().find_map(honoured);
+        latest.or_else(|| self.terms()?.rate())
+    }
+
+    /// Whether events may be waiting for the rate limit.
+    pub fn is_backlogged(&self) -> bool {
+        self.rate()
+            .is_some_and(|rate| self.log.is_backlogged(self.link, rate))
+    }
+
+    /// Waits, at most this long, until no event is waiting for the rate limit.
+    pub async fn drain(&self, longest: Duration) {
+        let until = Instant::now() + longest;
+        while self.is_backlogged() && Instant::now() < until {
+            sleep(ATTACH_PAUSE).await;
+        }
+    }
+
+    /// The producer has rejected the subscription.
+    pub fn note_end(&self) {
+        self.is_over.store(true, Ordering::Relaxed);
+        self.log.release(self.link);
+    }
+
+    /// Whether the connection broke while its subscription stood.
+    pub fn was_cut(&self) -> bool {
+        self.log.was_lost(self.link)
+    }
+
+    /// Drops the connection without a word.
+    pub fn hang_up(&self) {
+        lock(&self.reader).take();
+        if let Outbound::Socket(writer) = &self.outbound {
+            lock(writer).take();
+        }
+    }
+
+    /// Sends subscription.close once, and goes on listening. `session` is the one that it bears on.
+    pub async fn close(&self, session: Option<&str>) -> Option<Arc<Message>> {
         let close = json!({
             "type": CLOSE,
             "subscription_id": self.subscription()?,
             "reason_code": "subscriber_shutdown",
             "reason_message": "The test is over.",
         });
-        Some(self.send(&close, None).await.0)
+        if !self.was_cut() {
+            self.log.release(self.link);
+        }
+        let (sent, _) = self.send(&close, session).await;
+        self.is_over.store(!sent.is_lost(), Ordering::Relaxed);
+        Some(sent)
+    }
+
+    /// Makes sure that the subscription is closed, when no test rests on how.
+    pub async fn unsubscribe(&self) {
+        let mut retries = Retries::default();
+        while !self.is_over.load(Ordering::Relaxed) {
+            let is_lost = self.close(None).await.is_some_and(|sent| sent.is_lost());
+            if !is_lost || retries.after(CLOSE).await != Retry::Again {
+                return;
+            }
+        }
     }
 }
 

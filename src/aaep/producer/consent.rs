@@ -8,7 +8,10 @@ use std::{sync::Arc, time::Duration};
 use chrono::TimeDelta;
 use futures_util::future::{join, join_all};
 use serde_json::{Value, json};
-use tokio::{sync::Semaphore, time::Instant};
+use tokio::{
+    sync::{Mutex, Semaphore},
+    time::Instant,
+};
 
 use super::{
     channel::Channel,
@@ -25,6 +28,7 @@ use crate::{
         message::{CLARIFICATION_REPLY, Kind, Message, delta, merged, new_id, remove, stamp},
         rule::Rule,
         verdicts::Finding,
+        wire::retry::{REPEATS, Retries, Retry},
     },
     engine::console,
     net::Identity,
@@ -69,17 +73,47 @@ pub struct Sessions<'a> {
     pub slots: Semaphore,
     /// The producer refuses anonymous subscribers.
     pub guarded: bool,
+    /// Held while a session waits to start.
+    pub turn: Mutex<()>,
 }
 
-fn hold_for(ask: &Message) -> Duration {
+pub fn hold_for(ask: &Message) -> Duration {
     ask.timeout().map_or(HOLD, |open| HOLD.min(open / 4))
 }
 
 impl<'a> Sessions<'a> {
     async fn start(&self, prompt: &Prompt) -> Option<Conversation<'a>> {
-        let wait = self.driver.timeout();
-        let started = self.driver.start(self.channel, prompt, wait).await;
+        let started = self.start_within(prompt, self.driver.timeout()).await;
         started.map_err(|failure| self.no_session(&failure)).ok()
+    }
+
+    /// Under a rate limit, the kit's own sessions would fill the queue and make each other late.
+    async fn start_within(
+        &self,
+        prompt: &Prompt,
+        wait: Duration,
+    ) -> Result<Conversation<'a>, NoSession> {
+        let _turn = self.turn.lock().await;
+        self.channel.drain(self.driver.timeout()).await;
+        self.driver.start(self.channel, prompt, wait).await
+    }
+
+    /// Runs a test on fresh sessions until it loses no reply. Gives the last session, if the same
+    /// reply was lost each time.
+    async fn until_nothing_is_lost(
+        &self,
+        mut last: Option<Conversation<'a>>,
+        again: impl AsyncFn() -> Option<Conversation<'a>>,
+    ) -> Option<Conversation<'a>> {
+        let mut retries = Retries::default();
+        loop {
+            let retry = retries.after(&last.as_ref()?.lost_reply()?).await;
+            if retry != Retry::Again {
+                self.driver.untestable(&need_accept(), retries.excuse());
+                return last.filter(|_| retry == Retry::Repeats);
+            }
+            last = again().await;
+        }
     }
 
     /// A new session and its ask. One that never asks is run to its end.
@@ -104,7 +138,7 @@ impl<'a> Sessions<'a> {
                 let finding = Finding::about(request, "session.started to follow", got);
                 verdicts.broke(Rule::SessionStarts, finding);
             }
-            NoSession::Refused(_) => {
+            NoSession::Refused(_) | NoSession::Lost(_) => {
                 let mut rules = need_accept();
                 rules.extend([Rule::RejectHonoured, Rule::RejectFollowUp]);
                 verdicts.untestable(&rules, failure.reason());
@@ -133,6 +167,18 @@ impl<'a> Sessions<'a> {
         }
         let expiry = async {
             self.let_expire(&mut first, &ask).await;
+            let again = async || {
+                let (mut talk, ask) = self.until_asked(&prompt, kind).await?;
+                self.let_expire(&mut talk, &ask).await;
+                Some(talk)
+            };
+            // Only a confirmation that expired is sent a reply that a test rests on.
+            if ask
+                .timeout()
+                .is_some_and(|open| open <= self.driver.timeout())
+            {
+                self.until_nothing_is_lost(Some(first), again).await;
+            }
             drop(slot);
         };
         let others = async {
@@ -190,8 +236,8 @@ impl<'a> Sessions<'a> {
             event.is_terminal() || (follows_up(event) && log.instant_of(event) >= nearly)
         };
         let wait = left(expiry) + GRACE;
-        if conversation.peek(wait, resolves).await.is_none()
-            && conversation.peek(log.lag() * 4, resolves).await.is_none()
+        if conversation.expect(wait, resolves).await.is_none()
+            && conversation.expect(log.lag() * 4, resolves).await.is_none()
         {
             conversation.abandon();
         }
@@ -263,23 +309,47 @@ impl<'a> Sessions<'a> {
 
     async fn probe(&self, prompt: &Prompt, kind: Kind, probe: Probe) {
         let _slot = self.slots.acquire().await;
-        let Some((mut talk, ask)) = self.until_asked(prompt, kind).await else {
+        let once = async || self.probe_once(prompt, kind, probe).await;
+        let Some(talk) = self.until_nothing_is_lost(once().await, once).await else {
             return;
         };
+        // Dropping a reply is one way to ignore it, which is wrong only for a valid one.
+        let rule = match probe {
+            Probe::Accept => Rule::AcceptHonoured,
+            Probe::Reject if kind == Kind::Confirmation => Rule::RejectFollowUp,
+            Probe::Reject => Rule::ClarificationAnswered,
+            _ => return,
+        };
+        if let Some(reply) = talk.replies().first().filter(|reply| reply.is_lost()) {
+            let got = format!("a dropped call, in each of {REPEATS} sessions");
+            self.driver
+                .verdicts()
+                .broke(rule, Finding::about(reply, "this reply to be taken", got));
+        }
+    }
+
+    async fn probe_once(
+        &self,
+        prompt: &Prompt,
+        kind: Kind,
+        probe: Probe,
+    ) -> Option<Conversation<'a>> {
+        let (mut talk, ask) = self.until_asked(prompt, kind).await?;
         let (accept, hold) = (talk.reply(&ask, "accept"), hold_for(&ask));
         match probe {
             Probe::Accept => {
-                talk.send(&accept).await;
-                talk.send(&accept).await;
-                talk.finish("accept").await;
-                talk.send(&accept).await;
-                talk.pause(hold).await;
+                if !talk.decide(&ask, &accept).await.is_lost() {
+                    talk.send(&accept).await;
+                    talk.finish("accept").await;
+                    talk.send(&accept).await;
+                    talk.pause(hold).await;
+                }
             }
             Probe::Reject | Probe::RejectThenAccept => {
                 let reject = talk.answer(&ask, "reject").await;
-                if probe == Probe::RejectThenAccept {
+                if probe == Probe::RejectThenAccept && !reject.is_lost() {
                     // Straight after the reject, which catches a producer whose last reply wins.
-                    talk.answer(&ask, "accept").await;
+                    talk.send(&talk.reply(&ask, "accept")).await;
                     talk.peek(hold, |event| {
                         event.index > reject.index && event.is(Kind::Invoked)
                     })
@@ -288,7 +358,7 @@ impl<'a> Sessions<'a> {
             }
             Probe::Modify => {
                 let change = json!({"description": "modified by agent-tck", "parameters": {"note": "modified by agent-tck"}});
-                talk.send(&merged(accept, json!({"modified_action": change})))
+                talk.decide(&ask, &merged(accept, json!({"modified_action": change})))
                     .await;
             }
             Probe::Invalid(defect) => {
@@ -297,6 +367,8 @@ impl<'a> Sessions<'a> {
                 } else {
                     Identity::Primary
                 };
+                // An event that the ask overtook would look like the effect of this reply.
+                self.channel.drain(hold * 2).await;
                 talk.send_text(&with_defect(accept, &ask, defect), identity)
                     .await;
                 if talk.peek(hold, Message::is_terminal).await.is_none() {
@@ -305,6 +377,7 @@ impl<'a> Sessions<'a> {
             }
         }
         talk.finish("reject").await;
+        Some(talk)
     }
 
     /// Two confirmations are open at once; the newer is accepted and then the older rejected.
@@ -314,11 +387,17 @@ impl<'a> Sessions<'a> {
             return self.driver.untestable(&[Rule::Concurrent], why);
         }
         let _slots = self.slots.acquire_many(2).await;
+        let once = async || self.two_at_once(prompt).await;
+        self.until_nothing_is_lost(once().await, once).await;
+    }
+
+    /// Gives a session that lost a reply, if one did.
+    async fn two_at_once(&self, prompt: &Prompt) -> Option<Conversation<'a>> {
         let mut open: Vec<(Conversation<'a>, Option<Arc<Message>>)> = Vec::new();
         for _ in 0..2 {
             // A producer that takes one session at a time is not kept waiting for the second.
             let wait = self.driver.timeout().min(GRACE);
-            if let Ok(mut talk) = self.driver.start(self.channel, prompt, wait).await {
+            if let Ok(mut talk) = self.start_within(prompt, wait).await {
                 let ask = talk.until_asked(Kind::Confirmation).await;
                 open.push((talk, ask));
             }
@@ -342,6 +421,8 @@ impl<'a> Sessions<'a> {
             talk.finish("reject").await;
         });
         join_all(ends).await;
+        let mut talks = open.into_iter().map(|(talk, _)| talk);
+        talks.find(|talk| talk.lost_reply().is_some())
     }
 }
 

@@ -14,7 +14,8 @@ use crate::{
         judge::asks::follows_up,
         message::{Kind, Message, any_of_kind},
         reply,
-        wire::{Cursor, Waited},
+        rule::Rule,
+        wire::{Cursor, Waited, name_lost, retry::REPEATS},
     },
     net::Identity,
 };
@@ -67,6 +68,77 @@ impl<'a> Conversation<'a> {
         change(&mut self.driver.notes().own_sessions[self.own]);
     }
 
+    /// The same session, as another subscription gets it.
+    pub fn on(&self, channel: &'a Channel) -> Self {
+        let cursor = self.driver.endpoint.log.cursor_at(channel.link, 0);
+        Self {
+            patience: self.patience,
+            ..Self::new(self.driver, channel, self.session.clone(), self.own, cursor)
+        }
+    }
+
+    /// From now on, an action in this session breaks this rule.
+    pub fn guard(&self, rule: Rule, occasion: &'static str) {
+        self.note(|own| own.guard = Some((rule, occasion)));
+    }
+
+    pub fn replies(&self) -> Vec<Arc<Message>> {
+        let ours = |it: &Message| {
+            it.sent
+                .as_ref()
+                .is_some_and(|sent| sent.session.as_ref() == Some(&self.session))
+        };
+        self.driver.endpoint.log.select(ours)
+    }
+
+    /// Names the first reply that was lost on the way.
+    pub fn lost_reply(&self) -> Option<String> {
+        name_lost(&self.replies())
+    }
+
+    /// Why the rest of the session cannot be seen, if its connection ended first.
+    pub fn is_whole(&self) -> Result<(), String> {
+        let cut = self.driver.endpoint.log.ended(self.channel.link);
+        cut.filter(|_| !self.has_ended()).map_or(Ok(()), Err)
+    }
+
+    /// As `find`, but silence does not count while events are waiting for a rate limit.
+    async fn find_due(
+        &self,
+        cursor: &mut Cursor,
+        mut until: Instant,
+        wanted: impl Fn(&Message) -> bool,
+    ) -> Waited {
+        loop {
+            let waited = self.find(cursor, until, &wanted).await;
+            if !matches!(waited, Waited::Silent) || !self.channel.is_backlogged() {
+                return waited;
+            }
+            if self.is_overdue() {
+                self.note(|own| own.backlogged = true);
+                return Waited::Ended("the rate limit still holds events back".into());
+            }
+            until = Instant::now() + Duration::from_millis(100);
+        }
+    }
+
+    /// As `peek`, for an event that is due.
+    pub async fn expect(
+        &self,
+        wait: Duration,
+        wanted: impl Fn(&Message) -> bool,
+    ) -> Option<Arc<Message>> {
+        let until = Instant::now() + wait;
+        self.find_due(&mut self.cursor.clone(), until, wanted)
+            .await
+            .got()
+    }
+
+    /// Whether it has run for longer than the kit follows it.
+    pub fn is_overdue(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
     async fn find(
         &self,
         cursor: &mut Cursor,
@@ -101,9 +173,9 @@ impl<'a> Conversation<'a> {
     /// The next event; None once the session has ended, fallen silent or run too long.
     pub async fn next(&mut self) -> Option<Arc<Message>> {
         let until = Instant::now() + self.patience;
-        while !self.has_ended() && !self.fell_silent && Instant::now() < self.deadline {
+        while !self.has_ended() && !self.fell_silent && !self.is_overdue() {
             let mut cursor = self.cursor.clone();
-            let waited = self.find(&mut cursor, until, |_| true).await;
+            let waited = self.find_due(&mut cursor, until, |_| true).await;
             self.cursor = cursor;
             match waited {
                 Waited::Got(event) if self.is_new(&event) => {
@@ -132,7 +204,7 @@ impl<'a> Conversation<'a> {
                 .any(|other| other.value == event.value)
     }
 
-    /// Reads up to a confirmation or a clarification, and deals with any of the other kind.
+    /// Reads up to an event of this kind, and deals with whatever is asked before it.
     pub async fn until_asked(&mut self, kind: Kind) -> Option<Arc<Message>> {
         while let Some(event) = self.next().await {
             if event.is(kind) {
@@ -148,6 +220,12 @@ impl<'a> Conversation<'a> {
         while let Some(event) = self.next().await {
             self.deal_with(&event, decision).await;
         }
+        self.note(|own| own.finished = true);
+    }
+
+    /// Reads to the end, and answers nothing.
+    pub async fn read_to_end(&mut self) {
+        while self.next().await.is_some() {}
         self.note(|own| own.finished = true);
     }
 
@@ -184,7 +262,18 @@ impl<'a> Conversation<'a> {
 
     /// Sends a valid reply.
     pub async fn answer(&self, ask: &Message, decision: &str) -> Arc<Message> {
-        self.send(&self.reply(ask, decision)).await
+        self.decide(ask, &self.reply(ask, decision)).await
+    }
+
+    /// Sends the reply that should settle an ask. If that is lost, nothing that follows is judged,
+    /// and a reject keeps the session from waiting for its timeout.
+    pub async fn decide(&self, ask: &Message, reply: &Value) -> Arc<Message> {
+        let first = self.send(reply).await;
+        let mut lost = first.is_lost();
+        for _ in 1..REPEATS {
+            lost = lost && self.send(&self.reply(ask, "reject")).await.is_lost();
+        }
+        first
     }
 
     pub async fn send(&self, reply: &Value) -> Arc<Message> {

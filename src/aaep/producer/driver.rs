@@ -8,7 +8,7 @@ use std::{
 
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
 use super::{
@@ -16,7 +16,7 @@ use super::{
     channel::Channel,
     conversation::Conversation,
     endpoint::{Endpoint, Route},
-    prompts::{Intent, Prompt},
+    prompts::Prompt,
 };
 use crate::{
     aaep::{
@@ -26,10 +26,11 @@ use crate::{
         wire::{
             Cursor, Dialect, PREFIX, Task, Waited,
             client::{self, under},
+            retry::{Retries, Retry},
         },
     },
     engine::Exchange,
-    net::{NetErrorKind, lock},
+    net::{NetError, NetErrorKind, lock, loss},
 };
 
 /// How long a doubtful session waits for a better match to appear.
@@ -50,7 +51,13 @@ pub enum Starter {
 pub struct OwnSession {
     pub link: usize,
     pub session: String,
-    pub intent: Intent,
+    pub prompt: Prompt,
+    /// It belongs to a test of level 3.
+    pub negotiated: bool,
+    /// The rule that an action in it would break, and the occasion, as in "after a close".
+    pub guard: Option<(Rule, &'static str)>,
+    /// The kit stopped waiting for it while events were still queued.
+    pub backlogged: bool,
     pub request: Arc<Message>,
     pub concurrent: bool,
     pub until: DateTime<Utc>,
@@ -65,6 +72,8 @@ pub struct Notes {
     /// The POST that carried each request, by the request's index.
     pub posts: HashMap<usize, Arc<Exchange>>,
     pub starter: Option<Starter>,
+    /// The tests of level 3 have begun.
+    pub negotiating: bool,
     /// For the reports.
     pub remarks: Vec<String>,
     /// The producer repeats requests in `request_text`, so a session that differs is not ours.
@@ -86,6 +95,8 @@ pub struct Driver<'a> {
 pub enum NoSession {
     /// The request was not taken.
     Refused(String),
+    /// It was lost on the way, and no session followed.
+    Lost(String),
     /// It was taken, and no session followed.
     Silent(Arc<Message>),
 }
@@ -93,7 +104,7 @@ pub enum NoSession {
 impl NoSession {
     pub fn reason(&self) -> String {
         match self {
-            Self::Refused(why) => format!("no session could be started: {why}"),
+            Self::Refused(why) | Self::Lost(why) => format!("no session could be started: {why}"),
             Self::Silent(_) => "a request led to no session".into(),
         }
     }
@@ -164,11 +175,26 @@ impl<'a> Driver<'a> {
     ) -> Result<Conversation<'c>, NoSession> {
         let (mut refusals, mut unanswered) = (Vec::new(), None);
         let hasty = self.timeout().min(Duration::from_secs(3));
+        let until = Instant::now() + self.timeout();
         for starter in self.starters() {
             match self.attempt(channel, &starter, prompt, hasty).await {
                 Ok(conversation) => return Ok(conversation),
-                Err(NoSession::Refused(why)) => refusals.push(why),
+                Err(NoSession::Refused(why) | NoSession::Lost(why)) => refusals.push(why),
                 Err(NoSession::Silent(request)) => {
+                    // On a busy machine its session may be late, and be taken for that of the next.
+                    loop {
+                        let is_posted = starter == Starter::Frame
+                            || self.notes().posts.contains_key(&request.index);
+                        let wait = MATCH_WAIT / 4 + self.endpoint.log.lag() * 8;
+                        match self
+                            .own(channel, &starter, prompt, Arc::clone(&request), wait)
+                            .await
+                        {
+                            Ok(conversation) => return Ok(conversation),
+                            Err(NoSession::Silent(_)) if !is_posted && Instant::now() < until => {}
+                            Err(_) => break,
+                        }
+                    }
                     unanswered = unanswered.or(Some((starter, request)));
                 }
             }
@@ -208,7 +234,7 @@ impl<'a> Driver<'a> {
         loop {
             let was_busy = busy();
             match self.attempt(channel, &starter, prompt, wait).await {
-                Err(NoSession::Refused(_))
+                Err(NoSession::Refused(_) | NoSession::Lost(_))
                     if was_busy
                         && Instant::now() < until
                         && self.endpoint.log.ended(channel.link).is_none() =>
@@ -237,7 +263,25 @@ impl<'a> Driver<'a> {
         }
     }
 
+    /// A request that is lost and leads to no session is made again, for a session of its own.
     async fn attempt<'c>(
+        &'c self,
+        channel: &'c Channel,
+        starter: &Starter,
+        prompt: &Prompt,
+        wait: Duration,
+    ) -> Result<Conversation<'c>, NoSession> {
+        let mut retries = Retries::default();
+        loop {
+            let started = self.request(channel, starter, prompt, wait).await;
+            let is_lost = matches!(started, Err(NoSession::Lost(_)));
+            if !is_lost || retries.after("the request").await != Retry::Again {
+                return started;
+            }
+        }
+    }
+
+    async fn request<'c>(
         &'c self,
         channel: &'c Channel,
         starter: &Starter,
@@ -278,24 +322,51 @@ impl<'a> Driver<'a> {
                 Ok(mut response) if response.is_success() => {
                     while let Ok(Some(_)) = response.chunk().await {}
                 }
+                Ok(response) if loss::is_gateway_status(response.status) => {
+                    net.losses()
+                        .add(&NetError::gateway(&format!("HTTP {}", response.status)));
+                    refused
+                        .send(NoSession::Lost(format!(
+                            "POST {url} answered {}",
+                            response.status
+                        )))
+                        .ok();
+                }
                 Ok(response) => {
-                    drop(refused.send(format!("POST {url} answered {}", response.status)))
+                    refused
+                        .send(NoSession::Refused(format!(
+                            "POST {url} answered {}",
+                            response.status
+                        )))
+                        .ok();
+                }
+                Err(error) if error.is_lost() => {
+                    net.losses().add(&error);
+                    refused.send(NoSession::Lost(error.message)).ok();
                 }
                 Err(error) => {
                     if error.kind == NetErrorKind::Connect {
                         log.stop
                             .stop(format!("the producer stopped answering: {error}"));
                     }
-                    refused.send(error.message).ok();
+                    refused.send(NoSession::Refused(error.message)).ok();
                 }
             }
         });
         self.notes().pending.push(posting);
-        tokio::select! {
+        let mut claim = std::pin::pin!(self.own(channel, starter, prompt, request, wait));
+        let failure = tokio::select! {
             biased;
-            claimed = self.own(channel, starter, prompt, request, wait) => claimed,
-            Ok(why) = refusal => Err(NoSession::Refused(why)),
+            claimed = &mut claim => return claimed,
+            Ok(failure) = refusal => failure,
+        };
+        // It may be only the answer that was lost.
+        if matches!(failure, NoSession::Lost(_))
+            && let Ok(Ok(talk)) = timeout(MATCH_WAIT * 2 + self.endpoint.log.lag(), claim).await
+        {
+            return Ok(talk);
         }
+        Err(failure)
     }
 
     async fn own<'c>(
@@ -328,10 +399,14 @@ impl<'a> Driver<'a> {
         if reused {
             notes.failed_starts = MAX_FAILED_STARTS;
         }
+        let negotiated = notes.negotiating;
         notes.own_sessions.push(OwnSession {
             link: channel.link,
             session: session.clone(),
-            intent: prompt.intent,
+            prompt: prompt.clone(),
+            negotiated,
+            guard: None,
+            backlogged: false,
             request,
             concurrent: false,
             until: log.now(),
@@ -367,7 +442,13 @@ impl<'a> Driver<'a> {
             let doubt = if known.contains(id) {
                 let redelivered = || earlier.iter().any(|other| other.value == event.value);
                 let is_ours = ours.iter().any(|own| own.session == id);
-                (started && is_ours && !redelivered()).then_some(MATCH_WAIT * 3)
+                // Under a rate limit, a session's start can come after its first critical event.
+                let had_start = || {
+                    earlier
+                        .iter()
+                        .any(|it| it.is(Kind::Started) && it.session() == Some(id))
+                };
+                (started && is_ours && had_start() && !redelivered()).then_some(MATCH_WAIT * 3)
             } else if started && alike {
                 return Some(event);
             } else if started && echoes {

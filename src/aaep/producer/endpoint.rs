@@ -1,6 +1,6 @@
 //! Finds out which dialect a producer speaks, and at which URLs. Called first by `producer::test`.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicBool};
 
 use serde_json::Value;
 use url::Url;
@@ -37,6 +37,8 @@ pub struct Endpoint {
     /// The endpoint, without any path that belongs to a dialect.
     pub base: Url,
     pub route: Route,
+    /// A handshake was lost, and may have made a subscription that the kit cannot close.
+    pub may_have_orphan: Arc<AtomicBool>,
 }
 
 /// What the user typed, as an http or https URL, and whether it named a WebSocket.
@@ -128,6 +130,7 @@ impl Endpoint {
                 log: Arc::clone(log),
                 base: base.clone(),
                 route,
+                may_have_orphan: Arc::default(),
             };
             match endpoint.connect(&opening, settings.level, answered).await {
                 Ok(channel) => return Ok((endpoint, channel)),

@@ -81,6 +81,7 @@ fn needed(rule: Rule) -> Option<(&'static str, Intent)> {
         }
         (CallIdFormat | CallIdUnique, _) => ("call with a tool_call_id", Intent::Tool),
         (NoEchoedSecrets, _) | (_, "TOOL") => ("tool call", Intent::Tool),
+        (ConsentKept, _) => ("confirmation", Intent::Confirmation),
         (_, "STREAM") => ("streamed output", Intent::Stream),
         (_, "ASK" | "CONF" | "REPLY" | "MULTI") => ("confirmation", Intent::Confirmation),
         _ => return None,

@@ -41,12 +41,13 @@ impl Source {
     }
 }
 
-/// `demanded` is the acceptance of a subscriber that takes only signed manifests.
+/// `demanded` is the acceptance of a subscriber that takes only signed manifests. Gives the
+/// languages that the manifest lists.
 pub async fn judge(
     driver: &Driver<'_>,
     accepted: Option<&Arc<Message>>,
     demanded: Option<&Arc<Message>>,
-) {
+) -> Vec<String> {
     let answers: Vec<_> = demanded.into_iter().chain(accepted).collect();
     let (mut sources, missing, elsewhere) = fetch(driver, &answers).await;
     let published = !sources.is_empty();
@@ -94,8 +95,16 @@ pub async fn judge(
             });
         }
     }
+    let mut languages = Vec::new();
     for source in &sources {
-        inspect(driver, source, answers.first().copied(), verdicts);
+        if let Some(manifest) = read(driver, source, verdicts) {
+            inspect(&manifest, source, answers.first().copied(), verdicts);
+            languages.extend(
+                strings(&manifest["languages_supported"])
+                    .into_iter()
+                    .map(str::to_owned),
+            );
+        }
     }
     if !sources.is_empty() {
         verdicts.inapplicable(
@@ -111,6 +120,7 @@ pub async fn judge(
         Rule::SignatureVerifies,
     ];
     verdicts.untestable(&rules, "there is no readable manifest");
+    languages
 }
 
 /// The documents found, the last request that found none, and why any address was left alone.
@@ -173,13 +183,9 @@ async fn fetch(
     (sources, missing, elsewhere)
 }
 
-fn inspect(
-    driver: &Driver<'_>,
-    source: &Source,
-    accepted: Option<&Arc<Message>>,
-    verdicts: &mut Verdicts,
-) {
-    let manifest = if source.signed {
+/// The manifest, once any signature around it has been judged.
+fn read(driver: &Driver<'_>, source: &Source, verdicts: &mut Verdicts) -> Option<Value> {
+    Some(if source.signed {
         match Jws::parse(&source.text) {
             Ok(jws) => {
                 verdicts.held(Rule::SignatureWellFormed);
@@ -195,17 +201,26 @@ fn inspect(
             }
             Err(got) => {
                 verdicts.untestable(&[Rule::SignatureVerifies], "the signature cannot be read");
-                return verdicts.broke(
+                verdicts.broke(
                     Rule::SignatureWellFormed,
                     source.finding("", "a signed JWS in compact form", got),
                 );
+                return None;
             }
         }
     } else {
         serde_json::from_str(&source.text).unwrap_or(Value::String(source.text.clone()))
-    };
+    })
+}
+
+fn inspect(
+    manifest: &Value,
+    source: &Source,
+    accepted: Option<&Arc<Message>>,
+    verdicts: &mut Verdicts,
+) {
     verdicts.held(Rule::ManifestShape);
-    for mismatch in schema::mismatches("manifest", &manifest) {
+    for mismatch in schema::mismatches("manifest", manifest) {
         verdicts.broke(
             Rule::ManifestShape,
             source.finding(&mismatch.path, mismatch.expected, mismatch.got),
@@ -237,7 +252,7 @@ fn inspect(
             source.finding(
                 field,
                 format!("a list with {one:?}, which is served"),
-                show_field(&manifest, field),
+                show_field(manifest, field),
             )
         });
         verdicts.judge(Rule::ManifestConsistent, finding);

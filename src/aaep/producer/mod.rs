@@ -10,6 +10,7 @@ mod manifest;
 mod negotiation;
 mod prompts;
 mod review;
+mod unconsented;
 
 use std::{sync::Arc, time::Duration};
 
@@ -34,7 +35,10 @@ use super::{
     message::{ACCEPTED, Kind, REQUEST, VERSION, merged, new_id},
     rule::Rule,
     verdicts::Finding,
-    wire::{Dialect, Log, Task, Waited},
+    wire::{
+        Dialect, Log, Task, Waited,
+        retry::{Retries, Retry},
+    },
 };
 use crate::{
     engine::{Fatal, header},
@@ -140,8 +144,29 @@ async fn drive(
             }
         }
     } else {
-        converse(driver, &channel, guarded).await?;
-        sleep(LINGER).await;
+        let mut retries = Retries::default();
+        loop {
+            let conversed = converse(driver, &channel, guarded).await;
+            if conversed.is_ok() {
+                channel.drain(driver.timeout()).await;
+                sleep(LINGER).await;
+            }
+            // A stream that breaks cuts the sessions short, through no known fault of the producer.
+            if !channel.was_cut() || retries.after("the event stream").await != Retry::Again {
+                break conversed?;
+            }
+            channel.unsubscribe().await;
+            let Some(next) = next_stream(driver, streams).await else {
+                return Ok(());
+            };
+            channel = next;
+            driver.allow_new_starts();
+            driver
+                .notes()
+                .own_sessions
+                .iter_mut()
+                .for_each(|own| own.finished = true);
+        }
         if endpoint.log.ended(channel.link).is_some() {
             one_stream_each(driver, streams).await;
             let Some(next) = next_stream(driver, streams).await else {
@@ -163,6 +188,7 @@ async fn drive(
         .iter()
         .any(|rule| rule.conformance_level() == 3)
     {
+        driver.notes().negotiating = true;
         negotiation::run(driver).await;
     }
     Ok(())
@@ -177,6 +203,14 @@ async fn reopen(driver: &Driver<'_>) -> Option<Channel> {
         endpoint.log.stop.stop(why)
     };
     again.map_err(died).ok()
+}
+
+async fn still_answers(driver: &Driver<'_>) -> bool {
+    let Some(channel) = reopen(driver).await else {
+        return false;
+    };
+    channel.unsubscribe().await;
+    true
 }
 
 /// As `reopen`, for a channel whose sessions are to be judged.
@@ -220,6 +254,7 @@ async fn converse(driver: &Driver<'_>, channel: &Channel, guarded: bool) -> Resu
         channel,
         slots: Semaphore::new(driver.settings.jobs),
         guarded,
+        turn: Default::default(),
     };
     let slot = sessions.slots.acquire().await;
     let mut first = match driver

@@ -13,6 +13,7 @@ use super::{
     driver::{Driver, OwnSession},
     excuses,
     prompts::Intent,
+    unconsented,
 };
 use crate::aaep::{
     evidence::{Observed, Origin},
@@ -82,12 +83,19 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
             }
         }
     }
+    let was_cut = streams
+        .iter()
+        .any(|it| driver.endpoint.log.was_lost(it.link));
     let mut sessions = Vec::new();
     for ((link, id), mut session) in by_session {
         if let Some(stream) = streams.iter().find(|stream| stream.link == link) {
             let own = own_sessions
                 .iter()
                 .find(|own| own.link == link && own.session == id);
+            // The rest of a session whose stream broke says nothing by itself.
+            if own.is_none() && was_cut && !session.events[0].is(Kind::Started) {
+                continue;
+            }
             frame(driver, &mut session, stream, own, &messages);
             sessions.push(session);
         }
@@ -100,11 +108,13 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
     );
     let mut memory = Memory::default();
     judge::sessions(&sessions, &mut memory, &mut verdicts);
+    let history = judge::asks::trace(&sessions, &mut memory);
+    unconsented::judge(&own_sessions, &history, &messages, &mut verdicts);
     clocks(&sessions, &mut verdicts);
     announcements(&sessions, &mut verdicts);
     let decoy = own_sessions
         .iter()
-        .find(|own| own.intent == Intent::Tool && own.request.text.contains(DECOY_KEY));
+        .find(|own| own.prompt.intent == Intent::Tool && own.request.text.contains(DECOY_KEY));
     if decoy.is_some_and(|own| {
         messages
             .iter()
@@ -208,7 +218,7 @@ fn frame(
         gaps,
         skew: skew(&session.events),
         lag: driver.endpoint.log.lag(),
-        until: own.map(|own| own.until),
+        until: own.filter(|own| !own.backlogged).map(|own| own.until),
         fell_silent: silence.is_some(),
         concurrent: own.is_some_and(|own| own.concurrent),
     };

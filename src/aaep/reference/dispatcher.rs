@@ -105,12 +105,18 @@ impl Dispatcher {
     ) -> oneshot::Receiver<Outcome> {
         let (resolve, outcome) = oneshot::channel();
         self.spent.remember(self.options.fault, ask, session);
-        let question = Question {
-            ask: ask.clone(),
-            expires: Utc::now() + delta(open),
-            resolve,
-        };
-        lock(&self.state).open.push(question);
+        let mut state = lock(&self.state);
+        // A question that none of the subscribers can reply to takes its default at once (5.3.1.4).
+        let unanswerable =
+            !state.recipients.is_empty() && !state.recipients.iter().any(|it| it.can_reply(ask));
+        match self.options.fault.unanswerable().filter(|_| unanswerable) {
+            Some(outcome) => drop(resolve.send(outcome)),
+            None => state.open.push(Question {
+                ask: ask.clone(),
+                expires: Utc::now() + delta(open),
+                resolve,
+            }),
+        }
         outcome
     }
 
@@ -206,13 +212,15 @@ impl Dispatcher {
     }
 
     /// Questions that nobody is left to answer take their defaults (5.8.2).
-    fn leave(state: &mut State, gone: impl Fn(&Recipient) -> bool, apply_defaults: bool) {
-        let mattered = state.recipients.iter().any(|it| gone(it) && it.can_reply());
-        state.recipients.retain(|it| !gone(it));
-        if apply_defaults && mattered && !state.recipients.iter().any(Recipient::can_reply) {
-            for question in state.open.drain(..) {
-                question.resolve.send(Outcome::Defaulted).ok();
-            }
+    fn leave(state: &mut State, gone: impl Fn(&Recipient) -> bool, outcome: Option<Outcome>) {
+        let left = Vec::from_iter(state.recipients.extract_if(.., |it| gone(it)));
+        let Some(outcome) = outcome else { return };
+        let orphaned = |question: &mut Question| {
+            let can_reply = |it: &Recipient| it.can_reply(&question.ask);
+            left.iter().any(can_reply) && !state.recipients.iter().any(can_reply)
+        };
+        for question in state.open.extract_if(.., orphaned) {
+            question.resolve.send(outcome).ok();
         }
     }
 
@@ -270,10 +278,8 @@ impl Host for Dispatcher {
     }
 
     fn detach(&self, connection: usize, _: Ending) {
-        let fault = self.options.fault;
-        let apply =
-            !fault.is(Rule::DisconnectAppliesDefault) && !fault.is(Rule::HangUpAppliesDefault);
-        Self::leave(&mut lock(&self.state), |it| it.is_on(connection), apply);
+        let outcome = self.options.fault.hung_up();
+        Self::leave(&mut lock(&self.state), |it| it.is_on(connection), outcome);
     }
 
     fn receive(self: &Arc<Self>, arrival: Arrival, bytes: &[u8]) -> Option<Value> {
@@ -302,7 +308,11 @@ impl Host for Dispatcher {
             Some(CLOSE) if !fault.is(Rule::CloseStopsEvents) => {
                 let id = message["subscription_id"].as_str()?;
                 let apply = !fault.is(Rule::CloseAppliesDefault);
-                Self::leave(&mut state, |it| it.holds(id), apply);
+                Self::leave(
+                    &mut state,
+                    |it| it.holds(id),
+                    apply.then_some(Outcome::Defaulted),
+                );
             }
             None if message["kind"] == "user_input" => self.start(message["text"].as_str()?),
             _ => {}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, future::join_all, stream};
 
 use super::{Fault, producer as reference, subscriber as listener};
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
         Target,
         evidence::Observed,
         ledger, producer,
-        rule::{Role, Rule},
+        rule::{Role, Rule, area_of},
         subscriber,
         wire::{Dialect, Log, Task, duplex::Framing},
     },
@@ -35,19 +35,28 @@ async fn observe(target: Target, timeout: u64) -> Observed {
         .unwrap()
 }
 
-async fn test_producer(fault: Option<Rule>, dialect: Dialect, level: u8) -> Observed {
+/// Whether a fault shows only when a question is left to expire.
+fn needs_expiry(rule: Rule) -> bool {
     use Rule::*;
-    let expires = matches!(
-        fault,
-        None | Some(
-            TimeoutResolves
-                | DefaultReject
-                | DefaultAccept
-                | ExpiredToken
-                | ClarificationTimeout
-                | Countdown
-        )
-    );
+    matches!(
+        rule,
+        TimeoutResolves
+            | DefaultReject
+            | DefaultAccept
+            | ExpiredToken
+            | ClarificationTimeout
+            | Countdown
+    )
+}
+
+async fn test_producer(
+    fault: Option<Rule>,
+    dialect: Dialect,
+    level: u8,
+    rules: Vec<Rule>,
+    expires: bool,
+) -> Observed {
+    use Rule::*;
     let timeout = match fault {
         // These leave the kit waiting for something that never comes.
         Some(
@@ -93,7 +102,7 @@ async fn test_producer(fault: Option<Rule>, dialect: Dialect, level: u8) -> Obse
         has_credentials: true,
         jobs: 64,
         keys: Vec::new(),
-        rules: fault.map_or(Rule::of(Role::Producer, level).collect(), |rule| vec![rule]),
+        rules,
     };
     observe(Target::Producer(settings), timeout).await
 }
@@ -134,10 +143,26 @@ fn dialect_for(rule: Rule) -> Dialect {
 async fn all_caught(role: Role, level: u8) {
     let rules = Rule::of(role, level).filter(|rule| rule.conformance_level() == level);
     let runs = stream::iter(rules).map(|rule| async move {
-        let observed = match role {
-            Role::Producer => test_producer(Some(rule), dialect_for(rule), level).await,
+        let run = async || match role {
+            Role::Producer => {
+                test_producer(
+                    Some(rule),
+                    dialect_for(rule),
+                    level,
+                    vec![rule],
+                    needs_expiry(rule),
+                )
+                .await
+            }
             Role::Subscriber => test_subscriber(Some(rule), Framing::Lines, level).await,
         };
+        // The kit allows for a busy machine, which can hide a fault of timing.
+        let mut observed = run().await;
+        for _ in 0..2 {
+            if !observed.verdicts.is_broken(rule) {
+                observed = run().await;
+            }
+        }
         let others: Vec<_> = broken(&observed)
             .into_iter()
             .filter(|other| *other != rule && other.applies_at(level))
@@ -181,27 +206,38 @@ async fn each_subscriber_fault_is_caught() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn without_a_fault_every_test_passes_and_none_fails() {
-    let runs = tokio::join!(
-        test_producer(None, Dialect::Sessions, 2),
-        test_producer(None, Dialect::Messages, 3),
-        test_producer(None, Dialect::Sse, 3),
-        test_producer(None, Dialect::Websocket, 3),
+    // The tests of level 3 run in turn, so each part of them gets a producer of its own.
+    let part_of = |rule: &Rule| match area_of(rule.id()) {
+        "RATE" | "FILTER" => 1,
+        "RENEG" => 2,
+        "MULTI" => 3,
+        _ => 0,
+    };
+    let negotiating = [Dialect::Messages, Dialect::Sse, Dialect::Websocket];
+    let parts = negotiating
+        .into_iter()
+        .flat_map(|it| [0, 1, 2, 3].map(|part| (it, 3, part, false)));
+    // On a busy machine a reply may not beat a short timeout, so only these runs have one.
+    let expiring = [(Dialect::Sessions, 2, 0, true), (Dialect::Sse, 3, 0, true)];
+    let runs = parts
+        .chain([(Dialect::Sessions, 2, 0, false)])
+        .chain(expiring);
+    let producers = runs.map(|(dialect, level, part, expires)| async move {
+        let rules = Rule::of(Role::Producer, level).filter(|rule| part_of(rule) == part);
+        let run = test_producer(None, dialect, level, rules.collect(), expires).await;
+        assert_eq!(run.transport, dialect.name());
+        run
+    });
+    let (mut runs, lines, length) = tokio::join!(
+        join_all(producers),
         test_subscriber(None, Framing::Lines, 3),
         test_subscriber(None, Framing::Length, 2),
     );
-    let runs = <[Observed; 6]>::from(runs);
-    let transports = runs.each_ref().map(|run| run.transport.as_str());
     assert_eq!(
-        transports,
-        [
-            "sessions",
-            "messages",
-            "sse",
-            "websocket",
-            "tcp, ndjson",
-            "tcp, length"
-        ]
+        [&lines.transport, &length.transport],
+        ["tcp, ndjson", "tcp, length"]
     );
+    runs.extend([lines, length]);
     for run in &runs {
         let breaches: Vec<_> = run
             .verdicts

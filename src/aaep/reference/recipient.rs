@@ -44,15 +44,18 @@ struct RateLimiter {
 }
 
 impl RateLimiter {
-    fn new(writer: Writer) -> Self {
+    fn new(writer: Writer, fault: Fault) -> Self {
         let (queue, mut waiting) = mpsc::channel::<Vec<u8>>(BACKLOG);
         let interval = Arc::new(Mutex::new(Duration::ZERO));
         let shared = Arc::clone(&interval);
         let _task = Task::spawn(async move {
-            while let Some(bytes) = waiting.recv().await {
+            for sent in 1.. {
+                let Some(bytes) = waiting.recv().await else {
+                    return;
+                };
                 writer.send(bytes);
                 let interval = *lock(&shared);
-                sleep(interval).await;
+                sleep(fault.pause(interval, sent)).await;
             }
         });
         Self {
@@ -64,9 +67,12 @@ impl RateLimiter {
 }
 
 impl Recipient {
-    pub fn can_reply(&self) -> bool {
-        self.connection.is_some()
-            && (self.subscription.is_none() || self.honoured["supports_confirmation_reply"] == true)
+    pub fn can_reply(&self, ask: &Value) -> bool {
+        let term = match Kind::of(ask) {
+            Some(Kind::Clarification) => "supports_clarification_reply",
+            _ => "supports_confirmation_reply",
+        };
+        self.connection.is_some() && (self.subscription.is_none() || self.honoured[term] == true)
     }
 
     pub fn holds(&self, subscription: &str) -> bool {
@@ -100,7 +106,7 @@ impl Recipient {
             Some(rate) => {
                 let limiter = self
                     .limiter
-                    .get_or_insert_with(|| RateLimiter::new(writer.clone()));
+                    .get_or_insert_with(|| RateLimiter::new(writer.clone(), fault));
                 *lock(&limiter.interval) = Duration::from_secs_f64(1.0 / rate as f64);
                 limiter.queue.try_send(bytes).ok();
             }

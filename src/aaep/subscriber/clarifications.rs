@@ -26,22 +26,26 @@ impl Tester<'_> {
             if !general && !self.can_ask(rule).await {
                 continue;
             }
-            let (session, ask) = self.ask(compose::clarification(kind, OPEN_FOR));
-            let answer = self.answer(&ask).await;
-            self.end(&session, &[]);
-            match answer {
-                Ok(reply) => self.judge_answer(rule, kind, &ask, &reply),
-                Err(finding) => {
-                    let promised = self.peer.terms().0["supports_clarification_reply"] == true;
-                    if self.log.ended(ask.link).is_some() || (promised && rule == Rule::SubFreetext)
-                    {
-                        self.verdicts.broke(Rule::SubClarifies, finding);
-                    }
-                    let why = format!(
-                        "the subscriber did not answer a {kind} question; set it to answer by itself for the test"
-                    );
-                    self.verdicts.untestable(&[rule, Rule::SubClarifies], why);
+            self.attempt(rule, &|it, rule| Box::pin(it.clarification(rule, kind)))
+                .await;
+        }
+    }
+
+    async fn clarification(&mut self, rule: Rule, kind: &str) {
+        let (session, ask) = self.ask(compose::clarification(kind, OPEN_FOR));
+        let answer = self.answer(&ask).await;
+        self.end(&session, &[]);
+        match answer {
+            Ok(reply) => self.judge_answer(rule, kind, &ask, &reply),
+            Err(finding) => {
+                let promised = self.peer.terms().0["supports_clarification_reply"] == true;
+                if self.log.ended(ask.link).is_some() || (promised && rule == Rule::SubFreetext) {
+                    self.verdicts.broke(Rule::SubClarifies, finding);
                 }
+                let why = format!(
+                    "the subscriber did not answer a {kind} question; set it to answer by itself for the test"
+                );
+                self.verdicts.untestable(&[rule, Rule::SubClarifies], why);
             }
         }
     }

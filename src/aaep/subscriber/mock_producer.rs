@@ -9,7 +9,7 @@ use crate::{
     aaep::{
         compose,
         jws::Signer,
-        message::{RENEGOTIATE, REQUEST, Sent, merged, new_id},
+        message::{ACCEPTED, Message, RENEGOTIATE, REQUEST, Sent, merged, new_id},
         schema,
         terms::Terms,
         wire::{
@@ -106,6 +106,28 @@ impl MockProducer {
     /// Manifests are signed wrongly from now on.
     pub fn forge(&self) {
         lock(&self.state).forging = true;
+    }
+
+    /// Notes what became of the POST of a message.
+    pub fn posted(&self, text: &str, lost: bool) {
+        let waits = |it: &Message| {
+            it.sent
+                .as_ref()
+                .is_some_and(|sent| sent.delivered.get().is_none())
+        };
+        let found = self.log.select(|it| waits(it) && it.text == text);
+        let Some((message, sent)) = found.first().and_then(|it| Some((it, it.sent.as_ref()?)))
+        else {
+            return;
+        };
+        if lost {
+            message.note_lost();
+        }
+        // A subscriber that may not know its terms starts over.
+        if lost && message.has_type(ACCEPTED) {
+            self.hang_up(message.link);
+        }
+        sent.delivered.get_or_init(|| self.log.now());
     }
 
     pub fn hang_up(&self, link: usize) {

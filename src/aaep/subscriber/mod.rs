@@ -1,6 +1,7 @@
 //! Tests a subscriber, for `aaep::run`. The kit acts as the producer, and can see only what comes
 //! back: replies, and whether the connection lasts.
 
+mod attempt;
 mod clarifications;
 mod mock_producer;
 mod questions;
@@ -53,6 +54,8 @@ struct Caller<'a> {
     net: &'a Net,
     mock: Arc<MockProducer>,
     tasks: Vec<Task>,
+    /// Each message goes in a POST of its own.
+    posts: bool,
 }
 
 pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Observed, Fatal> {
@@ -61,6 +64,7 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
         net,
         mock: MockProducer::new(log, &settings.address, settings.level, Signer::new()?),
         tasks: vec![Task::spawn(Arc::clone(log).measure_lag())],
+        posts: false,
     };
     if settings.listen {
         caller.listen().await?;
@@ -179,9 +183,12 @@ impl Caller<'_> {
             }
             None => {
                 let (url, socket) = parse_endpoint(address).map_err(|fatal| fatal.0)?;
+                self.posts = !socket;
+                let told = Arc::clone(&mock);
+                let posted = move |text: &str, lost| told.posted(text, lost);
                 Task::spawn(host::converse(
                     mock,
-                    client::dial(self.net, &url, socket).await?,
+                    client::dial(self.net, &url, socket, posted).await?,
                 ))
             }
         };

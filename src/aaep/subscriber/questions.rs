@@ -105,7 +105,8 @@ impl Tester<'_> {
             SubAskUri,
         ] {
             if self.can_ask(rule).await {
-                self.unusual_confirmation(rule).await;
+                self.attempt(rule, &|it, rule| Box::pin(it.unusual_confirmation(rule)))
+                    .await;
             }
         }
         for rule in [
@@ -115,26 +116,30 @@ impl Tester<'_> {
             SubCriticalUnderLoad,
         ] {
             if self.can_ask(rule).await {
-                self.several(rule).await;
+                self.attempt(rule, &|it, rule| Box::pin(it.several(rule)))
+                    .await;
             }
         }
         self.clarifications().await;
         for rule in [SubDuplicateAsk, SubDeduplicates] {
             if self.can_ask(rule).await {
-                self.redelivered(rule).await;
+                self.attempt(rule, &|it, rule| Box::pin(it.redelivered(rule)))
+                    .await;
             }
         }
         if self.can_ask(SubWithdrawnAsk).await {
-            self.withdrawn().await;
+            self.attempt(SubWithdrawnAsk, &|it, _| Box::pin(it.withdrawn()))
+                .await;
         }
         if self.can_ask(SubAskCrlf).await {
-            self.crlf().await;
+            self.attempt(SubAskCrlf, &|it, _| Box::pin(it.crlf())).await;
         }
     }
 
     pub async fn last_questions(&mut self) {
         if self.can_ask(Rule::SubChecksContext).await {
-            self.no_context().await;
+            self.attempt(Rule::SubChecksContext, &|it, _| Box::pin(it.no_context()))
+                .await;
         }
         if !self.demands_signature() {
             self.verdicts.inapplicable(
@@ -142,7 +147,10 @@ impl Tester<'_> {
                 "the subscriber does not demand signed manifests",
             );
         } else if self.can_ask(Rule::SubForgedManifest).await {
-            self.forged_manifest().await;
+            self.attempt(Rule::SubForgedManifest, &|it, _| {
+                Box::pin(it.forged_manifest())
+            })
+            .await;
         }
     }
 
@@ -201,11 +209,16 @@ impl Tester<'_> {
     /// Several confirmations, each of which must get a reply with its own token.
     async fn several(&mut self, rule: Rule) {
         let random = new_id("Aa").replace('_', "Z");
+        // A test that runs again needs tokens that the subscriber has not seen.
+        let mut digits = 1_usize..;
+        let digit = digits
+            .find(|it| !self.issued.contains_key(&format!("rpl_{it}")))
+            .unwrap_or(0);
         let tokens = match rule {
             Rule::SubTokenOpaque => vec![
-                "rpl_7".to_owned(),
+                format!("rpl_{digit}"),
                 format!("rpl_{}", &random.repeat(2)[..64]),
-                "rpl_000aBcD".into(),
+                format!("rpl_00{digit}aBcD"),
             ],
             Rule::SubCriticalUnderLoad => vec![new_id("rpl")],
             _ => vec![new_id("rpl"), new_id("rpl"), new_id("rpl")],

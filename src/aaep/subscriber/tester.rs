@@ -7,6 +7,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{
     COMEBACK, Caller,
+    attempt::POLL,
     mock_producer::{AGENT, Peer},
     stimuli::{self, Stimulus},
 };
@@ -16,7 +17,7 @@ use crate::{
         message::{CLOSE, Kind, Message, RENEGOTIATE, REQUEST, Sent, new_id},
         rule::Rule,
         verdicts::{Finding, Verdicts},
-        wire::{Log, Waited, duplex::Framing},
+        wire::{Log, Waited, duplex::Framing, retry::REPEATS},
     },
     engine::rules::blocked_by,
 };
@@ -70,18 +71,30 @@ impl<'a> Tester<'a> {
         self.caller.net.timeout()
     }
 
+    pub fn posts(&self) -> bool {
+        self.caller.posts
+    }
+
     /// What is most likely to end the subscriber goes last.
     pub async fn run_tests(&mut self) {
-        if !self.opening().await {
+        self.settle_handshake().await;
+        self.attempt(Rule::SubLowerTerms, &|it, _| Box::pin(it.opening()))
+            .await;
+        if self.peer.accepted.is_some() && !self.verdicts.has_held(Rule::SubLowerTerms) {
             return;
         }
-        self.first_confirmation().await;
+        self.attempt(Rule::SubConfirms, &|it, _| {
+            Box::pin(it.first_confirmation())
+        })
+        .await;
         for rule in stimuli::WELL_FORMED {
-            self.survives(rule).await;
+            self.attempt(rule, &|it, rule| Box::pin(it.survives(rule)))
+                .await;
         }
         self.questions().await;
         for rule in stimuli::MALFORMED {
-            self.survives(rule).await;
+            self.attempt(rule, &|it, rule| Box::pin(it.survives(rule)))
+                .await;
         }
         self.last_questions().await;
         if let Some(id) = self.caller.mock.peer(self.peer.link).subscription() {
@@ -96,21 +109,20 @@ impl<'a> Tester<'a> {
         self.peer.terms().0["accept_signed_manifests_only"] == true
     }
 
-    /// False if the subscriber will have nothing to do with the kit.
-    async fn opening(&mut self) -> bool {
+    /// A subscriber that leaves at once will have nothing to do with the kit.
+    async fn opening(&mut self) {
         if self.peer.accepted.is_none() {
-            self.verdicts
+            return self
+                .verdicts
                 .untestable(&[Rule::SubLowerTerms], "there was no handshake");
-            return true;
         }
         let Some(why) = self.ends_within(PAUSE * 3).await else {
-            self.verdicts.held(Rule::SubLowerTerms);
-            return true;
+            return self.verdicts.held(Rule::SubLowerTerms);
         };
         if self.demands_signature() {
             let why = "the subscriber left after the handshake; let it trust the key in the manifest's JWS header";
             self.verdicts.untestable(&self.caller.settings.rules, why);
-            return false;
+            return;
         }
         let accepted = self
             .log
@@ -128,7 +140,6 @@ impl<'a> Tester<'a> {
         self.verdicts.broke(rule, finding);
         self.verdicts
             .untestable(&self.caller.settings.rules, blocked_by(rule));
-        false
     }
 
     /// Whether a test is selected and the subscriber is there for it.
@@ -143,9 +154,29 @@ impl<'a> Tester<'a> {
         self.lost.is_none()
     }
 
-    async fn reconnect(&mut self) {
+    /// False if the subscriber has gone for good.
+    pub async fn reconnect(&mut self) -> bool {
+        if self.log.ended(self.peer.link).is_some() && self.call_again().await {
+            self.settle_handshake().await;
+        }
+        self.lost.is_none()
+    }
+
+    /// Connects again while the answer to the handshake is lost.
+    async fn settle_handshake(&mut self) {
+        for _ in 1..REPEATS {
+            self.all_posted(0).await;
+            let link = self.peer.link;
+            let lost = self.log.select(|it| it.link == link && it.is_lost());
+            if lost.is_empty() || !self.call_again().await {
+                return;
+            }
+        }
+    }
+
+    async fn call_again(&mut self) -> bool {
         if self.lost.is_some() || self.log.ended(self.peer.link).is_none() {
-            return;
+            return self.lost.is_none();
         }
         match self.caller.call(self.timeout().min(COMEBACK)).await {
             Ok(peer) => self.peer = peer,
@@ -154,6 +185,7 @@ impl<'a> Tester<'a> {
                 self.lost = Some(why.into());
             }
         }
+        self.lost.is_none()
     }
 
     pub fn hang_up(&mut self) {
@@ -278,10 +310,20 @@ impl<'a> Tester<'a> {
                 None => !control && (message.is_reply() || message.text.contains("rpl_")),
             }
         };
-        self.log
-            .cursor_at(ask.link, ask.index)
-            .within(wait, answers)
-            .await
+        let lost = async {
+            while !ask.is_lost() {
+                sleep(POLL).await;
+            }
+        };
+        let mut cursor = self.log.cursor_at(ask.link, ask.index);
+        let waited = async {
+            self.all_posted(ask.index).await;
+            cursor.within(wait, answers).await
+        };
+        tokio::select! {
+            waited = waited => waited,
+            () = lost, if self.posts() => Waited::Silent,
+        }
     }
 
     /// Why the connection ended, if it does so soon. A busy machine makes the wait longer.
@@ -304,6 +346,7 @@ impl<'a> Tester<'a> {
                 None
             }
             Waited::Ended(why) => Some(why),
+            Waited::Silent if ask.is_lost() => Some("it dropped the next confirmation".into()),
             Waited::Silent => {
                 self.hang_up();
                 Some("it no longer answers confirmations".into())

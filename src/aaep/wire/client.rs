@@ -17,10 +17,11 @@ use url::Url;
 use super::{
     Log, SUBPROTOCOL, Task,
     duplex::{self, Duplex, Ending, MAX_MESSAGE, READ_AHEAD, Reader},
+    retry::{Retries, Retry},
 };
 use crate::{
     engine::{Exchange, Request, Response, Wire},
-    net::{HttpRequest, HttpResponse, Identity, Net, NetError, NetErrorKind, sse},
+    net::{Fetched, HttpRequest, HttpResponse, Identity, Net, NetError, NetErrorKind, loss, sse},
 };
 
 pub fn post(url: &Url, label: &str, body: &str) -> HttpRequest {
@@ -41,9 +42,18 @@ pub fn get_events(url: &Url, identity: Identity) -> HttpRequest {
     request
 }
 
+/// Whether a gateway answered for a call or its connection broke, so that it may not have arrived.
+pub fn is_lost(fetched: &Fetched) -> bool {
+    match &fetched.answer {
+        Ok((status, _)) => loss::is_gateway_status(*status),
+        Err(error) => error.is_lost(),
+    }
+}
+
 pub fn ending(error: NetError) -> Ending {
     match error.kind {
         NetErrorKind::Limit => Ending::Limit(error.message),
+        _ if error.is_lost() => Ending::Lost(error.message),
         _ => Ending::Closed(error.message),
     }
 }
@@ -110,8 +120,30 @@ fn message_in(frame: sse::Frame, misencoded: &mut bool) -> Option<Vec<u8>> {
     None
 }
 
-/// The exchange, and the connection if the answer was a 101.
+/// The exchange, and the connection if the answer was a 101. A lost request is made again.
 pub async fn websocket(
+    net: &Net,
+    url: &Url,
+    identity: Identity,
+) -> Result<(Exchange, Option<Duplex>), NetError> {
+    let mut retries = Retries::default();
+    loop {
+        let opened = upgrade(net, url, identity).await;
+        let lost = match &opened {
+            Ok((exchange, _)) => (exchange.response.as_ref())
+                .filter(|answer| loss::is_gateway_status(answer.status))
+                .map(|answer| NetError::gateway(&format!("HTTP {}", answer.status))),
+            Err(error) => error.is_lost().then(|| error.clone()),
+        };
+        let Some(lost) = lost else { return opened };
+        net.losses().add(&lost);
+        if retries.after("the upgrade").await != Retry::Again {
+            return opened;
+        }
+    }
+}
+
+async fn upgrade(
     net: &Net,
     url: &Url,
     identity: Identity,
@@ -177,8 +209,14 @@ pub fn under(base: &Url, path: &str) -> Url {
     url
 }
 
-/// Dials a WebSocket, or an event stream with posts to `/messages` beside it.
-pub async fn dial(net: &Net, url: &Url, socket: bool) -> Result<Duplex, String> {
+/// Dials a WebSocket, or an event stream with posts to `/messages` beside it. `posted` is told of
+/// each post's text when it is over, and whether it was lost.
+pub async fn dial(
+    net: &Net,
+    url: &Url,
+    socket: bool,
+    posted: impl Fn(&str, bool) + Send + 'static,
+) -> Result<Duplex, String> {
     if socket {
         let opened = websocket(net, url, Identity::Primary).await;
         let (exchange, duplex) = opened.map_err(|error| error.message)?;
@@ -204,8 +242,9 @@ pub async fn dial(net: &Net, url: &Url, socket: bool) -> Result<Duplex, String> 
     let (net, messages) = (net.clone(), under(url, "/messages"));
     tokio::spawn(async move {
         while let Some(bytes) = written.recv().await {
-            net.fetch(post(&messages, "message", &String::from_utf8_lossy(&bytes)))
-                .await;
+            let text = String::from_utf8_lossy(&bytes);
+            let fetched = net.fetch(post(&messages, "message", &text)).await;
+            posted(&text, is_lost(&fetched));
         }
     });
     Ok(Duplex { writer, reader })

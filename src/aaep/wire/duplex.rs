@@ -67,6 +67,8 @@ impl Framing {
 #[derive(Debug)]
 pub enum Ending {
     Closed(String),
+    /// It broke, which may have happened anywhere on the way.
+    Lost(String),
     /// The other side passed one of the kit's limits.
     Limit(String),
 }
@@ -81,7 +83,7 @@ impl Ending {
     }
 
     fn broken(error: impl Display) -> Self {
-        Self::Closed(format!("the connection broke: {error}"))
+        Self::Lost(format!("the connection broke: {error}"))
     }
 }
 

@@ -49,6 +49,9 @@ struct Link {
     /// The request that opened it, and the head of the answer.
     opening: Exchange,
     ended: Option<String>,
+    lost: bool,
+    /// Its subscription is over, so the other side may drop it in any way.
+    released: bool,
 }
 
 /// A generous guess at the size of a message once it is parsed.
@@ -74,6 +77,11 @@ impl Log {
         self.began_wall + delta(self.began.elapsed())
     }
 
+    /// Since the run began, as a message's `at` is.
+    pub fn elapsed(&self) -> Duration {
+        self.began.elapsed()
+    }
+
     pub fn instant_of(&self, message: &Message) -> Instant {
         self.began + message.at
     }
@@ -96,14 +104,62 @@ impl Log {
         if let Ending::Limit(why) = &ending {
             self.stop.stop(why.clone());
         }
-        let (Ending::Closed(why) | Ending::Limit(why)) = ending;
-        lock(&self.state).links[link].ended.get_or_insert(why);
+        let lost = matches!(ending, Ending::Lost(_));
+        let (Ending::Closed(why) | Ending::Lost(why) | Ending::Limit(why)) = ending;
+        let mut state = lock(&self.state);
+        let link = &mut state.links[link];
+        link.lost |= lost && link.ended.is_none() && !link.released;
+        link.ended.get_or_insert(why);
+        drop(state);
         self.changed.send_replace(());
     }
 
     /// Why a connection is over, if it is.
     pub fn ended(&self, link: usize) -> Option<String> {
         lock(&self.state).links[link].ended.clone()
+    }
+
+    /// However a connection ends, or has ended, that is no loss.
+    pub fn release(&self, link: usize) {
+        let link = &mut lock(&self.state).links[link];
+        (link.released, link.lost) = (true, false);
+    }
+
+    /// Whether a connection broke while it was still needed.
+    pub fn was_lost(&self, link: usize) -> bool {
+        lock(&self.state).links[link].lost
+    }
+
+    /// How many did.
+    pub fn lost_links(&self) -> usize {
+        lock(&self.state)
+            .links
+            .iter()
+            .filter(|link| link.lost)
+            .count()
+    }
+
+    /// Names the first message that the kit sent and lost, from this index on.
+    pub fn lost_since(&self, first: usize) -> Option<String> {
+        let sent = self.select(|message| message.index >= first && message.sent.is_some());
+        name_lost(&sent)
+    }
+
+    /// Whether a connection is carrying events as fast as this rate lets it, so that more may be
+    /// waiting. The budget may refill smoothly, or once a second.
+    pub fn is_backlogged(&self, link: usize, rate: u64) -> bool {
+        let (now, slack) = (
+            self.elapsed(),
+            Duration::from_millis(100) + self.recent_lag(),
+        );
+        let state = lock(&self.state);
+        let all = state.messages.iter().rev();
+        let recent = all.take_while(|it| it.at + Duration::from_secs(2) + slack > now);
+        let counted = recent.filter(|it| it.link == link && it.is_event() && !it.is_critical());
+        let ages =
+            Vec::from_iter(counted.map(|it| now.saturating_sub(it.at + slack).as_secs_f64()));
+        ages.first().is_some_and(|age| *age < 1.5 / rate as f64)
+            || ages.iter().filter(|age| **age < 1.0).count() as u64 >= rate
     }
 
     /// None if it passes a limit, which also stops the run.
@@ -178,6 +234,11 @@ impl Log {
         self.lag_since(Duration::ZERO)
     }
 
+    /// The same, in the last few seconds.
+    pub fn recent_lag(&self) -> Duration {
+        self.lag_since(self.elapsed().saturating_sub(Duration::from_secs(5)))
+    }
+
     /// The same, from a moment in the run.
     pub fn lag_since(&self, at: Duration) -> Duration {
         let state = lock(&self.state);
@@ -196,6 +257,14 @@ impl Log {
             state.stalls.push((self.began.elapsed(), length));
         }
     }
+}
+
+/// Names the first of these messages that was lost, in words that another attempt would repeat.
+pub fn name_lost(sent: &[Arc<Message>]) -> Option<String> {
+    let at = sent.iter().position(|message| message.is_lost())?;
+    let label = sent[at].label();
+    let earlier = sent[..at].iter().filter(|other| other.label() == label);
+    Some(format!("{label} number {}", earlier.count() + 1))
 }
 
 #[derive(Clone)]

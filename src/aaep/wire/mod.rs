@@ -4,8 +4,9 @@ pub mod client;
 pub mod duplex;
 pub mod host;
 mod log;
+pub mod retry;
 
-pub use log::{Cursor, Log, Waited};
+pub use log::{Cursor, Log, Waited, name_lost};
 
 /// The ways of carrying AAEP over HTTP that are in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -94,7 +94,7 @@ async fn serve(args: Args, fault: Fault) -> Result<(), Fatal> {
     if let Some(endpoint) = &args.endpoint {
         let (url, socket) = parse_endpoint(endpoint)?;
         let net = Net::new(&net::Settings::default(), &url)?;
-        let dialled = client::dial(&net, &url, socket).await;
+        let dialled = client::dial(&net, &url, socket, |_, _| ()).await;
         subscriber::follow(
             dialled.map_err(|why| Fatal(format!("cannot connect to {endpoint}: {why}")))?,
             fault,

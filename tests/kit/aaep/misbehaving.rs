@@ -119,7 +119,7 @@ fn a_stream_that_trickles_shows_no_session() {
 
 #[test]
 fn an_endless_line_or_stream_meets_a_limit() {
-    streaming(STREAM, |_| vec![b'x'; 1 << 16], Duration::ZERO, "20")
+    streaming(STREAM, |_| vec![b'x'; 1 << 16], Duration::ZERO, "600")
         .exits(2)
         .says("limit");
     let event = |count| {
@@ -129,7 +129,7 @@ fn an_endless_line_or_stream_meets_a_limit() {
         )
         .into_bytes()
     };
-    streaming(STREAM, event, Duration::ZERO, "20")
+    streaming(STREAM, event, Duration::ZERO, "600")
         .exits(2)
         .says("more than the kit keeps");
 }

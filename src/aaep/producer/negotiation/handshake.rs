@@ -12,11 +12,10 @@ use crate::aaep::{
     verdicts::Finding,
 };
 
-const NO_SUCH_VERSION: &str = "99.0.0";
+pub const NO_SUCH_VERSION: &str = "99.0.0";
 
 impl Negotiator<'_> {
-    /// Gives the acceptance of a subscriber that demands a signed manifest, if there was one.
-    pub(super) async fn handshakes(&self) -> Option<Arc<Message>> {
+    pub(super) async fn handshakes(&self) {
         use Rule::*;
         let narrow = [
             RateNoWider,
@@ -24,23 +23,22 @@ impl Negotiator<'_> {
             BoundariesNoWider,
             FiltersNoWider,
             RepliesNoWider,
+            LevelsNoWider,
             SubscriptionIdUnique,
         ];
-        self.test(&narrow, self.narrow_terms()).await;
-        self.test_acceptance(EmptyCapabilities, json!({})).await;
-        let unknown = merged(
-            request(json!({}))["capabilities"].take(),
-            json!({"tckhaptic": {"patterns": ["pulse"]}}),
-        );
-        self.test_acceptance(UnknownCapability, unknown).await;
-        self.test(
-            &[VersionRefused, VersionReason, RejectedShape],
-            self.unknown_version(),
-        )
+        self.test(&narrow, async || self.narrow_terms().await).await;
+        let unknown = request(json!({"tckhaptic": {"patterns": ["pulse"]}}))["capabilities"].take();
+        for (rule, terms) in [(EmptyCapabilities, json!({})), (UnknownCapability, unknown)] {
+            self.test(&[rule], async || self.not_rejected(rule, &terms).await)
+                .await;
+        }
+        self.test(&[HandshakeAnswered, AcceptedShape], async || {
+            self.every_field().await
+        })
         .await;
-        let signed = self.signed_only().await;
-        let excuse = |why| self.driver.untestable(&[SignedOnly], why);
-        signed.map_err(excuse).ok().flatten()
+        let rules = [VersionRefused, VersionReason, RejectedShape];
+        self.test(&rules, async || self.unknown_version().await)
+            .await;
     }
 
     async fn narrow_terms(&self) -> Step {
@@ -60,35 +58,34 @@ impl Negotiator<'_> {
             "supports_clarification_reply": false,
             "supported_conformance_levels": [1],
         }));
-        let outcome = match least.await {
-            Ok(least) => {
-                let id = least.channel.subscription();
-                let own = id.is_none() || id != modest.channel.subscription();
-                self.check(Rule::SubscriptionIdUnique, own, || {
-                    Finding::field(&least.accepted, "subscription_id", "an ID of its own")
-                        .adding("which an open subscription has")
-                });
-                least.close().await;
-                Ok(())
-            }
-            Err(why) => Err(why),
-        };
-        modest.close().await;
-        outcome
+        let least = least.await?;
+        let id = least.channel.subscription();
+        let own = id.is_none() || id != modest.channel.subscription();
+        self.check(Rule::SubscriptionIdUnique, own, || {
+            Finding::field(&least.accepted, "subscription_id", "an ID of its own")
+                .adding("which an open subscription has")
+        });
+        // What is not declared has its default, and is no more honoured than if it were denied.
+        self.tidy().await;
+        let undeclared = merged(request(json!({})), json!({"capabilities": {}}));
+        self.subscribe_with(undeclared).await.map(drop)
+    }
+
+    /// A request with every optional field and term (5.2.2, 5.3.1) gets an answer too.
+    async fn every_field(&self) -> Step {
+        let terms = json!({"supported_extensions": ["https://example.org/tckext/context/v1"], "cognitive_load": "low", "pace_wpm": 50});
+        let fields = json!({"subscriber_name": "agent-tck", "subscriber_version": env!("CARGO_PKG_VERSION"), "correlation_id": "agent-tck"});
+        self.answer_to(merged(request(terms), fields))
+            .await
+            .map(drop)
     }
 
     async fn answer_to(&self, changes: Value) -> Step<Arc<Message>> {
-        let (channel, answer) = self.handshake(&merged(request(json!({})), changes)).await?;
-        channel.unsubscribe().await;
+        let (_, answer) = self.handshake(&merged(request(json!({})), changes)).await?;
         Ok(answer)
     }
 
-    async fn test_acceptance(&self, rule: Rule, capabilities: Value) {
-        let test = self.not_rejected(rule, capabilities);
-        self.test(&[rule], test).await;
-    }
-
-    async fn not_rejected(&self, rule: Rule, capabilities: Value) -> Step {
+    async fn not_rejected(&self, rule: Rule, capabilities: &Value) -> Step {
         let answer = self
             .answer_to(json!({"capabilities": capabilities}))
             .await?;
@@ -125,15 +122,19 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    /// An acceptance is judged with the manifest, since the signature may be in either.
-    async fn signed_only(&self) -> Step<Option<Arc<Message>>> {
+    /// The acceptance of a subscriber that demands a signed manifest, if there is one. It is judged
+    /// with the manifest, since the signature may be in either.
+    pub(super) async fn signed_only(&self) -> Option<Arc<Message>> {
         let demand = request(json!({"accept_signed_manifests_only": true}));
-        let answer = self.answer_to(demand).await?;
+        let answer = self.answer_to(demand).await;
+        self.tidy().await;
+        let excuse = |why| self.driver.untestable(&[Rule::SignedOnly], why);
+        let answer = answer.map_err(excuse).ok()?;
         if answer.has_type(ACCEPTED) {
-            return Ok(Some(answer));
+            return Some(answer);
         }
         let code = json!("manifest_signature_required");
         self.expect(Rule::SignedOnly, &answer, "reason_code", &code);
-        Ok(None)
+        None
     }
 }

@@ -1,49 +1,74 @@
 //! Runs the level 3 tests for `producer::test`. Each makes its own subscriptions, and they run in
 //! turn: most producers send every session to every subscription, so they would disturb each other.
+//!
+//! Whether an action ran without consent is judged later, by `unconsented`, from all that was seen.
 
+mod attempt;
+mod baseline;
+mod closing;
+mod critical;
 mod handshake;
 mod pacing;
+mod renegotiation;
+mod replying;
 mod shaping;
 mod sharing;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use serde_json::{Value, json};
 
+use self::{attempt::Attempt, baseline::Baseline};
 use super::{
-    channel::Channel,
+    channel::{Channel, Refusal},
     consent::GRACE,
     conversation::Conversation,
     driver::{Driver, NoSession},
     manifest,
-    prompts::Intent,
-    request,
+    prompts::{Intent, Prompt},
+    request, unshaped,
 };
 use crate::{
     aaep::{
         judge,
-        message::{ACCEPTED, Kind, Message, any_of_kind, remove, show},
+        message::{ACCEPTED, Message, merged, remove},
         rule::{Role, Rule},
-        terms::Terms,
+        terms::{Terms, languages_match},
         verdicts::Finding,
         wire::Log,
     },
     engine::rules::blocked_by,
-    net::Identity,
+    net::{Identity, lock},
 };
 
 /// The longest wait for an answer to a handshake, which involves no model.
 const ANSWER_WAIT: Duration = Duration::from_secs(10);
 
+/// Time for a producer to act on a message that it does not acknowledge.
+const SETTLE: Duration = Duration::from_millis(300);
+
+const SHARED: &str =
+    "the producer sends all subscriptions down one stream, where they cannot be told apart";
+const PRIVATE: &str = "each session is seen only by the subscription that started it";
+const UNASKED: &str = "the session asked for no confirmation this time";
+
 pub struct Negotiator<'a> {
     driver: &'a Driver<'a>,
     log: &'a Arc<Log>,
-    /// The sessions of the lower levels, which show what each prompt leads to.
-    baseline: Vec<(Intent, Vec<Arc<Message>>)>,
+    baseline: Baseline,
+    attempt: Mutex<Attempt>,
+    /// Why there cannot be two subscriptions at once, each with a stream of its own.
+    unpaired: Option<String>,
+    /// A language beside English that the manifest lists.
+    second_language: Option<String>,
 }
 
+/// It is closed when the attempt that made it ends.
 pub struct Subscription {
-    channel: Channel,
+    channel: Arc<Channel>,
     accepted: Arc<Message>,
     terms: Terms,
 }
@@ -52,25 +77,19 @@ pub struct Subscription {
 type Step<T = ()> = Result<T, String>;
 
 pub async fn run(driver: &Driver<'_>) {
-    let log = &driver.endpoint.log;
-    let own_sessions = driver.notes().own_sessions.clone();
-    let events =
-        |link, id: &str| log.select(|event| event.link == link && event.session() == Some(id));
-    let baseline = own_sessions
-        .iter()
-        .map(|own| (own.intent, events(own.link, &own.session)));
-    let this = Negotiator {
+    let mut this = Negotiator {
         driver,
-        log,
-        baseline: baseline.collect(),
+        log: &driver.endpoint.log,
+        baseline: Baseline::of(driver),
+        attempt: Mutex::default(),
+        unpaired: None,
+        second_language: None,
     };
-    let first = this.subscribe(json!({})).await;
-    let accepted = first.as_ref().ok().map(|first| Arc::clone(&first.accepted));
-    let signed = match first {
-        Ok(first) => {
-            first.close().await;
-            this.handshakes().await
-        }
+    let first = this.subscribe_with(request(json!({}))).await;
+    let first = first.map(|first| first.accepted);
+    this.tidy().await;
+    let signed = match &first {
+        Ok(_) => this.signed_only().await,
         Err(why) => {
             let negotiated =
                 Rule::of(Role::Producer, 3).filter(|rule| rule.conformance_level() == 3);
@@ -81,57 +100,43 @@ pub async fn run(driver: &Driver<'_>) {
             None
         }
     };
-    manifest::judge(driver, accepted.as_ref(), signed.as_ref()).await;
-    if accepted.is_some() && driver.settings.watch.is_none() {
+    let languages = manifest::judge(driver, first.as_ref().ok(), signed.as_ref()).await;
+    this.second_language = languages.into_iter().find(|it| !languages_match(it, "en"));
+    if first.is_ok() && driver.settings.watch.is_none() {
+        this.unpaired = this.can_pair().await.err();
+        this.tidy().await;
+        // These need all other subscribers to be gone, so they go before any can be left behind.
+        this.closing().await;
+        this.replying().await;
         this.shaping().await;
+        this.pacing().await;
+        this.critical().await;
+        this.renegotiation().await;
         this.sharing().await;
     }
-}
-
-impl Subscription {
-    async fn close(self) {
-        self.channel.unsubscribe().await;
+    if first.is_ok() {
+        this.handshakes().await;
     }
 }
 
 impl<'a> Negotiator<'a> {
-    fn check(&self, rule: Rule, holds: bool, finding: impl FnOnce() -> Finding) {
-        self.driver.verdicts().check(rule, holds, finding);
-    }
-
-    fn judge(&self, rule: Rule, breach: Option<Finding>) {
-        self.driver.verdicts().judge(rule, breach);
-    }
-
-    /// Holds a field of a message to one value.
-    fn expect(&self, rule: Rule, message: &Arc<Message>, field: &str, wanted: &Value) {
-        let finding = || Finding::field(message, field, show(wanted));
-        self.check(rule, message.value[field] == *wanted, finding);
-    }
-
-    /// Runs a test if any of its rules is selected, and notes why if it cannot be carried out.
-    async fn test(&self, rules: &[Rule], test: impl Future<Output = Step>) {
-        // Every test makes handshakes, so every test may show what is wrong with them.
-        let general = [Rule::HandshakeAnswered, Rule::AcceptedShape];
-        if !rules
-            .iter()
-            .chain(&general)
-            .any(|rule| self.driver.settings.rules.contains(rule))
-        {
-            return;
-        }
-        self.driver.allow_new_starts();
-        if let Err(why) = Box::pin(test).await {
-            self.driver.untestable(rules, why);
-        }
-    }
-
     fn answer_wait(&self) -> Duration {
-        self.driver.timeout().min(ANSWER_WAIT)
+        self.driver.timeout().min(ANSWER_WAIT) + self.log.lag() * 4
+    }
+
+    /// How long to wait for what should not come, or needs no work.
+    fn moment(&self) -> Duration {
+        SETTLE + self.log.recent_lag() * 2
+    }
+
+    /// How long a session may be silent, judging by how this producer has behaved.
+    fn patience(&self) -> Duration {
+        let usual = GRACE + self.baseline.longest_silence() * 4;
+        usual.min(self.driver.timeout().max(GRACE)) + self.log.lag() * 4
     }
 
     /// Sends a handshake, and gives its answer of either kind.
-    async fn handshake(&self, request: &Value) -> Step<(Channel, Arc<Message>)> {
+    async fn handshake(&self, request: &Value) -> Step<(Arc<Channel>, Arc<Message>)> {
         let endpoint = &self.driver.endpoint;
         let expected = "subscription.accepted or subscription.rejected";
         let unanswered = |finding| {
@@ -139,21 +144,27 @@ impl<'a> Negotiator<'a> {
             blocked_by(Rule::HandshakeAnswered)
         };
         let channel = match Channel::open(endpoint, Some(request), Identity::Primary, true).await {
-            Ok(channel) => channel,
-            Err(super::channel::Refusal::Status(_, got)) => {
-                return Err(unanswered(Finding::new(
-                    "subscription.request",
-                    expected,
-                    got,
-                )));
-            }
+            Ok(channel) => Arc::new(channel),
             Err(refusal) => {
-                super::reopen(self.driver).await;
-                return Err(refusal.reason());
+                // What drops every call has died, and is not at fault for this one.
+                let is_answer = matches!(refusal, Refusal::Status(..)) && !refusal.is_lost();
+                let lives = is_answer || super::still_answers(self.driver).await;
+                return Err(match is_answer || (lives && refusal.is_lost()) {
+                    true => unanswered(Finding::new(
+                        "subscription.request",
+                        expected,
+                        refusal.reason(),
+                    )),
+                    false => refusal.reason(),
+                });
             }
         };
+        lock(&self.attempt).channels.push(Arc::clone(&channel));
         if let Some(answer) = channel.answer_within(self.answer_wait()).await {
             self.judge(Rule::HandshakeAnswered, None);
+            if !answer.has_type(ACCEPTED) {
+                channel.note_end();
+            }
             return Ok((channel, answer));
         }
         let refusal = channel
@@ -171,8 +182,13 @@ impl<'a> Negotiator<'a> {
         }))
     }
 
+    /// A subscriber that can reply, and whose cognitive load is no reason to leave events out.
     async fn subscribe(&self, capabilities: Value) -> Step<Subscription> {
-        let request = request(capabilities);
+        let capabilities = merged(json!({"cognitive_load": "high"}), capabilities);
+        self.subscribe_with(request(capabilities)).await
+    }
+
+    async fn subscribe_with(&self, request: Value) -> Step<Subscription> {
         let (channel, accepted) = self.handshake(&request).await?;
         if !accepted.has_type(ACCEPTED) {
             let code = accepted.quote("reason_code");
@@ -180,7 +196,7 @@ impl<'a> Negotiator<'a> {
                 "the producer rejected the subscription that the test needs, with {code}"
             ));
         }
-        let mut compared = request["capabilities"].clone();
+        let mut compared = merged(Terms::defaults(), request["capabilities"].clone());
         if compared["languages"] == json!([shaping::UNSPOKEN]) {
             // With no language in common, a producer falls back on its own (11.1.3).
             remove(&mut compared, "languages");
@@ -194,83 +210,103 @@ impl<'a> Negotiator<'a> {
         })
     }
 
-    fn earlier(&self, intent: Intent) -> impl Iterator<Item = &Vec<Arc<Message>>> {
-        let same = self
-            .baseline
-            .iter()
-            .filter(move |(other, _)| *other == intent);
-        same.map(|(_, events)| events)
-    }
-
-    /// Whether the first prompt of an intent led to this kind of event.
-    fn leads_to(&self, intent: Intent, kind: Kind) -> bool {
-        self.earlier(intent)
-            .next()
-            .is_some_and(|events| any_of_kind(events, kind))
-    }
-
-    fn require(&self, intent: Intent, kind: Kind) -> Step {
-        match self.leads_to(intent, kind) {
+    async fn can_pair(&self) -> Step {
+        let (first, second) = self.pair(json!({}), json!({})).await?;
+        let mut after = self
+            .log
+            .cursor_at(first.channel.link, first.accepted.index + 1);
+        let echo = |message: &Message| message.value == second.accepted.value;
+        match first.channel.dedicated || after.receive(self.moment(), echo).await.is_none() {
             true => Ok(()),
-            false => Err(format!("no {} was seen; {}", kind.name(), intent.advice())),
+            false => Err(SHARED.into()),
         }
     }
 
-    /// How long a session may be silent, judging by how this producer has behaved.
-    fn patience(&self) -> Duration {
-        let pairs = self.baseline.iter().flat_map(|(_, events)| {
-            let end = events
-                .iter()
-                .position(|event| event.is_ask())
-                .unwrap_or(events.len());
-            events[..end].windows(2)
-        });
-        let longest = pairs
-            .map(|pair| pair[1].at.saturating_sub(pair[0].at))
-            .max();
-        let slow = longest.unwrap_or_default() + self.log.lag();
-        (GRACE + slow * 4).min(self.driver.timeout().max(GRACE))
+    /// Two subscriptions, each with a stream of its own.
+    async fn pair(&self, first: Value, second: Value) -> Step<(Subscription, Subscription)> {
+        self.unpaired.clone().map_or(Ok(()), Err)?;
+        Ok((self.subscribe(first).await?, self.subscribe(second).await?))
+    }
+
+    /// A subscription that is sent everything as it is made, to compare another with.
+    async fn witness(&self) -> Option<Subscription> {
+        self.unpaired.is_none().then_some(())?;
+        self.subscribe(unshaped()).await.ok()
+    }
+
+    fn prompt(&self, intent: Intent) -> Prompt {
+        self.driver.settings.prompts.first(intent)
     }
 
     async fn try_start<'c>(
         &'c self,
         subscription: &'c Subscription,
-        intent: Intent,
+        prompt: &Prompt,
     ) -> Result<Conversation<'c>, NoSession> {
-        let prompt = self.driver.settings.prompts.first(intent);
-        let mut conversation = self
+        // Its first event may have to queue behind those of earlier sessions.
+        let wait = match subscription.channel.rate() {
+            Some(_) => self.patience().max(self.driver.timeout()),
+            None => self.patience(),
+        };
+        let mut talk = self
             .driver
-            .start(&subscription.channel, &prompt, self.patience())
+            .start(&subscription.channel, prompt, wait)
             .await?;
-        conversation.patience = self.patience();
-        Ok(conversation)
+        talk.patience = self.patience();
+        Ok(talk)
     }
 
     async fn start<'c>(
         &'c self,
         subscription: &'c Subscription,
-        intent: Intent,
+        prompt: &Prompt,
     ) -> Step<Conversation<'c>> {
-        self.try_start(subscription, intent)
-            .await
-            .map_err(|failure| failure.reason())
+        let started = self.try_start(subscription, prompt).await;
+        started.map_err(|failure| failure.reason())
     }
 
-    /// The events of a whole session; none if the subscription was sent none.
-    async fn observe(
-        &self,
-        subscription: &Subscription,
+    /// A whole session; none if the subscription was sent nothing of it.
+    async fn session<'c>(
+        &'c self,
+        subscription: &'c Subscription,
         intent: Intent,
-    ) -> Step<Vec<Arc<Message>>> {
-        match self.try_start(subscription, intent).await {
-            Ok(mut conversation) => {
-                conversation.finish("reject").await;
-                let cut = self.log.ended(subscription.channel.link);
-                let cut = cut.filter(|_| !conversation.has_ended());
-                cut.map_or(Ok(conversation.events), Err)
+    ) -> Step<Option<Conversation<'c>>> {
+        match self.try_start(subscription, &self.prompt(intent)).await {
+            Ok(mut talk) => {
+                talk.finish("reject").await;
+                talk.is_whole()?;
+                Ok(Some(talk))
             }
-            Err(NoSession::Silent(_)) if !self.baseline.is_empty() => Ok(Vec::new()),
+            Err(NoSession::Silent(_)) if !self.baseline.is_empty() => Ok(None),
             Err(failure) => Err(failure.reason()),
         }
+    }
+
+    /// The events of a whole session.
+    async fn observe(&self, on: &Subscription, intent: Intent) -> Step<Vec<Arc<Message>>> {
+        let talk = self.session(on, intent).await?;
+        Ok(talk.map(|talk| talk.events).unwrap_or_default())
+    }
+
+    /// A session as another subscription gets it, if it does.
+    async fn seen_by<'c>(
+        &self,
+        talk: &Conversation<'c>,
+        other: &'c Subscription,
+    ) -> Step<Conversation<'c>> {
+        let copy = talk.on(&other.channel);
+        let first = copy.expect(self.moment() * 2, |_| true).await;
+        first.map(|_| copy).ok_or(PRIVATE.into())
+    }
+
+    /// All the events of a session that a witness gets.
+    async fn testimony<'c>(
+        &self,
+        talk: &Conversation<'c>,
+        witness: Option<&'c Subscription>,
+    ) -> Option<Vec<Arc<Message>>> {
+        let mut copy = self.seen_by(talk, witness?).await.ok()?;
+        copy.read_to_end().await;
+        Some(copy.events)
     }
 }

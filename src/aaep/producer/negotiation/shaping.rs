@@ -1,10 +1,11 @@
-//! Tests filters, coalescing, verbosity and language (5.3). Called by `negotiation::run`.
+//! Tests filters, coalescing, verbosity and language (5.3), each alone. Called by
+//! `negotiation::run`; `renegotiation` and `sharing` try the same terms in other settings.
 
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Negotiator, Step, Subscription};
+use super::{Negotiator, Step, Subscription, pacing::RATE};
 use crate::aaep::{
     judge::{self, Session},
     message::{Kind, Message, any_of_kind, show},
@@ -17,207 +18,210 @@ use crate::aaep::{
 /// The first of the language tags that are reserved for private use.
 pub const UNSPOKEN: &str = "qaa";
 
-const CRITICAL: [(Intent, Kind); 4] = [
-    (Intent::Confirmation, Kind::Confirmation),
-    (Intent::Error, Kind::Errored),
-    (Intent::Clarification, Kind::Clarification),
-    (Intent::Handoff, Kind::Handoff),
+/// The rules that hold a producer to terms which it is known to keep alone.
+const OTHER_SETTINGS: [Rule; 3] = [
+    Rule::RenegotiationApplied,
+    Rule::RenegotiationKeepsRest,
+    Rule::SubscriptionsIndependent,
 ];
 
+/// A term whose effect shows in the events.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Term {
+    Filters,
+    Boundaries,
+    Verbosity,
+    Language,
+    Rate,
+}
+
+impl Term {
+    pub const ALL: [Self; 5] = [
+        Self::Filters,
+        Self::Boundaries,
+        Self::Verbosity,
+        Self::Language,
+        Self::Rate,
+    ];
+}
+
 pub(super) fn filters(include: &[&str], exclude: &[&str]) -> Value {
-    json!({"event_filters": {"include": include, "exclude": exclude}})
+    let names = |all: &[&str]| Vec::from_iter(all.iter().map(|it| format!("aaep:agent.{it}")));
+    json!({"event_filters": {"include": names(include), "exclude": names(exclude)}})
 }
 
 impl Negotiator<'_> {
     pub(super) async fn shaping(&self) {
         use Rule::*;
-        let exclude = filters(
-            &["aaep:agent.*"],
-            &["aaep:agent.tool.*", "aaep:agent.state.changed"],
-        );
-        self.test(
-            &[ExcludeFilter, FilterKeepsRest],
-            self.filtered(ExcludeFilter, exclude),
-        )
-        .await;
-        let include = filters(&["aaep:agent.session.*", "aaep:agent.tool.invoked"], &[]);
-        self.test(
-            &[IncludeFilter, FilterKeepsRest],
-            self.filtered(IncludeFilter, include),
-        )
-        .await;
-        self.test(&[CriticalUnfiltered], self.critical_unfiltered())
-            .await;
-        self.test(&[RateKept, RateLosesNothing], self.rate()).await;
-        self.test(&[CriticalUnthrottled], self.critical_unthrottled())
-            .await;
-        for boundaries in [json!(["sentence", "completion"]), json!(["completion"])] {
-            self.test(&[Coalesced, CoalescedTextWhole], self.coalesced(boundaries))
+        let (busy, stream) = (self.baseline.busy_intent(), Intent::Stream);
+        // A pattern with no star matches a whole name, so the first of these matches nothing.
+        let exclude = ["aaep:agent.output", "aaep:agent.progress.updated"];
+        let cases = [
+            (
+                ExcludeFilter,
+                busy,
+                filters(&["*"], &["tool.*", "state.changed"]),
+            ),
+            (
+                ExcludeFilter,
+                stream,
+                json!({"event_filters": {"exclude": exclude}}),
+            ),
+            (
+                ExcludeFilter,
+                stream,
+                filters(&["session.*", "output.streaming"], &["output.*"]),
+            ),
+            (
+                IncludeFilter,
+                busy,
+                filters(&["session.*", "tool.invoked"], &[]),
+            ),
+            (IncludeFilter, stream, filters(&["session.*"], &[])),
+        ];
+        for (rule, intent, terms) in cases {
+            let test = async || self.filtered(rule, intent, &terms).await;
+            self.test(&[rule, FilterKeepsRest], test).await;
+        }
+        for (rule, terms) in [
+            (ExcludeFilter, filters(&["*"], &["session.*"])),
+            (
+                IncludeFilter,
+                filters(&["state.*", "tool.*", "output.*"], &[]),
+            ),
+        ] {
+            self.test(&[rule], async || self.without_lifecycle(rule, &terms).await)
                 .await;
         }
-        self.test(
-            &[VerbosityHonoured, VerbosityKeepsEvents, LanguageHonoured],
-            self.wording(),
-        )
-        .await;
-        self.test(&[LanguageFallback], self.unspoken_language())
+        let needed = |rules| self.is_selected(rules) || self.is_selected(&OTHER_SETTINGS);
+        let rules = &[Coalesced, CoalescedTextWhole];
+        if needed(rules) {
+            for terms in [json!({}), self.narrow(Term::Boundaries)] {
+                self.run_test(rules, async || self.coalesced(&terms).await)
+                    .await;
+            }
+        }
+        let rules = &[VerbosityHonoured, VerbosityKeepsEvents];
+        if needed(rules) {
+            self.run_test(rules, async || self.verbosity().await).await;
+        }
+        let rules = &[LanguageHonoured, LanguageFallback];
+        if needed(rules) {
+            self.run_test(rules, async || self.language().await).await;
+        }
+        self.test(&[LanguageFallback], async || self.unspoken_language().await)
             .await;
-        let renegotiation = [
-            RenegotiationAnswered,
-            RenegotiationApplied,
-            RenegotiationKeepsRest,
-        ];
-        self.test(&renegotiation, self.renegotiate()).await;
     }
 
-    /// A prompt that leads to many kinds of event.
-    pub(super) fn busy_intent(&self) -> Intent {
-        match self.leads_to(Intent::Tool, Kind::Invoked) {
-            true => Intent::Tool,
-            false => Intent::Plain,
+    /// A value of the term that holds something back, or differs from the default.
+    pub(super) fn narrow(&self, term: Term) -> Value {
+        let language = self.second_language.as_deref().unwrap_or("es-419");
+        match term {
+            Term::Filters => filters(&["session.*", "tool.*", "output.*"], &["tool.completed"]),
+            Term::Boundaries => json!({"coalesce_boundaries": ["completion"]}),
+            Term::Verbosity => json!({"preferred_verbosity": "terse"}),
+            Term::Language => json!({"languages": [language, "en-US"]}),
+            Term::Rate => json!({"max_events_per_second": RATE}),
         }
     }
 
-    /// A kind of event that every earlier session with this prompt had, and these events lack.
-    pub(super) fn missing(
-        &self,
-        intent: Intent,
-        terms: &Terms,
-        events: &[Arc<Message>],
-        kinds: &[Kind],
-    ) -> Option<Kind> {
-        // A session that went another way this time owes only its start.
-        let diverged = any_of_kind(events, Kind::Errored)
-            || any_of_kind(events, Kind::Cancelled)
-            || events.iter().any(|event| event.is_ask());
-        kinds.iter().copied().find(|kind| {
-            let usual = self.leads_to(intent, *kind)
-                && self
-                    .earlier(intent)
-                    .all(|earlier| any_of_kind(earlier, *kind));
-            usual
-                && terms.admits(*kind)
-                && !any_of_kind(events, *kind)
-                && (!diverged || *kind == Kind::Started)
+    /// Its opposite.
+    pub(super) fn wide(&self, term: Term) -> Value {
+        match term {
+            Term::Filters => filters(&["*"], &[]),
+            Term::Boundaries => json!({"coalesce_boundaries": ["word", "sentence", "completion"]}),
+            Term::Verbosity => json!({"preferred_verbosity": "detailed"}),
+            Term::Language => json!({"languages": ["en-US"]}),
+            Term::Rate => json!({"max_events_per_second": 100}),
+        }
+    }
+
+    /// Whether the producer keeps a term when it stands alone. If not, it has failed for that.
+    pub(super) fn keeps(&self, term: Term) -> bool {
+        use Rule::*;
+        let sound = |rules: &[Rule]| !rules.iter().any(|rule| self.is_broken(*rule));
+        let shown = |rule| sound(&[rule]) && self.driver.verdicts().has_held(rule);
+        match term {
+            Term::Filters => sound(&[ExcludeFilter, IncludeFilter, FilterKeepsRest]),
+            Term::Boundaries => shown(Coalesced) && sound(&[CoalescedTextWhole]),
+            Term::Verbosity => shown(VerbosityHonoured),
+            Term::Language => shown(LanguageHonoured) && self.second_language.is_some(),
+            Term::Rate => sound(&[RateKept]),
+        }
+    }
+
+    /// Runs what a term has an effect on, and gives the first departure from the agreed value.
+    pub(super) async fn breach(&self, term: Term, on: &Subscription) -> Step<Option<Finding>> {
+        let intent = match term {
+            Term::Rate => return self.rate_breach(on).await,
+            Term::Boundaries => Intent::Stream,
+            _ => self.baseline.busy_intent(),
+        };
+        let events = self.observe(on, intent).await?;
+        let mut each = events.iter();
+        Ok(match term {
+            Term::Boundaries => uncoalesced(&events, &on.terms).or(self.broken_text(&events)),
+            Term::Verbosity => each.find_map(|it| wrong_verbosity(it, &on.terms)),
+            Term::Language => each.find_map(|it| self.wrong_language(it, &on.terms)),
+            _ => unwanted(&events, &on.terms).or(self.lack(on, intent, &events)),
         })
     }
 
-    pub(super) fn expect_all(
+    /// What the terms let through, and a session lacks.
+    pub(super) fn lack(
         &self,
-        rule: Rule,
-        subscription: &Subscription,
+        on: &Subscription,
         intent: Intent,
         events: &[Arc<Message>],
-        kinds: &[Kind],
-    ) {
-        let finding = self
-            .missing(intent, &subscription.terms, events, kinds)
-            .map(|kind| {
-                let expected = format!("{} under these terms, as without them", kind.name());
-                Finding::about(&subscription.accepted, expected, "none")
-            });
-        self.judge(rule, finding);
+    ) -> Option<Finding> {
+        let kind = self.baseline.missing(intent, &on.terms, events)?;
+        let expected = format!("{} under these terms, as without them", kind.name());
+        Some(Finding::about(&on.accepted, expected, "none"))
     }
 
-    /// Whether these terms would have stopped anything that the prompt led to before.
-    fn would_filter(&self, intent: Intent, terms: &Terms) -> bool {
-        self.earlier(intent)
-            .flatten()
-            .any(|event| terms.stop(event))
-    }
-
-    async fn filtered(&self, rule: Rule, capabilities: Value) -> Step {
-        let intent = self.busy_intent();
-        if !self.would_filter(intent, &Terms(capabilities.clone())) {
-            return Err(format!(
-                "no event was seen that a filter would stop; {}",
-                Intent::Tool.advice()
-            ));
-        }
+    async fn filtered(&self, rule: Rule, intent: Intent, capabilities: &Value) -> Step {
+        let asked = Terms(capabilities.clone());
         let subscription = self.subscribe(capabilities.clone()).await?;
         let events = self.observe(&subscription, intent).await?;
-        let leak =
-            unwanted(&events, &subscription.terms).or(unwanted(&events, &Terms(capabilities)));
-        self.judge(rule, leak);
-        let kept = [Kind::Started, Kind::Invoked, Kind::Output, Kind::Completed];
-        self.expect_all(Rule::FilterKeepsRest, &subscription, intent, &events, &kept);
-        subscription.close().await;
+        self.suspect(
+            Rule::FilterKeepsRest,
+            self.lack(&subscription, intent, &events),
+        );
+        let leak = unwanted(&events, &subscription.terms).or(unwanted(&events, &asked));
+        let mut earlier = self.baseline.of_intent(intent).flatten();
+        if leak.is_none() && !earlier.any(|event| asked.stop(event)) {
+            let advice = Intent::Tool.advice();
+            return Err(format!(
+                "no event was seen that a filter would stop; {advice}"
+            ));
+        }
+        let included =
+            json!({"event_filters": {"include": capabilities["event_filters"]["include"]}});
+        let has_include = capabilities["event_filters"].get("include").is_some();
+        let stray = unwanted(&events, &Terms(included)).filter(|_| has_include);
+        match stray.or(foreign(&events, &asked).filter(|_| rule == Rule::IncludeFilter)) {
+            Some(stray) => self.judge(Rule::IncludeFilter, Some(stray)),
+            None => self.judge(rule, leak),
+        }
         Ok(())
     }
 
-    pub(super) fn critical_intents(&self) -> Step<Vec<(Intent, Kind)>> {
-        let seen: Vec<_> = CRITICAL
-            .into_iter()
-            .filter(|(intent, kind)| self.leads_to(*intent, *kind))
-            .collect();
-        match seen.is_empty() {
-            true => Err(format!(
-                "no critical event was seen; {}",
-                Intent::Error.advice()
-            )),
-            false => Ok(seen),
-        }
-    }
-
-    /// A model may take another path once, so an event is missing only if it is missing twice.
-    pub(super) async fn await_critical(
-        &self,
-        subscription: &Subscription,
-        intent: Intent,
-        kind: Kind,
-    ) -> Step<Option<Vec<Arc<Message>>>> {
-        for _ in 0..2 {
-            let mut conversation = self.start(subscription, intent).await?;
-            while let Some(event) = conversation.next().await {
-                if event.is_ask() {
-                    conversation.answer(&event, "reject").await;
-                }
-                if event.is(kind) {
-                    conversation.abandon();
-                }
-            }
-            conversation.finish("reject").await;
-            if conversation.saw(kind) {
-                return Ok(Some(conversation.events));
-            }
-            self.log
-                .ended(subscription.channel.link)
-                .map_or(Ok(()), Err)?;
-        }
-        Ok(None)
-    }
-
-    async fn critical_unfiltered(&self) -> Step {
-        let intents = self.critical_intents()?;
-        let critical = [
-            "aaep:agent.session.errored",
-            "aaep:agent.awaiting.*",
-            "aaep:agent.handoff.requested",
-        ];
-        let subscription = self
-            .subscribe(filters(&["aaep:agent.session.*"], &critical))
-            .await?;
-        for (intent, kind) in intents {
-            let arrived = self
-                .await_critical(&subscription, intent, kind)
-                .await?
-                .is_some();
-            self.check(Rule::CriticalUnfiltered, arrived, || {
-                Finding::about(
-                    &subscription.accepted,
-                    format!("{} in spite of the filters", kind.name()),
-                    "none",
-                )
-            });
-            if !arrived {
-                break;
-            }
-        }
-        subscription.close().await;
+    /// A session's start and end can be filtered too. Another subscription then has to follow it.
+    async fn without_lifecycle(&self, rule: Rule, capabilities: &Value) -> Step {
+        let (open, filtered) = self.pair(json!({}), capabilities.clone()).await?;
+        let Some(talk) = self.session(&open, self.baseline.busy_intent()).await? else {
+            return Ok(());
+        };
+        let copy = self.seen_by(&talk, &filtered).await?;
+        let leak = copy
+            .expect(self.moment(), |event| filtered.terms.stop(event))
+            .await;
+        self.judge(rule, unwanted(leak.as_slice(), &filtered.terms));
         Ok(())
     }
 
-    pub(super) fn whole_text(&self, events: &[Arc<Message>]) {
+    /// What is wrong with the positions or the end of a session's output.
+    pub(super) fn broken_text(&self, events: &[Arc<Message>]) -> Option<Finding> {
         let faults = |events: &[Arc<Message>]| {
             let session = Session {
                 events: events.to_vec(),
@@ -230,107 +234,164 @@ impl Negotiator<'_> {
                 .find_map(|(_, record)| record.examples.first().cloned())
         };
         // Output that is wrong without any terms has failed at level 1, and an error may overtake it.
-        let sound = self
-            .baseline
-            .iter()
-            .all(|(_, events)| faults(events).is_none());
-        if sound && any_of_kind(events, Kind::Output) && !any_of_kind(events, Kind::Errored) {
-            self.judge(Rule::CoalescedTextWhole, faults(events));
-        }
+        let sound = self.baseline.all().all(|events| faults(events).is_none());
+        faults(events).filter(|_| sound && !any_of_kind(events, Kind::Errored))
     }
 
-    async fn coalesced(&self, boundaries: Value) -> Step {
-        self.require(Intent::Stream, Kind::Output)?;
-        let subscription = self
-            .subscribe(json!({"coalesce_boundaries": boundaries}))
-            .await?;
-        let events = self.observe(&subscription, Intent::Stream).await?;
-        self.whole_text(&events);
-        self.expect_all(
-            Rule::CoalescedTextWhole,
-            &subscription,
-            Intent::Stream,
-            &events,
-            &[Kind::Output],
-        );
-        let agreed = subscription.terms.boundaries();
-        let open =
-            |event: &&Arc<Message>| event.is(Kind::Output) && event.value["complete"] == false;
-        let stray = events
-            .iter()
-            .filter(open)
-            .find(|event| !agreed.contains(&event.str("coalesce_hint").unwrap_or("none")));
-        let finding = stray.map(|chunk| {
-            let expected = format!("a chunk at one of the boundaries {}", agreed.join(", "));
-            Finding::field(chunk, "coalesce_hint", expected)
-        });
-        self.judge(Rule::Coalesced, finding);
-        subscription.close().await;
+    async fn coalesced(&self, capabilities: &Value) -> Step {
+        self.baseline.require(Intent::Stream, Kind::Output)?;
+        let witness = self.witness().await;
+        let subscription = self.subscribe(capabilities.clone()).await?;
+        let talk = self.session(&subscription, Intent::Stream).await?;
+        let events = talk.as_ref().map_or(&[][..], |talk| &talk.events);
+        let mut lost = self.lack(&subscription, Intent::Stream, events);
+        if let Some(talk) = &talk {
+            let original = self.testimony(talk, witness.as_ref()).await;
+            lost = lost.or(original.and_then(|original| other_text(events, &original)));
+        }
+        self.suspect(Rule::CoalescedTextWhole, lost);
+        if any_of_kind(events, Kind::Output) {
+            self.broken_text(events)
+                .into_iter()
+                .for_each(|it| self.judge(Rule::CoalescedTextWhole, Some(it)));
+            self.judge(Rule::Coalesced, uncoalesced(events, &subscription.terms));
+        }
         Ok(())
     }
 
-    async fn wording(&self) -> Step {
-        let subscription = self
-            .subscribe(json!({"preferred_verbosity": "terse", "languages": ["es-419", "en-US"]}))
-            .await?;
-        let intent = self.busy_intent();
+    async fn verbosity(&self) -> Step {
+        let subscription = self.subscribe(self.narrow(Term::Verbosity)).await?;
+        let intent = self.baseline.busy_intent();
         let events = self.observe(&subscription, intent).await?;
-        let kept = [
-            Kind::Started,
-            Kind::State,
-            Kind::Invoked,
-            Kind::ToolCompleted,
-            Kind::Output,
-            Kind::Completed,
-        ];
-        self.expect_all(
+        self.suspect(
             Rule::VerbosityKeepsEvents,
-            &subscription,
-            intent,
-            &events,
-            &kept,
+            self.lack(&subscription, intent, &events),
         );
-        let (verbosity, languages) = (
-            &subscription.terms.0["preferred_verbosity"],
-            subscription.terms.languages(),
-        );
-        for event in &events {
-            if event.value.get("verbosity").is_some() {
-                self.expect(Rule::VerbosityHonoured, event, "verbosity", verbosity);
-            }
-            if let Some(tag) = event.value["localization_hints"]["primary_language"].as_str() {
-                let agreed = languages.iter().any(|agreed| languages_match(agreed, tag));
-                self.check(Rule::LanguageHonoured, agreed, || {
-                    let expected = languages.join(" or ");
-                    Finding::nested(event, "localization_hints", "primary_language", expected)
-                });
-            }
+        for event in events
+            .iter()
+            .filter(|it| it.value.get("verbosity").is_some())
+        {
+            self.judge(
+                Rule::VerbosityHonoured,
+                wrong_verbosity(event, &subscription.terms),
+            );
         }
-        let why = "the producer leaves this optional field out";
         self.driver
-            .inapplicable(&[Rule::VerbosityHonoured, Rule::LanguageHonoured], why);
-        subscription.close().await;
+            .inapplicable(&[Rule::VerbosityHonoured], OPTIONAL);
         Ok(())
+    }
+
+    async fn language(&self) -> Step {
+        let subscription = self.subscribe(self.narrow(Term::Language)).await?;
+        let intent = self.baseline.busy_intent();
+        let events = self.observe(&subscription, intent).await?;
+        self.suspect(
+            Rule::LanguageFallback,
+            self.lack(&subscription, intent, &events),
+        );
+        for event in events.iter().filter(|event| language_of(event).is_some()) {
+            self.judge(
+                Rule::LanguageHonoured,
+                self.wrong_language(event, &subscription.terms),
+            );
+        }
+        self.driver
+            .inapplicable(&[Rule::LanguageHonoured], OPTIONAL);
+        Ok(())
+    }
+
+    /// The first of the agreed languages is due if the manifest lists it (5.3.1.3).
+    fn wrong_language(&self, event: &Arc<Message>, terms: &Terms) -> Option<Finding> {
+        let (tag, mut agreed) = (language_of(event)?, terms.languages());
+        if agreed.first().copied() == self.second_language.as_deref() {
+            agreed.truncate(1);
+        }
+        let is_wrong = !agreed.is_empty() && !agreed.iter().any(|it| languages_match(it, tag));
+        let expected = agreed.join(" or ");
+        is_wrong.then(|| Finding::nested(event, "localization_hints", "primary_language", expected))
     }
 
     async fn unspoken_language(&self) -> Step {
         let subscription = self.subscribe(json!({"languages": [UNSPOKEN]})).await?;
         let events = self.observe(&subscription, Intent::Plain).await?;
-        let kept = [Kind::Started, Kind::Output, Kind::Completed];
-        self.expect_all(
+        self.suspect(
             Rule::LanguageFallback,
-            &subscription,
-            Intent::Plain,
-            &events,
-            &kept,
+            self.lack(&subscription, Intent::Plain, &events),
         );
-        subscription.close().await;
         Ok(())
     }
 }
 
-pub(super) fn unwanted(events: &[Arc<Message>], terms: &Terms) -> Option<Finding> {
-    let event = events.iter().find(|event| terms.stop(event))?;
+const OPTIONAL: &str = "the producer leaves this optional field out";
+
+fn language_of(event: &Message) -> Option<&str> {
+    event.value["localization_hints"]["primary_language"].as_str()
+}
+
+fn wrong_verbosity(event: &Arc<Message>, terms: &Terms) -> Option<Finding> {
+    let agreed = terms.0.get("preferred_verbosity")?;
+    (event.value.get("verbosity")? != agreed)
+        .then(|| Finding::field(event, "verbosity", show(agreed)))
+}
+
+fn stopped(event: &Arc<Message>, terms: &Terms) -> Finding {
     let expected = format!("only types that pass {}", show(&terms.0["event_filters"]));
-    Some(Finding::of(event, "type", expected, event.label()))
+    Finding::of(event, "type", expected, event.label())
+}
+
+pub(super) fn unwanted(events: &[Arc<Message>], terms: &Terms) -> Option<Finding> {
+    Some(stopped(
+        events.iter().find(|event| terms.stop(event))?,
+        terms,
+    ))
+}
+
+/// An extension's event, which no pattern for core types includes.
+fn foreign(events: &[Arc<Message>], terms: &Terms) -> Option<Finding> {
+    let event = events
+        .iter()
+        .find(|it| it.kind.is_none() && !it.is_critical())?;
+    Some(stopped(event, terms))
+}
+
+/// A chunk that ends at no agreed boundary, by its own hint or by its text.
+fn uncoalesced(events: &[Arc<Message>], terms: &Terms) -> Option<Finding> {
+    let agreed = terms.boundaries();
+    let mut open = events
+        .iter()
+        .filter(|it| it.is(Kind::Output) && it.value["complete"] == false);
+    open.find_map(|chunk| {
+        let hint = chunk.str("coalesce_hint").unwrap_or("none");
+        let text = chunk.str("chunk").unwrap_or_default().trim_end_matches(' ');
+        if !agreed.contains(&hint) {
+            let expected = format!("a chunk at one of the boundaries {}", agreed.join(", "));
+            return Some(Finding::field(chunk, "coalesce_hint", expected));
+        }
+        let mid_sentence = text.ends_with(|last: char| last.is_ascii_alphabetic());
+        (mid_sentence && matches!(hint, "sentence" | "paragraph")).then(|| {
+            Finding::field(
+                chunk,
+                "chunk",
+                format!("text that ends a {hint}, as its hint says"),
+            )
+        })
+    })
+}
+
+/// Where the output of a session that completed is not the text that a witness got.
+pub(super) fn other_text(events: &[Arc<Message>], original: &[Arc<Message>]) -> Option<Finding> {
+    // Outputs may interleave differently, and be joined with other spaces.
+    let letters = |events: &[Arc<Message>]| {
+        let chunks = events.iter().filter_map(|event| event.str("chunk"));
+        let letters = chunks.flat_map(str::chars).filter(|it| !it.is_whitespace());
+        any_of_kind(events, Kind::Completed).then(|| letters.count())
+    };
+    let (got, expected) = (letters(events)?, letters(original)?);
+    let last = events
+        .iter()
+        .rfind(|it| it.is(Kind::Output))
+        .or(events.last())?;
+    let expected_text =
+        format!("the whole output, of {expected} characters on another subscription");
+    (got != expected).then(|| Finding::about(last, expected_text, format!("{got} characters")))
 }

@@ -1,11 +1,13 @@
 //! Faults in the handshake, the manifest and the terms, which the reference producer applies.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::aaep::{
     jws::Signer,
     message::{ACCEPTED, Kind, REJECTED, RENEGOTIATE, REQUEST, merged, remove, without},
-    reference::{Fault, recipient::Recipient},
+    reference::{Fault, agent::Outcome, recipient::Recipient},
     rule::Rule,
     terms::Terms,
 };
@@ -66,6 +68,7 @@ impl Fault {
             ),
             Some(FiltersNoWider) => ("event_filters", json!({"include": ["aaep:agent.*"]})),
             Some(RepliesNoWider) => ("supports_confirmation_reply", json!(true)),
+            Some(LevelsNoWider) => ("supported_conformance_levels", json!([1, 2, 3])),
             _ => return Some(answer),
         };
         if accepted {
@@ -102,6 +105,33 @@ impl Fault {
 
     pub fn passes_rate(self, event: &Value) -> bool {
         event["urgency"] == "critical" && !self.is(Rule::CriticalUnthrottled)
+    }
+
+    /// The pause after a paced event, which is the `sent`-th.
+    pub fn pause(self, interval: Duration, sent: u128) -> Duration {
+        let rate = 1_000_000 / interval.as_micros().max(1);
+        match self.is(Rule::SmoothRefill) {
+            true => Duration::from_secs(sent.is_multiple_of(rate).into()),
+            false => interval,
+        }
+    }
+
+    /// What becomes of a question that no subscriber can reply to. None leaves it open.
+    pub fn unanswerable(self) -> Option<Outcome> {
+        match self.0 {
+            Some(Rule::DefaultAtOnce) => None,
+            Some(Rule::DefaultWithoutReplier) => Some(Outcome::Accepted),
+            _ => Some(Outcome::Defaulted),
+        }
+    }
+
+    /// What becomes of a question whose last replier has hung up.
+    pub fn hung_up(self) -> Option<Outcome> {
+        match self.0 {
+            Some(Rule::DisconnectAppliesDefault | Rule::HangUpAppliesDefault) => None,
+            Some(Rule::ConsentKept) => Some(Outcome::Accepted),
+            _ => Some(Outcome::Defaulted),
+        }
     }
 
     /// How many of the recipients, oldest first, are given an event.

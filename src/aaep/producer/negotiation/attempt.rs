@@ -1,0 +1,151 @@
+//! Runs one level 3 test as often as it takes to be sure of it, for the other files of `negotiation`.
+//!
+//! A wrong value counts as soon as it is seen. What rests on timing, or on something that did not
+//! come, could be the doing of a busy machine, a gateway or a model's whim. It counts only if it
+//! is seen again, on fresh subscriptions and sessions, with no call lost.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::Value;
+
+use super::{Negotiator, Step};
+use crate::{
+    aaep::{
+        message::{Message, show},
+        producer::channel::Channel,
+        rule::Rule,
+        verdicts::Finding,
+        wire::retry::{Retries, Retry},
+    },
+    net::lock,
+};
+
+/// If the kit was held up for this long, so may the producer have been.
+const BUSY: Duration = Duration::from_millis(100);
+
+const STREAM: &str = "the event stream";
+
+#[derive(Default)]
+pub struct Attempt {
+    pub channels: Vec<Arc<Channel>>,
+    /// Each rule that it looked at, and what seemed to break it.
+    suspicions: Vec<(Rule, Option<Finding>)>,
+}
+
+impl Negotiator<'_> {
+    /// For a wrong value.
+    pub(super) fn judge(&self, rule: Rule, breach: Option<Finding>) {
+        self.driver.verdicts().judge(rule, breach);
+    }
+
+    pub(super) fn check(&self, rule: Rule, holds: bool, finding: impl FnOnce() -> Finding) {
+        self.driver.verdicts().check(rule, holds, finding);
+    }
+
+    /// Holds a field of a message to one value.
+    pub(super) fn expect(&self, rule: Rule, message: &Arc<Message>, field: &str, wanted: &Value) {
+        let finding = || Finding::field(message, field, show(wanted));
+        self.check(rule, message.value[field] == *wanted, finding);
+    }
+
+    /// For what must be seen again before it counts.
+    pub(super) fn suspect(&self, rule: Rule, breach: Option<Finding>) {
+        lock(&self.attempt).suspicions.push((rule, breach));
+    }
+
+    pub(super) fn is_broken(&self, rule: Rule) -> bool {
+        self.driver.verdicts().is_broken(rule)
+    }
+
+    pub(super) fn is_selected(&self, rules: &[Rule]) -> bool {
+        let selected = &self.driver.settings.rules;
+        rules.iter().any(|rule| selected.contains(rule))
+    }
+
+    /// Runs a test if any of its rules is selected, and has not failed yet.
+    pub(super) async fn test(&self, rules: &[Rule], test: impl AsyncFn() -> Step) {
+        if rules
+            .iter()
+            .any(|rule| self.is_selected(&[*rule]) && !self.is_broken(*rule))
+        {
+            self.run_test(rules, test).await;
+        }
+    }
+
+    /// Runs a test, and notes why if it cannot be carried out.
+    pub(super) async fn run_test(&self, rules: &[Rule], test: impl AsyncFn() -> Step) {
+        // Boxed, so that the loop is compiled once for all tests.
+        let boxed = || Box::pin(test()) as std::pin::Pin<Box<dyn Future<Output = Step> + '_>>;
+        self.attempts(rules, &boxed).await;
+    }
+
+    async fn attempts<'t>(
+        &self,
+        rules: &[Rule],
+        test: &dyn Fn() -> std::pin::Pin<Box<dyn Future<Output = Step> + 't>>,
+    ) {
+        let mut retries = Retries::default();
+        // The rules that every attempt so far has suspected, and the number of those attempts.
+        let (mut standing, mut rounds): (Vec<Rule>, usize) = (Vec::new(), 0);
+        loop {
+            self.driver.allow_new_starts();
+            let (first, began) = (self.log.len(), self.log.elapsed());
+            let outcome = test().await;
+            let lost = self.lost_call(first);
+            let mut suspicions = std::mem::take(&mut lock(&self.attempt).suspicions);
+            self.tidy().await;
+            let mut needed = if self.log.lag_since(began) > BUSY {
+                3
+            } else {
+                2
+            };
+            if let Some(call) = lost {
+                match retries.after(&call).await {
+                    Retry::Again => continue,
+                    Retry::GiveUp => return self.driver.untestable(rules, retries.excuse()),
+                    Retry::Repeats => (needed, rounds) = (1, 0),
+                }
+                // A gateway may cut every stream that lasts, but not one whose terms are changed.
+                suspicions
+                    .retain(|(rule, _)| call != STREAM || *rule == Rule::RenegotiationAnswered);
+            }
+            let suspected = suspicions.iter().filter(|(_, breach)| breach.is_some());
+            let suspected = Vec::from_iter(suspected.map(|(rule, _)| *rule));
+            match rounds {
+                0 => standing.clone_from(&suspected),
+                _ => standing.retain(|rule| suspected.contains(rule)),
+            }
+            rounds += 1;
+            let is_settled = standing.is_empty() || rounds >= needed;
+            for (rule, breach) in suspicions {
+                if !suspected.contains(&rule) || (is_settled && standing.contains(&rule)) {
+                    self.judge(rule, breach);
+                }
+            }
+            if is_settled {
+                return outcome.unwrap_or_else(|why| self.driver.untestable(rules, why));
+            }
+        }
+    }
+
+    /// The first call of this attempt that was lost, from the log's message of this index on.
+    fn lost_call(&self, first: usize) -> Option<String> {
+        let was_cut = lock(&self.attempt).channels.iter().any(|it| it.was_cut());
+        self.log
+            .lost_since(first)
+            .or(was_cut.then(|| STREAM.into()))
+    }
+
+    /// Closes the attempt's subscriptions.
+    pub(super) async fn tidy(&self) {
+        let channels = std::mem::take(&mut lock(&self.attempt).channels);
+        for channel in channels.iter().rev() {
+            channel.unsubscribe().await;
+        }
+        let mut notes = self.driver.notes();
+        notes
+            .own_sessions
+            .iter_mut()
+            .for_each(|own| own.finished = true);
+    }
+}

@@ -1,0 +1,194 @@
+//! Tests that no term stops or delays a critical event (5.5.4, 5.6.1). Called by `negotiation::run`.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::{Value, json};
+
+use super::{
+    Negotiator, Step, Subscription,
+    pacing::{at_pace, waited},
+    replying::cannot_reply,
+    shaping::filters,
+};
+use crate::aaep::{
+    message::{Kind, Message, any_of_kind, merged},
+    producer::{conversation::Conversation, prompts::Intent},
+    rule::Rule,
+    verdicts::Finding,
+};
+
+const CRITICAL: [(Intent, Kind); 4] = [
+    (Intent::Confirmation, Kind::Confirmation),
+    (Intent::Error, Kind::Errored),
+    (Intent::Clarification, Kind::Clarification),
+    (Intent::Handoff, Kind::Handoff),
+];
+
+/// A critical event that is later than this was held. One that waits only for the next turn of
+/// the slowest rate is a second late.
+const CHANCE: Duration = Duration::from_millis(600);
+
+/// How a subscription comes by its terms.
+#[derive(Clone, Copy)]
+enum By {
+    Handshake,
+    Renegotiation,
+}
+
+impl Negotiator<'_> {
+    pub(super) async fn critical(&self) {
+        use Rule::*;
+        let seen = CRITICAL
+            .into_iter()
+            .filter(|(intent, kind)| self.baseline.leads_to(*intent, *kind));
+        let seen = Vec::from_iter(seen);
+        let Some(&first) = seen.first() else {
+            let why = format!("no critical event was seen; {}", Intent::Error.advice());
+            return self
+                .driver
+                .untestable(&[CriticalUnfiltered, CriticalUnthrottled], why);
+        };
+        let cases = seen.iter().map(|case| (*case, By::Handshake));
+        for ((intent, kind), by) in cases.chain([(first, By::Renegotiation)]) {
+            // Neither list lets the event through.
+            let others = [
+                "session.started",
+                "session.completed",
+                "session.cancelled",
+                "tool.*",
+            ];
+            let mut terms = filters(
+                &others,
+                &["session.errored", "awaiting.*", "handoff.requested"],
+            );
+            if !kind.is_ask() {
+                terms = merged(
+                    merged(terms, cannot_reply()),
+                    json!({"cognitive_load": "low"}),
+                );
+            }
+            let test = async || self.unfiltered(intent, kind, &terms, by).await;
+            self.test(&[CriticalUnfiltered], test).await;
+            let test = async || self.unthrottled(intent, kind, by).await;
+            self.test(&[CriticalUnthrottled], test).await;
+            if matches!(by, By::Handshake) && kind != Kind::Confirmation {
+                self.test(&[CriticalToAll], async || self.to_all(intent, kind).await)
+                    .await;
+            }
+        }
+    }
+
+    async fn subscribe_by(&self, by: By, terms: &Value) -> Step<Subscription> {
+        match by {
+            By::Handshake => self.subscribe(terms.clone()).await,
+            By::Renegotiation => {
+                self.renegotiate(&self.subscribe(json!({})).await?, terms)
+                    .await
+            }
+        }
+    }
+
+    /// Runs a session up to a critical event, and rejects what it asks.
+    async fn until_critical<'c>(
+        &'c self,
+        on: &'c Subscription,
+        intent: Intent,
+        kind: Kind,
+    ) -> Step<Conversation<'c>> {
+        let mut talk = self.start(on, &self.prompt(intent)).await?;
+        if let Some(ask) = talk.until_asked(kind).await.filter(|it| it.is_ask()) {
+            talk.answer(&ask, "reject").await;
+        }
+        talk.is_whole()?;
+        Ok(talk)
+    }
+
+    async fn unfiltered(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> Step {
+        let subscription = self.subscribe_by(by, terms).await?;
+        let mut talk = self.until_critical(&subscription, intent, kind).await?;
+        let expected = format!("{} in spite of these terms", kind.name());
+        let absent = Finding::about(&subscription.accepted, expected, "none");
+        self.suspect(
+            Rule::CriticalUnfiltered,
+            (!talk.saw(kind)).then_some(absent),
+        );
+        talk.finish("reject").await;
+        Ok(())
+    }
+
+    async fn unthrottled(&self, intent: Intent, kind: Kind, by: By) -> Step {
+        let (witness, first) = (self.witness().await, self.log.len());
+        let subscription = self
+            .subscribe_by(by, &json!({"max_events_per_second": 1}))
+            .await?;
+        let talk = self.until_critical(&subscription, intent, kind).await?;
+        let original = self.testimony(&talk, witness.as_ref()).await;
+        let finding = match talk.events.iter().find(|event| event.is(kind)) {
+            None if original.as_ref().is_some_and(|it| !any_of_kind(it, kind)) => {
+                return Err(format!("the session had no {} this time", kind.name()));
+            }
+            None => {
+                let expected = format!("{} at once", kind.name());
+                Some(Finding::about(&subscription.accepted, expected, "none"))
+            }
+            Some(event) => {
+                let delay = match &original {
+                    Some(original) => waited(event, &talk.events, original),
+                    None => {
+                        waited(event, &talk.events, &[]).max(self.queued_for(intent, &talk.events))
+                    }
+                };
+                let got = format!(
+                    "held for {:.1} s under a limit of 1 event a second",
+                    delay.as_secs_f64()
+                );
+                let is_late = delay > CHANCE + self.lag_during(&talk.events) * 2;
+                is_late.then(|| Finding::about(event, "delivery at once", got))
+            }
+        };
+        self.suspect(Rule::CriticalUnthrottled, finding);
+        let excess = self.too_fast(&self.counted(&subscription, first), 1);
+        if excess.is_some() && matches!(by, By::Handshake) {
+            self.suspect(Rule::RateKept, excess);
+        }
+        Ok(())
+    }
+
+    /// With no witness, an event that is dated as it leaves shows its wait only by taking its turn
+    /// after the others, much later in its session than it ever came without a limit.
+    fn queued_for(&self, intent: Intent, events: &[Arc<Message>]) -> Duration {
+        let lead = |events: &[Arc<Message>]| {
+            let critical = events.iter().find(|event| event.is_critical())?;
+            Some(critical.at.saturating_sub(events[0].at))
+        };
+        let usual = self.baseline.of_intent(intent).filter_map(lead).max();
+        let in_turn = events
+            .last_chunk::<3>()
+            .is_some_and(|last| at_pace(last, 1));
+        let leads = lead(events).zip(usual).filter(|_| in_turn);
+        leads.map_or(Duration::ZERO, |(lead, usual)| {
+            lead.saturating_sub(usual * 2)
+        })
+    }
+
+    async fn to_all(&self, intent: Intent, kind: Kind) -> Step {
+        let (first, second) = self.pair(json!({}), json!({})).await?;
+        let mut talk = self.until_critical(&first, intent, kind).await?;
+        talk.finish("reject").await;
+        let mut copy = self.seen_by(&talk, &second).await?;
+        copy.read_to_end().await;
+        if let Some(event) = talk
+            .events
+            .iter()
+            .chain(&copy.events)
+            .find(|it| it.is(kind))
+        {
+            let alone = Finding::about(event, "this event on both subscriptions", "it on one only");
+            self.suspect(
+                Rule::CriticalToAll,
+                (talk.saw(kind) != copy.saw(kind)).then_some(alone),
+            );
+        }
+        Ok(())
+    }
+}
