@@ -29,7 +29,7 @@ lint: ## rustfmt and clippy, then the linters and type checkers of the other lan
 build:
 	$(CARGO) build --locked
 
-interop: build ## Hold the kit against real SDKs and tools (needs Python, Node and Chromium)
+interop: build ## Hold the kit against real SDKs and tools (needs Python, Node, Chromium and nginx)
 	@set -e; for script in $(INTEROP_RUNS); do echo "$$script"; $$script; done
 
 interop-all: build ## The slow checks: all five SDKs (writes docs/sdk-matrix.md), Google ADK, mutants and load

@@ -1,4 +1,4 @@
-"""The kit against agents on the Python and JavaScript SDKs."""
+"""The kit against agents on the Python and JavaScript SDKs, and behind nginx."""
 
 import functools
 import os
@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import fidelity
 import kit
+import nginx
 import sdk_notes
 import sdks
 import shipped_bugs
@@ -105,6 +106,14 @@ def sdk_echo() -> str:
         return passes(kit.test("sdk-echo", url), 55, "jsonrpc", "http_json")
 
 
+def budget() -> str:
+    flags = ("--transport", "jsonrpc", "--max-messages", "20")
+    with sdks.python_release(NEWEST_PYTHON, "echo_agent.py") as url:
+        tested = kit.test("budget", url, *flags).exits(0)
+    musts = tested.requirements(TESTED, level="MUST")
+    return at_least(len(musts), 75, "MUSTs tested with 20 messages")
+
+
 def adk() -> str:
     recorded = WORK / "adk.yaml"
     recorded.unlink(missing_ok=True)
@@ -178,6 +187,9 @@ CHECKS: dict[str, Callable[[], str]] = {
     "slow": lambda: plain("slow", 55),
     "newest-python": newest_python,
     "sdk-echo": sdk_echo,
+    "budget": budget,
+    "nginx": nginx.default,
+    "nginx-limit": nginx.limited,
     "bearer": bearer,
     "open-rest": open_rest,
     "shipped-bugs": shipped_bugs.check,

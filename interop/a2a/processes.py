@@ -73,13 +73,13 @@ def free_port() -> int:
 
 
 @contextlib.contextmanager
-def agent(command: Command, env: Env | None = None) -> Iterator[str]:
+def agent(command: Command, env: Env | None = None, port: int = 0) -> Iterator[str]:
     """Runs an agent, with a free port in place of `{port}`, and gives its URL."""
-    port = str(free_port())
+    port = port or free_port()
     url = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         process = subprocess.Popen(
-            [str(word).replace("{port}", port) for word in command],
+            [str(word).replace("{port}", str(port)) for word in command],
             # In UTC, an agent that writes local time would look correct.
             env={**os.environ, "TZ": "Asia/Kolkata", **(env or {})},
             stdin=subprocess.DEVNULL,

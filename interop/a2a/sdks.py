@@ -26,6 +26,8 @@ from processes import (
 EVERY_STEP = ROOT / "src/a2a/codegen/every_step.feature"
 PYTHON = WORK / "venv/bin/python"
 PYTHON_STUBS = ["types-grpcio==1.85.0.20261028", "types-protobuf==7.37.0.20261218"]
+# Compiling every module takes longer than the install, and an agent imports few of them.
+PIP_INSTALL = ["-m", "pip", "install", "-q", "--no-compile"]
 PORT = ["--port", "{port}"]
 
 Agent = AbstractContextManager[str]
@@ -74,7 +76,7 @@ def python_project() -> Path:
     if not PYTHON.exists():
         install([sys.executable, "-m", "venv", PYTHON.parents[1]])
     pins: Command = ["-r", folder / "requirements.txt", "-c", HERE / "constraints.txt"]
-    install([PYTHON, "-m", "pip", "install", "-q", *pins, *PYTHON_STUBS])
+    install([PYTHON, *PIP_INSTALL, *pins, *PYTHON_STUBS])
     return folder
 
 
@@ -185,7 +187,7 @@ def python_release(version: str, script: str | None = None) -> Agent:
     overlay = WORK / f"a2a-python-{version}"
     if not overlay.exists():
         only_sdk: Command = ["--no-deps", "--target", overlay, f"a2a-sdk=={version}"]
-        install([PYTHON, "-m", "pip", "install", "-q", *only_sdk])
+        install([PYTHON, *PIP_INSTALL, *only_sdk])
     return agent(command, {"PYTHONPATH": str(overlay)})
 
 
@@ -195,7 +197,7 @@ def adk_python() -> Path:
     if not python.exists():
         install([sys.executable, "-m", "venv", python.parents[1]])
     pins: Command = ["-c", HERE / "adk/constraints.txt", "google-adk[a2a]"]
-    install([python, "-m", "pip", "install", "-q", *pins])
+    install([python, *PIP_INSTALL, *pins])
     type_check(python, HERE / "adk")
     return python
 

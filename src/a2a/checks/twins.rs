@@ -156,7 +156,7 @@ async fn twin(session: &Session, operation: Operation) -> Result<Twin, Halt> {
         let call = match operation {
             Operation::ListTasks => one_task_page(),
             Operation::SendMessage
-                if session.context().budget.is_limited()
+                if session.context().budget.is_tight()
                     && fixtures::require(session, Given::Task).await.is_ok() =>
             {
                 return Ok(Twin::Served);

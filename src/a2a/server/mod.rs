@@ -54,8 +54,6 @@ struct Run {
     retried_in_vain: Mutex<BTreeMap<String, Duration>>,
     /// The trials whose latest attempts all lost the same call, each with the cause.
     always_lost: Mutex<BTreeMap<String, String>>,
-    /// `--max-messages` may not be enough for every trial.
-    is_rationed: bool,
     tested: Tested,
 }
 
@@ -105,24 +103,21 @@ pub fn run(
 
     let selection = &options.selection;
     let (mut entries, left_out) = selected(&context, &scenarios, options);
-    // Twice the forecast leaves room for controls and retries.
-    let forecast = || Forecast::of(entries.iter().map(|(entry, _)| entry), Some(&context.card));
-    let is_rationed =
-        (context.settings.max_messages).is_some_and(|most| most < 2 * forecast().total());
+    let forecast = Forecast::of(entries.iter().map(|(entry, _)| entry), Some(&context.card));
+    context.budget.expect(forecast.total());
     let mut options = options.clone();
-    if is_rationed {
+    if context.budget.is_tight() {
         spending::order(&mut entries, &context.card);
         options.jobs = 1;
     }
     let options = &options;
     let run = Arc::new(Run {
-        is_rationed,
         tested: Tested::default(),
         always_lost: Mutex::default(),
         has_less_traffic: selection.has_names()
             || !selection.has_all_levels()
             || context.settings.read_only
-            || is_rationed,
+            || context.budget.is_tight(),
         context,
         findings: RunFindings::default(),
         known: options.known.clone(),

@@ -87,7 +87,7 @@ fn attempt(
         let is_curtailed = (ended.compares_interfaces
             && (!settings.transports.is_empty() || run.context.target.is_narrowed))
             || (settings.read_only && reason.is_some_and(|it| it.contains("--read-only")))
-            || lacks_messages;
+            || (run.context.budget.is_tight() && reason.is_some_and(|it| it.contains("--max-messages")));
         if is_curtailed {
             lock(&run.curtailed).insert(spec.name.clone());
         }
@@ -116,7 +116,7 @@ async fn until_not_set_back(run: &Run, scenario: &Scenario, trial: &Session, rou
     let context = &run.context;
     let mut attempts = 0;
     loop {
-        let may_send = !run.is_rationed
+        let may_send = !context.budget.is_tight()
             || (run.tested.is_due(trial.spec(), round)
                 && scenario.cost(Some(&context.card)).own(true) <= context.budget.left());
         let session = trial.attempt_in(round, may_send);

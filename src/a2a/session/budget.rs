@@ -1,16 +1,16 @@
 //! Counts the run's messages, and keeps them within `--max-messages`. Every send asks here first.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 pub struct Budget {
     most: Option<usize>,
     sent: AtomicUsize,
+    is_tight: AtomicBool,
 }
 
 impl Budget {
     pub fn new(most: Option<usize>) -> Self {
-        let sent = AtomicUsize::new(0);
-        Self { most, sent }
+        Self { most, sent: AtomicUsize::new(0), is_tight: AtomicBool::new(false) }
     }
 
     /// Takes one message. False if none is left.
@@ -27,7 +27,14 @@ impl Budget {
         self.most.map_or(usize::MAX, |most| most - self.sent())
     }
 
-    pub fn is_limited(&self) -> bool {
-        self.most.is_some()
+    /// Takes note of how many messages the run is expected to need.
+    pub fn expect(&self, messages: usize) {
+        // Twice as many leave room for controls and retries.
+        self.is_tight.store(self.left() / 2 < messages, Relaxed);
+    }
+
+    /// Whether it may not be enough for every trial.
+    pub fn is_tight(&self) -> bool {
+        self.is_tight.load(Relaxed)
     }
 }

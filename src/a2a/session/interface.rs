@@ -52,6 +52,8 @@ pub struct Interface {
     /// The calls that showed whether it works.
     pub first_contact: Vec<Record>,
     pub tasks: Mutex<KnownTasks>,
+    /// The least time in which a fixture's task has come to rest.
+    pub quickest_task: Mutex<Duration>,
     /// What fixtures make once for the interface.
     pub(super) memo: Memo,
     /// Some message has been taken.
@@ -91,6 +93,7 @@ impl Interface {
             trouble,
             first_contact,
             tasks: Mutex::default(),
+            quickest_task: Mutex::new(Duration::MAX),
             memo: Memo::default(),
             takes_messages: AtomicBool::new(false),
             lost_calls: LostCalls::default(),

@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
         exit: Exit::Passed,
     };
     let ended = recorder.record_all(BufReader::with_capacity(64 << 10, io::stdin()));
-    let ended = ended.and_then(|()| recorder.record_unfinished());
+    let ended = ended.and(recorder.record_unfinished());
     ended.and(recorder.commit()).map_err(fatal)?;
     Ok(recorder.exit)
 }

@@ -47,6 +47,12 @@ say() {
   printf '%-9s %s\n' "$1" "$2" | tr -d '\000-\011\013-\037\177'
 }
 
+# just_before TIME: one less in the last digit of its fraction, if that is not zero.
+just_before() {
+  time=$1 awk 'BEGIN { t = ENVIRON["time"]; match(t, /\.[0-9]+/); f = substr(t, RSTART + 1, RLENGTH - 1)
+    print (f + 0 > 0 ? substr(t, 1, RSTART) sprintf("%0" length(f) "d", f - 1) substr(t, RSTART + RLENGTH) : t) }'
+}
+
 # take N PATH: a string of answer N, without its quotes.
 take() {
   value "$1" "$2" | sed -n 's/^"\(.*\)"$/\1/p' | grep . || { say missing "$2 in answer $1" >&2; false; }

@@ -340,8 +340,7 @@ impl Writer<'_> {
             return Some(name);
         };
         let name = self.taken(before, next)?;
-        self.variables.push((text.to_owned(), name.clone()));
-        Some(name)
+        Some(self.assign("time", text, &format!("$(just_before \"${name}\")")))
     }
 
     /// Swaps each UUID that the kit made up for a new one.
