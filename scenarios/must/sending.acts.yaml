@@ -30,7 +30,7 @@ suites:
         x-requirement: CORE-SEND-001
         level: must
         name: A text message gets a task or a message
-        tags: [traffic]
+        tags: [traffic, sending]
         steps:
           - id: send
             operation: send_message
@@ -41,7 +41,7 @@ suites:
         x-requirement: CORE-SEND-001
         level: must
         name: A request for a direct reply gets a task or a message
-        tags: [traffic]
+        tags: [traffic, sending]
         steps:
           - id: send
             operation: send_message

@@ -338,7 +338,8 @@ requirements:
   - {id: PUSH-DELIVER-001, level: MUST, section: "4.3.3", basis: keyword, official: true,
      summary: "Each webhook call has the configured scheme and credentials in Authorization"}
   - {id: PUSH-DELIVER-002, level: MUST, section: "4.3.3", basis: keyword, official: true,
-     summary: "Every webhook of a task is called at least once"}
+     summary: "Every webhook of a task is called at least once, and stays in effect until the task has ended",
+     note: "How long it stays in effect is in §3.1.7."}
   - {id: PUSH-DELIVER-003, level: MUST, section: "4.3.3", basis: proto, official: true,
      summary: "A webhook's body is one StreamResponse with exactly one payload",
      note: "The section names the message, and the proto gives it one payload."}

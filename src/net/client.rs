@@ -111,6 +111,11 @@ impl Net {
         self.0.throttle.served_count()
     }
 
+    /// How far apart requests are sent, to keep to the peer's rate limit.
+    pub fn gap(&self) -> Duration {
+        self.0.throttle.gap()
+    }
+
     /// Whether requests are held back for a long pause that the peer asked for.
     pub fn awaits_quota(&self) -> bool {
         self.0.throttle.awaits_quota()

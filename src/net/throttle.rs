@@ -117,6 +117,10 @@ impl Throttle {
         lock(&self.pace).served
     }
 
+    pub fn gap(&self) -> Duration {
+        lock(&self.pace).gap
+    }
+
     pub fn awaits_quota(&self) -> bool {
         lock(&self.pace).quota_lifts > Instant::now()
     }

@@ -53,6 +53,8 @@ pub struct Client {
     endpoint: Arc<Endpoint>,
     required_extensions: Arc<[String]>,
     pub(super) learned: Arc<Learned>,
+    /// It tries an address or binding that the card does not give.
+    is_undeclared: bool,
     footprint: Arc<Footprint>,
 }
 
@@ -73,6 +75,7 @@ impl Client {
             endpoint: Arc::new(endpoint),
             required_extensions: required_extensions.into(),
             learned: Arc::default(),
+            is_undeclared: false,
             footprint: Arc::default(),
         }
     }
@@ -130,7 +133,11 @@ impl Client {
             tenant: self.endpoint.tenant.clone(),
             claim: Claim::default(),
         };
-        Some(Self::new(&self.net, endpoint, &self.required_extensions).sharing(&self.footprint))
+        let client = Self::new(&self.net, endpoint, &self.required_extensions);
+        Some(Self {
+            is_undeclared: true,
+            ..client.sharing(&self.footprint)
+        })
     }
 
     /// The same address and settings, in another dialect and under another name.
@@ -255,7 +262,7 @@ impl Client {
         loop {
             let outcome = self.classed(self.perform_once(call, progress).await, progress);
             let again = is_read(call)
-                && outcome.as_ref().is_err_and(NetError::is_lost)
+                && outcome.as_ref().is_err_and(|error| self.is_loss(error))
                 && progress.answer(|answer| answer.payloads.is_empty());
             let Some(pause) = pauses.next().filter(|_| again) else {
                 return outcome;
@@ -265,10 +272,19 @@ impl Client {
         }
     }
 
+    /// Where the card declares nothing, a server that hangs up simply does not speak this binding.
+    fn is_loss(&self, error: &NetError) -> bool {
+        error.is_lost() && !(self.is_undeclared && error.kind == NetErrorKind::Broken)
+    }
+
     /// Makes a gateway's answer an error, so that no watcher or check takes it for the agent's.
     fn classed(&self, outcome: Result<(), NetError>, progress: &Progress) -> Result<(), NetError> {
-        let outcome = progress.take_gateway_answer().map_or(outcome, Err);
-        if let Some(error) = outcome.as_ref().err().filter(|error| error.is_lost()) {
+        let outcome = match outcome {
+            // The 503 that asked for a pause is still on record.
+            Err(error) if error.kind == NetErrorKind::RateLimited => Err(error),
+            other => progress.take_gateway_answer().map_or(other, Err),
+        };
+        if let Some(error) = outcome.as_ref().err().filter(|error| self.is_loss(error)) {
             self.net.losses().add(error);
         }
         outcome

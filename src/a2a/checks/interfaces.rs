@@ -15,6 +15,7 @@ use crate::{
         session::{Session, Trouble, unknown_task},
     },
     engine::Halt,
+    net::NetErrorKind,
 };
 
 pub async fn answers(session: &Session) -> Result<(), Halt> {
@@ -74,6 +75,12 @@ pub async fn no_undeclared_binding(session: &Session) -> Result<(), Halt> {
     for (binding, address, record) in answers {
         let Ok(record) = record else { continue };
         session.keep(&record.exchange);
+        if let Some(error) = record
+            .broken_by()
+            .filter(|it| it.kind == NetErrorKind::Gateway)
+        {
+            return Err(Halt::Inconclusive(error.to_string()));
+        }
         if record
             .error
             .as_ref()

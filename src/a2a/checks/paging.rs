@@ -211,8 +211,7 @@ pub async fn limit(session: &Session, Limit { most, request }: Limit) -> Result<
             return Ok(());
         }
         // So many messages are free only on a test agent.
-        if filled || session.context().budget.is_tight() || !fixtures::is_scripted(session).await
-        {
+        if filled || session.context().budget.is_tight() || !fixtures::is_scripted(session).await {
             break;
         }
         let fillers = (total..=most).map(|_| session.send(Intent::COMPLETE, json!({})));

@@ -46,7 +46,7 @@ const fn optional(watcher: Watcher) -> Watcher {
 #[rustfmt::skip]
 pub const WATCHERS: &[Watcher] = &[
     watcher("CARD-STRUCT-001", ALL, Some("extendedAgentCard"), "extended card"),
-    watcher("CORE-SEND-001", ALL, None, "reply to a send"),
+    Watcher { traffic: Some("sending"), ..watcher("CORE-SEND-001", ALL, None, "reply to a send") },
     Watcher { traffic: Some("listing"), ..watcher("CORE-LIST-004", JSON, None, "list of tasks") },
     watcher("CORE-ERR-001", ALL, None, "error"),
     watcher("CORE-STREAM-001", ALL, STREAMS, "stream"),

@@ -64,6 +64,8 @@ fn never_completed(run: &Run) -> Option<Reason> {
     });
     let (completed, stopped): (Vec<bool>, Vec<_>) = found.unzip();
     let stopped = stopped.into_iter().flatten().next()?;
-    let text = format!("no task ever completed: {stopped}");
+    let text = format!(
+        "no task ever completed: {stopped}. If the agent needs other input, give it with --prompt complete-task=TEXT or complete-task=@FILE"
+    );
     (!completed.contains(&true)).then(|| Reason::for_caution("completes-tasks", text))
 }

@@ -87,15 +87,19 @@ fn attempt(
         let is_curtailed = (ended.compares_interfaces
             && (!settings.transports.is_empty() || run.context.target.is_narrowed))
             || (settings.read_only && reason.is_some_and(|it| it.contains("--read-only")))
-            || (run.context.budget.is_tight() && reason.is_some_and(|it| it.contains("--max-messages")));
+            || (run.context.budget.is_tight()
+                && reason.is_some_and(|it| it.contains("--max-messages")));
         if is_curtailed {
             lock(&run.curtailed).insert(spec.name.clone());
         }
-        let always_lost = reason.filter(|_| ended.again == Some(Again::LaterOrNoVerdict));
-        match always_lost {
-            Some(reason) => lock(&run.always_lost).insert(spec.name.clone(), reason.to_owned()),
-            None => lock(&run.always_lost).remove(&spec.name),
-        };
+        match (ended.again, reason) {
+            (Some(Again::LaterOrNoVerdict), Some(reason)) => {
+                lock(&run.always_lost).insert(spec.name.clone(), reason.to_owned());
+            }
+            // Only an attempt that gets to its end shows that the call can get through.
+            (None, _) => drop(lock(&run.always_lost).remove(&spec.name)),
+            _ => {}
+        }
         // Losing a recorded trial fails the run, so a race in the agent must not be enough for it.
         let is_lost = reason.is_some() && !is_curtailed && run.known.records_as_tested(spec);
         let tries_again = ended.again.is_some() || is_lost;

@@ -10,7 +10,11 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(most: Option<usize>) -> Self {
-        Self { most, sent: AtomicUsize::new(0), is_tight: AtomicBool::new(false) }
+        Self {
+            most,
+            sent: AtomicUsize::new(0),
+            is_tight: AtomicBool::new(false),
+        }
     }
 
     /// Takes one message. False if none is left.

@@ -1,6 +1,9 @@
 //! Makes a session's calls, and passes what comes back through the watchers.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use serde_json::{Value, json};
 
@@ -14,7 +17,7 @@ use crate::{
             view::{clip, joined_text, payload, state_of, text},
         },
     },
-    engine::Halt,
+    engine::{Exchange, Halt},
     net::{Identity, lock},
 };
 
@@ -160,7 +163,9 @@ impl Session {
             self.note_changes(&record);
         }
         let is_silent = record.payloads.is_empty() && record.ending == Ending::HungUp;
-        if is_silent && record.operation.is_some_and(Operation::streams) {
+        if (is_silent || came_at_once(&record.exchange))
+            && record.operation.is_some_and(Operation::streams)
+        {
             lock(&self.evidence).met_silent_stream = true;
         }
         self.keep(&record.exchange);
@@ -208,6 +213,12 @@ impl Session {
             ));
         }
     }
+}
+
+/// Whether a stream's events all came together, and only after a while.
+fn came_at_once(exchange: &Exchange) -> bool {
+    const A_WHILE: Duration = Duration::from_millis(800);
+    matches!(&exchange.events[..], [first, .., last] if first.at > A_WHILE && last.at - first.at < A_WHILE / 16)
 }
 
 /// The operations that a raw request might reach, to be careful under `--read-only`.

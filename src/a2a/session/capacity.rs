@@ -8,7 +8,7 @@
 use std::{
     collections::{BTreeMap, HashMap},
     pin::pin,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, Weak},
     time::{Duration, Instant},
 };
 
@@ -48,7 +48,7 @@ struct Occupancy {
 }
 
 /// Dropping it frees the place.
-pub struct Place(Arc<Places>);
+pub(super) struct Place(Arc<Places>);
 
 impl Places {
     fn new(limit: usize) -> Arc<Self> {
@@ -59,12 +59,27 @@ impl Places {
         })
     }
 
-    async fn take(self: &Arc<Self>) -> Place {
+    /// If no place comes free for all of `patience`, the next in line gets one beyond the limit.
+    async fn take(self: &Arc<Self>, patience: Duration) -> Place {
         let _first_in_line = self.queue.lock().await;
         while !self.try_take() {
-            self.changed.notified().await;
+            if timeout(patience, self.changed.notified()).await.is_err() {
+                lock(&self.state).taken += 1;
+                break;
+            }
         }
         Place(Arc::clone(self))
+    }
+
+    /// A session's calls share one place, so that it never waits for itself.
+    async fn share(self: &Arc<Self>, own: &Mutex<Weak<Place>>, patience: Duration) -> Arc<Place> {
+        let held = lock(own).upgrade();
+        let place = match held {
+            Some(place) => place,
+            None => Arc::new(self.take(patience).await),
+        };
+        *lock(own) = Arc::downgrade(&place);
+        place
     }
 
     fn try_take(&self) -> bool {
@@ -93,7 +108,7 @@ impl Drop for Place {
 }
 
 pub struct Capacity {
-    /// For messages that have no answer yet.
+    /// For sessions with a message that has no answer yet.
     messages: Arc<Places>,
     /// For sessions that have a stream open.
     streaming: Arc<Places>,
@@ -102,13 +117,19 @@ pub struct Capacity {
 
 #[derive(Default)]
 struct State {
-    /// Each with the label of its interface.
-    calls: HashMap<u64, (String, CallHandle)>,
+    calls: HashMap<u64, InFlight>,
     next_call: u64,
     round: u8,
     /// By interface: how many calls it takes at once, and the round that showed it. Each round
     /// finds out anew, since an agent that merely paused looks the same.
     ceilings: BTreeMap<String, (usize, u8)>,
+}
+
+struct InFlight {
+    interface: String,
+    call: CallHandle,
+    /// Its session waits for it to go on by itself, as the stream of a send does.
+    is_awaited: bool,
 }
 
 impl Default for Capacity {
@@ -124,15 +145,27 @@ impl Default for Capacity {
 /// The places that one call holds.
 #[derive(Default)]
 pub(super) struct Held {
-    pub message: Option<Place>,
+    pub message: Option<Arc<Place>>,
     streaming: Option<Arc<Place>>,
+}
+
+/// The places that a session's calls hold between them.
+#[derive(Default)]
+pub(super) struct OwnPlaces {
+    message: Mutex<Weak<Place>>,
+    streaming: Mutex<Weak<Place>>,
 }
 
 impl Capacity {
     pub(super) fn add(&self, interface: &str, call: CallHandle) -> u64 {
         let state = &mut *lock(&self.state);
         state.next_call += 1;
-        (state.calls).insert(state.next_call, (interface.to_owned(), call));
+        let in_flight = InFlight {
+            interface: interface.to_owned(),
+            call,
+            is_awaited: false,
+        };
+        state.calls.insert(state.next_call, in_flight);
         state.next_call
     }
 
@@ -140,22 +173,31 @@ impl Capacity {
         lock(&self.state).calls.remove(&call);
     }
 
-    fn count(&self, which: fn(&CallHandle) -> bool) -> usize {
-        let state = lock(&self.state);
-        state.calls.values().filter(|(_, call)| which(call)).count()
+    pub(super) fn set_awaited(&self, call: u64, is_awaited: bool) {
+        if let Some(call) = lock(&self.state).calls.get_mut(&call) {
+            call.is_awaited = is_awaited;
+        }
     }
 
-    /// Hangs up on the open streams of these interfaces, and says how many there were.
-    fn hang_up(&self, interfaces: &[&str]) -> usize {
+    fn count(&self, which: fn(&CallHandle) -> bool) -> usize {
         let state = lock(&self.state);
-        let open = state.calls.values().filter(|(interface, call)| {
-            interfaces.contains(&interface.as_str()) && call.is_open_stream()
-        });
+        state.calls.values().filter(|it| which(&it.call)).count()
+    }
+
+    /// Hangs up on the streams of these interfaces that will not end by themselves. If there was
+    /// one, says how many were open in all.
+    fn hang_up(&self, interfaces: &[&str]) -> Option<usize> {
+        let state = lock(&self.state);
+        let is_open =
+            |it: &&InFlight| interfaces.contains(&&*it.interface) && it.call.is_open_stream();
+        let open: Vec<_> = state.calls.values().filter(is_open).collect();
         let cause = NetError::new(
             NetErrorKind::Crowded,
             "the agent answered no other call while a stream was open, so the kit hung up",
         );
-        open.map(|(_, call)| call.break_off(cause.clone())).count()
+        let held = open.iter().filter(|it| !it.is_awaited);
+        let ended = held.map(|it| it.call.break_off(cause.clone())).count();
+        (ended > 0).then_some(open.len())
     }
 
     fn set_ceiling(&self, interfaces: &[&str], calls: usize) {
@@ -180,7 +222,7 @@ impl Capacity {
 
 impl Session {
     pub fn open_streams(&self) -> usize {
-        lock(&self.streaming).strong_count()
+        lock(&self.places.streaming).strong_count()
     }
 
     /// Halts if the agent would not answer until this session closed one of its own streams.
@@ -206,17 +248,22 @@ impl Session {
     /// Waits until the agent has room for a call.
     pub(super) async fn take_places(&self, is_message: bool, streams: bool) -> Held {
         let (capacity, mut held) = (&self.context.capacity, Held::default());
+        let patience = self.timeout() * 2;
         if streams {
-            let own = lock(&self.streaming).upgrade();
-            let place = match own {
-                Some(place) => place,
-                None => Arc::new(capacity.streaming.take().await),
-            };
-            *lock(&self.streaming) = Arc::downgrade(&place);
-            held.streaming = Some(place);
+            held.streaming = Some(
+                capacity
+                    .streaming
+                    .share(&self.places.streaming, patience)
+                    .await,
+            );
         }
         if is_message {
-            held.message = Some(capacity.messages.take().await);
+            held.message = Some(
+                capacity
+                    .messages
+                    .share(&self.places.message, patience)
+                    .await,
+            );
         }
         held
     }
@@ -262,7 +309,9 @@ async fn adjust(context: &RunContext) {
     let (full, streams) = loop {
         let served = net.served();
         if timeout(patience, &mut reads).await.is_ok() {
-            if began.elapsed() < PROMPT.max(usual * 3) && capacity.messages.has_queue() {
+            // The kit's own spacing of requests is not the agent's time.
+            let spacing = net.gap() * (working().count() as u32 + 1);
+            if began.elapsed() < PROMPT.max(usual * 3) + spacing && capacity.messages.has_queue() {
                 capacity
                     .messages
                     .set_limit(|now| match now.limit.saturating_mul(2) {
@@ -279,9 +328,8 @@ async fn adjust(context: &RunContext) {
         // These very reads may have been served on the other interfaces.
         if net.served() - served < working().count() as u64 {
             let full = lock(&unanswered).clone();
-            match capacity.hang_up(&full) {
-                0 => {}
-                streams => break (full, streams),
+            if let Some(streams) = capacity.hang_up(&full) {
+                break (full, streams);
             }
         }
     };

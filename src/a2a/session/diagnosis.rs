@@ -15,7 +15,7 @@ use crate::{
         judge::inconclusive,
         model::{
             ErrorKind, Operation, state,
-            view::{list, state_of, text},
+            view::{last_state, list, state_of, text},
         },
     },
     engine::Halt,
@@ -75,20 +75,33 @@ pub(super) async fn excuse(
 /// which says nothing of what the trial put into it.
 async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Halt> {
     let interface = session.interface()?;
-    if record.error.is_none() {
+    let context = session.context();
+    let is_turned_down = turns_down(record);
+    if record.error.is_none() && !is_turned_down {
         interface.takes_messages.store(true, Ordering::Relaxed);
+    }
+    if is_turned_down {
+        let asks = |intent: Intent| {
+            text(&record.params["message"], "messageId").starts_with(&intent.prefix())
+        };
+        let is_taken = interface.takes_messages.load(Ordering::Relaxed);
+        if !is_taken
+            && !asks(Intent::FAIL)
+            && !asks(Intent::REJECT)
+            && context.prompts.inputs().len() > 1
+        {
+            interface.plain_message(context).await;
+        }
+        return require_same_input(session);
     }
     if require_words_taken(record).is_ok() {
         return Ok(());
     }
-    let context = session.context();
     let plain = match interface.takes_messages.load(Ordering::Relaxed) {
         true => None,
         false => Some(interface.plain_message(context).await),
     };
-    if context.prompts.chosen() != session.input {
-        return Err(session.set_back("the agent takes another kind of input", Again::AtOnce));
-    }
+    require_same_input(session)?;
     let has_text = |part: &Value| part.get("text").is_some();
     if !context.prompts.input().is_text()
         && list(&record.params["message"], "parts")
@@ -105,6 +118,18 @@ async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Ha
         Some(None) if context.budget.left() == 0 => Err(session.lacks_messages()),
         Some(None) => Err(session.set_back("a plain message was lost on the way", Again::AtOnce)),
     }
+}
+
+fn require_same_input(session: &Session) -> Result<(), Halt> {
+    if session.context().prompts.chosen() == session.input {
+        return Ok(());
+    }
+    Err(session.set_back("the agent takes another kind of input", Again::AtOnce))
+}
+
+/// Many agents refuse an input with a task that is rejected or fails, and not with an error.
+pub(super) fn turns_down(record: &Record) -> bool {
+    last_state(&record.payloads).is_some_and(|end| [state::REJECTED, state::FAILED].contains(&end))
 }
 
 pub(super) async fn timed_out(
@@ -189,10 +214,9 @@ async fn task_is_still_there(session: &Session, record: &Record) -> Result<(), H
         }
         session.await_listing().await;
         let filter = json!({ "contextId": known.context, "historyLength": 0 });
-        let page = interface
-            .client
-            .call(&Call::new(Operation::ListTasks, filter))
-            .await;
+        let page = session
+            .read_unjudged(Call::new(Operation::ListTasks, filter))
+            .await?;
         let listed = page
             .payloads
             .iter()
@@ -204,10 +228,9 @@ async fn task_is_still_there(session: &Session, record: &Record) -> Result<(), H
             Err(purged())
         };
     }
-    let read = interface
-        .client
-        .call(&Call::new(Operation::GetTask, json!({ "id": id })))
-        .await;
+    let read = session
+        .read_unjudged(Call::new(Operation::GetTask, json!({ "id": id })))
+        .await?;
     match read.payloads.first() {
         None if read.is_error(ErrorKind::TaskNotFound) => Err(purged()),
         Some(task) if outrun && state::is_terminal(state_of(task)) => Err(Halt::Inconclusive("the task finished before the trial was done with it; --prompt cancel=TEXT can name words that keep one working".into(),

@@ -12,7 +12,9 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use uuid::Uuid;
 
-use super::{Intent, Memo, RunContext, require_words_taken, setback::LostCalls};
+use super::{
+    Intent, Memo, RunContext, diagnosis::turns_down, require_words_taken, setback::LostCalls,
+};
 use crate::{
     a2a::{
         binding::{Call, Client, Ending, Record},
@@ -117,7 +119,7 @@ impl Interface {
     pub async fn plain_message(&self, context: &RunContext) -> Option<&Record> {
         let prompts = &context.prompts;
         let send = || async {
-            let mut refusal = None;
+            let mut best: Option<(usize, Record)> = None;
             for (index, input) in prompts.inputs().iter().enumerate().skip(prompts.chosen()) {
                 if !context.budget.spend() {
                     break;
@@ -125,21 +127,26 @@ impl Interface {
                 let mut params = json!({});
                 prompts.fill_with(input, Intent::COMPLETE, &mut params);
                 let call = Call::new(Operation::SendMessage, params);
-                let record = self.client.call(&call).await;
+                let mut record = self.client.call(&call).await;
+                record.normalize();
                 if record.broken_by().is_some_and(NetError::is_lost) {
                     return Err(());
                 }
-                if !record.payloads.is_empty() {
-                    prompts.choose(index);
-                    return Ok(record);
+                let is_taken = !record.payloads.is_empty() && !turns_down(&record);
+                let is_about_input = turns_down(&record) || require_words_taken(&record).is_err();
+                let is_first_task = |(_, best): &(_, Record)| {
+                    best.payloads.is_empty() && !record.payloads.is_empty()
+                };
+                if is_taken || best.as_ref().is_none_or(is_first_task) {
+                    best = Some((index, record));
                 }
-                let is_about_input = require_words_taken(&record).is_err();
-                refusal.get_or_insert(record);
                 if !is_about_input {
                     break;
                 }
             }
-            refusal.ok_or(())
+            let (index, record) = best.ok_or(())?;
+            prompts.choose(index);
+            Ok(record)
         };
         self.plain_message.get_or_try_init(send).await.ok()
     }

@@ -88,7 +88,7 @@ impl Session {
     pub async fn await_listing(&self) {
         for id in self.journal.changed_tasks(MOST_AWAITED) {
             let mut has_waited = false;
-            while let Some(change) = self.unlisted(&id) {
+            while let (Some(change), None) = (self.unlisted(&id), self.setback()) {
                 let is_late = change.seen.elapsed() > self.grace();
                 let shown = self.is_listed(&id, &change).await;
                 {
@@ -122,8 +122,9 @@ impl Session {
             query["contextId"] = change.context.as_str().into();
         }
         let call = Call::new(Operation::ListTasks, query);
-        let mut record = self.client().ok()?.call(&call).await;
-        record.normalize();
+        let Ok(record) = self.read_unjudged(call).await else {
+            return Some(false);
+        };
         let page = record.payloads.first().filter(|_| record.error.is_none())?;
         let is_current = |task: &Value| change.state.is_empty() || state_of(task) == change.state;
         let found = list(page, "tasks").iter().find(|task| task["id"] == id);

@@ -67,7 +67,7 @@ struct Evidence {
     /// Tasks that were still running when the session got them.
     running: Vec<String>,
     compares_interfaces: bool,
-    /// It hung up on a stream that had given no event.
+    /// It met a stream that gave no event, or all of them at its end.
     met_silent_stream: bool,
     setback: Option<Setback>,
 }
@@ -87,8 +87,7 @@ pub struct Session {
     may_send: bool,
     /// Which kind of input the run used when the attempt began.
     input: usize,
-    /// Each of its open streams holds this.
-    streaming: Arc<Mutex<Weak<capacity::Place>>>,
+    places: Arc<capacity::OwnPlaces>,
     history: History,
     /// The latest long answers, of which the evidence has only the beginning.
     uncut: Arc<Mutex<Vec<Arc<Exchange>>>>,
@@ -103,7 +102,7 @@ impl Session {
         Self {
             may_send: true,
             input: context.prompts.chosen(),
-            streaming: Arc::default(),
+            places: Arc::default(),
             context,
             interface,
             spec: Arc::new(spec),
@@ -268,7 +267,7 @@ impl Session {
     ) -> Result<T, Halt> {
         let first = async {
             let (start, first_call) = (self.journal.len(), self.history.calls().len());
-            let result = setback::SHARED_WORK.scope(name, work).await;
+            let result = setback::SHARED_WORK.scope((name, first_call), work).await;
             let result = self.counting_against("CORE-SEND-001", result);
             if matches!(result, Err(Halt::Inconclusive(_))) {
                 self.observe(Fact::Delayed);

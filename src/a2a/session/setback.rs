@@ -5,7 +5,11 @@ use std::{collections::HashMap, sync::Mutex};
 
 use super::Session;
 use crate::{
-    a2a::{binding::Record, judge::inconclusive, model::Operation},
+    a2a::{
+        binding::{Call, Record},
+        judge::inconclusive,
+        model::Operation,
+    },
     engine::{Failure, Halt},
     net::{Identity, NetErrorKind, lock},
 };
@@ -41,8 +45,9 @@ impl Setback {
 }
 
 tokio::task_local! {
-    /// The name of the shared work that is making calls, whichever trial does it.
-    pub(super) static SHARED_WORK: &'static str;
+    /// The name of the shared work that is making calls, whichever trial does it, and how many
+    /// calls that trial had made before.
+    pub(super) static SHARED_WORK: (&'static str, usize);
 }
 
 /// For each trial and each piece of shared work: the call that it last lost, and how often in a row.
@@ -94,13 +99,17 @@ impl Session {
             return false;
         }
         let label = &record.exchange.label;
-        let times = match SHARED_WORK.try_with(|name| *name) {
-            Ok(work) => interface.lost_calls.add(work, label.clone()),
-            Err(_) => (interface.lost_calls).add(&self.spec.name, self.which_call(record)),
+        let (work, first_call) = SHARED_WORK
+            .try_with(|it| *it)
+            .unwrap_or((&self.spec.name, 0));
+        let times = (interface.lost_calls).add(work, self.which_call(record, first_call));
+        let status = record.exchange.response.as_ref().map(|it| it.status);
+        let is_suspect = match error.kind {
+            // A gateway may hang up on a caller that it does not know.
+            NetErrorKind::Broken => identity == Identity::Primary,
+            // A server that is full turns away the call beside a stream, as unavailable.
+            _ => self.open_streams() == 0 || !matches!(status, Some(200 | 503)),
         };
-        // A server that is full turns away the call beside a stream, and nothing is wrong with it.
-        let is_suspect = identity == Identity::Primary
-            && (error.kind == NetErrorKind::Broken || self.open_streams() == 0);
         let again = match times {
             _ if times % LOSSES_IN_A_ROUND != 0 => Again::AtOnce,
             _ if is_suspect => Again::LaterOrNoVerdict,
@@ -118,14 +127,24 @@ impl Session {
 
     /// A name for the latest call that is the same in every attempt. Reads are not numbered, since
     /// polling makes more or fewer of them.
-    fn which_call(&self, record: &Record) -> String {
+    fn which_call(&self, record: &Record, first_call: usize) -> String {
         let label = &record.exchange.label;
         let calls = self.history.calls();
-        let own = calls.iter().filter(|call| !call.borrowed);
+        let own = calls.iter().skip(first_call).filter(|call| !call.borrowed);
         let count = own.filter(|call| call.exchange.label == *label).count();
         match record.operation.is_none_or(Operation::writes) {
             true => format!("{label} {count}"),
             false => label.clone(),
+        }
+    }
+
+    /// A read that only helps to understand an answer. The watchers do not see it.
+    pub(super) async fn read_unjudged(&self, call: Call) -> Result<Record, Halt> {
+        let mut record = self.client()?.call(&call).await;
+        record.normalize();
+        match record.broken_by() {
+            Some(error) if error.is_lost() => Err(self.set_back(&error.message, Again::Later)),
+            _ => Ok(record),
         }
     }
 

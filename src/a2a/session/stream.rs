@@ -82,7 +82,11 @@ impl<'a> Stream<'a> {
         let next = if wait.is_zero() {
             Next::Silent
         } else {
-            self.next_within(wait).await
+            let (capacity, number) = (&self.session.context().capacity, self.number);
+            capacity.set_awaited(number, self.operation.is_some_and(Operation::sends_message));
+            let next = self.next_within(wait).await;
+            capacity.set_awaited(number, false);
+            next
         };
         match next {
             Next::Payload(event) => Ok(Some(event)),

@@ -11,11 +11,11 @@ use std::{
 };
 
 use axum::body::Body;
-use futures_util::FutureExt;
+use futures_util::{FutureExt, StreamExt, stream};
 use http_body_util::BodyExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::front::{Reply, Seen, refuse, reply};
+use super::front::{Answering, Reply, Seen, refuse, reply};
 
 /// A status that the gateway answers with, or `RESET`.
 pub type Loss = u16;
@@ -114,4 +114,15 @@ pub fn buffering(seen: &Seen) -> Reply {
         let body = body.collect().await.map_err(io::Error::other)?.to_bytes();
         Ok(http::Response::from_parts(head, body.into()))
     })
+}
+
+/// The answer, whose end comes so much later than the rest.
+pub async fn with_late_end(
+    forward: Answering,
+    pause: Duration,
+) -> io::Result<http::Response<Body>> {
+    let end = stream::once(tokio::time::sleep(pause).map(|()| Ok(bytes::Bytes::new())));
+    Ok(forward
+        .await?
+        .map(|body| Body::from_stream(body.into_data_stream().chain(end))))
 }

@@ -62,6 +62,35 @@ fn an_agent_that_refuses_the_kits_words_gets_a_skills_example() {
 }
 
 #[test]
+fn a_rejected_task_is_a_refusal_too() {
+    let rejected = r#"{"task":{"id":"no","status":{"state":"TASK_STATE_REJECTED"}}}"#;
+    let plan = Plan::new(&["http-json-only"]).rule(move |seen| {
+        match seen.is_send() && !seen.mentions("Oslo") {
+            true => reply(200, &[("content-type", "application/json")], rejected),
+            false => Reply::Forward,
+        }
+    });
+    let front = plan
+        .card(|card| card["skills"][0]["examples"] = [r#"{"city":"Oslo"}"#].into())
+        .start();
+    assert_eq!(
+        run(&front, &["read-task"]).exits(0).status("CORE-GET-001"),
+        "PASS"
+    );
+}
+
+#[test]
+fn a_budget_that_runs_out_does_not_hide_a_call_that_is_always_dropped() {
+    let rule = |seen: &Seen| match seen.mentions("SendStreamingMessage") {
+        true => Reply::HangUp,
+        false => Reply::Forward,
+    };
+    let front = Plan::new(&["jsonrpc-only"]).rule(rule).start();
+    let run = run(&front, &["CORE-STREAM", "CORE-SEND", "--max-messages", "8"]);
+    run.exits(2).says("SendStreamingMessage was lost each time");
+}
+
+#[test]
 fn a_prompt_can_be_a_data_or_file_part_from_a_file() {
     for (name, content, sent) in [
         (
@@ -178,6 +207,7 @@ fn a_filtered_run_sends_only_what_its_trials_need() {
         ("CARD-", 0),
         ("CORE-LIST-012", 0),
         ("CORE-LIST-004", 1),
+        ("CORE-SEND-001", 2),
         ("cancel-failed-task", 2),
     ] {
         let front = Plan::new(&["jsonrpc-only"]).start();

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeSet, HashSet},
     sync::LazyLock,
+    time::Duration,
 };
 
 use super::{front::*, gateway::*};
@@ -73,6 +74,48 @@ fn lost_calls_are_counted_and_blame_nobody() {
 fn an_agent_that_serves_one_request_at_a_time_gets_a_verdict() {
     let run = is_fair(Plan::new(&[]).rule(one_at_a_time()), &["jsonrpc"], 75);
     run.says("answered no other call while it had 1 stream open");
+}
+
+#[test]
+fn a_slow_stream_of_such_an_agent_is_heard_to_its_end() {
+    let (serial, pause) = (one_at_a_time(), Duration::from_secs(4));
+    let agent = Server::reference(&["--fault", "stream-without-last-update"]);
+    let front =
+        Plan::before(agent).rule(
+            move |seen| match (serial(seen), seen.mentions("Streaming")) {
+                (Reply::Around(wrap), true) => {
+                    Reply::around(move |forward| wrap(Box::pin(with_late_end(forward, pause))))
+                }
+                (reply, _) => reply,
+            },
+        );
+    let front = front.start();
+    let flags = [
+        "--transport",
+        "jsonrpc",
+        "--timeout",
+        "12",
+        "task-that-completes",
+    ];
+    assert_eq!(
+        front.suite().args(flags).run().exits(1).failed(),
+        ["CORE-STREAM-003"]
+    );
+}
+
+#[test]
+fn a_503_that_names_a_long_pause_is_a_rate_limit_and_no_loss() {
+    let front = Plan::new(&["jsonrpc-only"]).rule(|seen| match seen.is_send() {
+        true => refuse(seen, 503, "14", &[("retry-after", "3600")]),
+        false => Reply::Forward,
+    });
+    front
+        .start()
+        .kit()
+        .run()
+        .exits(2)
+        .says("rate limit")
+        .never_shows("lost on the way");
 }
 
 #[test]
