@@ -3,6 +3,12 @@ CARGO ?= cargo
 INTEROP_RUNS := $(wildcard interop/*/run)
 INTEROP_LINTS := $(wildcard interop/*/lint)
 
+# The tests start the kit a thousand times, which repays a lightly optimised build. The targets
+# share it, and all turn on the same features, so that nothing is built twice.
+test unit-test slow-test lint build interop: export CARGO_PROFILE_DEV_OPT_LEVEL = 1
+# The unit tests run once, so their own copy of the crate stays plain.
+UNIT_TEST = $(CARGO) test --locked --lib --all-features --config profile.dev.package.agent-tck.opt-level=0
+
 .DEFAULT_GOAL := help
 .PHONY: help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build
 
@@ -10,15 +16,15 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
 
 test: ## All tests that need only Rust, the proof of every check among them
-	$(CARGO) test --locked --all-targets --all-features
+	$(UNIT_TEST)
+	$(CARGO) test --locked --all-features --test '*' --examples
 	$(CARGO) test --locked --doc --all-features
 
 unit-test: ## Only the tests beside the code
-	$(CARGO) test --locked --lib --all-features
+	$(UNIT_TEST)
 
-slow-test: ## The whole suite against each fault and each variant alone
-	$(CARGO) test --locked --all-features --test kit proof:: -- --ignored --nocapture --test-threads 1
-	$(CARGO) test --locked --all-features --test kit aaep:: -- --ignored --nocapture --test-threads 1
+slow-test: ## The whole suite against each fault and each variant alone, and behind each gateway
+	$(CARGO) test --locked --all-features --test kit -- proof:: surroundings:: aaep:: --ignored --nocapture --test-threads 1
 
 lint: ## rustfmt and clippy, then the linters and type checkers of the other languages
 	$(CARGO) fmt --check
@@ -27,7 +33,7 @@ lint: ## rustfmt and clippy, then the linters and type checkers of the other lan
 	@set -e; for script in $(INTEROP_LINTS); do echo "$$script"; $$script; done
 
 build:
-	$(CARGO) build --locked
+	$(CARGO) build --locked --all-features
 
 interop: build ## Hold the kit against real SDKs and tools (needs Python, Node, Chromium and nginx)
 	@set -e; for script in $(INTEROP_RUNS); do echo "$$script"; $$script; done

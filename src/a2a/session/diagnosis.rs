@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Again, Fact, Intent, Session, unknown_task};
+use super::{Again, Answer, Fact, Intent, Session, unknown_task};
 use crate::{
     a2a::{
         binding::{Call, Record},
@@ -63,9 +63,15 @@ pub(super) async fn excuse(
         require_alive(session).await?;
     }
     if always_dropped && !session.was_crowded_out() {
+        if sends {
+            session.observe(Fact::SendAnswered(Answer::Unreadable));
+        }
         return Err(session.fail_for_drop(record));
     }
-    if sends {
+    let goes_again = session
+        .setback()
+        .is_some_and(|it| it.again == Again::AtOnce);
+    if sends && !goes_again {
         session.observe(Fact::SendLost(record.describe_end()));
     }
     Err(halt)

@@ -206,7 +206,7 @@ fn a_filtered_run_sends_only_what_its_trials_need() {
     for (filter, needed) in [
         ("CARD-", 0),
         ("CORE-LIST-012", 0),
-        ("CORE-LIST-004", 1),
+        ("CORE-LIST-004::all-traffic", 1),
         ("CORE-SEND-001", 2),
         ("cancel-failed-task", 2),
     ] {
