@@ -14,7 +14,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 const END: u64 = 64 * 1024;
 
 /// How each kind of text begins, and what else it has near its beginning, without white space.
-const TEXTS: [(&str, &[&str]); 8] = [
+const TEXTS: [(&str, &[&str]); 7] = [
     (
         r#"{"summary":{"timestamp":"#,
         &[
@@ -46,10 +46,6 @@ const TEXTS: [(&str, &[&str]); 8] = [
     (
         "<svg",
         &[r#"</title><clipPathid="round">"#, r##"fill="#444c56"/>"##],
-    ),
-    (
-        "##",
-        &["conformanceof", "|passed/tested|", "|compatible|coverage|"],
     ),
 ];
 const PAGE_POLICY: &str = "img-srcdata:;base-uri'none';form-action'none'";
@@ -83,5 +79,12 @@ pub fn is_ours(path: &Path) -> io::Result<bool> {
     let fits = |(opening, marks): &(&str, &[&str])| {
         bare.starts_with(opening) && marks.iter().all(|mark| bare.contains(mark))
     };
-    Ok(ends.into_iter().all(is_action) || TEXTS.iter().any(fits))
+    // A user's own page may quote a summary, so the heading must be the kit's.
+    let is_summary = ["##❌", "##✅", "##⚠"]
+        .iter()
+        .any(|it| bare.starts_with(it))
+        && ends[0].is_some_and(|heading| heading.contains(" conformance of "))
+        && bare.contains("|passed/tested|")
+        && bare.contains("|compatible|coverage|");
+    Ok(is_summary || ends.into_iter().all(is_action) || TEXTS.iter().any(fits))
 }

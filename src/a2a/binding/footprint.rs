@@ -47,6 +47,7 @@ pub struct OwnTask {
 #[derive(Clone, Debug)]
 pub struct Unanswered {
     pub maker: Maker,
+    pub begun: std::time::Instant,
     pub message_id: String,
     pub has_webhook: bool,
 }

@@ -15,10 +15,11 @@ use tokio::{
     task::{AbortHandle, JoinHandle},
     time::{Instant, timeout},
 };
+use tonic::Code;
 
 use super::{AgentError, Call, Ending, Envelope, ForeignEvent, Next, Record, screen::Screen};
 use crate::{
-    a2a::model::{Binding, Dialect, Operation},
+    a2a::model::{Binding, Dialect, ErrorKind, Operation},
     engine::Failure,
     net::{NetError, NetErrorKind, Recorder, lock, loss},
 };
@@ -151,7 +152,7 @@ impl Progress {
             state.answer = Answer::default();
             return Some(NetError::gateway(&format!("HTTP {status}")));
         }
-        let unavailable = Some(tonic::Code::Unavailable as i64);
+        let unavailable = Some(Code::Unavailable as i64);
         let is_grpc = state.binding == Binding::Grpc;
         (state.answer.error).take_if(|error| is_grpc && error.code == unavailable)?;
         Some(NetError::gateway("gRPC UNAVAILABLE"))
@@ -162,8 +163,16 @@ impl Progress {
             self.recorder.note(&error.message);
         }
         let mut state = lock(&self.state);
-        self.screen
-            .ended(state.answer.error.is_some(), outcome.as_ref().err());
+        // An agent that fails in the middle of a send may already have stored its task.
+        let is_crash = |error: &AgentError| match (error.kind, state.binding) {
+            (Some(kind), _) => kind == ErrorKind::Internal,
+            (None, Binding::Grpc) => [Code::Unknown, Code::Internal]
+                .map(|code| Some(code as i64))
+                .contains(&error.code),
+            (None, _) => self.recorder.status() == Some(500),
+        };
+        let is_refused = state.answer.error.as_ref().is_some_and(|it| !is_crash(it));
+        self.screen.ended(is_refused, outcome.as_ref().err());
         if state.answer.streamed {
             self.recorder.closed();
         }

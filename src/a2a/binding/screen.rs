@@ -5,10 +5,10 @@
 use std::{
     slice,
     sync::{
-        Arc, Mutex,
+        Arc, Mutex, OnceLock,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
@@ -139,6 +139,8 @@ pub(super) struct Screen {
     send: Option<Unanswered>,
     /// Its number among the footprint's unanswered messages.
     number: Option<usize>,
+    /// The task that a send named first. It starts no other, whatever its stream shows.
+    started: OnceLock<String>,
     write: Mutex<Option<watch::Receiver<()>>>,
     /// What the call did is known, or no more will be learned of it.
     settled: CancellationToken,
@@ -167,6 +169,7 @@ impl Screen {
         let message_id = field(&asked.params["message"], "messageid").as_str();
         let send = asked.sends().then(|| Unanswered {
             maker,
+            begun: Instant::now(),
             message_id: message_id.unwrap_or_default().to_owned(),
             has_webhook: asked.has_inline_webhook(),
         });
@@ -192,6 +195,7 @@ impl Screen {
             trespass: trespass.flatten(),
             send,
             number,
+            started: OnceLock::new(),
             settled: CancellationToken::new(),
             has_withheld_unreadable: AtomicBool::new(false),
         };
@@ -269,9 +273,7 @@ impl Screen {
             && let Some(task) = self.footprint.made().tasks.get_mut(id)
         {
             match self.asked.operation {
-                Some(Operation::CreatePushConfig) if result.get("url").is_some() => task
-                    .webhooks
-                    .extend(result["id"].as_str().map(str::to_owned)),
+                Some(Operation::CreatePushConfig) => task.webhooks.extend(webhook_id(result)),
                 Some(Operation::DeletePushConfig) => {
                     task.webhooks.remove(text(&self.asked.params, "id"));
                 }
@@ -295,7 +297,10 @@ impl Screen {
             return;
         }
         let id = task_id(holder);
-        if !id.is_empty() && reply.get("jsonrpc").is_none() {
+        if !id.is_empty()
+            && reply.get("jsonrpc").is_none()
+            && self.started.get_or_init(|| id.to_owned()) == id
+        {
             let mut made = self.footprint.made();
             let task = made.adopt(id, send);
             if holder.get("status").is_some() || holder.get("id").is_some() {
@@ -334,7 +339,7 @@ impl Screen {
 
     /// Withholds from a whole body or event, or from a result. True if there was anything to.
     fn document(&self, status: u16, document: &mut Value) -> bool {
-        if self.subject == Subject::NoStranger {
+        if self.is_free_of_strangers() {
             return false;
         }
         let mut withholder = Withholder::new(|task: &Value| self.footprint.made().claims(task));
@@ -346,7 +351,7 @@ impl Screen {
         for document in documents {
             let has = |name| document.get(name).is_some();
             let is_grpc_status = self.binding == Binding::Grpc && has("code");
-            let is_wrapped = has("jsonrpc") || has("result") || has("error");
+            let is_wrapped = has("jsonrpc") || (!has("tasks") && (has("result") || has("error")));
             let is_error = status >= 300 || is_grpc_status;
             let parts: Vec<_> = match document {
                 Value::Object(members) if is_wrapped && task_is_inside(members) => members
@@ -360,7 +365,7 @@ impl Screen {
                 match self.subject {
                     Subject::Listing if !is_error => withholder.page(part),
                     Subject::OtherTask if !is_error => withholder.all_but_own(part),
-                    Subject::OwnTask(_) => withholder.among(part, |_| false),
+                    Subject::OwnTask(_) | Subject::NoStranger => withholder.among(part, |_| false),
                     _ => withholder.among(part, quotes_a_task),
                 }
             }
@@ -390,6 +395,10 @@ impl Screen {
         }
     }
 
+    fn is_free_of_strangers(&self) -> bool {
+        self.subject == Subject::NoStranger && self.started.get().is_none()
+    }
+
     fn may_hold_strangers(&self) -> bool {
         matches!(self.subject, Subject::Listing | Subject::OtherTask)
     }
@@ -402,6 +411,37 @@ impl Screen {
     }
 }
 
+/// The ID of the configuration in a reply, flat or nested, which the proto of 0.3 has in a name.
+fn webhook_id(reply: &Value) -> Option<String> {
+    let nested = field(reply, "pushnotificationconfig");
+    let config = if nested.is_object() { nested } else { reply };
+    config.get("url")?;
+    let id = config["id"].as_str().filter(|id| !id.is_empty());
+    let id = id.or_else(|| reply["name"].as_str()?.rsplit('/').next());
+    id.map(str::to_owned)
+}
+
+impl Footprint {
+    /// The body of a webhook call, less the content of any stranger's task.
+    pub fn screened(&self, body: String) -> String {
+        // The call may come before the answer that names its task.
+        let mut made = self.made();
+        if made.unanswered.values().any(|send| send.has_webhook) {
+            return body;
+        }
+        let Ok(Ok(mut document)) = json::parse(&body, &mut Budget::default().allowance()) else {
+            return body;
+        };
+        let mut withholder = Withholder::new(|task: &Value| made.claims(task));
+        withholder.among(&mut document, |_| false);
+        if withholder.has_withheld {
+            document.to_string()
+        } else {
+            body
+        }
+    }
+}
+
 /// Whether an object with a member such as `error` wraps an answer, and is no task itself.
 fn task_is_inside(members: &serde_json::Map<String, Value>) -> bool {
     members.contains_key("jsonrpc") || !members.get("status").is_some_and(Value::is_object)
@@ -409,7 +449,7 @@ fn task_is_inside(members: &serde_json::Map<String, Value>) -> bool {
 
 impl net::Screen for Screen {
     fn body(&self, status: u16, body: &[u8]) -> Option<String> {
-        if self.subject == Subject::NoStranger || body.is_empty() {
+        if self.is_free_of_strangers() || body.is_empty() {
             return None;
         }
         let text = String::from_utf8_lossy(body);

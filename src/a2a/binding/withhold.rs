@@ -54,7 +54,19 @@ pub fn field<'a>(object: &'a Value, name: &str) -> &'a Value {
 /// The ID of a task, or of the task that an update, a message or a configuration belongs to.
 pub fn task_id(holder: &Value) -> &str {
     let named = field(holder, "taskid").as_str().filter(|id| !id.is_empty());
-    named.or(holder["id"].as_str()).unwrap_or_default()
+    // In the proto of 0.3, a webhook configuration has its task's ID only in its name.
+    let in_name = || {
+        holder.get("pushNotificationConfig")?;
+        holder["name"]
+            .as_str()?
+            .strip_prefix("tasks/")?
+            .split('/')
+            .next()
+    };
+    named
+        .or(holder["id"].as_str())
+        .or_else(in_name)
+        .unwrap_or_default()
 }
 
 /// Whether a value stands for withheld content, or is an object some of whose keys do.
@@ -119,7 +131,10 @@ impl<F: FnMut(&Value) -> bool> Withholder<F> {
     }
 
     fn is_about_a_task(&self, value: &Value) -> bool {
-        let is_config = || value["url"].is_string() && field(value, "taskid").is_string();
+        let is_config = || {
+            (value["url"].is_string() && field(value, "taskid").is_string())
+                || field(value, "pushnotificationconfig").is_object()
+        };
         !task_id(value).is_empty()
             && (value["status"].is_object()
                 || CONTENT.iter().any(|name| value.get(name).is_some())

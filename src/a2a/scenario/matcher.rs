@@ -27,6 +27,24 @@ pub fn passed(result: Result<(), Halt>) -> Result<bool, Halt> {
     }
 }
 
+/// One that cannot be judged, such as a stranger's task, does not hide a later one that holds.
+fn any_holds(results: impl Iterator<Item = Result<bool, Halt>>) -> Result<bool, Halt> {
+    let mut unknown = None;
+    for result in results {
+        match result {
+            Ok(false) => {}
+            Err(halt @ Halt::NotTestable(_)) => unknown = unknown.or(Some(halt)),
+            decided => return decided,
+        }
+    }
+    unknown.map_or(Ok(false), Err)
+}
+
+/// Nor does it hide a later one that fails.
+fn all_pass(results: impl Iterator<Item = Result<(), Halt>>) -> Result<(), Halt> {
+    any_holds(results.map(|result| result.map(|()| false))).map(drop)
+}
+
 impl Assertion {
     pub fn holds(&self, place: &Place<'_>, values: &Values) -> Result<bool, Halt> {
         passed(self.check(place, values))
@@ -37,12 +55,7 @@ impl Assertion {
         places: impl IntoIterator<Item = Place<'a>>,
         values: &Values,
     ) -> Result<bool, Halt> {
-        for place in places {
-            if self.holds(&place, values)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        any_holds(places.into_iter().map(|place| self.holds(&place, values)))
     }
 
     /// Whether the verdict would rest on content that the kit has put a stand-in for.
@@ -128,9 +141,11 @@ impl Assertion {
                 return inner.check(place, values);
             }
             Self::Items(inner) if list.is_some() => {
-                return place
-                    .elements()
-                    .try_for_each(|element| inner.check(&element, values));
+                return all_pass(
+                    place
+                        .elements()
+                        .map(|element| inner.check(&element, values)),
+                );
             }
             Self::Member(..) | Self::Positions(_) | Self::Items(_) => false,
             Self::AnyItem(inner) => inner.holds_for_any(place.elements(), values)?,
@@ -143,10 +158,8 @@ impl Assertion {
                 return parts.iter().try_for_each(|part| part.check(place, values));
             }
             Self::AnyOf(parts) => {
-                for part in parts {
-                    if part.holds(place, values)? {
-                        return Ok(());
-                    }
+                if any_holds(parts.iter().map(|part| part.holds(place, values)))? {
+                    return Ok(());
                 }
                 false
             }
@@ -201,9 +214,7 @@ impl Claim {
             {
                 Err(Failure::new(&start.at, "a list", start.show()).into())
             }
-            Quantifier::All => places
-                .iter()
-                .try_for_each(|place| assertion.check(place, values)),
+            Quantifier::All => all_pass(places.iter().map(|place| assertion.check(place, values))),
             Quantifier::Any if assertion.holds_for_any(places.iter().cloned(), values)? => Ok(()),
             Quantifier::Any => {
                 let expected = format!("at least one match for {}", assertion.describe(values)?);
@@ -215,15 +226,13 @@ impl Claim {
                 };
                 Err(Failure::new(at, expected, got).into())
             }
-            Quantifier::None => {
-                for place in &places {
-                    if assertion.holds(place, values)? {
-                        let expected = format!("no match for {}", assertion.describe(values)?);
-                        return Err(Failure::new(&place.at, expected, place.show()).into());
-                    }
+            Quantifier::None => all_pass(places.iter().map(|place| {
+                if !assertion.holds(place, values)? {
+                    return Ok(());
                 }
-                Ok(())
-            }
+                let expected = format!("no match for {}", assertion.describe(values)?);
+                Err(Failure::new(&place.at, expected, place.show()).into())
+            })),
         }
     }
 }

@@ -129,3 +129,17 @@ fn what_cannot_be_removed_is_listed() {
     run.says(&format!("jsonrpc: task {task} may still be open"))
         .says(&format!("webhook {id} may still be on task {task}"));
 }
+
+#[test]
+fn a_task_is_closed_though_its_send_ended_in_an_internal_error() {
+    let front = gateway(|seen, _| match seen.is_send() {
+        true => Reply::around(|forward| async {
+            drop(forward.await?);
+            let error = r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32603,"message":"oops"}}"#;
+            Ok(http::Response::new(error.into()))
+        }),
+        false => Reply::Forward,
+    });
+    let run = one_send(&front, &Port::new()).run();
+    assert_eq!(untidy(&front.url), (vec![], vec![]), "{}", run.output());
+}

@@ -113,3 +113,19 @@ fn a_link_to_a_report_stays_a_link() {
     run.then().args(A2A).run().exits(0);
     assert!(link.is_symlink() && run.read("public.svg").starts_with("<svg"));
 }
+
+#[test]
+fn a_users_page_that_quotes_a_summary_is_theirs() {
+    let summary = RELEASE
+        .get_file("summary.md")
+        .unwrap()
+        .contents_utf8()
+        .unwrap();
+    let notes = format!("## Release notes\n\n{summary}");
+    let run = kit()
+        .file("summary.md", &notes)
+        .args(A2A)
+        .args(["--report-dir", "."])
+        .run();
+    assert_eq!(run.exits(2).read("summary.md"), notes);
+}

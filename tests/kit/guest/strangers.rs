@@ -166,3 +166,33 @@ fn an_error_that_prints_a_strangers_task_is_withheld() {
     });
     run.exits(1).says("[withheld]");
 }
+
+#[test]
+fn a_strangers_event_on_the_runs_stream_is_withheld_and_its_task_is_left_alone() {
+    let status = json!({"state": "TASK_STATE_WORKING", "message": message("any")});
+    let events = [
+        json!({"task": {"id": "ours", "status": {"state": "TASK_STATE_WORKING"}}}),
+        json!({"statusUpdate": {"taskId": "their-task", "contextId": "theirs", "status": status}}),
+    ];
+    let body = events.map(|event| format!("data: {event}\n\n")).concat();
+    let front = Plan::new(&["http-json-only"]).rule(move |seen| match seen.is_send() {
+        true => reply(200, &[("content-type", "text/event-stream")], body.clone()),
+        false => Reply::Forward,
+    });
+    let front = front.start();
+    keeps_quiet(
+        &front
+            .suite()
+            .args(["gets-through-stream", "--verbose-log"])
+            .run(),
+    );
+    assert!(front.saw("ours:cancel") && !front.saw("their-task"));
+}
+
+#[test]
+fn a_listing_with_a_member_named_error_keeps_its_token() {
+    let page =
+        json!({"tasks": [], "nextPageToken": "abc", "pageSize": 1, "totalSize": 0, "error": null});
+    let run = listing(move |seen| in_json(seen, page.clone(), "application/json", |text| text));
+    run.never_shows("[withheld]\",\"pageSize");
+}
