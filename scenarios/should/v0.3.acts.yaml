@@ -43,6 +43,16 @@ suites:
         steps:
           - {id: card, operation: get_extended_agent_card, expect_error: {error_type: UnsupportedOperationError}}
 
+      - id: final-when-input-is-needed
+        x-requirement: V03-CORE-STREAM-014
+        level: should
+        name: A stream that closes when its task needs input says that this is the end
+        preconditions: {capabilities: {streaming: true}}
+        description: The watcher of this requirement judges the stream.
+        steps:
+          - {id: can-wait, x-given: waiting-task}
+          - {id: stream, operation: send_streaming_message, x-ask: input-required, x-setup: true}
+
       - id: end-of-slow-task
         x-requirement: V03-STREAM-SUB-002
         level: should

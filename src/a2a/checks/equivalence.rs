@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -203,28 +204,39 @@ pub async fn same_task(session: &Session, args: Ask) -> Result<(), Halt> {
     let others = others(session)?;
     let task = fixtures::send_and_settle(&others[0], args.ask, json!({})).await?;
     let (own, elsewhere) = everywhere(session, &others, &read_of(&task)).await?;
-    let differences: Option<Vec<_>> = elsewhere
-        .iter()
-        .map(|other| {
-            Some((
-                other.binding,
-                difference("", &essence(other, &own), &essence(&own, other))?,
-            ))
-        })
-        .collect();
-    match differences.into_iter().flatten().next() {
-        Some((binding, (at, expected, got))) => Err(failure(
-            &own,
-            at,
-            format!("{expected}, as on {}", binding.name()),
-            got,
-        )
-        .into()),
+    let differences = Vec::from_iter(elsewhere.iter().map(|other| {
+        let found = difference("", &essence(other, &own), &essence(&own, other))?;
+        (!is_encoded_again(&found.1, &found.2)).then_some((other.binding, found))
+    }));
+    // Whoever has encoded a file twice is at fault, however many others do the same.
+    let mut found = differences.iter().flatten();
+    let twice = found
+        .clone()
+        .find(|(_, (_, expected, got))| is_encoded_again(got, expected));
+    let is_alone = differences.iter().all(Option::is_some);
+    match twice.or(found.next().filter(|_| is_alone)) {
+        Some((binding, (at, expected, got))) => {
+            let mut failure = failure(
+                &own,
+                at,
+                format!("{expected}, as on {}", binding.name()),
+                got,
+            );
+            failure.note =
+                twice.map(|_| "these bytes are the file's Base64 text, not the file".into());
+            Err(failure.into())
+        }
         None if own.error.is_some() => {
             super::untestable("most bindings cannot read the task; see CORE-GET-001")
         }
         None => Ok(()),
     }
+}
+
+/// Whether one value, as a difference shows it, begins as the Base64 of the other does.
+fn is_encoded_again(outer: &str, inner: &str) -> bool {
+    let encoded = BASE64_STANDARD.encode(inner.trim_matches('"'));
+    encoded.len() > 4 && outer.trim_matches('"').starts_with(&encoded[..5])
 }
 
 pub async fn same_errors(session: &Session) -> Result<(), Halt> {

@@ -22,6 +22,7 @@ mod watchers;
 
 pub use findings::{Findings, Violation};
 use serde_json::Value;
+pub use streams::FINAL;
 pub use tasks::KnownTasks;
 pub use watchers::{WATCHERS, Watcher};
 

@@ -72,7 +72,8 @@ pub fn check(record: &Record, findings: &mut Findings) {
     }
 }
 
-const FINAL: &str = "CORE-STREAM-014";
+/// Only a dialect whose updates have `final` has this requirement.
+pub const FINAL: &str = "CORE-STREAM-014";
 
 /// Where updates have `final`, it marks the last event of a stream that ends as it should.
 fn final_flag(record: &Record, findings: &mut Findings) {

@@ -169,7 +169,10 @@ impl Dialect {
     pub fn errors_meeting(&self, key: &str, named: &[ErrorKind]) -> Vec<ErrorKind> {
         match self.rules.other_errors.iter().find(|(own, _)| *own == key) {
             Some((_, others)) if others.is_empty() || named.is_empty() => Vec::new(),
-            Some((_, others)) => [named, others].concat(),
+            Some((_, others)) => {
+                let further = others.iter().filter(|it| !named.contains(it));
+                named.iter().chain(further).copied().collect()
+            }
             None => named.to_vec(),
         }
     }

@@ -12,7 +12,7 @@ use super::{Session, capacity::Held, diagnosis, unknown_task};
 use crate::{
     a2a::{
         binding::{Call, Ending, Next, OpenCall, Record},
-        judge::inconclusive,
+        judge::{self, inconclusive},
         model::{
             Operation, spelling, state,
             view::{event_state, last_state, payload, reaches_terminal, text},
@@ -21,6 +21,9 @@ use crate::{
     engine::Halt,
     net::{Identity, lock},
 };
+
+/// How long to look for something that may or may not come.
+const MOMENT: Duration = Duration::from_millis(150);
 
 pub struct Stream<'a> {
     session: &'a Session,
@@ -145,7 +148,6 @@ impl<'a> Stream<'a> {
 
     /// Waits until the agent has taken the call up. False if a first event is due, and never comes.
     pub async fn await_opening(&mut self) -> Result<bool, Halt> {
-        const MOMENT: Duration = Duration::from_millis(150);
         if !self.may_open_quietly() {
             return self.read_while_due(|events| !events.is_empty()).await;
         }
@@ -177,7 +179,7 @@ impl<'a> Stream<'a> {
                 // The snapshot that opens a follow-up shows the state that the message is about to end.
                 let stale = self.follow_up && self.events.len() == 1;
                 if !stale {
-                    return Ok(());
+                    return self.see_if_it_closes().await;
                 }
                 match self.next_within(self.session.grace()).await {
                     Next::Payload(_) => continue,
@@ -189,6 +191,19 @@ impl<'a> Stream<'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// Where an update says whether it is the last, a stream that closes after one has to.
+    async fn see_if_it_closes(&mut self) -> Result<(), Halt> {
+        let last = self.events.last().map(|event| &event["statusUpdate"]);
+        let goes_on = last.is_some_and(|update| update.is_object() && update["final"] != true);
+        if goes_on
+            && self.session.dialect().requirement(judge::FINAL).is_some()
+            && self.next_within(MOMENT).await == Next::Ended
+        {
+            return self.ended().await;
+        }
+        Ok(())
     }
 
     /// Reads what is due now that the task is known to be finished. False if it never comes.

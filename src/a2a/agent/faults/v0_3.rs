@@ -119,6 +119,13 @@ pub const FAULTS: &[Fault] = &[
     fault("V03-CORE-STREAM-014", "0.3-final-never-set", "`final` is false on the update that ends a stream", |agent| {
         agent.each(STREAMS, "TaskStatusUpdateEvent", |update| set(update, "/final", false));
     }).needs(OLD),
+    fault("V03-CORE-STREAM-014", "0.3-final-unset-when-waiting", "`final` is false where a stream ends because its task needs input", |agent| {
+        agent.each(STREAMS, "TaskStatusUpdateEvent", |update| {
+            if update["status"]["state"] == state::INPUT_REQUIRED {
+                set(update, "/final", false);
+            }
+        });
+    }).needs(OLD),
     fault("V03-CORE-STREAM-014", "0.3-final-always-set", "`final` is true on every status update", |agent| {
         agent.each(STREAMS, "TaskStatusUpdateEvent", |update| set(update, "/final", true));
     }).needs(OLD),
