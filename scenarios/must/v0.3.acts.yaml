@@ -97,7 +97,7 @@ suites:
             x-service-headers: true
             expect_error: {}
             assertions: &not-served
-              - {source: "{{call.response}}", description: a refusal of the request itself, match: {error: {code: {not: -32001}}}}
+              - {source: "{{call.response}}", description: a refusal of the request itself, match: {not: {error: {code: -32001}}}}
 
       - id: no-version-member
         x-requirement: V03-JSONRPC-FMT-004

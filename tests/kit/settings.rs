@@ -7,13 +7,15 @@ use crate::support::{Kit, Run, Server};
 const FILE: &str = "agent-tck.toml";
 const SECRET: &str = "s3cr3t-value";
 
-/// The distinct `level::transport` beginnings of the listed trials.
+/// The distinct `level::transport` beginnings of the listed trials of 1.0.
 fn listed(kit: Kit) -> String {
     let run = kit.args(["--list"]).run();
     run.exits(0);
     let start = |line: &str| line.split("::").take(2).collect::<Vec<_>>().join("::");
     let starts: BTreeSet<String> = run.stdout.lines().map(start).collect();
-    let on_bindings = starts.into_iter().filter(|it| !it.ends_with("agent_card"));
+    let on_bindings = starts
+        .into_iter()
+        .filter(|it| !it.ends_with("agent_card") && !it.ends_with("_v03"));
     on_bindings.collect::<Vec<_>>().join(" ")
 }
 
