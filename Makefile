@@ -3,11 +3,8 @@ CARGO ?= cargo
 INTEROP_RUNS := $(wildcard interop/*/run)
 INTEROP_LINTS := $(wildcard interop/*/lint)
 
-# The tests start the kit a thousand times, which repays a lightly optimised build. The targets
-# share it, and all turn on the same features, so that nothing is built twice.
-test unit-test slow-test lint build interop: export CARGO_PROFILE_DEV_OPT_LEVEL = 1
-# The unit tests run once, so their own copy of the crate stays plain.
-UNIT_TEST = $(CARGO) test --locked --lib --all-features --config profile.dev.package.agent-tck.opt-level=0
+# The targets that test share one build, so that nothing is compiled twice.
+SELF_TEST := --locked --all-features --config .cargo/self-test.toml
 
 .DEFAULT_GOAL := help
 .PHONY: help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build
@@ -16,24 +13,23 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
 
 test: ## All tests that need only Rust, the proof of every check among them
-	$(UNIT_TEST)
-	$(CARGO) test --locked --all-features --test '*' --examples
-	$(CARGO) test --locked --doc --all-features
+	$(CARGO) test $(SELF_TEST) --all-targets
+	$(CARGO) test $(SELF_TEST) --doc
 
 unit-test: ## Only the tests beside the code
-	$(UNIT_TEST)
+	$(CARGO) test $(SELF_TEST) --lib
 
 slow-test: ## The whole suite against each fault and each variant alone, and behind each gateway
-	$(CARGO) test --locked --all-features --test kit -- proof:: surroundings:: aaep:: --ignored --nocapture --test-threads 1
+	$(CARGO) test $(SELF_TEST) --test kit -- proof:: surroundings:: aaep:: --ignored --nocapture --test-threads 1
 
 lint: ## rustfmt and clippy, then the linters and type checkers of the other languages
 	$(CARGO) fmt --check
-	$(CARGO) clippy --locked --all-targets --all-features -- --deny warnings
+	$(CARGO) clippy $(SELF_TEST) --all-targets -- --deny warnings
 	"$$(interop/tools)/shellcheck" .ci/run interop/tools
 	@set -e; for script in $(INTEROP_LINTS); do echo "$$script"; $$script; done
 
 build:
-	$(CARGO) build --locked --all-features
+	$(CARGO) build $(SELF_TEST)
 
 interop: build ## Hold the kit against real SDKs and tools (needs Python, Node, Chromium and nginx)
 	@set -e; for script in $(INTEROP_RUNS); do echo "$$script"; $$script; done
@@ -52,7 +48,7 @@ bench: ## Measure runs and a fresh build; PEER='command' measures another kit be
 	bench/build.py
 
 proto: ## Compile proto/, and check the descriptor
-	$(CARGO) test --locked --lib --all-features descriptor
+	$(CARGO) test $(SELF_TEST) --lib descriptor
 
 spec: ## Compare the ledger and proto/ with a checkout of A2A: make spec SPEC_DIR=...
 	$(CARGO) run --locked --quiet -- spec "$(or $(SPEC_DIR),$(error set SPEC_DIR to a checkout of a2aproject/A2A))"

@@ -19,12 +19,13 @@ PYTHON = sdks.SDKS["a2a-python"]
 NEWEST_PYTHON = "1.4.1"
 TOKENS = ("first-secret-3f9a1c7e", "second-secret-8b2d64f0")
 CREDENTIALS = ("--bearer", TOKENS[0], "--second-bearer", TOKENS[1])
-# The first run goes through cargo, as the README's does, unless KIT names a binary. The features
+# The first run goes through cargo, as the README's does, unless KIT names a binary. The settings
 # are those of `make test`, so that nothing is built again.
+SELF_TEST = ["--all-features", "--config", ".cargo/self-test.toml"]
 CARGO_TEST: Command = (
     [kit.BINARY]
     if "KIT" in os.environ
-    else ["cargo", "test", "-q", "--all-features", "--test", "tck", "--"]
+    else ["cargo", "test", "-q", *SELF_TEST, "--test", "tck", "--"]
 )
 
 
