@@ -5,6 +5,8 @@ INTEROP_LINTS := $(wildcard interop/*/lint)
 
 # The targets that test share one build, so that nothing is compiled twice.
 SELF_TEST := --locked --all-features --config .cargo/self-test.toml
+# Many tests wait on an agent, so more of them run at once than there are cores.
+export RUST_TEST_THREADS ?= 4
 
 .DEFAULT_GOAL := help
 .PHONY: help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build

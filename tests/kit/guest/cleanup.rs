@@ -41,6 +41,11 @@ fn a_signal_cleans_up_after_a_send_that_was_in_flight() {
     use tokio_util::sync::CancellationToken;
 
     for (signal, cause) in [("INT", "Ctrl-C"), ("TERM", "SIGTERM"), ("HUP", "SIGHUP")] {
+        // Tests that run under `nohup` hand that on to the kit, which then ignores the signal.
+        let hang_up = || Command::new("sh").args(["-c", "kill -HUP $$"]).status();
+        if signal == "HUP" && hang_up().unwrap().success() {
+            continue;
+        }
         let ((arrived, arrival), stopping) = (mpsc::channel(), CancellationToken::new());
         let release = stopping.clone();
         let front = gateway(move |seen, origin| {
@@ -71,10 +76,7 @@ fn a_signal_cleans_up_after_a_send_that_was_in_flight() {
             stderr.find(|line| line.as_ref().unwrap().starts_with("Stopping"));
             stopping.cancel();
         });
-        // Tests that run under `nohup` hand that on to the kit, which then finishes.
-        if signal != "HUP" || run.code != Some(0) {
-            run.exits(2).says(&format!("interrupted by {cause}"));
-        }
+        run.exits(2).says(&format!("interrupted by {cause}"));
         assert_eq!(run.report().get("left_behind"), None);
         assert_eq!(untidy(&front.url), (vec![], vec![]));
     }
