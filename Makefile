@@ -9,7 +9,7 @@ SELF_TEST := --locked --all-features --config .cargo/self-test.toml
 export RUST_TEST_THREADS ?= 4
 
 .DEFAULT_GOAL := help
-.PHONY: help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build
+.PHONY: $(INTEROP_RUNS) help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
@@ -33,8 +33,10 @@ lint: ## rustfmt and clippy, then the linters and type checkers of the other lan
 build:
 	$(CARGO) build $(SELF_TEST)
 
-interop: build ## Hold the kit against real SDKs and tools (needs Python, Node, Chromium and nginx)
-	@set -e; for script in $(INTEROP_RUNS); do echo "$$script"; $$script; done
+interop: $(INTEROP_RUNS) ## Hold the kit against real SDKs and tools (needs Python, Node, Chromium and nginx)
+
+$(INTEROP_RUNS): build
+	$@
 
 interop-all: build ## The slow checks: all five SDKs (writes docs/sdk-matrix.md), Google ADK, mutants and load
 	interop/a2a/all
