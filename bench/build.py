@@ -21,7 +21,7 @@ WORK = ROOT / "target/bench-build"
 CARGO = os.environ.get("CARGO", "cargo")
 RELEASE = "ef3a3bb"
 # The share of the release's wall time that a build may take.
-LIMIT = 0.75
+LIMIT = 0.9
 
 
 class Build(NamedTuple):

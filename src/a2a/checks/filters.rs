@@ -38,14 +38,21 @@ pub struct OwnTask {
 }
 
 pub async fn has_own_task(session: &Session, args: OwnTask) -> Result<(), Halt> {
-    let (given, request) = (args.given.unwrap_or(Given::Task), args.request.into());
+    let (given, request) = (args.given.unwrap_or(Given::Task), Value::from(args.request));
     let task = match fixtures::given(session, given, json!({})).await {
         Ok(task) => task,
         // The operation must work even where there is nothing to list.
         Err(halt) => return page(session, request).await.and(Err(halt)),
     };
     let found = |pages: &[Page]| listed(pages).any(|(each, ..)| each["id"] == task["id"]);
-    let pages = walk(session, request, found).await?;
+    let mut pages = walk(session, request.clone(), found).await?;
+    // Other trials change tasks between two pages, and what that does to paging has its own rules.
+    for _ in 0..2 {
+        if pages.len() > 1 && !found(&pages) && pages.last().is_some_and(|it| it.token().is_empty())
+        {
+            pages = walk(session, request.clone(), found).await?;
+        }
+    }
     if !found(&pages) && pages.last().is_some_and(|last| !last.token().is_empty()) {
         return untestable(
             "a new task is not among the first pages; see CORE-LIST-002 and CORE-LIST-003",
