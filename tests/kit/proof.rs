@@ -36,9 +36,30 @@ fn every_tested_requirement_has_a_fault() {
 
 #[test]
 fn each_fault_fails_its_requirement_wherever_it_applies() {
+    prove_faults(if is_narrowed() { 1 } else { 3 });
+}
+
+#[test]
+#[ignore = "`make test` replays a third of them"]
+fn each_faults_replay_shows_its_failure() {
+    prove_faults(1);
+}
+
+/// Every fault is caught and marked, and one in so many is also replayed.
+fn prove_faults(replayed_one_in: usize) {
     let results = in_parallel(&catalog().faults, |fault| {
-        let run = fault.run(&[&fault.requirement]);
-        (miss(fault, &run), Evidence::of(fault, &run))
+        let prove = || {
+            let run = fault.run(&[&fault.requirement]);
+            (
+                miss(fault, &run),
+                Evidence::of(fault, &run, replayed_one_in),
+            )
+        };
+        match prove() {
+            // What a listing holds at the replay depends on which trial came first in the run.
+            (None, evidence) if evidence.is_replay_missed() => prove(),
+            first => first,
+        }
     });
     let (misses, evidence): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     assert_none(

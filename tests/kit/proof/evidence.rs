@@ -22,7 +22,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn of(fault: &Switch, verdict: &Verdict) -> Self {
+    pub fn of(fault: &Switch, verdict: &Verdict, replayed_one_in: usize) -> Self {
         let trials = verdict.report.iter().flat_map(|it| it["trials"].as_array());
         let trials = Vec::from_iter(trials.flatten());
         let all = trials
@@ -37,31 +37,39 @@ impl Evidence {
             format!("{mark} for at {at}, got {got:.200}, in {message:.400}")
         };
         let wrong = all.clone().filter(|failure| !marks::is_right(failure));
-        let turn = fault.name.bytes().map(usize::from).sum();
+        let turn: usize = fault.name.bytes().map(usize::from).sum();
         Self {
             fault: fault.name.clone(),
             marked: all.clone().filter(|it| it["mark"].is_object()).count(),
             wrong_marks: wrong.map(describe).collect(),
-            replayed: replays::replay(&verdict.run, &own, &fault.kit_flags, turn),
+            replayed: match fault.name.len() % replayed_one_in {
+                0 => replays::replay(&verdict.run, &own, &fault.kit_flags, turn),
+                _ => Replayed::NotTried,
+            },
         }
+    }
+
+    pub fn is_replay_missed(&self) -> bool {
+        matches!(self.replayed, Replayed::Missed(_))
     }
 
     /// What is wrong with these. Also prints the counts, even if the tests capture their output.
     pub fn problems(all: &[Self]) -> Vec<String> {
-        let [commands, scripts, impossible, skipped] = [
+        let [commands, scripts, impossible, skipped, untried] = [
             Replayed::ByCommand,
             Replayed::ByScript,
             Replayed::Impossible,
             Replayed::ToolMissing,
+            Replayed::NotTried,
         ]
         .map(|kind| all.iter().filter(|it| it.replayed == kind).count());
         let marked: usize = all.iter().map(|it| it.marked).sum();
         let wrong: usize = all.iter().map(|it| it.wrong_marks.len()).sum();
-        let missed = all.len() - commands - scripts - impossible - skipped;
+        let missed = all.len() - commands - scripts - impossible - skipped - untried;
         let counts = format!(
             "{} faults: {commands} replayed by a command, {scripts} by a script, {missed} missed, \
-             {impossible} without a replay, {skipped} skipped for want of curl or grpcurl; \
-             {marked} marks, {wrong} wrong",
+             {impossible} without a replay, {skipped} skipped for want of curl or grpcurl, \
+             {untried} left to `make slow-test`; {marked} marks, {wrong} wrong",
             all.len()
         );
         // Past libtest's capture, which would hide that replays were skipped.

@@ -33,6 +33,7 @@ pub enum Replayed {
     /// The report says why.
     Impossible,
     ToolMissing,
+    NotTried,
     Missed(String),
 }
 
