@@ -12,7 +12,7 @@ use super::{
 
 /// Their replays make the right calls, but the answer is wrong only with luck: in the order of
 /// random IDs, or in where the tasks of other trials come to stand.
-const BY_CHANCE: [&str; 2] = ["list-sorted-by-id", "list-token-drops-filters"];
+pub const BY_CHANCE: [&str; 2] = ["list-sorted-by-id", "list-token-drops-filters"];
 
 pub struct Evidence {
     fault: String,
