@@ -2,6 +2,7 @@
 
 mod aaep;
 mod aap;
+mod agent;
 mod codegen;
 mod completions;
 mod config;
@@ -102,7 +103,7 @@ pub fn main() -> ExitCode {
     run(&[], None)
 }
 
-pub fn run(defaults: &[Given], start: Option<suite::Start>) -> ExitCode {
+pub fn run(defaults: &[Given], start: Option<agent::Start>) -> ExitCode {
     let ended = panic::catch_unwind(panic::AssertUnwindSafe(|| dispatch(defaults, start)));
     let exit = match ended {
         Ok(Ok(exit)) => exit,
@@ -131,7 +132,7 @@ pub fn run(defaults: &[Given], start: Option<suite::Start>) -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn dispatch(defaults: &[Given], start: Option<suite::Start>) -> Result<Exit, Refusal> {
+fn dispatch(defaults: &[Given], start: Option<agent::Start>) -> Result<Exit, Refusal> {
     let definition = Cli::command();
     let mut argv: Vec<OsString> = env::args_os().collect();
     let first = argv.get(1).and_then(|word| word.to_str()).unwrap_or("");
