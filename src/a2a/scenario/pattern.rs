@@ -6,7 +6,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, mpsc},
+    sync::{Arc, Mutex, OnceLock, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -36,7 +36,8 @@ static SPENT: Mutex<BTreeMap<String, Duration>> = Mutex::new(BTreeMap::new());
 pub struct Pattern {
     source: String,
     backtracking: regress::Regex,
-    linear: Option<regex::Regex>,
+    /// Compiled at its first use: for all scenarios at once, that is a third of the kit's start.
+    linear: OnceLock<Option<regex::Regex>>,
 }
 
 impl Pattern {
@@ -48,19 +49,23 @@ impl Pattern {
         }
         let backtracking = regress::Regex::new(source)
             .map_err(|error| format!("not a regular expression: {error}"))?;
-        let build = |text: String| {
-            let mut builder = regex::RegexBuilder::new(&text);
-            builder.size_limit(COMPILED_BYTES).build().ok()
-        };
         Ok(Arc::new(Self {
             source: source.to_owned(),
             backtracking,
-            linear: rewritten(source).and_then(build),
+            linear: OnceLock::new(),
         }))
     }
 
+    fn linear(&self) -> Option<&regex::Regex> {
+        let compile = || {
+            let mut builder = regex::RegexBuilder::new(&rewritten(&self.source)?);
+            builder.size_limit(COMPILED_BYTES).build().ok()
+        };
+        self.linear.get_or_init(compile).as_ref()
+    }
+
     pub fn is_found_in(self: &Arc<Self>, text: &str) -> Result<bool, Halt> {
-        if self.linear.is_some() && text.len() <= SHORT_TEXT {
+        if self.linear().is_some() && text.len() <= SHORT_TEXT {
             return Ok(self.search(text));
         }
         let found = match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
@@ -77,7 +82,7 @@ impl Pattern {
     }
 
     fn search(&self, text: &str) -> bool {
-        match &self.linear {
+        match self.linear() {
             Some(linear) => linear.is_match(text),
             None => self.backtracking.find(text).is_some(),
         }
@@ -87,7 +92,7 @@ impl Pattern {
         let mut spent = lock(&SPENT);
         let given_up = spent.values().filter(|time| **time >= ALLOWED).count();
         let before = spent.get(&self.source).copied().unwrap_or_default();
-        if before >= ALLOWED || (given_up >= MOST_GIVEN_UP && self.linear.is_none()) {
+        if before >= ALLOWED || (given_up >= MOST_GIVEN_UP && self.linear().is_none()) {
             return None;
         }
         let ((send, result), began) = (mpsc::channel(), Instant::now());
@@ -190,7 +195,7 @@ mod tests {
             let Ok(pattern) = Pattern::new(&source) else {
                 continue;
             };
-            compared += usize::from(pattern.linear.is_some());
+            compared += usize::from(pattern.linear().is_some());
             for text in texts {
                 let expected = pattern.backtracking.find(text).is_some();
                 assert_eq!(pattern.search(text), expected, "/{source}/ on {text:?}");
