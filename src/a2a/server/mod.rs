@@ -103,8 +103,10 @@ pub fn run(
 
     let selection = &options.selection;
     let (mut entries, left_out) = selected(&context, &scenarios, options);
-    let forecast = Forecast::of(entries.iter().map(|(entry, _)| entry), Some(&context.card));
-    context.budget.expect(forecast.total());
+    if context.settings.max_messages.is_some() {
+        let forecast = Forecast::of(entries.iter().map(|(entry, _)| entry), Some(&context.card));
+        context.budget.expect(forecast.total());
+    }
     let mut options = options.clone();
     if context.budget.is_tight() {
         spending::order(&mut entries, &context.card);
