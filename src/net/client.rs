@@ -190,7 +190,7 @@ impl Net {
         let recorder = self.recorder();
         let once = || self.send_recorded(request.clone(), &recorder);
         let response = self.resending(&request, once, |it| it.status).await?;
-        from_gateway(response.status).map_or(Ok(response), Err)
+        loss::from_gateway(response.status).map_or(Ok(response), Err)
     }
 
     async fn resending<T, F: Future<Output = Result<T, NetError>>>(
@@ -203,7 +203,7 @@ impl Net {
         loop {
             let outcome = once().await;
             let lost = match &outcome {
-                Ok(answer) => from_gateway(status(answer)),
+                Ok(answer) => loss::from_gateway(status(answer)),
                 Err(error) => error.is_lost().then(|| error.clone()),
             };
             let Some(lost) = lost else { return outcome };
@@ -405,10 +405,6 @@ impl Net {
         };
         own.or_else(lent)
     }
-}
-
-fn from_gateway(status: u16) -> Option<NetError> {
-    loss::is_gateway_status(status).then(|| NetError::gateway(&format!("HTTP {status}")))
 }
 
 /// The request that a redirect asks for, if it is one that keeps the meaning of this request.

@@ -21,6 +21,11 @@ pub fn is_gateway_status(status: u16) -> bool {
     matches!(status, 502..=504 | 520..=530)
 }
 
+/// The error that this status is, if it is a gateway's.
+pub fn from_gateway(status: u16) -> Option<NetError> {
+    is_gateway_status(status).then(|| NetError::gateway(&format!("HTTP {status}")))
+}
+
 impl NetError {
     /// `status` is as in "HTTP 502".
     pub fn gateway(status: &str) -> Self {

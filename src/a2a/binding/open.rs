@@ -19,7 +19,7 @@ use tonic::Code;
 
 use super::{AgentError, Call, Ending, Envelope, ForeignEvent, Next, Record, screen::Screen};
 use crate::{
-    a2a::model::{Binding, Dialect, ErrorKind, Operation},
+    a2a::model::{Binding, Dialect, Operation},
     engine::Failure,
     net::{NetError, NetErrorKind, Recorder, lock, loss},
 };
@@ -148,9 +148,9 @@ impl Progress {
         if error.is_some_and(|error| error.kind.or_else(|| error.named_kind()).is_some()) {
             return None;
         }
-        if loss::is_gateway_status(status) {
+        if let Some(lost) = loss::from_gateway(status) {
             state.answer = Answer::default();
-            return Some(NetError::gateway(&format!("HTTP {status}")));
+            return Some(lost);
         }
         let unavailable = Some(Code::Unavailable as i64);
         let is_grpc = state.binding == Binding::Grpc;
@@ -164,12 +164,9 @@ impl Progress {
         }
         let mut state = lock(&self.state);
         // An agent that fails in the middle of a send may already have stored its task.
-        let is_crash = |error: &AgentError| match (error.kind, state.binding) {
-            (Some(kind), _) => kind == ErrorKind::Internal,
-            (None, Binding::Grpc) => [Code::Unknown, Code::Internal]
-                .map(|code| Some(code as i64))
-                .contains(&error.code),
-            (None, _) => self.recorder.status() == Some(500),
+        let status = self.recorder.status().unwrap_or_default();
+        let is_crash = |error: &AgentError| {
+            status == 500 || error.is_system_error(self.dialect, state.binding, status)
         };
         let is_refused = state.answer.error.as_ref().is_some_and(|it| !is_crash(it));
         self.screen.ended(is_refused, outcome.as_ref().err());

@@ -6,7 +6,7 @@ use tonic::Code;
 use super::{AgentError, Ending, Record};
 use crate::{
     a2a::model::{
-        Binding, ErrorKind,
+        Binding, Dialect, ErrorKind,
         view::{brief, clip, letters, text},
     },
     net::NetError,
@@ -22,6 +22,18 @@ impl AgentError {
                 .into_iter()
                 .find(|kind| letters(kind.name()).strip_suffix("error") == Some(reason))
         })
+    }
+
+    /// The agent calls this its own failure, and not the client's mistake.
+    pub fn is_system_error(&self, dialect: &Dialect, binding: Binding, http_status: u16) -> bool {
+        match (binding, self.code) {
+            (Binding::JsonRpc, Some(code)) => code == dialect.error(ErrorKind::Internal).jsonrpc,
+            (Binding::Grpc, Some(code)) => [Code::Internal, Code::Unknown]
+                .iter()
+                .any(|bad| *bad as i64 == code),
+            (Binding::HttpJson, Some(status)) => status == 500,
+            (_, None) => http_status >= 500,
+        }
     }
 }
 
@@ -42,21 +54,9 @@ impl Record {
         }
     }
 
-    /// The agent calls this its own failure, and not the client's mistake.
     pub fn is_system_error(&self) -> bool {
-        let Some(error) = &self.error else {
-            return false;
-        };
-        match (self.binding, error.code) {
-            (Binding::JsonRpc, Some(code)) => {
-                code == self.dialect.error(ErrorKind::Internal).jsonrpc
-            }
-            (Binding::Grpc, Some(code)) => [Code::Internal, Code::Unknown]
-                .iter()
-                .any(|bad| *bad as i64 == code),
-            (Binding::HttpJson, Some(status)) => status == 500,
-            (_, None) => self.http_status() >= 500,
-        }
+        let error = self.error.as_ref();
+        error.is_some_and(|it| it.is_system_error(self.dialect, self.binding, self.http_status()))
     }
 
     pub fn refused_credentials(&self) -> bool {

@@ -85,8 +85,8 @@ impl Target {
             .fetch(fetch::request(&self.card_url, self.dialect))
             .await;
         let (status, body) = fetched.answer?;
-        if loss::is_gateway_status(status) {
-            return Err(NetError::gateway(&format!("HTTP {status}")));
+        if let Some(lost) = loss::from_gateway(status) {
+            return Err(lost);
         }
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
         let card = serde_json::from_slice(body).unwrap_or_default();

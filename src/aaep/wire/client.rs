@@ -130,9 +130,9 @@ pub async fn websocket(
     loop {
         let opened = upgrade(net, url, identity).await;
         let lost = match &opened {
-            Ok((exchange, _)) => (exchange.response.as_ref())
-                .filter(|answer| loss::is_gateway_status(answer.status))
-                .map(|answer| NetError::gateway(&format!("HTTP {}", answer.status))),
+            Ok((exchange, _)) => {
+                (exchange.response.as_ref()).and_then(|answer| loss::from_gateway(answer.status))
+            }
             Err(error) => error.is_lost().then(|| error.clone()),
         };
         let Some(lost) = lost else { return opened };
