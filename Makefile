@@ -9,7 +9,7 @@ SELF_TEST := --locked --all-features --config .cargo/self-test.toml
 export RUST_TEST_THREADS ?= 4
 
 .DEFAULT_GOAL := help
-.PHONY: $(INTEROP_RUNS) help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build
+.PHONY: $(INTEROP_RUNS) help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build release
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
@@ -21,8 +21,13 @@ test: ## All tests that need only Rust, the proof of every check among them
 unit-test: ## Only the tests beside the code
 	$(CARGO) test $(SELF_TEST) --lib
 
-slow-test: ## The whole suite against each fault and each variant alone, and behind each gateway
-	$(CARGO) test $(SELF_TEST) --test kit -- proof:: surroundings:: aaep:: --ignored --nocapture --test-threads 1
+slow-test: release ## The whole suite against each fault and each variant alone, and behind each gateway
+	KIT="$(RELEASE_KIT)" $(CARGO) test $(SELF_TEST) --test kit -- --ignored --skip measure:: --nocapture --test-threads 1
+
+# The slow tests and the benchmarks run an optimised build, or the one that KIT names.
+RELEASE_KIT := $(or $(KIT),$(CURDIR)/target/release/agent-tck)
+release:
+	$(if $(KIT),,$(CARGO) build --locked --release)
 
 lint: ## rustfmt and clippy, then the linters and type checkers of the other languages
 	$(CARGO) fmt --check
@@ -44,8 +49,7 @@ interop-all: build ## The slow checks: all five SDKs (writes docs/sdk-matrix.md)
 install-check: ## Install from a path, a git URL and a package, and run each binary
 	interop/install/check
 
-bench: ## Measure runs and a fresh build; PEER='command' measures another kit beside ours
-	$(CARGO) build --locked --release
+bench: release ## Measure runs and a fresh build; PEER='command' measures another kit beside ours
 	bench/a2a
 	bench/aap.py
 	bench/aaep.py

@@ -9,7 +9,7 @@
 
 use std::{
     env,
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     fs,
     io::{self, BufRead, BufReader},
     path::PathBuf,
@@ -21,11 +21,14 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_agent-tck");
+/// `KIT` names another build, such as an optimised one for the slow tests.
+fn binary() -> OsString {
+    env::var_os("KIT").unwrap_or_else(|| env!("CARGO_BIN_EXE_agent-tck").into())
+}
 
 /// The binary, with none of the settings in the developer's environment.
 pub fn command() -> Command {
-    without_settings(Command::new(BINARY))
+    without_settings(Command::new(binary()))
 }
 
 fn without_settings(mut command: Command) -> Command {
@@ -56,7 +59,7 @@ impl Kit {
         let mut command = without_settings(Command::new(words[0]));
         command
             .args(&words[1..])
-            .arg(BINARY)
+            .arg(binary())
             .current_dir(dir.path());
         Self { command, dir }
     }
