@@ -189,17 +189,19 @@ CHECKS: dict[str, Callable[[], str]] = {
     "message": lambda: plain("message", 25),
     "input": lambda: plain("input", 55),
     "slow": lambda: plain("slow", 55),
-    "newest-python": newest_python,
     "sdk-echo": sdk_echo,
     "budget": budget,
     "nginx": nginx.default,
     "nginx-limit": nginx.limited,
     "bearer": bearer,
+}
+# Only run by name, as `make interop-all` does.
+SLOW_CHECKS: dict[str, Callable[[], str]] = {
+    "newest-python": newest_python,
     "open-rest": open_rest,
     "shipped-bugs": shipped_bugs.check,
+    "adk": adk,
 }
-# Only run by name, since they install much.
-SLOW_CHECKS: dict[str, Callable[[], str]] = {"adk": adk}
 
 
 def main(names: list[str]) -> int:

@@ -36,11 +36,11 @@ fn every_tested_requirement_has_a_fault() {
 
 #[test]
 fn each_fault_fails_its_requirement_wherever_it_applies() {
-    prove_faults(if is_narrowed() { 1 } else { 3 });
+    prove_faults(if is_narrowed() { 1 } else { 6 });
 }
 
 #[test]
-#[ignore = "`make test` replays a third of them"]
+#[ignore = "`make test` replays a sixth of them"]
 fn each_faults_replay_shows_its_failure() {
     prove_faults(1);
 }
