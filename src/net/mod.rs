@@ -13,6 +13,8 @@ pub mod jwk;
 pub mod limits;
 pub mod loss;
 mod oauth;
+#[allow(dead_code, unused_imports)]
+pub mod process;
 mod recorder;
 mod redact;
 mod request;
