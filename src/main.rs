@@ -1,3 +1,8 @@
+/// musl's own allocator has one lock for all threads, and often asks the kernel for memory.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     agent_tck::main()
 }

@@ -144,11 +144,8 @@ impl Observed {
         });
         let middle = related.partition_point(|other| other.index < message.index);
         let shown = &related[middle.saturating_sub(CONTEXT)..related.len().min(middle + CONTEXT)];
-        let began = origin
-            .map(|origin| &origin.request)
-            .or(shown.first())
-            .map(|first| first.at)
-            .unwrap_or_default();
+        let first = origin.map(|origin| &origin.request).or(shown.first());
+        let began = first.map(|first| first.at).unwrap_or_default();
         let events = shown.iter().map(|other| Event {
             at: other.at.saturating_sub(began),
             data: self.masked(&other.text),
@@ -160,6 +157,7 @@ impl Observed {
                 format!("session {}", excerpt(id, 80))
             }),
             events: events.collect(),
+            sent: first.map(|first| log.instant_of(first).into_std()),
             note: (shown.len() < related.len()).then(|| {
                 format!(
                     "{} of its {} messages are shown",

@@ -28,13 +28,13 @@ use chrono::Utc;
 use futures_util::FutureExt;
 use tokio::runtime::Runtime;
 
-pub use self::rule::ledger;
 use self::{
     evidence::Observed,
     report::Subject,
     rule::{Role, Rule},
     wire::Log,
 };
+pub use self::{judge::secrets::secrets_in, rule::ledger};
 use crate::{
     engine::{
         Fatal, RunResult,

@@ -1,15 +1,22 @@
 //! The flags that say which A2A agent to test and how to reach it, for any command that tests one.
-//! It turns them into settings, and starts the reference agent when they name no other.
+//! It turns them into settings, and starts the user's agent or the reference agent.
 
 use std::{path::PathBuf, time::Duration};
 
 use futures_util::future::LocalBoxFuture;
 use tokio::runtime::Runtime;
 
-use super::{network::NetArgs, rerun::without_userinfo, values};
+use super::{
+    network::NetArgs,
+    rerun::without_userinfo,
+    session::say,
+    start::{DEFAULT_WAIT, Launch},
+    values,
+};
 use crate::{
     a2a::{self, agent, card::signature, model::Binding},
-    engine::{Fatal, RunResult, text::printable},
+    engine::{Fatal, RunResult, runner::RunOptions, stop::Stop, text::printable},
+    report::ReportDir,
 };
 
 pub const REFERENCE_NOTICE: &str =
@@ -26,9 +33,12 @@ pub struct AgentArgs {
     /// The agent: a URL, host:port, or its card's URL [default: the built-in reference agent]
     #[arg(long, value_name = "URL", value_parser = values::host, help_heading = "Agent")]
     sut_host: Option<String>,
-    /// Wait this long for an agent that is still starting
-    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = values::seconds, help_heading = "Agent")]
-    wait: Duration,
+    /// Start the agent with this shell command, and end it afterwards; {port} is a free port
+    #[arg(long, value_name = "COMMAND", value_parser = values::command, help_heading = "Agent")]
+    start: Option<String>,
+    /// Wait this long for an agent that is still starting [default: 60 if the kit starts it, else 0]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, help_heading = "Agent")]
+    wait: Option<Duration>,
     /// Use this address in place of the card's; repeatable
     #[arg(long, value_name = "BINDING=URL", value_parser = values::interface_url, help_heading = "Agent")]
     interface_url: Vec<(Binding, String)>,
@@ -56,18 +66,49 @@ pub struct AgentArgs {
     a2a_version: Vec<values::Dialects>,
 }
 
-/// The agent under test. One that the kit started runs until this is dropped.
+/// The agent under test. The reference agent runs until this is dropped.
 pub struct Agent {
     /// What to call it, ready for a terminal.
     pub name: String,
     reference: Option<agent::Running>,
+    launch: Option<Launch>,
 }
 
 impl Agent {
-    /// Adds to a run's result what is known of the agent itself.
-    pub fn describe_in(&self, result: &mut RunResult) {
+    /// Makes a run, during which the command of `--start` runs, and adds to the result what is
+    /// known of the agent itself.
+    pub fn test(
+        &self,
+        runtime: &Runtime,
+        stop: &Stop,
+        options: &RunOptions,
+        dir: &ReportDir,
+        run: impl FnOnce() -> Result<RunResult, Fatal>,
+    ) -> Result<RunResult, Fatal> {
+        let mut result = match &self.launch {
+            Some(launch) => {
+                say(options, &format!("Starting {}\n", launch.shown()));
+                let (mut result, printed) = launch.around(runtime, stop, Some(dir), run)?;
+                printed.add_to(&mut result);
+                result
+            }
+            None => run()?,
+        };
         if self.reference.is_some() {
             result.notes.push(format!("This is {REFERENCE_NOTICE}"));
+        }
+        Ok(result)
+    }
+
+    /// As `test`, for work that gives no result and writes no reports.
+    pub fn ask<T>(
+        &self,
+        runtime: &Runtime,
+        work: impl FnOnce() -> Result<T, Fatal>,
+    ) -> Result<T, Fatal> {
+        match &self.launch {
+            Some(launch) => Ok(launch.around(runtime, &Stop::default(), None, work)?.0),
+            None => work(),
         }
     }
 }
@@ -75,7 +116,7 @@ impl Agent {
 impl AgentArgs {
     /// Whether the user said which agent to test.
     pub fn names_an_agent(&self) -> bool {
-        self.sut_host.is_some()
+        self.sut_host.is_some() || self.start.is_some()
     }
 
     /// The settings that decide which interfaces are tested. They need no agent.
@@ -108,7 +149,7 @@ impl AgentArgs {
     ) -> Result<(a2a::Settings, Agent), Fatal> {
         let mut settings = a2a::Settings {
             interface_urls: self.interface_url.iter().cloned().collect(),
-            wait: self.wait,
+            wait: (self.wait.or(self.start.as_ref().map(|_| DEFAULT_WAIT))).unwrap_or_default(),
             net: net.settings()?,
             read_only: self.read_only,
             max_messages: self.max_messages,
@@ -120,7 +161,14 @@ impl AgentArgs {
         // A bad key file is the user's mistake, to be told now and not as a trial's.
         signature::load_keys(&settings.card_keys)?;
         let mut reference = None;
-        settings.sut_host = match (&self.sut_host, start) {
+        let address = ("--sut-host", self.sut_host.as_deref());
+        let launch = |command| Launch::new(command, address, settings.wait, &settings.net);
+        let launch = self.start.as_deref().map(launch).transpose()?;
+        let host = launch
+            .as_ref()
+            .map(|it| &it.address)
+            .or(self.sut_host.as_ref());
+        settings.sut_host = match (host, start) {
             (Some(host), _) => host.clone(),
             (None, Some(start)) => runtime.block_on(start)?,
             (None, None) => {
@@ -139,6 +187,13 @@ impl AgentArgs {
             Some(_) => REFERENCE_NOTICE.to_owned(),
             None => printable(&without_userinfo(&settings.sut_host)).to_string(),
         };
-        Ok((settings, Agent { name, reference }))
+        Ok((
+            settings,
+            Agent {
+                name,
+                reference,
+                launch,
+            },
+        ))
     }
 }

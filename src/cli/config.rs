@@ -153,7 +153,7 @@ fn settled(text: String, flag: &Arg, folder: &Path) -> Result<String, String> {
         Ok(folder.join(path).to_string_lossy().into_owned())
     };
     let is_path = flag.get_value_parser().type_id() == TypeId::of::<PathBuf>();
-    if text.contains("${") && flag.get_long() != Some("prompt") {
+    if text.contains("${") && !matches!(flag.get_long(), Some("prompt" | "start")) {
         let variable = super::layers::variable(flag.get_long().unwrap_or_default());
         return Err(format!(
             "variables are not expanded; set {variable} instead"

@@ -83,7 +83,11 @@ pub fn parse(command: &Command, argv: &[OsString], defaults: &[Given]) -> Result
     if typed.subcommand().is_none() {
         config = config_file(&typed);
         if let Some(path) = &config {
-            settings.extend(config::load(path, &flags)?);
+            let of_file = config::load(path, &flags)?;
+            if named_config(&typed).is_none() {
+                refuse_command(&of_file, &settings, &typed)?;
+            }
+            settings.extend(of_file);
         }
         settings.extend_from_slice(defaults);
     }
@@ -158,11 +162,31 @@ fn config_file(typed: &ArgMatches) -> Option<PathBuf> {
     if typed.get_flag("no_config") {
         return None;
     }
-    let from_environment = env::var_os(variable("config")).filter(|path| !path.is_empty());
     let usual = Path::new(config::DEFAULT_FILE);
-    (typed.get_one::<PathBuf>("config").cloned())
-        .or(from_environment.map(PathBuf::from))
-        .or_else(|| usual.exists().then(|| usual.to_owned()))
+    named_config(typed).or_else(|| usual.exists().then(|| usual.to_owned()))
+}
+
+fn named_config(typed: &ArgMatches) -> Option<PathBuf> {
+    let from_environment = env::var_os(variable("config")).filter(|path| !path.is_empty());
+    (typed.get_one::<PathBuf>("config").cloned()).or(from_environment.map(PathBuf::from))
+}
+
+/// A file that is merely in the working directory may be a stranger's, so it starts no command.
+fn refuse_command(of_file: &[Given], above: &[Given], typed: &ArgMatches) -> Result<(), Fatal> {
+    let is_start = |given: &&Given| given.name == "start";
+    let is_typed = |id: &str| {
+        typed.ids().any(|it| it == id) && typed.value_source(id) == Some(ValueSource::CommandLine)
+    };
+    let is_unused = is_typed("start") || is_typed("list") || above.iter().any(|it| is_start(&it));
+    match of_file.iter().find(is_start) {
+        Some(given) if !is_unused => Err(Fatal(format!(
+            "{}: start runs a command, which only a file that you name may do. \
+             If you trust this one, pass --config {}; --no-config leaves it out",
+            given.origin,
+            config::DEFAULT_FILE
+        ))),
+        _ => Ok(()),
+    }
 }
 
 fn from_environment(flags: &[&Arg]) -> Result<Vec<Given>, Fatal> {

@@ -21,6 +21,7 @@ mod serve;
 mod session;
 mod signals;
 mod spec;
+mod start;
 mod suite;
 mod values;
 

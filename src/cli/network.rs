@@ -175,6 +175,7 @@ impl NetArgs {
         Ok(net::Settings {
             timeout: self.timeout,
             verbose_log: self.verbose_log,
+            redactor: net::Redactor::default(),
             primary,
             second,
             ca_certs: self.ca_cert.clone(),

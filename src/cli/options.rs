@@ -15,7 +15,7 @@ use crate::engine::{
     runner::{DEFAULT_JOBS, Format, RunOptions},
     selection::Selection,
 };
-use crate::net::descriptors;
+use crate::{net::descriptors, report::junit};
 
 /// The levels that one item of `--level` stands for. The alias keeps clap from unpacking it.
 type Levels = Vec<Level>;
@@ -65,6 +65,11 @@ pub struct RunArgs {
         help_heading = "Output"
     )]
     pub report_dir: PathBuf,
+    #[command(flatten)]
+    pub junit: JunitArgs,
+    /// Also print the failures as annotations for GitHub Actions
+    #[arg(long, help_heading = "Output")]
+    pub annotations: bool,
     /// A line per trial, on a terminal too
     #[arg(short, long, help_heading = "Output")]
     pub verbose: bool,
@@ -86,6 +91,19 @@ pub struct RunArgs {
 
     #[command(flatten)]
     pub libtest: LibtestArgs,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct JunitArgs {
+    /// The JUnit report's form; strict is for readers that validate it
+    #[arg(
+        long,
+        value_name = "FORM",
+        default_value = "full",
+        ignore_case = true,
+        help_heading = "Output"
+    )]
+    pub junit_form: junit::Form,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]

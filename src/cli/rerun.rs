@@ -6,11 +6,11 @@ use clap::{Arg, Command};
 
 use super::{
     layers::{self, Parsed},
-    secret,
+    secret, start,
 };
 
 /// These choose trials, shape the output, or would overwrite a file with a part of a run.
-const LEFT_OUT: [&str; 12] = [
+const LEFT_OUT: [&str; 14] = [
     "filters",
     "skip",
     "exact",
@@ -21,6 +21,8 @@ const LEFT_OUT: [&str; 12] = [
     "min_coverage",
     "format",
     "quiet",
+    "annotations",
+    "junit_form",
     "color",
     "compatibility_report",
 ];
@@ -60,7 +62,10 @@ pub fn remember(command: &Command, parsed: &Parsed) {
 
 fn spelled(flag: &Arg, value: &str) -> String {
     let quoted = || {
-        let value = without_userinfo(value);
+        let value = match flag.get_long() {
+            Some("start") => start::secrets::hidden_in_command(value),
+            _ => without_userinfo(value),
+        };
         shlex::try_quote(&value).unwrap_or_default().into_owned()
     };
     match flag.get_long() {

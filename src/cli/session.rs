@@ -61,6 +61,7 @@ pub fn prepare_reports(args: &RunArgs) -> Result<ReportDir, Fatal> {
             .collect();
         dir.extend(["nextest", &words.join(".")]);
     }
+    remove_agent_output(&dir);
     let removed = script::remove_all(&dir);
     let dir = ReportDir::prepare(&dir, &report_names())?;
     removed.map(|()| dir)
@@ -70,6 +71,12 @@ pub fn prepare_reports(args: &RunArgs) -> Result<ReportDir, Fatal> {
 pub fn remove_reports(dir: &Path) {
     let _ = ReportDir::clear(dir, &report_names());
     let _ = script::remove_all(dir);
+    remove_agent_output(dir);
+}
+
+/// Only a run with `--start` minds if a file of the user's has that name.
+pub fn remove_agent_output(dir: &Path) {
+    let _ = ReportDir::clear(dir, &[report::AGENT_OUTPUT]);
 }
 
 fn report_names() -> Vec<&'static str> {
@@ -115,11 +122,14 @@ pub fn conclude(
     script::add_all(&mut run);
     console::out(&runner::total(&run, options));
 
-    let written = write_reports(&run, dir);
+    let written = write_reports(&run, dir, args);
     let paths = written.as_ref().map_or(&[][..], |(paths, _)| paths);
     say(options, &terminal::summary(&run, paths, options.colour));
     let (_, head) = written.inspect_err(|_| remove_reports(dir.path()))?;
     say(options, &format!("Head of {SESSION_LOG}: {head}\n"));
+    if args.annotations {
+        say(options, &report::annotations::render(&run));
+    }
     if let Some(path) = &args.write_known_failures {
         KnownFailures::write(&run, path)?;
         let path = printable(&path.display().to_string());
@@ -129,8 +139,12 @@ pub fn conclude(
 }
 
 /// The paths, and the head hash of the session log.
-fn write_reports(run: &RunResult, dir: &ReportDir) -> Result<(Vec<PathBuf>, String), Fatal> {
-    let mut paths = report::write_all(dir, run)?;
+fn write_reports(
+    run: &RunResult,
+    dir: &ReportDir,
+    args: &RunArgs,
+) -> Result<(Vec<PathBuf>, String), Fatal> {
+    let mut paths = report::write_all(dir, run, args.junit.junit_form)?;
     let (log, head) = aap::evidence::session_log(run, &read_back(dir, report::JSON)?);
     paths.push(dir.write(SESSION_LOG, log.as_bytes())?);
     Ok((paths, head))

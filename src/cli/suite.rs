@@ -22,6 +22,7 @@ use crate::{
         stop::Stop,
         text::{count, printable},
     },
+    report::ReportDir,
 };
 
 #[derive(clap::Args)]
@@ -61,8 +62,9 @@ pub fn run(mut args: Args, config: Option<PathBuf>, start: Option<Start>) -> Res
     }
     if args.dry_run {
         let (options, runtime) = (args.run.options()?, session::runtime()?);
-        let (settings, _agent) = args.settings(&runtime, &options, start)?;
-        say(&options, &a2a::dry_run(&runtime, settings, &options)?);
+        let (settings, agent) = args.settings(&runtime, &options, start)?;
+        let forecast = agent.ask(&runtime, || a2a::dry_run(&runtime, settings, &options))?;
+        say(&options, &forecast);
         return Ok(Exit::Passed);
     }
     if start.is_some() && args.is_meant_for_other_tests()? {
@@ -86,7 +88,7 @@ pub fn run(mut args: Args, config: Option<PathBuf>, start: Option<Start>) -> Res
     let is_reference = !args.agent.names_an_agent() && start.is_none();
 
     let runtime = session::runtime()?;
-    let result = args.test(&runtime, &options, config, start);
+    let result = args.test(&runtime, &options, &dir, config, start);
     // A name lookup in progress would hold up an orderly shutdown.
     runtime.shutdown_background();
     let exit = session::conclude(result?, &dir, &args.run, &options)?;
@@ -152,6 +154,7 @@ impl Args {
         &self,
         runtime: &Runtime,
         options: &RunOptions,
+        dir: &ReportDir,
         config: Option<PathBuf>,
         start: Option<Start>,
     ) -> Result<RunResult, Fatal> {
@@ -166,11 +169,11 @@ impl Args {
 
         let ca_file = settings.net.ca_certs.first().cloned();
         let caller = settings.net.primary.clone();
-        let mut result = a2a::run(runtime, settings, options, &stop)?;
+        let run = || a2a::run(runtime, settings, options, &stop);
+        let mut result = agent.test(runtime, &stop, options, dir, run)?;
         result.replay.ca_file = ca_file;
         result.replay.client_cert = caller.client_cert;
         result.replay.client_key = caller.client_key;
-        agent.describe_in(&mut result);
         Ok(result)
     }
 }

@@ -93,6 +93,13 @@ pub fn host(text: &str) -> Result<String, String> {
     }
 }
 
+pub fn command(text: &str) -> Result<String, String> {
+    match text.trim() {
+        "" => Err("it is empty; expected a command".into()),
+        command => Ok(command.to_owned()),
+    }
+}
+
 pub fn interface_url(text: &str) -> Result<(Binding, String), String> {
     pair(text)
         .and_then(|(name, url)| Some((Binding::from_name(&name)?, url)))

@@ -20,6 +20,8 @@ pub struct Failure {
     /// The calls that led to it, in the attempt that saw it.
     pub history: Option<History>,
     pub replay: Replay,
+    /// Printable lines that the agent printed during the trial, if the kit started it.
+    pub printed: Vec<String>,
 }
 
 /// How a user can see a failure again without the kit.

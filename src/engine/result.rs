@@ -102,6 +102,8 @@ pub struct RunResult {
     pub trials: Vec<TrialResult>,
     /// Why the run ended early: a signal, or an agent that died. Such a run has no verdict.
     pub incomplete: Option<String>,
+    /// The end of the output of an agent that the kit started, if the run has no verdict.
+    pub last_printed: Vec<String>,
     /// What the protocol holds against the run as a whole. Every report shows these.
     pub reasons: Vec<Reason>,
     /// Remarks on the whole run, such as interfaces left out and why.

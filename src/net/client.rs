@@ -68,7 +68,7 @@ pub struct Retries {
 impl Net {
     /// `home` is the address that the user named, whose host may receive credentials.
     pub fn new(settings: &Settings, home: &Url) -> Result<Self, Fatal> {
-        let redactor = Redactor::default();
+        let redactor = settings.redactor.clone();
         let timeout = settings.timeout.min(LONGEST_TIMEOUT);
         Ok(Self(Arc::new(Shared {
             timeout,

@@ -13,7 +13,6 @@ pub mod jwk;
 pub mod limits;
 pub mod loss;
 mod oauth;
-#[allow(dead_code, unused_imports)]
 pub mod process;
 mod recorder;
 mod redact;

@@ -4,9 +4,10 @@
 //! The command is out of reach of the terminal's Ctrl-C, so that the kit can still clean up after
 //! one. It is ended when its `Tree` is dropped, and also if the kit exits or is killed first.
 
-#[cfg_attr(unix, path = "process/unix.rs")]
-#[cfg_attr(windows, path = "process/windows.rs")]
-mod platform;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::{
     io,
@@ -19,6 +20,10 @@ use std::{
 use tokio_util::sync::CancellationToken;
 
 pub use self::platform::shell;
+#[cfg(unix)]
+use self::unix as platform;
+#[cfg(windows)]
+use self::windows as platform;
 
 /// How long processes have to end by themselves, once asked to.
 const GRACE: Duration = Duration::from_secs(3);

@@ -13,7 +13,6 @@ use serde_json::Value;
 use super::{escapes::Escapable, lock};
 use crate::engine::{Exchange, Headers, Outcome, RunResult, TrialOutput};
 
-const MARK: &str = "[redacted]";
 /// A shorter value is no secret, and hiding it everywhere would ruin the evidence.
 const SHORTEST: usize = 4;
 /// A shorter secret could be part of an innocent word, so it is hidden only where it stands alone.
@@ -35,6 +34,8 @@ struct Known {
 type Cleaned = HashMap<*const Exchange, (Arc<Exchange>, Arc<Exchange>)>;
 
 impl Redactor {
+    pub const MARK: &str = "[redacted]";
+
     pub fn add(&self, secret: &str) {
         if secret.len() < SHORTEST {
             return;
@@ -193,7 +194,7 @@ impl Redactor {
         for span in spans {
             if span.start >= copied {
                 hidden += &text[copied..span.start];
-                hidden += MARK;
+                hidden += Self::MARK;
             }
             copied = copied.max(span.end);
         }
@@ -326,7 +327,7 @@ mod tests {
         for before in ["", "a", "ab", "abc"] {
             let encoded = BASE64_STANDARD_NO_PAD.encode(format!("{before}correct-horse-battery!"));
             let hidden = hiding("correct-horse-battery").text(&encoded);
-            assert!(hidden.len() <= MARK.len() + 6, "{hidden}");
+            assert!(hidden.len() <= Redactor::MARK.len() + 6, "{hidden}");
         }
     }
 

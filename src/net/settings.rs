@@ -3,6 +3,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use super::Redactor;
 use crate::engine::Headers;
 
 #[derive(Clone)]
@@ -19,6 +20,8 @@ pub struct Settings {
     /// Hosts other than the target's that may receive credentials (`--trust-host`), each as
     /// `host`, `host:port`, `*.domain` or a URL.
     pub trusted_hosts: Vec<String>,
+    /// Learns the secrets of every `Net` that is made from these settings.
+    pub redactor: Redactor,
 }
 
 impl Default for Settings {
@@ -31,6 +34,7 @@ impl Default for Settings {
             second: Credentials::default(),
             ca_certs: Vec::new(),
             trusted_hosts: Vec::new(),
+            redactor: Redactor::default(),
         }
     }
 }

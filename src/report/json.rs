@@ -275,6 +275,8 @@ struct FailureEntry<'a> {
     seen_in: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    printed: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     replay: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -301,6 +303,7 @@ fn failure_entry<'a>(run: &RunResult, failure: &'a Failure) -> FailureEntry<'a> 
         got: &failure.got,
         seen_in: failure.seen_in.as_deref(),
         note: failure.note.as_deref(),
+        printed: &failure.printed,
         replay: exchange.and_then(|exchange| replay::command_in(run, exchange)),
         replay_script,
         no_replay,

@@ -12,7 +12,16 @@ use crate::engine::{
     verdict::{self, Standing},
 };
 
-pub fn render(run: &RunResult) -> String {
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum Form {
+    /// With properties on each test case
+    #[default]
+    Full,
+    /// Valid by junit-10.xsd of Jenkins xUnit; those properties are lines of system-out
+    Strict,
+}
+
+pub fn render(run: &RunResult, form: Form) -> String {
     let tally = Tally::of(run);
     let mut suites = BTreeMap::new();
     for row in &tally.rows {
@@ -28,14 +37,19 @@ pub fn render(run: &RunResult) -> String {
                     suite
                 });
             suite.set_time(suite.time.unwrap_or_default() + trial.duration);
-            suite.add_test_case(case(run, row, trial));
+            suite.add_test_case(case(run, row, trial, form));
         }
     }
     let mut report = Report::new("agent-tck");
     report.set_time(run.duration);
     report.add_test_suites(suites.into_values().chain(reasons(run)));
     // Serialising to memory has no way to fail.
-    report.to_string().unwrap_or_default()
+    let text = report.to_string().unwrap_or_default();
+    match form {
+        Form::Full => text,
+        // The root comes first, and quick-junit always gives it this. Each suite keeps its own.
+        Form::Strict => text.replacen(&format!(" skipped=\"{}\"", report.skipped), "", 1),
+    }
 }
 
 fn new_suite(run: &RunResult, name: &str) -> TestSuite {
@@ -69,7 +83,7 @@ fn reasons(run: &RunResult) -> Option<TestSuite> {
     (!suite.test_cases.is_empty()).then_some(suite)
 }
 
-fn case(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCase {
+fn case(run: &RunResult, row: &Row, trial: &TrialResult, form: Form) -> TestCase {
     let spec = &trial.spec;
     let mut case = TestCase::new(printable(&spec.name), status(run, row, trial));
     // Jenkins makes a package and a class of this, and takes every dot for a separator.
@@ -81,15 +95,19 @@ fn case(run: &RunResult, row: &Row, trial: &TrialResult) -> TestCase {
     );
     case.set_classname(printable(&class))
         .set_time(trial.duration);
-    case.add_property(("requirement", printable(row.id).as_str()));
-    case.add_property(("section", printable(row.section).as_str()));
-    if !trial.notes.is_empty() {
-        let notes: Vec<String> = trial
-            .notes
-            .iter()
-            .map(|note| format!("note: {}", brief(note)))
-            .collect();
-        case.set_system_out(notes.join("\n"));
+    let mut lines = Vec::new();
+    for (name, value) in [("requirement", row.id), ("section", row.section)] {
+        let value = printable(value);
+        if form == Form::Strict {
+            lines.push(format!("{name}: {value}"));
+        } else {
+            case.add_property((name, value.as_str()));
+        }
+    }
+    let notes = trial.notes.iter();
+    lines.extend(notes.map(|note| format!("note: {}", brief(note))));
+    if !lines.is_empty() {
+        case.set_system_out(lines.join("\n"));
     }
     case
 }

@@ -44,6 +44,10 @@ pub fn render(run: &RunResult) -> String {
         .map(|trial| brief(&trial.spec.name));
     let mut untested = reasons(Standing::NotTestable);
     untested.extend(gaps::without_trials(run, &tally));
+    if !run.last_printed.is_empty() {
+        let text = fenced(&(run.last_printed.join("\n") + "\n"));
+        blocks.push(format!("### The agent's output ends\n\n{text}"));
+    }
     blocks.extend(list("Kit errors", reasons(Standing::KitError)));
     blocks.extend(failures(run, &tally));
     blocks.extend(list(
@@ -78,9 +82,8 @@ fn failures(run: &RunResult, tally: &Tally) -> Vec<String> {
     let all = findings::broken(run, tally);
     let (mut blocks, mut used, mut previous) = (Vec::new(), 0, None);
     for (index, broken) in all.iter().enumerate() {
-        let text = terminal::requirement(run, broken);
-        let fence = "`".repeat(longest_run_of_backticks(&text).max(2) + 1);
-        used += text.len() + 2 * fence.len() + broken.row.summary.len();
+        let text = fenced(&terminal::requirement(run, broken));
+        used += text.len() + broken.row.summary.len();
         if used > ROOM_FOR_FAILURES {
             let rest = count(all.len() - index, "more requirement");
             blocks.push(format!("The reports have the failures of {rest}."));
@@ -104,14 +107,17 @@ fn failures(run: &RunResult, tally: &Tally) -> Vec<String> {
             prose::with_code(&brief(row.summary))
         );
         blocks.push(format!(
-            "<details><summary>{title}</summary>\n\n{fence}text\n{text}{fence}\n\n</details>"
+            "<details><summary>{title}</summary>\n\n{text}\n\n</details>"
         ));
     }
     blocks
 }
 
-fn longest_run_of_backticks(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+/// A code block that no backticks in the text can end.
+fn fenced(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}text\n{text}{fence}")
 }
 
 /// A heading and its printable items, or nothing if there are none.

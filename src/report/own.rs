@@ -61,6 +61,7 @@ pub fn is_ours(path: &Path) -> io::Result<bool> {
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(END)))?;
     file.take(END).read_to_end(&mut tail)?;
     if tail.ends_with(DESCRIPTOR_MARK)
+        || head.starts_with(super::AGENT_OUTPUT_MARK.as_bytes())
         || BASE64_STANDARD.encode(digest(&SHA256, &head)) == FIRST_DESCRIPTORS
     {
         return Ok(true);

@@ -26,6 +26,12 @@ pub fn plain(text: &str) -> Prose {
     Prose(escaped(text))
 }
 
+/// For an element that keeps line breaks.
+pub fn lines(lines: &[String]) -> Prose {
+    let lines: Vec<String> = lines.iter().map(|line| escaped(line)).collect();
+    Prose(lines.join("\n"))
+}
+
 /// A link to a file that the kit wrote beside the reports.
 pub fn link_to_file(path: &str) -> Prose {
     Prose(format!("<a href=\"{0}\">{0}</a>", escaped(path)))

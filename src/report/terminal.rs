@@ -44,10 +44,18 @@ pub fn summary(run: &RunResult, reports: &[PathBuf], colour: bool) -> String {
         Standing::KitError,
     );
     page.left_behind();
+    last_printed(run).into_iter().for_each(|it| page.line(it));
     page.table(&tally);
     page.verdict(&tally);
     page.reports(reports);
     page.text
+}
+
+/// The end of the agent's output under a title, if the result has it.
+pub fn last_printed(run: &RunResult) -> Option<String> {
+    let lines = run.last_printed.iter().map(|it| format!("\n  | {it}"));
+    let lines: String = lines.collect();
+    (!lines.is_empty()).then(|| format!("\nThe agent's output ends{lines}"))
 }
 
 /// One trial that did not simply pass, in full.
@@ -180,6 +188,10 @@ impl Page<'_> {
         self.field("expected", brief(&failure.expected));
         self.field("got", brief(&failure.got));
         self.field("note", failure.note.as_deref().map(brief));
+        for (number, line) in failure.printed.iter().enumerate() {
+            let name = if number == 0 { "printed" } else { "" };
+            self.field(name, format!("| {line}"));
+        }
         let replay = replay::advice(self.run, failure).map(|advice| match advice {
             Advice::Command(command) if command.len() > LONGEST_REPLAY => {
                 format!("too long to print; it is in {}", super::JSON)

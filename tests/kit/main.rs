@@ -16,6 +16,7 @@ mod reports;
 mod running;
 mod scenarios;
 mod settings;
+mod start;
 mod support;
 mod tls;
 mod unproven;

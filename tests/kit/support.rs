@@ -22,7 +22,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// `KIT` names another build, such as an optimised one for the slow tests.
-fn binary() -> OsString {
+pub fn binary() -> OsString {
     env::var_os("KIT").unwrap_or_else(|| env!("CARGO_BIN_EXE_agent-tck").into())
 }
 

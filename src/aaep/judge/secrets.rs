@@ -91,7 +91,8 @@ impl Secrets {
     }
 }
 
-fn secrets_in(text: &str, arguments: bool) -> BTreeSet<String> {
+/// Whatever has the form of a key and, with `arguments`, the value after a word like `password`.
+pub fn secrets_in(text: &str, arguments: bool) -> BTreeSet<String> {
     let lower = text.to_ascii_lowercase();
     if !CUES.iter().any(|cue| lower.contains(cue)) {
         return BTreeSet::new();

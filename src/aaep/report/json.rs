@@ -103,12 +103,16 @@ fn evidence(report: &Report, failure: &Failure, mark: Option<&Mark>) -> Value {
         let direction = if event.outgoing { "sent" } else { "received" };
         json!({"at_ms": event.at.as_millis() as u64, "direction": direction, "text": event.data})
     });
-    json!({
+    let mut evidence = json!({
         "at": failure.at,
         "expected": failure.expected,
         "actual": failure.got,
         "replay": report.replay(failure),
         "messages": messages.collect::<Value>(),
         "marked_message": mark.map(|mark| mark.message),
-    })
+    });
+    if !failure.printed.is_empty() {
+        evidence["printed"] = json!(failure.printed);
+    }
+    evidence
 }

@@ -9,7 +9,7 @@ use crate::{
         text::{brief, printable, some_of},
         verdict::{self, Standing},
     },
-    report::terminal::failure,
+    report::terminal::{failure, last_printed},
 };
 
 pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
@@ -52,6 +52,7 @@ pub fn summary(report: &Report, paths: &[PathBuf], colour: bool) -> String {
                 .map(|trial| format!("\n{}", failure(run, trial, colour).trim_end())),
         );
     }
+    lines.extend(last_printed(run));
     let heading = format!(
         "AAEP level {} {} ({})",
         subject.level,

@@ -58,8 +58,8 @@ impl Audit {
     }
 
     /// The text of [`JUNIT`].
-    pub fn junit(&self) -> String {
-        report::junit::render(&self.result(&self.files))
+    pub fn junit(&self, form: report::junit::Form) -> String {
+        report::junit::render(&self.result(&self.files), form)
     }
 
     /// The engine's result: a trial for each of these files and each rule.

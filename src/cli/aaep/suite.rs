@@ -17,7 +17,13 @@ use crate::{
         wire::{Dialect, duplex::Framing},
     },
     aap,
-    cli::{network::NetArgs, rerun, session, values},
+    cli::{
+        network::NetArgs,
+        options::JunitArgs,
+        rerun, session,
+        start::{DEFAULT_WAIT, Launch},
+        values,
+    },
     engine::{
         Exit, Fatal, console, files,
         known_failures::KnownFailures,
@@ -42,8 +48,14 @@ const MAX_KEY_FILE: u64 = 1 << 20;
 #[command(mut_args = original::reworded)]
 pub struct ProducerArgs {
     /// The producer: an http, https, ws or wss URL
-    #[arg(long, value_name = "URL", required_unless_present = "list")]
+    #[arg(long, value_name = "URL", required_unless_present_any = ["list", "start"])]
     endpoint: Option<String>,
+    /// Start the producer with this shell command, and end it afterwards; {port} is a free port
+    #[arg(long, value_name = "COMMAND", value_parser = values::command)]
+    start: Option<String>,
+    /// Wait this long for the command of --start to listen [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, requires = "start")]
+    wait: Option<Duration>,
     /// How it carries AAEP [default: detected]
     #[arg(long, ignore_case = true)]
     dialect: Option<Dialect>,
@@ -127,6 +139,8 @@ struct Common {
     /// Write the HTML report here as well
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     report_html: Option<PathBuf>,
+    #[command(flatten)]
+    junit: JunitArgs,
     /// A line per test
     #[arg(short, long, help_heading = "Output")]
     verbose: bool,
@@ -138,8 +152,16 @@ struct Common {
 
 pub fn producer(args: ProducerArgs) -> Result<Exit, Fatal> {
     args.common.run(Role::Producer, |rules, network| {
-        Ok(Target::Producer(producer::Settings {
-            endpoint: args.endpoint.unwrap_or_default(),
+        let address = ("--endpoint", args.endpoint.as_deref());
+        let wait = args.wait.unwrap_or(DEFAULT_WAIT);
+        let launch = |command| Launch::new(command, address, wait, network);
+        let launch = args.start.as_deref().map(launch).transpose()?;
+        let endpoint = launch
+            .as_ref()
+            .map(|it| it.address.clone())
+            .or(args.endpoint);
+        let target = Target::Producer(producer::Settings {
+            endpoint: endpoint.unwrap_or_default(),
             level: args.common.conformance_level,
             dialect: args.dialect,
             prompts: producer::Prompts(args.prompt),
@@ -149,19 +171,21 @@ pub fn producer(args: ProducerArgs) -> Result<Exit, Fatal> {
             jobs: args.jobs,
             keys: keys(&args.jwks)?,
             rules,
-        }))
+        });
+        Ok((target, launch))
     })
 }
 
 pub fn subscriber(args: SubscriberArgs) -> Result<Exit, Fatal> {
     args.common.run(Role::Subscriber, |rules, _| {
-        Ok(Target::Subscriber(subscriber::Settings {
+        let target = Target::Subscriber(subscriber::Settings {
             listen: args.listen.is_some(),
             address: args.listen.or(args.connect).unwrap_or_default(),
             framing: args.framing,
             level: args.common.conformance_level,
             rules,
-        }))
+        });
+        Ok((target, None))
     })
 }
 
@@ -215,7 +239,7 @@ impl Common {
     fn run(
         &self,
         role: Role,
-        target: impl FnOnce(Vec<Rule>, &net::Settings) -> Result<Target, Fatal>,
+        target: impl FnOnce(Vec<Rule>, &net::Settings) -> Result<(Target, Option<Launch>), Fatal>,
     ) -> Result<Exit, Fatal> {
         let all: Vec<Rule> = Rule::of(role, self.conformance_level).collect();
         if self.list {
@@ -226,6 +250,7 @@ impl Common {
             return Ok(Exit::Passed);
         }
         // An earlier run's reports go first, so that no failure below can leave them standing.
+        session::remove_agent_output(&self.report_dir);
         let dir = ReportDir::prepare(&self.report_dir, &FILES)?;
         let json_copy = place(self.report_json.as_deref(), true)?;
         let html_copy = place(self.report_html.as_deref(), true)?;
@@ -247,10 +272,20 @@ impl Common {
         }
         let narrowed = rules.len() < all.len();
         let network = self.net.settings()?;
-        let target = target(rules, &network)?;
+        let (target, launch) = target(rules, &network)?;
         let runtime = session::runtime()?;
         let stop = session::stop_on_signals(&runtime)?;
-        let (mut run, subject) = aaep::run(&runtime, &target, &network, &options, &stop)?;
+        let test = || aaep::run(&runtime, &target, &network, &options, &stop);
+        let (mut run, subject) = match launch {
+            Some(launch) => {
+                console::out(&format!("Starting {}\n", launch.shown()));
+                let ((mut run, subject), printed) =
+                    launch.around(&runtime, &stop, Some(&dir), test)?;
+                printed.add_to(&mut run);
+                (run, subject)
+            }
+            None => test()?,
+        };
         runtime.shutdown_background();
         run.notes.extend(note);
         run.rerun = rerun::command();
@@ -266,7 +301,12 @@ impl Common {
 
         let (json, html) = (report::json(&report), report::html(&report));
         let (log, head) = aap::evidence::session_log(&run, json.as_bytes());
-        let contents = [&html, &json, &junit::render(&run), &log];
+        let contents = [
+            &html,
+            &json,
+            &junit::render(&run, self.junit.junit_form),
+            &log,
+        ];
         let own = FILES
             .iter()
             .zip(contents)

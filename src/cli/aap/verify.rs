@@ -16,6 +16,7 @@ use crate::{
         output::{self, Audit, Checked},
         verify::{Expectations, ReportHashes, Verification, verify_on_all_cores},
     },
+    cli::options::JunitArgs,
     engine::{Exit, Fatal, console, text::printable},
     report::ReportDir,
 };
@@ -39,6 +40,9 @@ pub struct Args {
     /// Write aap-report.json and aap-junit.xml here
     #[arg(long, value_name = "DIR")]
     report_dir: Option<PathBuf>,
+
+    #[command(flatten)]
+    junit: JunitArgs,
 
     /// A warning (a SHOULD rule) makes a chain invalid too
     #[arg(long)]
@@ -69,7 +73,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
     if let Some(dir) = dir {
         for (name, text) in [
             (output::JSON, output::json::render(&audit)),
-            (output::JUNIT, audit.junit()),
+            (output::JUNIT, audit.junit(args.junit.junit_form)),
         ] {
             let path = dir.write(name, text.as_bytes())?;
             console::out(&format!("wrote {}\n", printable(&path.to_string_lossy())));

@@ -152,6 +152,13 @@ impl Facts {
         facts.text("expected", Some(&failure.expected));
         facts.text("got", Some(&failure.got));
         facts.text("note", failure.note.as_deref());
+        if !failure.printed.is_empty() {
+            facts.0.push(Fact {
+                name: "printed",
+                value: prose::lines(&failure.printed),
+                is_command: false,
+            });
+        }
         match replay::advice(run, failure) {
             Some(Advice::Command(command)) => facts.command("replay", Some(command)),
             Some(Advice::Words(words)) => facts.text("replay", Some(&words)),

@@ -23,6 +23,7 @@ fn saying(text: &str) -> RunResult {
     });
     let failure = Failure {
         seen_in: Some(text.into()),
+        printed: vec![crate::engine::text::printable(text)],
         ..Failure::new(text, text, text).shown_by(&Arc::new(exchange))
     };
     let outcomes = [

@@ -38,7 +38,7 @@ impl Written {
     fn by(run: &RunResult) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let dir = ReportDir::prepare(folder.path(), FILES).unwrap();
-        let paths = write_all(&dir, run).unwrap();
+        let paths = write_all(&dir, run, super::junit::Form::Full).unwrap();
         assert!(
             paths
                 .iter()

@@ -106,3 +106,28 @@ fn reasons_with_one_remedy_are_told_together() {
         - no wait; use --b\n    1 trial of TURN-001\n";
     assert!(summary.contains(expected), "{summary}");
 }
+
+#[test]
+fn strict_junit_drops_what_the_schema_forbids_and_loses_no_fact() {
+    let strict = junit::render(&sample::mixed(), junit::Form::Strict);
+    let root = strict.lines().nth(1).unwrap();
+    assert_eq!(
+        root,
+        r#"<testsuites name="agent-tck" tests="11" failures="4" errors="0" time="1.250">"#
+    );
+    let cases = |text: &str| {
+        let suites = Report::deserialize_from_str(text).unwrap().test_suites;
+        suites.into_iter().flat_map(|suite| suite.test_cases)
+    };
+    assert_eq!(cases(&strict).count(), 11);
+    for (strict, full) in cases(&strict).zip(cases(&written(JUNIT))) {
+        assert!(strict.properties.is_empty());
+        assert_eq!((strict.name, strict.status), (full.name, full.status));
+        let properties = full.properties.iter();
+        let mut lines: Vec<_> = properties
+            .map(|it| format!("{}: {}", it.name.as_str(), it.value.as_str()))
+            .collect();
+        lines.extend(full.system_out.map(|notes| notes.as_str().to_owned()));
+        assert_eq!(strict.system_out.unwrap().as_str(), lines.join("\n"));
+    }
+}

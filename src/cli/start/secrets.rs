@@ -1,0 +1,111 @@
+//! Finds the secrets that a started agent has, beyond the kit's own credentials, so that neither
+//! its command nor its output gives them away. Used by `start` and `rerun`.
+
+use std::env;
+
+use url::Url;
+
+use crate::{aaep, net::Redactor};
+
+/// A shorter value is more likely a setting, such as `MAX_TOKEN=4096`.
+const SHORTEST: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Secrets {
+    /// The run's credentials.
+    pub of_run: Redactor,
+    /// Kept apart, since these are guesses and must change no evidence.
+    of_agent: Redactor,
+}
+
+impl Secrets {
+    /// Learns those of the environment, which the agent inherits, of its command and its address.
+    pub fn new(of_run: Redactor, command: &str, address: &Url) -> Self {
+        let of_agent = Redactor::default();
+        for (name, value) in env::vars_os() {
+            add(&of_agent, &name.to_string_lossy(), &value.to_string_lossy());
+        }
+        add_those_in(command, &of_agent);
+        of_agent.add(address.password().unwrap_or_default());
+        Self { of_run, of_agent }
+    }
+
+    /// Also hides what only has the form of a key, such as one that the agent read from a file.
+    pub fn hidden_in(&self, line: &str) -> String {
+        let line = self.of_agent.text(&self.of_run.text(line));
+        let found = aaep::secrets_in(&line, true);
+        let hide = |line: String, secret: &String| line.replace(secret, Redactor::MARK);
+        found.iter().rev().fold(line, hide)
+    }
+}
+
+/// A command, less the secrets that are typed in it.
+pub fn hidden_in_command(command: &str) -> String {
+    let redactor = Redactor::default();
+    add_those_in(command, &redactor);
+    redactor.text(command)
+}
+
+/// As in `API_KEY=… agent --token …`.
+fn add_those_in(command: &str, redactor: &Redactor) {
+    let plain = || command.split_whitespace().map(str::to_owned).collect();
+    let words = shlex::split(command).unwrap_or_else(plain);
+    let mut flag = "";
+
+    for word in &words {
+        let (name, value) = word.split_once('=').unwrap_or((flag, word));
+        let value = value.trim_end_matches([';', '&', '|', ')']);
+        // The shell fills in a variable, whose name is no secret.
+        if !value.starts_with(['$', '%', '-']) {
+            add(redactor, name, value);
+        }
+        let is_flag = word.starts_with('-') && !word.contains('=');
+        flag = if is_flag { word } else { "" };
+    }
+    for key in aaep::secrets_in(command, false) {
+        redactor.add(&key);
+    }
+}
+
+fn add(redactor: &Redactor, name: &str, value: &str) {
+    let name = name.to_ascii_lowercase();
+    let endings = [
+        "key",
+        "token",
+        "secret",
+        "password",
+        "passwd",
+        "credentials",
+    ];
+    if endings.iter().any(|ending| name.ends_with(ending)) {
+        // Output is redacted a line at a time, and a private key has many.
+        let lines = value.lines().map(str::trim);
+        (lines.filter(|line| line.len() >= SHORTEST)).for_each(|line| redactor.add(line));
+    } else if let Ok(url) = Url::parse(value)
+        && let Some(password) = url.password()
+    {
+        // With its neighbours, since a test database's password is often a common word.
+        redactor.add(&format!("{}:{password}", url.username()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_loses_its_secrets_and_nothing_else() {
+        for (command, shown) in [
+            ("API_KEY='open sesame' run", "API_KEY='[redacted]' run"),
+            ("TOKEN=opensesame; run", "TOKEN=[redacted]; run"),
+            ("run --token opensesame -v", "run --token [redacted] -v"),
+            ("run --secret=opensesame", "run --secret=[redacted]"),
+            ("DB=pg://me:pw@db/x run", "DB=pg://[redacted]@db/x run"),
+            ("run sk-0123456789abcdefgh", "run [redacted]"),
+        ] {
+            assert_eq!(hidden_in_command(command), shown);
+        }
+        let innocent = "API_KEY=$MY_OWN_KEY MAX_TOKEN=4096 run --no-token --port {port} agent.py";
+        assert_eq!(hidden_in_command(innocent), innocent);
+    }
+}
