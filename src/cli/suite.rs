@@ -141,7 +141,10 @@ impl Args {
         let (mut settings, agent) = self.agent.open(runtime, &self.net, start)?;
         settings.scenarios = self.scenarios.clone();
         // A new release of the kit must not fail a job for a version that its file could not list.
-        if !self.agent.names_versions() && self.run.write_known_failures.is_none() {
+        let resolved = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok();
+        let written = resolved(&self.run.write_known_failures);
+        let is_rewritten = written.is_some() && written == resolved(&self.run.known_failures);
+        if !self.agent.names_versions() && !is_rewritten {
             let later = DIALECTS.into_iter().filter(|it| *it != COMMON);
             settings.unrecorded = later
                 .filter(|it| options.known.predates(it.id_prefix))

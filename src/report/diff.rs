@@ -32,6 +32,13 @@ pub struct Stored {
 struct Summary {
     verdict: Option<String>,
     specification: Option<String>,
+    #[serde(default)]
+    versions: BTreeMap<String, Version>,
+}
+
+#[derive(Clone, Deserialize)]
+struct Version {
+    transports: Vec<String>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -136,6 +143,21 @@ impl Stored {
         own
     }
 
+    /// Takes out the versions that an earlier report lacks, and names them. Their failures are not
+    /// new in the agent: a later kit may simply test more.
+    fn drop_versions_new_since(&mut self, earlier: &Self) -> Vec<String> {
+        let Some(title) = &earlier.summary.specification else {
+            return Vec::new();
+        };
+        let (_, tested) = protocol_and_versions(title);
+        let versions = self.summary.versions.iter();
+        let added = Vec::from_iter(versions.filter(|(name, _)| !tested.contains(&name.as_str())));
+        let is_added = |name: &String| added.iter().any(|(_, it)| it.transports.contains(name));
+        self.per_requirement
+            .retain(|_, it| it.transports.is_empty() || !it.transports.keys().all(is_added));
+        added.iter().map(|(name, _)| brief(name)).collect()
+    }
+
     fn must(&self) -> String {
         let all = self
             .per_requirement
@@ -223,17 +245,33 @@ fn changes<'a>(id: &str, old: &'a Stored, new: &'a Stored) -> BTreeMap<Change, V
     changes
 }
 
+/// From a title such as `A2A 1.0 and 0.3`.
+fn protocol_and_versions(title: &str) -> (&str, Vec<&str>) {
+    let (protocol, versions) = title.split_once(' ').unwrap_or((title, ""));
+    (protocol, versions.split(" and ").collect())
+}
+
+/// Whether two reports' titles name one protocol, and a version of it in common.
+fn overlap(first: &str, second: &str) -> bool {
+    let [first, second] = [first, second].map(protocol_and_versions);
+    first.0 == second.0 && first.1.iter().any(|it| second.1.contains(it))
+}
+
 /// The changes as text, and [`Exit::Failed`] if a MUST, or with `strict` anything, newly fails.
 pub fn compare(old: &Stored, new: &Stored, strict: bool) -> Result<(String, Exit), Fatal> {
     if let (Some(before), Some(after)) = (&old.summary.specification, &new.summary.specification)
-        && before != after
+        && !overlap(before, after)
     {
         return Err(Fatal(brief(&format!(
             "the reports are of different specifications, {before} and {after}"
         ))));
     }
-    let figures = format!("MUST before  {}\nMUST after   {}\n", old.must(), new.must());
-    let (old, new) = (&old.named_as_in(new), &new.named_as_in(old));
+    let mut figures = format!("MUST before  {}\nMUST after   {}\n", old.must(), new.must());
+    let (old, mut new) = (&old.named_as_in(new), new.named_as_in(old));
+    for version in new.drop_versions_new_since(old) {
+        figures += &format!("Version {version} is not compared: only the newer run tested it.\n");
+    }
+    let new = &new;
     let mut requirements: BTreeMap<_, _> = old.per_requirement.iter().collect();
     requirements.extend(&new.per_requirement);
     let mut requirements: Vec<_> = requirements.into_iter().collect();

@@ -58,6 +58,9 @@ fn a_version_can_be_chosen() {
     let narrowed = run(BOTH, &["--a2a-version", "0.3", "CORE-GET-002"]);
     narrowed.exits(0).says("--a2a-version");
     assert_eq!(versions(&narrowed), ["0.3"]);
+    run(&[], &["--a2a-version", "1.0,0.3", "CORE-GET-002"])
+        .exits(0)
+        .says("A2A 0.3: no interface of the agent speaks it");
     run(&[], &["--a2a-version", "0.3"])
         .exits(2)
         .says("--a2a-version");
@@ -71,6 +74,16 @@ fn a_wrong_version_is_one_failure_and_the_agent_is_tested_in_the_true_one() {
     for (fault, broken, tested) in [
         ("says-1.0-speaks-0.3", "CARD-PROTO-002", "V03-CORE-GET-002"),
         ("says-0.3-speaks-1.0", "V03-CARD-PROTO-002", "CORE-GET-002"),
+        (
+            "says-nothing-speaks-0.3",
+            "CARD-STRUCT-001",
+            "V03-CORE-GET-002",
+        ),
+        (
+            "0.3-card-names-own-version",
+            "V03-CARD-PROTO-002",
+            "V03-CORE-GET-002",
+        ),
     ] {
         let run = run(&["--fault", fault], &["CARD-", "CORE-GET-002"]);
         run.exits(1).says("and is tested so");
@@ -88,6 +101,36 @@ fn a_card_at_the_old_place_is_found_and_the_answer_at_the_usual_one_is_told() {
 }
 
 #[test]
+fn an_error_code_that_0_2_only_recommends_does_not_fail_an_agent_of_0_2() {
+    let fault = "0.3-unknown-task-is-internal-error";
+    let run = run(
+        &["--variant", "0.2-card", "--fault", fault],
+        &["CORE-GET-00"],
+    );
+    assert_eq!(run.exits(0).status("V03-CORE-GET-002"), "SKIPPED");
+    let report = run.read("reports/compatibility.json");
+    assert!(report.contains("0.2.5, which only recommends this"));
+}
+
+#[test]
+fn diff_compares_the_versions_that_both_reports_have() {
+    let trials = ["CORE-GET-002", "BIND-EQUIV-005"];
+    let old = run(
+        FAULTY_IN_0_3,
+        &[&["--a2a-version", "1.0"][..], &trials].concat(),
+    );
+    let new = run(FAULTY_IN_0_3, &trials);
+    let [old, new] = [old.exits(0), new.exits(1)].map(|it| it.path("reports"));
+    let diff = |first, second| Kit::new().args(["diff"]).args([first, second]).run();
+    diff(&old, &new)
+        .exits(0)
+        .says("Version 0.3 is not compared");
+    diff(&new, &old)
+        .says("No longer tested")
+        .says("V03-CORE-GET-002");
+}
+
+#[test]
 fn a_known_failures_file_from_before_0_3_keeps_its_job_green() {
     let agent = Server::reference(FAULTY_IN_0_3);
     let kit = |kit: Kit| {
@@ -100,6 +143,9 @@ fn a_known_failures_file_from_before_0_3_keeps_its_job_green() {
         .run();
     old.exits(0).says("--write-known-failures");
     assert_eq!(versions(&old), ["1.0"]);
+
+    let beside = with_file(kit(old.then())).args(["--write-known-failures", "other.yaml"]);
+    assert_eq!(versions(beside.run().exits(0)), ["1.0"]);
 
     kit(old.then())
         .args(["--write-known-failures", "known.yaml"])

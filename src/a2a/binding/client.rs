@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, atomic::AtomicBool},
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -52,6 +52,8 @@ pub struct Client {
     pub(super) net: Net,
     endpoint: Arc<Endpoint>,
     required_extensions: Arc<[String]>,
+    /// All that the card offers.
+    output_modes: Arc<[String]>,
     pub(super) learned: Arc<Learned>,
     /// It tries an address or binding that the card does not give.
     is_undeclared: bool,
@@ -74,6 +76,7 @@ impl Client {
             net: net.clone(),
             endpoint: Arc::new(endpoint),
             required_extensions: required_extensions.into(),
+            output_modes: Arc::default(),
             learned: Arc::default(),
             is_undeclared: false,
             footprint: Arc::default(),
@@ -84,6 +87,23 @@ impl Client {
     pub fn sharing(self, footprint: &Arc<Footprint>) -> Self {
         let footprint = Arc::clone(footprint);
         Self { footprint, ..self }
+    }
+
+    pub fn accepting(self, output_modes: impl Into<Arc<[String]>>) -> Self {
+        Self {
+            output_modes: output_modes.into(),
+            ..self
+        }
+    }
+
+    /// A client with the same settings, which has yet to learn anything of this endpoint.
+    fn of(&self, endpoint: Endpoint) -> Self {
+        Self {
+            endpoint: Arc::new(endpoint),
+            learned: Arc::default(),
+            is_undeclared: false,
+            ..self.clone()
+        }
     }
 
     pub fn footprint(&self) -> &Footprint {
@@ -133,10 +153,9 @@ impl Client {
             tenant: self.endpoint.tenant.clone(),
             claim: Claim::default(),
         };
-        let client = Self::new(&self.net, endpoint, &self.required_extensions);
         Some(Self {
             is_undeclared: true,
-            ..client.sharing(&self.footprint)
+            ..self.of(endpoint)
         })
     }
 
@@ -147,7 +166,7 @@ impl Client {
             label,
             ..Endpoint::clone(&self.endpoint)
         };
-        Self::new(&self.net, endpoint, &self.required_extensions).sharing(&self.footprint)
+        self.of(endpoint)
     }
 
     pub fn endpoint(&self) -> &Endpoint {
@@ -359,13 +378,28 @@ impl Client {
 
     /// The request message in the usual form of this interface.
     pub(super) fn message(&self, call: &Call) -> Value {
-        let params = self.with_tenant(&call.params);
+        let params = self.completed(call);
         match self.dialect().codec {
             Some(codec) => codec
                 .requests(self.binding(), call.operation, &params)
                 .swap_remove(0),
             None => params,
         }
+    }
+
+    /// The request message in the common form, with what this interface needs in every such call.
+    pub(super) fn completed(&self, call: &Call) -> Value {
+        let mut params = self.with_tenant(&call.params);
+        if call.operation.sends_message()
+            && self.dialect().rules.names_output_modes
+            && let Some(members) = params.as_object_mut()
+            && let Value::Object(settings) = members.entry("configuration").or_insert(json!({}))
+        {
+            // An empty list would be read as "any" by some agents, and as "none" by others.
+            let modes = settings.entry("acceptedOutputModes");
+            modes.or_insert_with(|| self.output_modes[..].into());
+        }
+        params
     }
 
     /// The request message with this interface's tenant, unless the caller chose one.

@@ -56,7 +56,7 @@ pub async fn call(
     };
     match client.dialect().codec {
         Some(codec) => {
-            let bodies = codec.requests(Binding::HttpJson, call.operation, &call.params);
+            let bodies = codec.requests(Binding::HttpJson, call.operation, &client.completed(call));
             attempts.with_any_body(codec, bodies).await
         }
         None => attempts.perform().await.map(drop),

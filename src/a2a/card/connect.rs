@@ -37,8 +37,10 @@ pub async fn target(settings: &Settings, found: Found<'_>) -> Result<Target, Set
     target.notes = note.into_iter().chain(choice.notes).collect();
     let footprint = Arc::default();
     let probes = choice.interfaces.into_iter().map(|interface| async {
-        let extensions = target.speaking(interface.dialect).required_extensions();
-        let client = Client::new(net, interface, &extensions).sharing(&footprint);
+        let seen = target.speaking(interface.dialect);
+        let client = Client::new(net, interface, &seen.required_extensions())
+            .accepting(interfaces::output_modes(&seen.common_card))
+            .sharing(&footprint);
         let (reached, address) = (client.reach().await, client.address().await);
         (client, address, reached)
     });
@@ -62,16 +64,16 @@ fn choose(settings: &Settings, found: &Found<'_>, unversioned: &Value) -> Result
     let version = COMMON.version;
     let (declared, url) = (interfaces::in_either(&found.card, unversioned), &found.url);
     if declared.is_empty() {
+        if let Some(dialect) = interfaces::version_with_url(&found.card) {
+            return Err(Fatal::new(format!(
+                "the card at {url} declares no interface. It needs `url`, the address that takes \
+                 the agent's calls ({dialect:?} §5.6.1)"
+            )));
+        }
         return Err(Fatal::new(format!(
             "the card at {url} declares no interface. It needs `supportedInterfaces`, as in \
              [{{\"url\":\"{}\",\"protocolBinding\":\"JSONRPC\",\"protocolVersion\":\"{version}\"}}] (A2A {version} §8.3.1)",
             found.home.url.origin().ascii_serialization()
-        )));
-    }
-    if found.at_legacy_path && declared.iter().all(|it| it.dialect() == Some(COMMON)) {
-        return Err(Fatal::new(format!(
-            "the card is at {url}, where clients of A2A {version} do not look. Serve it at \
-             /.well-known/agent-card.json (§8.2); to test the agent as it is, pass that URL as --sut-host."
         )));
     }
     Ok(interfaces::choose(&declared, url, settings))

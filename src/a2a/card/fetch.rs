@@ -11,7 +11,7 @@ use super::{
 use crate::{
     a2a::{
         Settings,
-        model::{COMMON, Dialect},
+        model::{COMMON, Dialect, V0_3},
     },
     engine::{Exchange, Fatal},
     net::{self, HttpRequest, Net, NetErrorKind, is_loopback, json},
@@ -156,6 +156,8 @@ pub struct Miss {
 enum MissKind {
     /// Something answered, but not with a card.
     Elsewhere,
+    /// It found fault with the request, perhaps with its version.
+    BadRequest,
     Refused,
     /// A server that wants TLS said so in plain text.
     WantsTls,
@@ -168,7 +170,7 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
         let first = misses.len();
         for url in places(&home.url) {
             let expected_here = misses.len() == first;
-            match look(&home.net, &url, COMMON, expected_here).await {
+            match look_in_any_version(&home.net, &url, expected_here).await {
                 Ok((card, exchange)) => {
                     let note = (!expected_here && url != home.url).then(|| {
                         let (usual, miss) = &misses[first];
@@ -188,8 +190,10 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
                     });
                 }
                 Err(miss) => {
-                    let other_paths_may_do =
-                        matches!(miss.kind, MissKind::Elsewhere | MissKind::Refused);
+                    let other_paths_may_do = matches!(
+                        miss.kind,
+                        MissKind::Elsewhere | MissKind::BadRequest | MissKind::Refused
+                    );
                     misses.push((url, miss));
                     if !other_paths_may_do {
                         break;
@@ -207,6 +211,20 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
         }
     }
     Err(setback(&misses))
+}
+
+/// An agent of 0.3 may refuse a request that names another version.
+async fn look_in_any_version(
+    net: &Net,
+    url: &Url,
+    expected_here: bool,
+) -> Result<(Value, Exchange), Miss> {
+    match look(net, url, COMMON, expected_here).await {
+        Err(miss) if miss.kind == MissKind::BadRequest => {
+            look(net, url, &V0_3, expected_here).await.or(Err(miss))
+        }
+        first => first,
+    }
 }
 
 pub fn request(url: &Url, dialect: &Dialect) -> HttpRequest {
@@ -235,6 +253,7 @@ pub async fn look(
         let kind = match status {
             401 | 403 => MissKind::Refused,
             400 if url.scheme() == "http" && asks_for_tls(text) => MissKind::WantsTls,
+            400 | 406 | 412 | 422 | 426 => MissKind::BadRequest,
             _ => MissKind::Elsewhere,
         };
         // Secrets go before the text is cut, which could leave half of one.
@@ -303,7 +322,7 @@ fn setback(misses: &[(Url, Miss)]) -> Setback {
         Some(Net(kind)) if !matches!(kind, Connect | Broken | Timeout) => last,
         _ => (kinds
             .clone()
-            .find(|kind| matches!(kind, Elsewhere | Refused)))
+            .find(|kind| matches!(kind, Elsewhere | BadRequest | Refused)))
         .or_else(|| kinds.find(|kind| *kind == WantsTls))
         .or(last),
     };

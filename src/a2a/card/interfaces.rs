@@ -25,12 +25,22 @@ pub struct Declared {
 }
 
 impl Declared {
-    /// None for a version that the kit does not test. One that cannot be read counts as none.
+    /// None for a version that the kit does not test. One that cannot be read counts as none, and
+    /// so does one that no card of this form can have: often that is the agent's own version.
     pub fn dialect(&self) -> Option<&'static Dialect> {
         let version = self.claim.version.as_deref();
+        let may_be_later = self.implied == COMMON || self.claim.is_leftover;
         version
             .filter(|it| version_number(it).is_some())
             .map_or(Some(self.implied), Dialect::of_version)
+            .or((!may_be_later).then_some(self.implied))
+    }
+
+    fn binding_field(&self) -> &'static str {
+        match self.implied == COMMON {
+            true => "protocolBinding",
+            false => "transport",
+        }
     }
 
     fn describe(&self) -> String {
@@ -77,10 +87,13 @@ fn listed(card: &Value) -> Vec<Declared> {
 
 /// Those at the top of the card, where 0.3 has them.
 fn at_top(card: &Value) -> Vec<Declared> {
+    // A card that lists 0.3 speaks to its clients, and these are all that they read.
+    let listed = listed(card);
+    let is_meant = listed.is_empty() || listed.iter().any(|it| it.dialect() == Some(&V0_3));
     let claim = Claim {
         at: "protocolVersion".into(),
         version: text(card, &["protocolVersion"]),
-        is_leftover: !listed(card).is_empty(),
+        is_leftover: !is_meant,
     };
     let main = text(card, &["url"]).map(|_| {
         let mut main = read(card, claim.clone(), &V0_3);
@@ -98,6 +111,11 @@ pub fn declared(card: &Value) -> Vec<Declared> {
     Some(listed(card))
         .filter(|all| !all.is_empty())
         .unwrap_or_else(|| at_top(card))
+}
+
+/// The version at the top of a card, if it is one whose clients read `url` there.
+pub fn version_with_url(card: &Value) -> Option<&'static Dialect> {
+    Dialect::of_version(&text(card, &["protocolVersion"])?).filter(|it| *it != COMMON)
 }
 
 pub fn is_meant_for_common(card: &Value) -> bool {
@@ -172,7 +190,8 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
         }
         if entry.binding.is_none() {
             choice.notes.push(format!(
-                "{name} names no protocolBinding, and is tested as JSONRPC"
+                "{name} names no {}, and is tested as JSONRPC",
+                entry.binding_field()
             ));
         }
         if settings.interface_urls.contains_key(&interface.binding) {
@@ -243,7 +262,9 @@ fn usable_as(
     let binding = match &entry.binding {
         Some(name) => Binding::from_name(name)
             .ok_or("the kit tests the bindings JSONRPC, GRPC and HTTP+JSON")?,
-        None if others_name_a_binding => return Err("it names no protocolBinding".into()),
+        None if others_name_a_binding => {
+            return Err(format!("it names no {}", entry.binding_field()));
+        }
         // A guess is better than no run, and this was the default before 1.0.
         None => Binding::JsonRpc,
     };
@@ -271,4 +292,22 @@ pub fn required_extensions(card: &Value) -> Vec<String> {
         // No client could name such a URI in a header, and trying would fail every call.
         .filter(|uri| !uri.contains(char::is_control))
         .collect()
+}
+
+/// The media types that the agent says it may write, by default or in any skill.
+pub fn output_modes(card: &Value) -> Vec<String> {
+    /// They go into every send.
+    const MOST: usize = 32;
+    let skills = items(member(card, "skills")).iter();
+    let of_skills = skills.flat_map(|skill| items(member(skill, "outputModes")));
+    let all = items(member(card, "defaultOutputModes"))
+        .iter()
+        .chain(of_skills);
+    let mut modes = Vec::new();
+    for mode in all.filter_map(Value::as_str) {
+        if modes.len() < MOST && mode.len() <= 255 && !modes.iter().any(|it| it == mode) {
+            modes.push(mode.to_owned());
+        }
+    }
+    modes
 }

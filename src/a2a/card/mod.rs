@@ -39,6 +39,8 @@ pub struct Target {
     /// False if the card is written for another version than this.
     pub is_in_own_form: bool,
     pub card_url: Url,
+    /// Only the kit's search found the card: clients of 1.0 do not look there.
+    pub at_legacy_path: bool,
     pub card_exchange: Arc<Exchange>,
     /// One for each selected interface, in the card's order and in the version that it gives.
     pub clients: Vec<Client>,

@@ -51,6 +51,7 @@ pub fn target(found: Found<'_>, unversioned: &Served) -> Target {
             common_card: in_common_form(card, form),
             is_in_own_form: form == dialect,
             card_url: found.url.clone(),
+            at_legacy_path: found.at_legacy_path,
             card_exchange: Arc::clone(exchange),
             clients: Vec::new(),
             left_out: Vec::new(),

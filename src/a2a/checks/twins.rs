@@ -197,8 +197,14 @@ async fn on_a_task(session: &Session, operation: Operation, state: Given) -> Res
     match operation {
         Operation::CreatePushConfig => call.params = new_config(session, id).await?,
         Operation::GetPushConfig | Operation::DeletePushConfig => {
-            let config = new_config(session, id).await?;
-            let (mut made, _) = session.prepare(Operation::CreatePushConfig, config).await?;
+            let mut config = new_config(session, id).await?;
+            let create = |config| session.prepare(Operation::CreatePushConfig, config);
+            let (mut made, _) = create(config.clone()).await?;
+            if made.get("id").is_none() {
+                // An agent need not make up an ID, so the kit gives one.
+                config["id"] = call.params["id"].clone();
+                (made, _) = create(config).await?;
+            }
             if let Some(id) = made.get_mut("id") {
                 call.params["id"] = id.take();
             }

@@ -15,9 +15,10 @@ use crate::{
 
 pub async fn are_true(session: &Session) -> Result<(), Halt> {
     let card = session.card_record();
-    let mut wrong = session.context().wrong_versions.iter();
-    if let Some(wrong) = wrong.find(|it| it.counts_against == session.dialect()) {
-        return Err(wrong.failure.clone().into());
+    let wrong = session.context().wrong_versions.iter();
+    let mut own = wrong.filter(|it| it.counts_against == session.dialect());
+    if let Some(failure) = own.find_map(|it| it.failure.clone()) {
+        return Err(failure.into());
     }
     let mut interfaces = session.interfaces().into_iter();
     if interfaces.all(|interface| interface.trouble.is_some()) {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     a2a::model::{
-        Binding, Dialect, Encoding,
+        Binding, Dialect, Encoding, Operation, Written,
         view::{clip, event_task_id, payload},
     },
     engine::{Failure, Request},
@@ -52,6 +52,17 @@ pub fn check(
                     )
                 },
             );
+            let is_tagged =
+                codec.encoding(binding) == Encoding::Tagged || body.get("kind").is_some();
+            let written = codec.written(Binding::JsonRpc, Operation::SendStreamingMessage, &body);
+            if let (true, Written::Tagged { definition, .. }) = (is_tagged && !is_foreign, written)
+            {
+                let (schema, mut body) = (codec.schema(), body);
+                schema.tidy(definition, &mut body, "body");
+                for (_, failure) in schema.mismatches(definition, &body, "body") {
+                    findings.violate(BODY, failure);
+                }
+            }
             event
         }
         (Err(error), _) => {

@@ -164,7 +164,16 @@ fn misspellings(dialect: &Dialect, name: &str, json: &Value, at: &str, findings:
     for found in spelling::find(dialect, name, json, invalid_input::holds_bad_input) {
         let (requirement, expected) = match found.kind {
             Kind::Key => ("DM-SERIAL-001", format!("the key {:?}", found.correct)),
-            Kind::Enum => ("DM-SERIAL-002", format!("{:?}", found.correct)),
+            Kind::Enum => {
+                let requirement = match dialect.requirement("DM-SERIAL-002") {
+                    Some(_) => "DM-SERIAL-002",
+                    // With no rule that demands names, ProtoJSON allows numbers too.
+                    None if found.written.is_number() => continue,
+                    None if found.correct.starts_with("ROLE_") => "DM-MSG-002",
+                    None => "DM-TASK-002",
+                };
+                (requirement, format!("{:?}", found.correct))
+            }
             Kind::Timestamp if !dialect.rules.has_utc_times => continue,
             Kind::Timestamp => ("DM-SERIAL-003", scalars::utc_like(&found.correct)),
         };

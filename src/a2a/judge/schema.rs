@@ -54,8 +54,21 @@ impl Walk<'_> {
                 self.field(field, value, &member(at, &field.json_name));
             }
         }
-        if shape.name == "Task" {
-            self.task(object, at);
+        match shape.name.as_str() {
+            "Task" => self.task(object, at),
+            "Message" => self.misplaced_parts(shape, object, at),
+            _ => {}
+        }
+    }
+
+    /// Where the proto calls them `content`, its clients find no parts under `parts`, though the
+    /// common form would.
+    fn misplaced_parts(&mut self, shape: &Shape, message: &Map<String, Value>, at: &str) {
+        let is_renamed = shape.fields.iter().any(|it| it.json_name == "content");
+        if is_renamed && message.contains_key("parts") && !message.contains_key("content") {
+            let expected = "the message's parts, which the proto has here and not under \"parts\"";
+            let failure = Failure::new(member(at, "content"), expected, "no such field");
+            self.findings.violate("DM-MSG-001", failure);
         }
     }
 

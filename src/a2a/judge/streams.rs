@@ -82,8 +82,11 @@ fn final_flag(record: &Record, findings: &mut Findings) {
         record.ending == Ending::Closed && record.error.is_none(),
     );
     for (index, event) in events.iter().enumerate() {
-        let Some(("statusUpdate", update)) = payload(event) else {
-            continue;
+        let update = match payload(event) {
+            Some(("statusUpdate", update)) => update,
+            // An update that opens a stream is read as the task.
+            Some(("task", update)) if index == 0 && update["final"] == true => update,
+            _ => continue,
         };
         let failure = |expected: &str| {
             let got = update["final"].as_bool().unwrap_or_default().to_string();

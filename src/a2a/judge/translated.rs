@@ -85,7 +85,7 @@ pub fn tagged(
         return;
     }
     let (schema, mut value) = (codec.schema(), value.clone());
-    let slips = schema.tidy(&mut value, at);
+    let slips = schema.tidy(definition, &mut value, at);
     let mismatches = schema.mismatches(definition, &value, at);
     ["DM-SERIAL-001", "DM-SERIAL-006", "DM-SERIAL-009"]
         .into_iter()

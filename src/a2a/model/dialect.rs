@@ -51,11 +51,17 @@ pub struct Rules {
     pub streams_open_with_task: bool,
     /// A timestamp ends in `Z`.
     pub has_utc_times: bool,
+    /// If an agent may refuse a send that waits, the keys of the requirements on such sends.
+    pub may_refuse_to_wait: &'static [&'static str],
+    /// A send names the output modes that it accepts, since some agents require the list.
+    pub names_output_modes: bool,
     /// By key, the errors that meet a requirement beside the one that its scenarios name. An empty
     /// list means any.
     pub other_errors: &'static [(&'static str, &'static [ErrorKind])],
     /// By key, requirements that do not bind an agent whose card names an earlier version.
     pub first_stated: &'static [(&'static str, (u32, u32))],
+    /// The keys of requirements that are only recommended before this version.
+    pub first_required: ((u32, u32), &'static [&'static str]),
 }
 
 /// Major and minor, from spellings such as `1`, `v1.0` and `1.0.1`.

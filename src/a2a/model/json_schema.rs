@@ -9,24 +9,18 @@ use std::{
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind, paths::LocationSegment};
 use serde_json::{Value, json};
 
-use super::view::{brief, letters, member};
+use super::view::{brief, letters, list, member};
 use crate::engine::Failure;
 
 /// One message can be wrong in as many places as it has items; nobody reads more than these.
 const REPORTED: usize = 32;
 const WRONG_TYPE: &str = "DM-SERIAL-006";
-/// The keys inside these are the agent's own.
-const FREE_FORM: [&str; 6] = ["metadata", "data", "params", "header", "security", "scopes"];
-/// The same, but for the objects under those keys.
-const BY_NAME: &str = "securitySchemes";
 
 pub struct JsonSchema(LazyLock<Parsed>);
 
 pub struct Parsed {
     document: Value,
     validators: HashMap<String, OnceLock<Validator>>,
-    /// Every field's name, by its letters.
-    fields: HashMap<String, String>,
 }
 
 /// What can be put right before anything reads a message.
@@ -39,22 +33,11 @@ pub enum Slip {
 
 impl Parsed {
     pub fn new(text: &str) -> Self {
-        fn collect(schema: &Value, fields: &mut HashMap<String, String>) {
-            let properties = schema["properties"].as_object().into_iter().flatten();
-            fields.extend(properties.map(|(name, _)| (letters(name), name.clone())));
-            let members = schema.as_object().into_iter().flat_map(|all| all.values());
-            for inner in members.chain(schema.as_array().into_iter().flatten()) {
-                collect(inner, fields);
-            }
-        }
         let document: Value = serde_json::from_str(text).expect("the embedded schema is JSON");
         let names = document["$defs"].as_object().into_iter().flatten();
         let validators = names.map(|(name, _)| (name.clone(), OnceLock::new()));
-        let mut fields = HashMap::new();
-        collect(&document, &mut fields);
         Self {
             validators: validators.collect(),
-            fields,
             document,
         }
     }
@@ -66,31 +49,49 @@ impl JsonSchema {
     }
 
     /// Respells keys and drops nulls, so that neither fails every check that reads the value.
-    pub fn tidy(&self, value: &mut Value, at: &str) -> Vec<Slip> {
+    pub fn tidy(&self, definition: &str, value: &mut Value, at: &str) -> Vec<Slip> {
         let mut slips = Vec::new();
-        self.tidy_into(value, at, &mut slips);
+        self.tidy_into(&self.0.document["$defs"][definition], value, at, &mut slips);
         slips
     }
 
-    fn tidy_into(&self, value: &mut Value, at: &str, slips: &mut Vec<Slip>) {
-        let mut note = |slip| slips.extend((slips.len() < REPORTED).then_some(slip));
+    fn tidy_into(&self, schema: &Value, value: &mut Value, at: &str, slips: &mut Vec<Slip>) {
+        let target = schema["$ref"].as_str().and_then(|it| it.strip_prefix('#'));
+        let schema = target
+            .and_then(|it| self.0.document.pointer(it))
+            .unwrap_or(schema);
         let object = match value {
             Value::Object(object) => object,
-            Value::Array(items) => {
+            Value::Array(items) if schema["items"].is_object() => {
                 for (index, item) in items.iter_mut().enumerate() {
-                    self.tidy_into(item, &format!("{at}[{index}]"), slips);
+                    self.tidy_into(&schema["items"], item, &format!("{at}[{index}]"), slips);
                 }
                 return;
             }
             _ => return,
         };
-        let meant = |key: &String| Some((key.clone(), self.0.fields.get(&letters(key))?));
-        let known: Vec<_> = object.keys().filter_map(meant).collect();
-        let mut inside = Vec::new();
-        for (key, name) in known {
-            if key != *name && object.contains_key(name) {
-                continue;
+        if let each @ Value::Object(_) = &schema["additionalProperties"] {
+            for (key, entry) in object {
+                self.tidy_into(each, entry, &member(at, key), slips);
             }
+            return;
+        }
+        // Any other member is the agent's own, however much it looks like a field of another object.
+        let cases = list(schema, "allOf").iter().map(|case| &case["then"]);
+        let fields = [schema].into_iter().chain(cases);
+        for (name, field) in fields
+            .filter_map(|it| it["properties"].as_object())
+            .flatten()
+        {
+            let misspelled = || {
+                let wanted = letters(name);
+                object.keys().find(|key| letters(key) == wanted)
+            };
+            let exact = object.contains_key(name).then_some(name);
+            let Some(key) = exact.or_else(misspelled).cloned() else {
+                continue;
+            };
+            let mut note = |slip| slips.extend((slips.len() < REPORTED).then_some(slip));
             if object[&key].is_null() {
                 object.shift_remove(&key);
                 note(Slip::Null(member(at, &key)));
@@ -102,18 +103,7 @@ impl JsonSchema {
                 object.insert(name.clone(), moved);
                 note(Slip::Key(member(at, &key), key, name.clone()));
             }
-            inside.extend((!FREE_FORM.contains(&name.as_str())).then_some(name));
-        }
-        for name in inside {
-            let at = member(at, name);
-            match &mut object[name] {
-                Value::Object(entries) if name == BY_NAME => {
-                    for (key, entry) in entries {
-                        self.tidy_into(entry, &member(&at, key), slips);
-                    }
-                }
-                inner => self.tidy_into(inner, &at, slips),
-            }
+            self.tidy_into(field, &mut object[name], &member(at, name), slips);
         }
     }
 

@@ -78,7 +78,8 @@ fn attempt(
 ) -> BoxFuture<'static, Attempt> {
     async move {
         let began = Instant::now();
-        let ended = until_not_set_back(&run, &scenario, &trial, round).await;
+        let mut ended = until_not_set_back(&run, &scenario, &trial, round).await;
+        ended.output.outcome = versions::excuse_if_only_recommended(&trial, ended.output.outcome);
         let (output, spec) = (redacted(&run, ended.output), trial.spec());
         run.tested.add(spec, &output.outcome);
         let settings = &run.context.settings;

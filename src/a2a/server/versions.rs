@@ -14,9 +14,9 @@ use crate::{
         judge::errors::unrouted,
         model::{Binding, COMMON, DIALECTS, Dialect, ErrorKind, version_number, view::clip},
         scenario::Scenario,
-        session::{Interface, RunContext, Trouble, WrongVersion},
+        session::{Interface, RunContext, Session, Trouble, WrongVersion},
     },
-    engine::{Failure, Fatal, Ledger, TrialResult, text::count, versions::Version},
+    engine::{Failure, Fatal, Ledger, Outcome, TrialResult, text::count, versions::Version},
 };
 
 /// The interfaces to test, each in the version that it speaks, and what the card has wrong of that.
@@ -36,11 +36,23 @@ pub async fn contact(
             clip(declared.url())
         );
         match &claim.version {
-            None if interface.trouble.is_none() => target.notes.push(format!(
-                "{name} answers in A2A {version}, and is tested so; the card should say it, with `{at}`: \"{version}\""
-            )),
-            Some(written) if spoken != declared.dialect() => {
-                target.notes.push(format!("{name} answers in A2A {version}, not {}, and is tested so", clip(written)));
+            _ if interface.trouble.is_some() => {}
+            None => {
+                target.notes.push(format!(
+                    "{name} answers in A2A {version}, and is tested so; the card should say it, with `{at}`: \"{version}\""
+                ));
+                // The card is still judged in its own form, which requires the field.
+                wrong.extend((spoken != declared.dialect()).then(|| WrongVersion {
+                    counts_against: declared.dialect(),
+                    spoken,
+                    failure: None,
+                }));
+            }
+            Some(written) if Dialect::of_version(written) != Some(spoken) && !claim.is_leftover => {
+                target.notes.push(format!(
+                    "{name} answers in A2A {version}, not {}, and is tested so",
+                    clip(written)
+                ));
                 wrong.push(wrong_version(declared, spoken, written, target));
             }
             _ => {}
@@ -71,6 +83,18 @@ pub async fn contact(
         );
         return Err(Fatal(target.net.redactor().text(&message)));
     }
+    let is_spoken = |dialect| interfaces.iter().any(|it| it.client.dialect() == dialect);
+    if target.at_legacy_path && interfaces.iter().all(|it| it.client.dialect() == COMMON) {
+        return Err(Fatal(target.net.redactor().text(&format!(
+            "the card is at {}, where clients of {COMMON:?} do not look. Serve it at \
+             /.well-known/agent-card.json (§8.2); to test the agent as it is, pass that URL as --sut-host.",
+            target.card_url
+        ))));
+    }
+    for dialect in settings.dialects.iter().filter(|it| !is_spoken(**it)) {
+        let note = format!("{dialect:?}: no interface of the agent speaks it");
+        target.left_out.push(note);
+    }
     wrong.retain(|it| settings.selects(it.counts_against));
     Ok((interfaces.into_iter().map(Arc::new).collect(), wrong))
 }
@@ -82,17 +106,18 @@ async fn probe(client: &Client, target: &Target) -> Option<Interface> {
     if client.endpoint().claim.is_leftover {
         return answers(&declared).then_some(declared);
     }
-    if !declared
-        .first_contact
-        .iter()
-        .all(|record| disowns(&declared, record))
-    {
+    // Some agents call a method that they do not know their own failure. One such answer could
+    // as well be a bug of that one method.
+    let calls = &declared.first_contact;
+    let crashes = calls.len() > 1 && calls.iter().all(Record::is_system_error);
+    if !crashes && !calls.iter().all(|record| disowns(&declared, record)) {
         return Some(declared);
     }
     for dialect in DIALECTS.into_iter().filter(|it| *it != client.dialect()) {
         let label = dialect.label(client.binding().name());
         let other = Interface::contact(client.speaking(dialect, label), target).await;
-        if answers(&other) {
+        if answers(&other) && !(crashes && other.first_contact.iter().any(Record::is_system_error))
+        {
             return Some(other);
         }
     }
@@ -147,7 +172,7 @@ fn wrong_version(
     WrongVersion {
         counts_against,
         spoken,
-        failure: failure.shown_by(&target.speaking(shown_to).card_exchange),
+        failure: Some(failure.shown_by(&target.speaking(shown_to).card_exchange)),
     }
 }
 
@@ -218,6 +243,29 @@ pub fn not_applicable(context: &RunContext, entry: &Entry) -> Option<String> {
         .find(|(own, _)| *own == key)?;
     let reason = || format!("the card names {}, which has no such rule", clip(claimed));
     (version_number(claimed)? < *since).then(reason)
+}
+
+/// A failure of what the version in the card only recommends becomes a remark.
+pub fn excuse_if_only_recommended(session: &Session, outcome: Outcome) -> Outcome {
+    let (since, keys) = session.dialect().rules.first_required;
+    let client = session.client().ok();
+    let claimed = client.and_then(|it| it.endpoint().claim.version.as_deref());
+    let is_earlier = |it: &&str| {
+        Dialect::of_version(it) == Some(session.dialect()) && version_number(it) < Some(since)
+    };
+    match (&outcome, claimed.filter(is_earlier)) {
+        (Outcome::Fail(failures), Some(claimed)) if keys.contains(&session.key()) => {
+            let said = failures
+                .iter()
+                .map(|it| format!("expected {}, got {}", it.expected, it.got));
+            Outcome::NotApplicable(format!(
+                "the card names {}, which only recommends this: {}",
+                clip(claimed),
+                Vec::from_iter(said).join("; ")
+            ))
+        }
+        _ => outcome,
+    }
 }
 
 /// A word on the user's own tests that are all for versions which the run lacks.

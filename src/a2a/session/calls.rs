@@ -49,6 +49,7 @@ impl Session {
         if operation == Operation::ListTasks {
             self.await_listing().await;
         }
+        self.spare_waiting(&mut call)?;
         let held = self
             .permit(
                 operation.writes(),
@@ -177,6 +178,7 @@ impl Session {
     /// Notes how far a task got that was asked to complete.
     pub fn note_not_completed(&self, task: &Value) {
         let (state, words) = (state_of(task), joined_text(&task["status"]["message"]));
+        let state = self.dialect().reword(self.wording(), state);
         self.observe(Fact::TaskStopped(match words.is_empty() {
             true => format!("a task stayed in {state}"),
             false => format!("a task stayed in {state}, saying {:?}", clip(&words)),

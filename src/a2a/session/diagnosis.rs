@@ -42,6 +42,7 @@ pub(super) async fn excuse(
 ) -> Result<(), Halt> {
     let sends = record.operation.is_some_and(Operation::sends_message);
     let Some(halt) = inconclusive::of(record, identity, session.target()) else {
+        session.require_waiting_taken(record)?;
         if sends && identity == Identity::Primary {
             require_text_taken(session, record).await?;
         }
@@ -210,13 +211,9 @@ async fn task_is_still_there(session: &Session, record: &Record) -> Result<(), H
         Halt::NotTestable("the agent purges finished tasks, and this one was already gone".into())
     };
     if record.operation == Some(Operation::GetTask) {
-        // With no listing to ask, only a running task is sure not to have been purged.
+        // With no listing to ask, even a task last seen running may have finished and been purged.
         if !record.dialect.has(Operation::ListTasks) {
-            return if missing && !was_running {
-                Err(purged())
-            } else {
-                Ok(())
-            };
+            return if missing { Err(purged()) } else { Ok(()) };
         }
         session.await_listing().await;
         let filter = json!({ "contextId": known.context, "historyLength": 0 });

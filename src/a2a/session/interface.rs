@@ -20,7 +20,7 @@ use crate::{
         binding::{Call, Client, Ending, Record},
         card::Target,
         judge::KnownTasks,
-        model::{Binding, Operation, view::clip},
+        model::{Binding, ErrorKind, Operation, view::clip},
     },
     engine::Failure,
     net::{NetError, NetErrorKind},
@@ -60,6 +60,7 @@ pub struct Interface {
     pub(super) memo: Memo,
     /// Some message has been taken.
     pub(super) takes_messages: AtomicBool,
+    pub(super) refuses_to_wait: AtomicBool,
     pub(super) lost_calls: LostCalls,
     plain_message: OnceCell<Record>,
     last_ping: tokio::sync::Mutex<Option<(Instant, Result<(), NetError>)>>,
@@ -98,6 +99,7 @@ impl Interface {
             quickest_task: Mutex::new(Duration::MAX),
             memo: Memo::default(),
             takes_messages: AtomicBool::new(false),
+            refuses_to_wait: AtomicBool::new(false),
             lost_calls: LostCalls::default(),
             plain_message: OnceCell::new(),
             last_ping: tokio::sync::Mutex::default(),
@@ -255,9 +257,12 @@ fn diagnose(client: &Client, record: &Record, target: &Target) -> Option<Trouble
             }) || objects_in_words(record)
         }
         Binding::HttpJson => {
-            let foreign = bodies
-                .chain(&record.payloads)
-                .any(|body| body.get("jsonrpc").is_some());
+            // Where errors have no set form, one may borrow JSON-RPC's and still have read the path.
+            let has_read_path = !record.dialect.rules.has_error_details
+                && record.is_error(ErrorKind::TaskNotFound)
+                && record.error.as_ref().is_some_and(|it| it.kind.is_some());
+            let foreign = !has_read_path
+                && (bodies.chain(&record.payloads)).any(|body| body.get("jsonrpc").is_some());
             let answered = !record.payloads.is_empty()
                 || record
                     .error

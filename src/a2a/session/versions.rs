@@ -1,13 +1,15 @@
 //! Which version a session speaks, and its findings in that version's words. Checks work in the
 //! common form, and whatever leaves a session passes through here.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-use super::{Interface, Session, one_task_page, unknown_task};
+use serde_json::{Value, json};
+
+use super::{Again, Interface, Session, one_task_page, unknown_task};
 use crate::{
     a2a::{
-        binding::Call,
-        model::{Binding, Dialect},
+        binding::{AgentError, Call, Record},
+        model::{Binding, Dialect, Operation},
     },
     engine::{Failure, Halt, Outcome},
     net::lock,
@@ -17,7 +19,8 @@ use crate::{
 pub struct WrongVersion {
     pub counts_against: &'static Dialect,
     pub spoken: &'static Dialect,
-    pub failure: Failure,
+    /// None if the card names no version, which is a fault of its structure.
+    pub failure: Option<Failure>,
 }
 
 impl Session {
@@ -50,6 +53,46 @@ impl Session {
     pub fn plain_reads(&self) -> impl DoubleEndedIterator<Item = Call> + use<> {
         let (dialect, calls) = (self.dialect(), [one_task_page(), unknown_task()]);
         calls.into_iter().filter(|call| dialect.has(call.operation))
+    }
+
+    /// Sets the attempt back if the agent has just refused to wait, where its version lets it.
+    pub(super) fn require_waiting_taken(&self, record: &Record) -> Result<(), Halt> {
+        let is_about_waiting =
+            |error: &AgentError| error.message.to_lowercase().contains("blocking");
+        if self.dialect().rules.may_refuse_to_wait.is_empty()
+            || record.operation != Some(Operation::SendMessage)
+            || record.params["configuration"]["returnImmediately"] == true
+            || record.is_system_error()
+            || !record.error.as_ref().is_some_and(is_about_waiting)
+        {
+            return Ok(());
+        }
+        self.interface()?.refuses_to_wait.store(true, Relaxed);
+        Err(self.set_back("the agent refuses a blocking send", Again::AtOnce))
+    }
+
+    /// For an agent that has refused to wait, makes this a send that returns at once.
+    pub(super) fn spare_waiting(&self, call: &mut Call) -> Result<(), Halt> {
+        if call.operation != Operation::SendMessage
+            || !self.interface()?.refuses_to_wait.load(Relaxed)
+        {
+            return Ok(());
+        }
+        if self
+            .dialect()
+            .rules
+            .may_refuse_to_wait
+            .contains(&self.key())
+        {
+            let reason = "the agent refuses a blocking send, as it may";
+            return Err(Halt::NotApplicable(reason.into()));
+        }
+        if let Some(members) = call.params.as_object_mut()
+            && let Value::Object(settings) = members.entry("configuration").or_insert(json!({}))
+        {
+            settings.insert("returnImmediately".into(), true.into());
+        }
+        Ok(())
     }
 
     pub(super) fn moved_to(&self, interface: &Arc<Interface>) -> Self {

@@ -55,8 +55,9 @@ pub const GROUPS: &[&[&str]] = &[
     &["no-streaming", "grpc-only"],
     &["no-push", "purges-canceled", "jsonrpc-only"],
     &["everything", "tls", "only-0.3", "0.3-rest-bare-configs", "0.3-own-errors", "0.3-local-times"],
-    &["0.3-streams-without-task", "0.3-rest-wrapped-configs", "0.3-rest-errors-in-words", "0.3-unknown-state"],
-    &["0.3-rest-with-kinds", "http-json-only"],
-    &["0.3-core-methods", "0.2-card"],
+    &["0.3-streams-without-task", "0.3-rest-wrapped-configs", "0.3-rest-errors-in-words", "0.3-unknown-state", "0.3-own-members"],
+    &["0.3-rest-with-kinds", "0.3-rest-configs-with-task", "0.3-rest-errors-as-jsonrpc", "http-json-only"],
+    &["0.3-core-methods", "0.2-card", "0.3-needs-output-modes"],
+    &["0.3-never-blocks", "0.3-refuses-other-versions"],
     &["0.3-merged-card", "no-capabilities", "jsonrpc-only"],
 ];

@@ -93,6 +93,26 @@ pub const FAULTS: &[Fault] = &[
             *card = V0_3.codec.map_or(Value::Null, |codec| codec.write_card(Encoding::Tagged, card.take()));
         }));
     }).on_card(),
+    fault("V03-CARD-PROTO-002", "0.3-card-names-own-version", "`protocolVersion` is the agent's own version", |agent| {
+        agent.card_responses(|response| response.edit_json(|card| set(card, "/protocolVersion", "2.4.1")));
+    }).on_card().needs(OLD),
+    fault("V03-CARD-PROTO-002", "0.3-main-url-is-dead", "The card lists an interface of 0.3, and its `url` leads nowhere", |agent| {
+        agent.card_responses(|response| response.edit_json(|card| {
+            let mut others = take(card, "/additionalInterfaces").unwrap_or_default();
+            let rest = items_mut(&mut others, "").iter().filter(|it| it["transport"] == "HTTP+JSON");
+            card["supportedInterfaces"] = rest.map(|it| json!({"url": it["url"], "protocolBinding": "HTTP+JSON", "protocolVersion": "0.3"})).collect();
+            card["url"] = format!("{}/nothing", card["url"].as_str().unwrap_or_default()).into();
+        }));
+    }).on(JSONRPC).needs(OLD),
+    fault("CARD-STRUCT-001", "says-nothing-speaks-0.3", "A card in the form of 1.0 names no version, and the agent speaks only 0.3", |agent| {
+        agent.card_responses(|response| response.edit_json(|card| {
+            *card = V0_3.codec.map_or(Value::Null, |codec| codec.read_card(card));
+            items_mut(card, "/supportedInterfaces").iter_mut().for_each(|each| drop(take(each, "/protocolVersion")));
+        }));
+    }).on_card().needs(OLD),
+    fault("V03-CARD-STRUCT-001", "0.3-card-with-empty-version", "`protocolVersion` is empty", |agent| {
+        agent.card_responses(|response| response.edit_json(|card| set(card, "/protocolVersion", "")));
+    }).on_card().needs(OLD),
     fault("V03-CARD-PROTO-005", "0.3-card-without-transport", "The card has no `preferredTransport`", |agent| {
         agent.card_responses(|response| response.edit_json(|card| drop(take(card, "/preferredTransport"))));
     }).on_card().needs(OLD),
@@ -129,6 +149,13 @@ pub const FAULTS: &[Fault] = &[
     fault("V03-CORE-STREAM-014", "0.3-final-always-set", "`final` is true on every status update", |agent| {
         agent.each(STREAMS, "TaskStatusUpdateEvent", |update| set(update, "/final", true));
     }).needs(OLD),
+    fault("V03-CORE-STREAM-014", "0.3-final-on-first-update", "A stream opens with a status update that has `final`", |agent| {
+        agent.payloads(STREAM, |_, event| {
+            if let Some(task) = take(event, "/task") {
+                *event = json!({"statusUpdate": {"taskId": task["id"], "contextId": task["contextId"], "status": task["status"], "final": true}});
+            }
+        });
+    }).needs(OLD),
     fault("V03-STREAM-SUB-001", "0.3-subscribe-crashes", "A subscription gives an internal error", |agent| {
         agent.refuse(SUBSCRIBE, Internal, |_| true);
     }).needs(OLD),
@@ -145,6 +172,13 @@ pub const FAULTS: &[Fault] = &[
     fault("V03-PUSH-DELIVER-003", "0.3-webhook-gets-1.0", "A webhook that was registered in 0.3 gets the StreamResponse of 1.0", |agent| {
         agent.deliveries(|delivery| delivery.dialect = &V1_0);
     }).on(JSONRPC).needs(OLD),
+    fault("V03-PUSH-DELIVER-003", "0.3-webhook-task-without-context", "The task that a webhook gets has no `contextId`", |agent| {
+        agent.deliveries(|delivery| {
+            for member in ["/task/contextId", "/statusUpdate/contextId"] {
+                take(&mut delivery.payload, member);
+            }
+        });
+    }).needs(OLD),
     fault("V03-PUSH-DELIVER-006", "0.3-webhook-without-token", "Webhook calls lack the token", |agent| {
         agent.deliveries(|delivery| drop(delivery.headers.remove(TOKEN_HEADER)));
     }).needs(OLD),
@@ -164,6 +198,20 @@ pub const FAULTS: &[Fault] = &[
             }
         }));
     }).on(JSONRPC).needs(OLD),
+    fault("V03-DM-TASK-002", "0.3-rest-state-in-lower-case", "A task has no `kind`, as in the proto, and its state is `completed`", |agent| {
+        agent.bodies(|body| edit(body, "/status/state", |now| {
+            if now == state::COMPLETED {
+                *now = "completed".into();
+            }
+        }));
+    }).on(REST).needs(OLD),
+    fault("V03-DM-MSG-001", "0.3-rest-parts-as-in-1.0", "A message of the proto has `parts` in place of `content`", |agent| {
+        agent.bodies(|body| {
+            for message in items_mut(body, "/history") {
+                message["parts"] = take(message, "/content").unwrap_or_default();
+            }
+        });
+    }).on(REST).needs(OLD),
     fault("V03-DM-TASK-005", "0.3-output-in-message", "A task's output is in its status message, and it has no artifact", |agent| {
         agent.each(EVERY, "Task", |task| {
             if let Some(artifacts) = take(task, "/artifacts") {

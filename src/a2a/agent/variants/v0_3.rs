@@ -7,7 +7,7 @@ use serde_json::json;
 use super::timestamps;
 use crate::a2a::{
     agent::{
-        call::Error,
+        call::{Error, VERSION_HEADER},
         catalog::{Variant, variant},
         json::{edit, set, take},
         setup::Setup,
@@ -80,6 +80,47 @@ pub const VARIANTS: &[Variant] = &[
             is_optional.then(|| jsonrpc::failure(body["id"].take(), Error::new(ErrorKind::MethodNotFound, "no such method")))
         });
     }).needs(&["only-0.3", "jsonrpc-only"]),
+    variant("0.3-never-blocks", "Refuses a send with `blocking` true", |agent| {
+        agent.only(JSONRPC).intercept(|request| {
+            let mut body = request.json();
+            let blocks = body["params"]["configuration"]["blocking"] == true;
+            blocks.then(|| jsonrpc::failure(body["id"].take(), Error::new(ErrorKind::UnsupportedOperation, "blocking is not offered")))
+        });
+    }).needs(&["only-0.3", "jsonrpc-only"]),
+    variant("0.3-needs-output-modes", "Refuses a send that accepts no output mode, or does not say", |agent| {
+        agent.refuse(SENDS, ErrorKind::ContentTypeNotSupported, |call| !call.has("/configuration/acceptedOutputModes/0"));
+    }).needs(OLD),
+    variant("0.3-own-members", "Adds `@type` to its card and `task_id` to a task, which have no such fields", |agent| {
+        agent.card_responses(|response| response.edit_json(|card| set(card, "/@type", "SoftwareApplication")));
+        agent.only(JSONRPC).bodies(|body| edit(body, "/result", |result| {
+            if result["kind"] == "task" {
+                result["task_id"] = result["id"].clone();
+            }
+        }));
+    }).needs(OLD),
+    variant("0.3-refuses-other-versions", "Refuses its card to a client that names a version", |agent| {
+        agent.http(|request: Request, next| async move {
+            if request.target == Target::Card && request.headers.contains_key(VERSION_HEADER) {
+                return Response::empty(StatusCode::BAD_REQUEST);
+            }
+            next.run(request).await
+        });
+    }).needs(OLD),
+    variant("0.3-rest-configs-with-task", "Takes a webhook only under `config`, and with its `taskId`", |agent| {
+        agent.only(REST).intercept(|request| {
+            let is_other = request.path.ends_with("Configs") && request.json().as_object().is_some_and(|body| {
+                body.get("config").is_none_or(|config| config.get("taskId").is_none())
+            });
+            is_other.then(|| Response::json(StatusCode::BAD_REQUEST, JSON, json!({"message": "unknown field"})))
+        });
+    }).needs(OLD),
+    variant("0.3-rest-errors-as-jsonrpc", "Wraps a REST error as JSON-RPC would", |agent| {
+        agent.only(REST).responses(|_, response| {
+            if response.status.as_u16() >= 400 {
+                response.edit_json(|body| *body = json!({"jsonrpc": "2.0", "id": null, "error": body.take()}));
+            }
+        });
+    }).needs(OLD),
     variant("0.3-merged-card", "Serves all clients one card, with the members of both versions", |agent| {
         agent.http(|request: Request, next| async move {
             if request.target != Target::Card {

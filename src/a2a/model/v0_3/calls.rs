@@ -32,6 +32,7 @@ pub fn alternatives(binding: Binding, operation: Operation, params: &Value) -> V
                 config.clone(),
                 json!({"config": config}),
                 written(Tagged),
+                json!({"config": written(Tagged)}),
             ]
         }
         (Binding::HttpJson, SendMessage | SendStreamingMessage) if is_sound(&params["message"]) => {
@@ -50,7 +51,7 @@ fn write(encoding: Encoding, operation: Operation, mut params: Value) -> Value {
     let (id, task) = (params["id"].clone(), params["taskId"].clone());
     let named = |key: &str, name: Option<String>| Value::from_iter(name.map(|name| (key, name)));
     match (operation, encoding) {
-        (SendMessage | SendStreamingMessage, _) => write_send(&mut params, encoding),
+        (SendMessage | SendStreamingMessage, _) => write_send(&mut params, operation, encoding),
         (GetExtendedAgentCard, Tagged) => return Value::Null,
         (GetExtendedAgentCard | ListTasks, _)
         | (GetTask | CancelTask | SubscribeToTask, Tagged) => {}
@@ -84,17 +85,15 @@ fn write(encoding: Encoding, operation: Operation, mut params: Value) -> Value {
     params
 }
 
-fn write_send(params: &mut Value, encoding: Encoding) {
+fn write_send(params: &mut Value, operation: Operation, encoding: Encoding) {
     if let Some(message) = params.get_mut("message") {
         objects::write_message(message, encoding);
     }
     let mut settings = take(params, "configuration").unwrap_or(json!({}));
-    // 0.3 gives `blocking` no default, and its SDKs differ, so it is always sent.
-    let at_once = take(&mut settings, "returnImmediately").is_some_and(|flag| flag == true);
-    put(&mut settings, "blocking", !at_once);
-    if encoding == Tagged && settings.get("acceptedOutputModes").is_none() {
-        // 0.2.5 requires the list.
-        put(&mut settings, "acceptedOutputModes", json!([]));
+    // 0.3 gives `blocking` no default, and its SDKs differ, so a plain send always has it.
+    let at_once = take(&mut settings, "returnImmediately");
+    if operation == SendMessage || at_once.is_some() {
+        put(&mut settings, "blocking", at_once != Some(true.into()));
     }
     if let Some(mut webhook) = take(&mut settings, COMMON_WEBHOOK) {
         objects::write_webhook(&mut webhook);

@@ -134,9 +134,9 @@ impl Codec for Translator {
                 spelling::normalize(&V0_3, V0_3.rpc(operation).output().name(), &mut reply);
                 (reply, Proto)
             }
-            Written::Tagged { member, .. } => {
+            Written::Tagged { definition, member } => {
                 let mut inner = member.map_or(reply, |member| &reply[member]).clone();
-                SCHEMA.tidy(&mut inner, "");
+                SCHEMA.tidy(definition, &mut inner, "");
                 (inner, Tagged)
             }
             Written::Unknown(_) => (reply.clone(), Tagged),
@@ -177,7 +177,14 @@ impl Codec for Translator {
     /// 0.3 does not fix the body, so it is read in any form that it has.
     fn read_delivery(&self, body: &Value) -> Value {
         let mut body = body.clone();
-        SCHEMA.tidy(&mut body, "");
+        let wrapper = payload(&body).map(|(member, _)| member);
+        let object = match wrapper {
+            Some(member) => &mut body[member],
+            None => &mut body,
+        };
+        if let Some(index) = payload_of(object) {
+            SCHEMA.tidy(PAYLOADS[index].2, object, "");
+        }
         read_event(body, Tagged)
     }
 
@@ -187,7 +194,7 @@ impl Codec for Translator {
 
     fn read_card(&self, card: &Value) -> Value {
         let mut card = card.clone();
-        SCHEMA.tidy(&mut card, "");
+        SCHEMA.tidy("AgentCard", &mut card, "");
         card::read(&mut card);
         card
     }

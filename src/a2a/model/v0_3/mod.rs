@@ -41,6 +41,8 @@ pub static V0_3: Dialect = Dialect {
         has_error_details: false,
         streams_open_with_task: false,
         has_utc_times: false,
+        may_refuse_to_wait: &["CORE-EXECUTION-MODE-001", "CORE-EXECUTION-MODE-003"],
+        names_output_modes: true,
         other_errors: OTHER_ERRORS,
         first_stated: &[
             ("CARD-PROTO-005", (0, 3)),
@@ -49,12 +51,28 @@ pub static V0_3: Dialect = Dialect {
             ("CARD-EXT-003", (0, 3)),
             ("CORE-CAP-003", (0, 3)),
         ],
+        first_required: ((0, 3), ERROR_CODES),
     },
     ledger_yaml: include_str!("../../../../scenarios/requirements/a2a-0.3.yaml"),
     routes,
     errors,
     parsed: Parsed::new(),
 };
+
+/// These rest on §11.1.5, which makes the codes of §8.2 a MUST. 0.2 has no §11.
+const ERROR_CODES: &[&str] = &[
+    "CORE-SEND-003",
+    "CORE-MULTI-004",
+    "CORE-GET-002",
+    "CORE-CANCEL-002",
+    "CORE-CANCEL-003",
+    "CORE-STREAM-010",
+    "STREAM-SUB-004",
+    "PUSH-CREATE-003",
+    "PUSH-LIST-002",
+    "PUSH-DEL-003",
+    "CORE-CAP-001",
+];
 
 const ANY: &[ErrorKind] = &[];
 /// §8.1 has -32601 for a method that is not supported, and §8.2 has -32004 for an operation.

@@ -26,7 +26,7 @@ fn a_send_on_json_rpc_has_kinds_and_says_whether_it_blocks() {
             {"kind": "file", "file": {"bytes": "aGk=", "name": "a.txt", "mimeType": "text/plain"}},
             {"kind": "data", "data": {"a": 1}},
         ]},
-        "configuration": {"blocking": false, "acceptedOutputModes": []},
+        "configuration": {"blocking": false},
     });
     assert_eq!(written, [expected]);
 }
