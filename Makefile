@@ -9,7 +9,7 @@ SELF_TEST := --locked --all-features --config .cargo/self-test.toml
 export RUST_TEST_THREADS ?= 4
 
 .DEFAULT_GOAL := help
-.PHONY: $(INTEROP_RUNS) help test unit-test slow-test lint interop interop-all install-check bench proto spec codegen-a2a-java-sut build release
+.PHONY: $(INTEROP_RUNS) help test unit-test slow-test lint interop interop-all dist install-check bench proto spec codegen-a2a-java-sut build release
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
@@ -46,13 +46,18 @@ $(INTEROP_RUNS): build
 interop-all: build ## The slow checks: all five SDKs (writes docs/sdk-matrix.md), Google ADK, mutants and load
 	interop/a2a/all
 
-install-check: ## Install from a path, a git URL and a package, and run each binary
+dist: ## Build the wheel, the npm tarball and the archive into dist/; KIT=program packs that one
+	program=$(if $(KIT),"$(KIT)",$$(release/build $(TARGET))) && python3 release/pack.py "$$program"
+
+install-check: build dist ## Install the wheel, the npm tarball and the crate in each way, and test an agent
+	DIST="$(CURDIR)/dist" SLOW=1 interop/install/run
 	interop/install/check
 
-bench: release ## Measure runs and a fresh build; PEER='command' measures another kit beside ours
+bench: release dist ## Measure runs and a fresh build; PEER='command' measures another kit beside ours
 	bench/a2a
 	bench/aap.py
 	bench/aaep.py
+	bench/install.py
 	bench/build.py
 
 proto: ## Compile proto/, and check the descriptor

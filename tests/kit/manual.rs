@@ -48,6 +48,11 @@ fn every_command_of_the_readme_runs() {
                 None if line.split_whitespace().eq(["make", "test"]) => {
                     assert!(include_str!("../../Makefile").contains("\ntest:"));
                 }
+                // interop/install runs the paths of Getting started, which need an agent's project.
+                _ if line.contains(" install ") || line.contains("--start") => {
+                    let mut commands = line.split("# or: ").map(str::trim);
+                    assert!(commands.all(|it| PAGES[0].contains(it)), "{line}");
+                }
                 None => panic!("this test does not know how to run {line:?}"),
                 Some(words) if words[0] == "serve" => (agent, is_faulty) = (serve(&words), true),
                 Some(words) => {
@@ -72,6 +77,7 @@ fn the_commands_of_the_first_pages_work() {
     for mut words in lines.into_iter().filter_map(arguments) {
         let is_local = words.iter().any(|word| word.contains("localhost:9999"));
         match words[0].as_str() {
+            "--start" => continue,
             "serve" => {
                 serve(&words);
                 continue;
