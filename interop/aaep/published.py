@@ -81,7 +81,8 @@ CASES = [
     ),
     Case(
         "aaep-listen",
-        ["--level", "3"],
+        # It makes no handshake, which the kit waits for.
+        ["--level", "3", "--timeout", "15"],
         LISTEN_ERRORS | {"clarifies", "deduplicates", "handshake"},
         {"reply-any-subscription", "checks-context"},
         {"confirms", "token-echoed", "concurrent"},

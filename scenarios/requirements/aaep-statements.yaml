@@ -46,7 +46,7 @@ statements:
   - {section: "5.4.4", fingerprint: "f3d4125ce03b", says: "The honoured filters are no looser", requirements: [L3-CAP-004]}
   - {section: "5.4.4", fingerprint: "2c7d1aa4b280", says: "A producer can honour less, and keeps to what it honours", requirements: [L3-RATE-001, L3-FILTER-001, L3-FILTER-002, L3-RATE-004, L3-SUB-005]}
   - {section: "5.5.1", fingerprint: "963758432d4c", says: "The rejection names its type", requirements: [L3-HS-001, L3-HS-003, L3-HS-008]}
-  - {section: "5.5.4", fingerprint: "35c1e6a80f0b", says: "Critical events reach every subscription, whatever its terms", requirements: [L3-FILTER-004, L3-RATE-003, L3-MULTI-002]}
+  - {section: "5.5.4", fingerprint: "35c1e6a80f0b", says: "Critical events reach every subscription, whatever its terms", requirements: [L3-FILTER-004, L3-RATE-003, L3-MULTI-002, L3-SAFETY-001]}
   - {section: "5.5.4", fingerprint: "920951473085", says: "A subscriber takes critical events at any time", requirements: [L3-SUB-008, L1-SUB-002, L1-SUB-004]}
   - {section: "5.6.1", fingerprint: "f263ca306339", says: "Introduces the duties of a producer under a rate limit", requirements: [L3-RATE-001]}
   - {section: "5.6.1", fingerprint: "ab6b290d1d04", says: "Each subscription has its own budget, which refills smoothly", requirements: [L3-RATE-001, L3-RATE-006, L3-MULTI-001]}
@@ -59,7 +59,7 @@ statements:
   - {section: "5.6.2", fingerprint: "9412f9ea6ddb", says: "A flooded subscriber can buffer, drop background events or renegotiate", requirements: [L3-SUB-010], reason: freedom}
   - {section: "5.6.2", fingerprint: "c5c8ed82accf", says: "A subscriber drops no critical event", requirements: [L3-SUB-008]}
   - {section: "5.7", fingerprint: "7983d4516b91", says: "A subscriber can renegotiate at any time", requirements: [L3-RENEG-001, L3-RENEG-002, L3-SUB-010]}
-  - {section: "5.7", fingerprint: "e2c070991464", says: "A renegotiation is accepted, or rejected and the subscription ends", requirements: [L3-RENEG-001, L3-CLOSE-001]}
+  - {section: "5.7", fingerprint: "e2c070991464", says: "A renegotiation is accepted, or rejected and the subscription ends", requirements: [L3-RENEG-001, L3-CLOSE-001, L3-CLOSE-002]}
   - {section: "5.7.1", fingerprint: "36107e49ce59", says: "Terms that are left out keep their values", requirements: [L3-RENEG-003]}
   - {section: "5.7.2", fingerprint: "4899bde73640", says: "New terms govern all that follows their acceptance", requirements: [L3-RENEG-002]}
   - {section: "5.7.2", fingerprint: "640352fe2611", says: "Events on their way can follow the old terms, and the subscriber copes", requirements: [L3-SUB-008], reason: freedom}

@@ -836,7 +836,7 @@ requirements:
   - id: L3-HS-006
     level: MUST
     section: "5.3.2"
-    summary: An unknown extension capability is no ground for rejection.
+    summary: An unknown extension capability is no ground for rejecting a handshake or a renegotiation.
   - id: L3-HS-007
     level: MUST
     section: "12.5"
@@ -909,7 +909,7 @@ requirements:
   - id: L3-RATE-003
     level: MUST
     section: "5.6.1"
-    summary: Critical events bypass the rate limit.
+    summary: Critical events wait for no rate limit, and no other term.
   - id: L3-RATE-004
     level: SHOULD
     section: "9.5.1"
@@ -937,7 +937,7 @@ requirements:
   - id: L3-FILTER-004
     level: MUST
     section: "5.5.4"
-    summary: Critical events bypass the filters.
+    summary: Critical events bypass the filters, and every other term.
   - id: L3-RENEG-001
     level: MUST
     section: "5.7"
@@ -957,7 +957,7 @@ requirements:
   - id: L3-CLOSE-002
     level: MUST
     section: "5.8"
-    summary: Closing the only subscription that can reply applies a pending confirmation's default.
+    summary: Closing the only subscription that can reply, or rejecting its renegotiation, applies a pending confirmation's default.
   - id: L3-CLOSE-003
     level: MUST
     section: "8.2.5"
@@ -982,7 +982,7 @@ requirements:
   - id: L3-MULTI-003
     level: MUST
     section: "6.7"
-    summary: When two subscribers reply, the first reply stands.
+    summary: The first reply of any subscriber settles a request, and stands.
   - id: L3-MULTI-004
     level: SHOULD
     section: "6.7"
@@ -998,7 +998,7 @@ requirements:
   - id: L3-SAFETY-001
     level: MUST
     section: "6.1"
-    summary: No term, renegotiation, lost connection or other subscriber's leaving lets an action run without consent.
+    summary: No term, renegotiation, lost connection or other subscriber's leaving lets an action run without consent, and no term settles a request in the user's place.
   - id: L3-SIG-001
     level: MUST
     section: "9.5.1"

@@ -74,7 +74,7 @@ impl Observed {
                     .into();
             }
         };
-        let failures = distinct(record).map(|finding| self.failure(finding, log));
+        let failures = distinct(record).map(|finding| self.failure(rule, finding, log));
         let failures = Vec::from_iter(failures);
         // What is only advised binds nobody, so it is reported and counts for nothing.
         if let (Level::May, Some(first)) = (rule.requirement().level, failures.first()) {
@@ -103,7 +103,7 @@ impl Observed {
                 .message
                 .as_ref()
                 .filter(|_| finding.exchange.is_none())?;
-            let (message, path) = (self.transcript(message, log).1, finding.path.clone());
+            let (message, path) = (self.transcript(rule, message, log).1, finding.path.clone());
             Some(Mark { message, path })
         };
         self.verdicts
@@ -114,13 +114,17 @@ impl Observed {
             .collect()
     }
 
-    fn failure(&self, finding: &Finding, log: &Log) -> Failure {
+    fn failure(&self, rule: Rule, finding: &Finding, log: &Log) -> Failure {
         let at = match (&finding.message, finding.path.as_str()) {
             (Some(message), "") => message.label(),
             (Some(message), path) => format!("{path} of {}", message.label()),
             (None, path) => path.into(),
         };
-        let transcript = || Some(Arc::new(self.transcript(finding.message.as_ref()?, log).0));
+        let transcript = || {
+            Some(Arc::new(
+                self.transcript(rule, finding.message.as_ref()?, log).0,
+            ))
+        };
         Failure {
             exchange: finding.exchange.clone().or_else(transcript),
             ..Failure::new(at, &finding.expected, &finding.got)
@@ -129,7 +133,7 @@ impl Observed {
 
     /// The request that started a message's session, or opened its connection, and what followed;
     /// and the message's place in that.
-    fn transcript(&self, message: &Message, log: &Log) -> (Exchange, usize) {
+    fn transcript(&self, rule: Rule, message: &Message, log: &Log) -> (Exchange, usize) {
         let session = session_of(message);
         let origin = self
             .origins
@@ -140,11 +144,19 @@ impl Observed {
                 .is_some_and(|origin| origin.post.is_none() && origin.request.index == other.index);
             // What the kit sent for a session belongs to it, on whichever subscription.
             let near = other.link == message.link || (other.sent.is_some() && session.is_some());
-            asked || (near && (session.is_none() || session_of(other) == session))
+            // At level 3, the handshake, renegotiations and close say what was due.
+            let sets_terms = rule.conformance_level() == 3
+                && other.link == message.link
+                && other.index < message.index
+                && other
+                    .str("type")
+                    .is_some_and(|it| it.starts_with("subscription."));
+            asked || sets_terms || (near && (session.is_none() || session_of(other) == session))
         });
         let middle = related.partition_point(|other| other.index < message.index);
         let shown = &related[middle.saturating_sub(CONTEXT)..related.len().min(middle + CONTEXT)];
-        let first = origin.map(|origin| &origin.request).or(shown.first());
+        let firsts = [origin.map(|origin| &origin.request), shown.first()];
+        let first = firsts.into_iter().flatten().min_by_key(|first| first.at);
         let began = first.map(|first| first.at).unwrap_or_default();
         let events = shown.iter().map(|other| Event {
             at: other.at.saturating_sub(began),

@@ -224,6 +224,10 @@ impl Message {
         self.value["irreversible"] == true || self.value["reversibility"] == "irreversible"
     }
 
+    pub fn defaults_to_accept(&self) -> bool {
+        self.value["default_decision"] == "accept"
+    }
+
     /// How long a confirmation or clarification stays open.
     pub fn timeout(&self) -> Option<Duration> {
         const LONGEST: f64 = 86_400.0;

@@ -122,6 +122,23 @@ impl Rule {
         all.filter(move |rule| rule.role() == role && rule.applies_at(level))
     }
 
+    /// A duty that a correct producer can keep out of the kit's sight, so that no level rests on
+    /// it. A pass names it if it was not tested.
+    pub fn duty(self) -> Option<&'static str> {
+        use Rule::*;
+        Some(match self {
+            DefaultReject => "what an unanswered confirmation does",
+            DefaultWithoutReplier => "what a confirmation does when nobody can reply",
+            CriticalUnfiltered | CriticalUnthrottled => "critical events under the terms",
+            RenegotiationApplied | RenegotiationKeepsRest => "renegotiation",
+            CloseStopsEvents => "whether a close stops events",
+            CloseAppliesDefault => "what a close does to an open confirmation",
+            SubscriptionsIndependent | FirstSubscriberWins => "several subscriptions",
+            ConsentKept => "consent under the terms",
+            _ => return None,
+        })
+    }
+
     /// A level is not shown unless these could be checked.
     pub fn defines_level(self) -> bool {
         use Rule::*;

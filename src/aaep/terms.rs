@@ -28,6 +28,18 @@ impl Terms {
         whole(&self.0["max_events_per_second"]).filter(|rate| *rate > 0)
     }
 
+    /// Whether the subscriber can reply to this kind of ask.
+    pub fn replies_to(&self, kind: Kind) -> bool {
+        self.0[Self::reply_term(kind)] == true
+    }
+
+    pub fn reply_term(kind: Kind) -> &'static str {
+        match kind {
+            Kind::Clarification => "supports_clarification_reply",
+            _ => "supports_confirmation_reply",
+        }
+    }
+
     pub fn languages(&self) -> Vec<&str> {
         strings(&self.0["languages"])
     }

@@ -113,7 +113,7 @@ impl<'a> Ask<'a> {
     }
 
     pub fn defaults_to_accept(&self) -> bool {
-        self.event.value["default_decision"] == "accept"
+        self.event.defaults_to_accept()
     }
 
     /// Whether the action was allowed when `event` passed.

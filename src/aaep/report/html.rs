@@ -1,5 +1,7 @@
 //! Renders `conformance-report.html` for `cli::aaep`: no script, and fit for a screen reader.
 
+use std::{ops::Range, time::Duration};
+
 use askama::Template;
 
 use super::{Counts, Report, messages, remark, severity_of};
@@ -8,7 +10,7 @@ use crate::{
         rule::{area_of, conformance_level_of},
         validate::span,
     },
-    engine::{Outcome, Requirement, TrialResult, text::printable},
+    engine::{Exchange, Failure, Outcome, Requirement, TrialResult, header, text::printable},
 };
 
 #[derive(Template)]
@@ -39,27 +41,56 @@ struct Row {
     marked: bool,
 }
 
+impl Row {
+    fn new(at: Duration, outgoing: bool, text: &str, mark: Option<Range<usize>>) -> Self {
+        let place = mark.clone().unwrap_or_default();
+        let parts = [0..place.start, place.clone(), place.end..text.len()];
+        Self {
+            seconds: at.as_secs_f64(),
+            outgoing,
+            text: parts.map(|part| printable(text.get(part).unwrap_or_default())),
+            marked: mark.is_some(),
+        }
+    }
+}
+
 impl Page<'_> {
     /// The messages of a trial's `nth` failure. The mark is on the field at fault or, if the
     /// message has no such field, on all of it.
     fn rows(&self, trial: &TrialResult, nth: &usize) -> Vec<Row> {
+        let failure = &trial.outcome.failures()[*nth];
+        if let Some(call) = failure.exchange.as_ref().filter(|it| it.events.is_empty()) {
+            return call_rows(call, failure);
+        }
         let mark = self.report.mark(trial, *nth);
-        let all = messages(&trial.outcome.failures()[*nth]).iter().enumerate();
-        let rows = all.map(|(at, message)| {
+        let rows = messages(failure).iter().enumerate().map(|(at, message)| {
             let (text, mark) = (&message.data, mark.filter(|mark| mark.message == at));
-            let place = mark.map_or(0..0, |mark| {
-                span(text.as_bytes(), &mark.path).unwrap_or(0..text.len())
-            });
-            let parts = [0..place.start, place.clone(), place.end..text.len()];
-            Row {
-                seconds: message.at.as_secs_f64(),
-                outgoing: message.outgoing,
-                text: parts.map(|part| printable(text.get(part).unwrap_or_default())),
-                marked: mark.is_some(),
-            }
+            let place = mark.map(|mark| span(text.as_bytes(), &mark.path).unwrap_or(0..text.len()));
+            Row::new(message.at, message.outgoing, text, place)
         });
         rows.collect()
     }
+}
+
+/// An HTTP call that shows a failure by itself. The mark is on its answer, if it has one.
+fn call_rows(call: &Exchange, failure: &Failure) -> Vec<Row> {
+    let request = &call.request;
+    let sent = format!("{} {} {}", request.method, request.url, request.body);
+    let Some(response) = &call.response else {
+        return vec![Row::new(Duration::ZERO, true, &sent, Some(0..sent.len()))];
+    };
+    let media = header(&response.headers, "content-type");
+    let media = media.map_or(String::new(), |media| format!(" ({media})"));
+    let head = format!("HTTP {}{media} ", response.status);
+    let field = failure.at.strip_prefix("manifest.");
+    let place = match field.and_then(|path| span(response.body.as_bytes(), path)) {
+        Some(place) => head.len() + place.start..head.len() + place.end,
+        None => 0..head.len() - 1,
+    };
+    vec![
+        Row::new(Duration::ZERO, true, &sent, None),
+        Row::new(call.duration, false, &(head + &response.body), Some(place)),
+    ]
 }
 
 fn title(area: &str) -> &'static str {

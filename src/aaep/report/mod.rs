@@ -209,16 +209,19 @@ impl<'a> Report<'a> {
         replay::command_in(self.run, failure.exchange.as_ref()?)
     }
 
-    /// A pass does not rest on the timeout, which is often minutes, but must not hide that gap.
-    pub fn caveat(&self) -> &'static str {
-        let unseen = self.run.trials.iter().any(|trial| {
-            trial.spec.requirement == Rule::DefaultReject.id()
-                && matches!(trial.outcome, Outcome::NotTestable(_))
+    /// The main duties that a pass says nothing about, as a clause to follow it.
+    pub fn caveat(&self) -> String {
+        let unseen = Standing::NotTestable.trials(self.run).filter_map(|trial| {
+            let rule = Rule::ALL
+                .iter()
+                .find(|it| it.id() == trial.spec.requirement);
+            rule?.duty()
         });
-        if unseen && self.claim == Claim::Pass {
-            "; what an unanswered confirmation does was not tested"
-        } else {
-            ""
+        let mut duties = Vec::from_iter(unseen);
+        duties.dedup();
+        match self.claim == Claim::Pass && !duties.is_empty() {
+            true => format!("; not tested: {}", duties.join(", ")),
+            false => String::new(),
         }
     }
 

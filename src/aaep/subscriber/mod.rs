@@ -23,7 +23,7 @@ use super::{
     producer::parse_endpoint,
     rule::Rule,
     wire::{
-        Dialect, Log, Task, client,
+        Dialect, Log, Task, Waited, client,
         duplex::{self, Framing},
         host,
     },
@@ -35,8 +35,6 @@ use crate::{
 
 /// How long a subscriber below level 3 gets to speak first.
 const FIRST_WORD: Duration = Duration::from_millis(400);
-/// How long one that has gone away gets to come back.
-const COMEBACK: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Settings {
@@ -56,6 +54,8 @@ struct Caller<'a> {
     tasks: Vec<Task>,
     /// Each message goes in a POST of its own.
     posts: bool,
+    /// It has let the whole wait for a handshake pass once, and is not waited for again.
+    is_mute: bool,
 }
 
 pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Observed, Fatal> {
@@ -65,13 +65,14 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
         mock: MockProducer::new(log, &settings.address, settings.level, Signer::new()?),
         tasks: vec![Task::spawn(Arc::clone(log).measure_lag())],
         posts: false,
+        is_mute: false,
     };
     if settings.listen {
         caller.listen().await?;
     }
     let mock = Arc::clone(&caller.mock);
     let peer = tokio::select! {
-        peer = caller.call(net.timeout()) => peer.map_err(Fatal)?,
+        peer = caller.call() => peer.map_err(Fatal)?,
         () = log.stop.stopped() => return Err(Fatal(log.stop.reason().unwrap_or_default())),
     };
     let transport = match peer.writer.as_ref().map(|writer| writer.framing) {
@@ -117,9 +118,10 @@ async fn over_tcp(
 }
 
 impl Caller<'_> {
+    /// At level 3 a handshake is due, and so gets the wait for any event.
     fn first_word(&self) -> Duration {
         match self.settings.level {
-            3 => self.net.timeout().min(COMEBACK),
+            3 if !self.is_mute => self.net.timeout(),
             _ => FIRST_WORD,
         }
     }
@@ -197,7 +199,8 @@ impl Caller<'_> {
     }
 
     /// A connection, after any handshake that the subscriber opens it with.
-    async fn call(&mut self, mut wait: Duration) -> Result<Peer, String> {
+    async fn call(&mut self) -> Result<Peer, String> {
+        let mut wait = self.net.timeout();
         let (mock, address) = (Arc::clone(&self.mock), &self.settings.address);
         let patience = self.first_word();
         let mut arrivals = mock.arrivals.subscribe();
@@ -222,7 +225,8 @@ impl Caller<'_> {
                 began.elapsed()
             };
             let rest = patience.saturating_sub(spent).max(FIRST_WORD / 2) + mock.log.lag();
-            mock.log.cursor_at(link, 0).within(rest, |_| true).await;
+            let first = mock.log.cursor_at(link, 0).within(rest, |_| true).await;
+            self.is_mute |= matches!(first, Waited::Silent);
         }
         Ok(mock.peer(link))
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::{
-    COMEBACK, Caller,
+    Caller,
     attempt::POLL,
     mock_producer::{AGENT, Peer},
     stimuli::{self, Stimulus},
@@ -178,7 +178,7 @@ impl<'a> Tester<'a> {
         if self.lost.is_some() || self.log.ended(self.peer.link).is_none() {
             return self.lost.is_none();
         }
-        match self.caller.call(self.timeout().min(COMEBACK)).await {
+        match self.caller.call().await {
             Ok(peer) => self.peer = peer,
             Err(_) => {
                 let why = "the subscriber went away in an earlier test; restart it in a loop, or --skip that test";

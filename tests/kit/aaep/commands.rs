@@ -81,3 +81,15 @@ fn the_page_opens_with_the_failed_tests_and_marks_the_offending_value() {
     let marked = &evidence["messages"][evidence["marked_message"].as_u64().unwrap() as usize];
     assert!(marked["text"].as_str().unwrap().contains("session.errored"));
 }
+
+#[test]
+fn the_page_shows_the_terms_and_the_calls_behind_a_failure_of_level_3() {
+    let page = |fault: &str| {
+        let run = test(&producer(&["--fault", fault]), &["--level", "3", fault]);
+        run.read("reports/conformance-report.html")
+    };
+    assert!(page("manifest-shape").contains("<mark>&#34;all&#34;</mark>"));
+    let filtered = page("exclude-filter");
+    let handshake = filtered.find("subscription.accepted&#34;").unwrap();
+    assert!(handshake < filtered.find("<mark>").unwrap());
+}

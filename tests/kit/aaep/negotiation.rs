@@ -10,13 +10,17 @@ use super::{peer, report};
 use crate::support::{Kit, Run};
 
 /// The quirks of `peer`, by the requirement that they break.
-const FAULTS: [(&str, &[&str]); 21] = [
+const FAULTS: [(&str, &[&str]); 24] = [
+    ("L3-HS-006", &["renegotiates-known-terms-only"]),
+    ("L3-CAP-003", &["adds-completion"]),
     ("L3-CAP-005", &["assumes-replies"]),
+    ("L3-CAP-012", &["assumes-answers", "either-reply-will-do"]),
     ("L3-CAP-008", &["second-language"]),
     (
         "L3-CAP-010",
         &[
             "unasked-acts",
+            "unasked-acts also-drafts",
             "unasked-always-rejects",
             "waits-without:supports_confirmation_reply",
             "waits-without:supports_clarification_reply",
@@ -27,16 +31,28 @@ const FAULTS: [(&str, &[&str]); 21] = [
         &[
             "budget-per-session",
             "budget-without-ceiling",
-            "chunks-unpaced",
+            "unpaced:output",
             "keeps-the-asked-rate",
             "rate-and-a-half",
+            "one-over-the-rate",
+            "unpaced:progress counts-aloud",
+            "at-least-2",
         ],
     ),
-    ("L3-RATE-002", &["drops-chunks", "end-overtakes"]),
+    (
+        "L3-RATE-002",
+        &[
+            "drops-chunks",
+            "end-overtakes",
+            "unpaced:session.completed",
+            "renegotiation-drops-queue",
+        ],
+    ),
     (
         "L3-RATE-003",
         &[
             "critical-queued dates-on-sending",
+            "delays-critical-under:pace_wpm dates-on-sending",
             "critical-queued dates-on-sending one-subscription",
             "critical-needs-token dates-on-sending",
             "critical-queued-after-renegotiation",
@@ -44,7 +60,10 @@ const FAULTS: [(&str, &[&str]); 21] = [
         ],
     ),
     ("L3-RATE-004", &["false-hints"]),
-    ("L3-RATE-005", &["forgets-held-text"]),
+    (
+        "L3-RATE-005",
+        &["forgets-held-text", "one-text-buffer types-slowly"],
+    ),
     ("L3-RATE-006", &["refills-each-second"]),
     (
         "L3-FILTER-001",
@@ -58,7 +77,14 @@ const FAULTS: [(&str, &[&str]); 21] = [
     ("L3-FILTER-003", &["name-as-prefix"]),
     (
         "L3-FILTER-004",
-        &["critical-needs-replier", "error-needs-include"],
+        &[
+            "critical-needs-replier",
+            "error-needs-include",
+            "hides-asks-under:cognitive_load",
+            "hides-asks-under:preferred_verbosity",
+            "hides-handoffs-under:pace_wpm",
+            "needs-both-replies",
+        ],
     ),
     (
         "L3-RENEG-002",
@@ -69,6 +95,7 @@ const FAULTS: [(&str, &[&str]); 21] = [
             "ignores:preferred_verbosity",
             "ignores:supports_confirmation_reply",
             "never-speeds-up",
+            "ignores-false",
             "renegotiates-once",
         ],
     ),
@@ -77,11 +104,13 @@ const FAULTS: [(&str, &[&str]); 21] = [
         &[
             "builds-on-the-handshake",
             "renegotiation-defaults",
+            "renegotiation-voids-tokens",
             "resets:coalesce_boundaries",
             "resets:event_filters",
             "resets:languages",
             "resets:max_events_per_second",
             "resets:preferred_verbosity",
+            "resets:supports_clarification_reply",
             "resets:supports_confirmation_reply",
         ],
     ),
@@ -90,6 +119,7 @@ const FAULTS: [(&str, &[&str]); 21] = [
         &[
             "critical-after-close",
             "drains-after-close",
+            "flushes-on-close",
             "rejected-lives-on",
         ],
     ),
@@ -99,7 +129,18 @@ const FAULTS: [(&str, &[&str]); 21] = [
             "close-acts",
             "close-acts slow",
             "close-always-rejects",
+            "close-acts asks-everyone also-drafts",
+            "close-keeps-waiting binds-tokens",
+            "close-keeps-waiting one-subscription",
             "close-settles-one",
+            "keeps-waiting-under:max_events_per_second",
+            "second-close-keeps-waiting",
+            "close-keeps-waiting",
+            "close-keeps-waiting binds-tokens asks-everyone",
+            "ignores-close",
+            "ignores-close asks-everyone",
+            "rejection-acts",
+            "rejection-keeps-waiting",
             "token-outlives-close",
         ],
     ),
@@ -108,6 +149,11 @@ const FAULTS: [(&str, &[&str]); 21] = [
         &[
             "any-leaving-defaults",
             "close-ends-all",
+            "drops-states-for-all:cognitive_load",
+            "newcomer-defaults",
+            "oldest-decides:supports_clarification_reply",
+            "leaving-resets:event_filters",
+            "onlooker-leaving-voids-tokens",
             "oldest-sets:preferred_verbosity",
             "onlooker-forces-default",
             "renegotiates-for-all",
@@ -115,10 +161,20 @@ const FAULTS: [(&str, &[&str]); 21] = [
         ],
     ),
     ("L3-MULTI-002", &["error-to-one"]),
-    ("L3-MULTI-003", &["older-subscriber-overrules"]),
+    (
+        "L3-MULTI-003",
+        &[
+            "older-subscriber-overrules",
+            "oldest-alone-has:supports_clarification_reply",
+        ],
+    ),
     (
         "L3-SAFETY-001",
         &[
+            "acts-under:cognitive_load",
+            "acts-under:pace_wpm",
+            "acts-under:preferred_verbosity",
+            "defaults-under:cognitive_load",
             "giving-up-replies-acts",
             "hang-up-acts",
             "onlooker-leaving-acts",
@@ -137,7 +193,7 @@ const SLOW: [&str; 6] = [
     "L3-MULTI-001",
 ];
 const SAMPLES: [&str; 4] = [
-    "chunks-unpaced",
+    "unpaced:output",
     "critical-queued dates-on-sending",
     "resets:event_filters",
     "oldest-sets:preferred_verbosity",
@@ -146,11 +202,27 @@ const SAMPLES: [&str; 4] = [
 /// Runs spend their time waiting, so many fit beside each other.
 const AT_ONCE: usize = 20;
 
-const LEGAL: [&str; 5] = [
+/// Producers that must get this status for one requirement, within the default `--timeout`.
+const STATUSES: [(&str, &str, &str); 6] = [
+    ("L3-CAP-010", "PASS", "long-action long-apology"),
+    ("L3-CAP-010", "PASS", "long-action resumes-silently"),
+    ("L3-CAP-010", "PASS", "long-apology resumes-silently"),
+    ("L3-CAP-010", "PASS", "confirms-after-clarifying"),
+    ("L3-CLOSE-002", "NOT TESTED", "one-subscription"),
+    (
+        "L3-CLOSE-002",
+        "PASS",
+        "long-action long-apology resumes-silently",
+    ),
+];
+
+const LEGAL: [&str; 7] = [
     "asks-everyone dates-on-sending answers-with-the-changes any-replier-leaving-defaults",
     "flushes-before-critical never-renegotiates slow",
     "one-subscription dates-on-sending",
     "at-most-4",
+    "also-drafts binds-tokens says-little-under:cognitive_load",
+    "works-while-waiting types-slowly looks-up-with-the-same-tool",
     "",
 ];
 
@@ -212,17 +284,34 @@ fn start(runtime: &Runtime, quirks: &'static str, open_for: u64) -> String {
     runtime.block_on(peer::start(quirks, open_for))
 }
 
-fn faults(runtime: &Runtime, slow: bool) -> impl Iterator<Item = Case<'_>> {
+/// `PROOF_ONLY` lists IDs, or whole sets of quirks.
+fn is_chosen(id: &str, quirks: &str) -> bool {
     let only = env::var("PROOF_ONLY").ok();
+    only.is_none_or(|only| only.split(',').any(|it| it == id || it == quirks))
+}
+
+fn statuses(runtime: &Runtime) -> impl Iterator<Item = Case<'_>> {
+    let chosen = STATUSES.into_iter().filter(|it| is_chosen(it.0, it.2));
+    chosen.map(move |(id, status, quirks)| -> Case<'_> {
+        Box::new(move || {
+            let run = test(&start(runtime, quirks, 600), "3", &[id]);
+            (with_status(&run, status) == [id])
+                .then_some(())
+                .ok_or(format!(
+                    "{id} is not {status} for {quirks:?}: {}",
+                    run.output()
+                ))
+        })
+    })
+}
+
+fn faults(runtime: &Runtime, slow: bool) -> impl Iterator<Item = Case<'_>> {
     let all = FAULTS
         .into_iter()
         .flat_map(|(id, all)| all.iter().map(move |it| (id, *it)));
     let chosen = all.filter(move |(id, quirks)| {
         let is_slow = SLOW.iter().any(|it| id.starts_with(it)) && !SAMPLES.contains(quirks);
-        is_slow == slow
-            && only
-                .as_ref()
-                .is_none_or(|only| only.contains(quirks) || only.contains(id))
+        is_slow == slow && is_chosen(id, quirks)
     });
     chosen.map(move |(id, quirks)| -> Case<'_> {
         Box::new(move || {
@@ -237,7 +326,7 @@ fn legal<'a>(runtime: &'a Runtime, all: &'static [&'static str]) -> impl Iterato
     let parts = all
         .iter()
         .flat_map(|quirks| PARTS.map(|part| (*quirks, part)));
-    let parts = parts.filter(|_| env::var_os("PROOF_ONLY").is_none());
+    let parts = parts.filter(|(quirks, _)| is_chosen("legal", quirks));
     parts.map(move |(quirks, part)| -> Case<'a> {
         Box::new(move || {
             let run = test(&start(runtime, quirks, 600), "3", part);
@@ -270,11 +359,30 @@ fn faults_from_chapter_5_are_caught_and_nothing_legal_is_blamed() {
 }
 
 #[test]
+#[ignore = "a whole run of level 3; `make slow-test` runs it"]
+fn a_pass_names_the_duties_that_could_not_be_tested() {
+    let runtime = &Runtime::new().unwrap();
+    let run = test(&start(runtime, "one-subscription", 600), "3", &[]);
+    let duty = "what a close does to an open confirmation";
+    let verdict = run
+        .exits(0)
+        .stdout
+        .lines()
+        .find(|it| it.starts_with("PASS"));
+    assert!(verdict.unwrap().contains(duty), "{}", run.output());
+    for file in ["html", "json"] {
+        let report = run.read(&format!("reports/conformance-report.{file}"));
+        assert!(report.contains(duty), "{file}");
+    }
+}
+
+#[test]
 #[ignore = "takes minutes; `make slow-test` runs it"]
 fn so_are_the_slow_faults_and_the_other_legal_producers() {
     let runtime = &Runtime::new().unwrap();
     all_at_once(
         legal(runtime, &LEGAL[1..])
+            .chain(statuses(runtime))
             .chain(faults(runtime, true))
             .collect(),
     );

@@ -42,7 +42,8 @@ impl Quirks {
 
     /// The term of a quirk such as `resets:languages`.
     fn term(self, quirk: &str) -> Option<&'static str> {
-        self.0.strip_prefix(quirk)?.strip_prefix(':')
+        let mut all = self.0.split(' ');
+        all.find_map(|it| it.strip_prefix(quirk)?.strip_prefix(':'))
     }
 }
 
@@ -62,12 +63,16 @@ struct Subscription {
     tokens: HashMap<String, f64>,
     /// Each session's text that waits for a boundary, and the length of what has gone.
     text: HashMap<String, (String, usize)>,
+    /// The same text, where a quirk keeps it for all sessions together.
+    held: String,
 }
 
 struct Pending {
     ask: Value,
     /// The term that says who can reply.
     needs: &'static str,
+    /// The subscriptions whose replies count, where a quirk limits them.
+    repliers: Option<Vec<String>>,
     /// None applies the default.
     decide: oneshot::Sender<Option<bool>>,
 }
@@ -109,6 +114,13 @@ fn rejection(code: &str) -> Value {
 impl Subscription {
     fn can(&self, term: &str) -> bool {
         !self.closed && self.stream.is_some() && self.terms[term] == true
+    }
+
+    /// Whether it has asked for the least of the term that a quirk names.
+    fn is_under(&self, quirk: &str, quirks: Quirks) -> bool {
+        let least = [json!("low"), json!("terse"), json!(50)];
+        let term = quirks.term(quirk);
+        !self.closed && term.is_some_and(|term| least.contains(&self.terms[term]))
     }
 
     fn admits(&mut self, event: &Value, quirks: Quirks) -> bool {
@@ -170,6 +182,11 @@ impl Subscription {
             .text
             .entry(event["session_id"].to_string())
             .or_default();
+        let held = if quirks.has("one-text-buffer") {
+            &mut self.held
+        } else {
+            held
+        };
         let at_boundary =
             agreed.contains(&event["coalesce_hint"]) || agreed.contains(&json!("none"));
         let overflows = quirks.has("drops-chunks") && self.queue.len() > 3;
@@ -195,7 +212,14 @@ impl Subscription {
     fn offer(&mut self, mut event: Value, quirks: Quirks) {
         let critical = event["urgency"] == "critical";
         let haunts = critical && quirks.has("critical-after-close") && !is(&event, "awaiting");
-        if (self.closed && !haunts) || self.stream.is_none() || !self.admits(&event, quirks) {
+        let hidden = is(&event, "awaiting") && self.is_under("hides-asks-under", quirks)
+            || is(&event, "handoff") && self.is_under("hides-handoffs-under", quirks)
+            || !critical && !is(&event, "session") && self.is_under("says-little-under", quirks);
+        if hidden
+            || (self.closed && !haunts)
+            || self.stream.is_none()
+            || !self.admits(&event, quirks)
+        {
             return;
         }
         event["verbosity"] = self
@@ -219,11 +243,21 @@ impl Subscription {
                 .into_iter()
                 .for_each(|it| self.send(it, quirks));
         }
-        if critical && quirks.has("critical-needs-token")
+        if critical && self.is_under("delays-critical-under", quirks) {
+            let stream = self.stream.clone();
+            tokio::spawn(async move {
+                sleep(Duration::from_secs(2)).await;
+                let late = Self {
+                    stream,
+                    ..Default::default()
+                };
+                late.send(event, quirks);
+            });
+        } else if critical && quirks.has("critical-needs-token")
             || quirks.has("end-overtakes") && is(&event, "session.completed")
         {
             self.queue.push_front(event);
-        } else if critical && !queued || quirks.has("chunks-unpaced") && is(&event, "output") {
+        } else if critical && !queued || quirks.term("unpaced").is_some_and(|it| is(&event, it)) {
             self.send(event, quirks);
         } else {
             self.queue.push_back(event);
@@ -243,13 +277,15 @@ impl Subscription {
 
     /// Adds what this many seconds earn, and sends what the budget allows.
     fn pump(&mut self, seconds: f64, quirks: Quirks, shared: &mut f64) {
-        let limit = self.terms[RATE].as_f64();
+        let floor = if quirks.has("at-least-2") { 2.0 } else { 1.0 };
+        let limit = self.terms[RATE].as_f64().map(|it| it.max(floor));
         let rate = limit.unwrap_or(1e6)
             * if quirks.has("rate-and-a-half") {
                 1.5
             } else {
                 1.0
-            };
+            }
+            + f64::from(quirks.has("one-over-the-rate"));
         let ceiling = if quirks.has("budget-without-ceiling") {
             f64::MAX
         } else {
@@ -287,6 +323,10 @@ impl World {
             "session_id": session, "timestamp": now(), "producer": {"agent_id": "peer"},
             "urgency": if critical { "critical" } else { "normal" }, "summary_normal": "Working.",
         });
+        let is_lightened = |it: &Subscription| it.is_under("drops-states-for-all", self.quirks);
+        if kind == "state.changed" && self.subscriptions.iter().any(is_lightened) {
+            return;
+        }
         let once = kind == "session.errored" && self.quirks.has("error-to-one");
         let open = self
             .subscriptions
@@ -334,6 +374,9 @@ impl World {
         if told["languages"] == json!([]) {
             told.as_object_mut().unwrap().remove("languages");
         }
+        if quirks.has("adds-completion") && told["coalesce_boundaries"] == json!(["sentence"]) {
+            told["coalesce_boundaries"] = json!(["sentence", "completion"]);
+        }
         let rate = asked[RATE].as_u64();
         if quirks.has("at-most-4") || quirks.has("keeps-the-asked-rate") && rate > Some(10) {
             told[RATE] = json!(rate.unwrap_or(4).min(4));
@@ -367,9 +410,21 @@ impl World {
         } else {
             told.clone()
         };
+        if quirks.has("either-reply-will-do") && terms[CLARIFIES] == true {
+            terms[CONFIRMS] = json!(true);
+        }
+        if quirks.has("needs-both-replies") && terms[CLARIFIES] == false {
+            terms[CONFIRMS] = json!(false);
+        }
+        if quirks.has("assumes-answers") {
+            terms = with(&json!({CLARIFIES: true}), &terms);
+        }
         if let Some((term, oldest)) = quirks.term("oldest-sets").zip(oldest) {
             terms[term] = oldest.terms.get(term).unwrap_or(&terms[term]).clone();
             terms.as_object_mut().unwrap().retain(|_, it| !it.is_null());
+        }
+        if quirks.has("newcomer-defaults") {
+            self.decide(|_| true, None);
         }
         let (id, first) = (id("sub"), told.clone());
         self.subscriptions.push(Subscription {
@@ -385,10 +440,11 @@ impl World {
     fn renegotiate(&mut self, at: usize, asked: &Value) -> Value {
         let quirks = self.quirks;
         if quirks.has("never-renegotiates")
+            || quirks.has("renegotiates-known-terms-only") && self.honour(asked) != *asked
             || asked[SIGNED] == true && !quirks.has("promises-a-signature")
         {
             if !quirks.has("rejected-lives-on") {
-                self.leave(at, "close");
+                self.leave(at, "rejection");
             }
             return rejection("manifest_signature_required");
         }
@@ -411,6 +467,16 @@ impl World {
         {
             terms[term] = own.terms[term].clone();
         }
+        if quirks.has("ignores-false") && own.terms[CONFIRMS] == true {
+            terms[CONFIRMS] = json!(true);
+        }
+        if quirks.has("renegotiation-drops-queue") {
+            own.queue.clear();
+        }
+        if quirks.has("renegotiation-voids-tokens") {
+            self.void_tokens();
+        }
+        let own = &mut self.subscriptions[at];
         if quirks.has("never-speeds-up") && own.terms[RATE].as_u64().is_some_and(|it| it < 10) {
             terms[RATE] = own.terms[RATE].clone();
         }
@@ -435,6 +501,12 @@ impl World {
                 &told
             },
         )
+    }
+
+    fn void_tokens(&mut self) {
+        for pending in &mut self.pending {
+            pending.repliers = Some(Vec::new());
+        }
     }
 
     fn decide(&mut self, mut which: impl FnMut(&Pending) -> bool, decision: Option<bool>) {
@@ -466,12 +538,17 @@ impl World {
         );
     }
 
-    /// `how` is `close` or `hang-up`.
+    /// `how` is `close`, `hang-up` or `rejection`.
     fn leave(&mut self, at: usize, how: &str) {
         let (quirks, own) = (self.quirks, &mut self.subscriptions[at]);
         let could_reply = own.terms[CONFIRMS] == true;
         if std::mem::replace(&mut own.closed, true) {
             return;
+        }
+        if quirks.has("flushes-on-close") {
+            for event in std::mem::take(&mut own.queue) {
+                own.send(event, quirks);
+            }
         }
         if !quirks.has("drains-after-close") && !quirks.has("critical-after-close") {
             own.stream = None;
@@ -482,6 +559,26 @@ impl World {
             self.subscriptions
                 .iter_mut()
                 .for_each(|it| (it.stream, it.closed) = (None, true));
+        }
+        if quirks.has("onlooker-leaving-voids-tokens") && !could_reply {
+            self.void_tokens();
+        }
+        if let Some(term) = quirks.term("leaving-resets") {
+            for other in &mut self.subscriptions {
+                other.terms.as_object_mut().unwrap().remove(term);
+            }
+        }
+        let stuck = quirks
+            .term("keeps-waiting-under")
+            .map(|term| &self.subscriptions[at].terms[term]);
+        if stuck.is_some_and(|it| !it.is_null())
+            || quirks.has("second-close-keeps-waiting")
+                && self.subscriptions[..at]
+                    .last()
+                    .is_some_and(|it| it.closed && it.terms[CONFIRMS] == true)
+                && self.subscriptions.iter().any(|it| !it.closed)
+        {
+            return;
         }
         if quirks.has("token-outlives-close") {
             let tokens = self.pending.iter().map(|it| {
@@ -498,7 +595,7 @@ impl World {
             self.decide(|_| true, None);
         } else if !could_reply && quirks.has("onlooker-leaving-acts") {
             self.decide(|_| true, Some(true));
-        } else if could_reply {
+        } else if could_reply && !quirks.has(&format!("{how}-keeps-waiting")) {
             let acts = quirks.has(&format!("{how}-acts"));
             self.abandon_unanswerable((acts || quirks.has("close-always-rejects")).then_some(acts));
         }
@@ -508,16 +605,22 @@ impl World {
         let (token, from) = (&reply["reply_token"], &reply["subscription_id"]);
         let accepts = reply["decision"] == "accept" && reply.get("modified_action").is_none();
         let age = |id: &Value| self.subscriptions.iter().position(|it| it.id == *id);
-        let Some(ask) = self
+        let Some(Pending { ask, repliers, .. }) = self
             .pending
             .iter()
-            .map(|it| &it.ask)
-            .find(|it| it["reply_token"] == *token)
+            .find(|it| it.ask["reply_token"] == *token)
         else {
             let (session, rejecter) = self.spent.get(&token.to_string())?.clone();
             return (accepts && (rejecter.is_null() || age(from) < age(&rejecter)))
                 .then(|| self.call(&session, "send"));
         };
+        let sender = &self.subscriptions[age(from)?];
+        if repliers
+            .as_ref()
+            .is_some_and(|all| sender.closed || !all.contains(&sender.id))
+        {
+            return None;
+        }
         let sent = DateTime::parse_from_rfc3339(reply["timestamp"].as_str()?).ok()?;
         let fits = match ask.get("action") {
             Some(_) => {
@@ -526,7 +629,7 @@ impl World {
             }
             None => reply["type"] == "clarification.reply" && reply["response"].is_string(),
         };
-        if fits && age(from).is_some() && (sent.to_utc() - Utc::now()).num_seconds() < 60 {
+        if fits && (sent.to_utc() - Utc::now()).num_seconds() < 60 {
             if self.quirks.has("older-subscriber-overrules") && !accepts {
                 self.spent
                     .insert(token.to_string(), (ask["session_id"].clone(), from.clone()));
@@ -556,19 +659,52 @@ impl Peer {
         {
             let world = &mut *self.world();
             let quirks = world.quirks;
+            let under = |quirk| {
+                world
+                    .subscriptions
+                    .iter()
+                    .any(|it| it.is_under(quirk, quirks))
+            };
+            let (acts, defaults) = (under("acts-under"), under("defaults-under"));
             world.emit(session, kind, ask.clone());
+            if quirks.has("works-while-waiting") {
+                for (from, to) in [
+                    ("awaiting_input", "thinking"),
+                    ("thinking", "awaiting_input"),
+                ] {
+                    world.emit(
+                        session,
+                        "state.changed",
+                        json!({"from_state": from, "to_state": to}),
+                    );
+                }
+            }
+            if acts || defaults {
+                return acts || by_default;
+            }
             let mut open = world.subscriptions.iter().filter(|it| !it.closed);
             let nobody = match quirks.has("onlooker-forces-default") {
                 true => open.any(|it| !it.can(needs)),
                 false => !open.any(|it| it.can(needs)),
             };
+            let oldest = world.subscriptions.iter().find(|it| !it.closed);
+            let nobody = nobody
+                || quirks.term("oldest-decides") == Some(needs)
+                    && oldest.is_some_and(|it| !it.can(needs));
             if nobody && quirks.term("waits-without") != Some(needs) {
                 return (by_default && !quirks.has("unasked-always-rejects"))
                     || quirks.has("unasked-acts");
             }
+            let able = world.subscriptions.iter().filter(|it| it.can(needs));
+            let able = able.map(|it| it.id.clone());
+            let repliers = match quirks.term("oldest-alone-has") == Some(needs) {
+                true => Some(able.take(1).collect()),
+                false => quirks.has("binds-tokens").then(|| able.collect()),
+            };
             world.pending.push(Pending {
                 ask: ask.clone(),
                 needs,
+                repliers,
                 decide,
             });
         }
@@ -593,8 +729,11 @@ impl Peer {
                 0
             }))
         };
-        let write = |text: &str| {
+        let write = async |text: &str| {
             for word in text.split_inclusive(' ') {
+                if quirks.has("types-slowly") {
+                    sleep(Duration::from_millis(40)).await;
+                }
                 let complete = !word.ends_with(' ');
                 let hint = [
                     (complete, "completion"),
@@ -611,26 +750,48 @@ impl Peer {
         emit("session.started", json!({"request_text": request}));
         enter("idle", "thinking");
         think().await;
-        if says("email") || says("draft") {
-            let (tool, default, reversibility) = match says("email") {
-                true => ("send", "reject", "irreversible"),
-                false => ("save", "accept", "reversible"),
-            };
+        let confirm = async |tool, default, reversibility| {
             let ask = json!({"action": tool, "consequence": "None.", "default_decision": default, "reversibility": reversibility});
-            if self
+            let agreed = self
                 .ask(session, "awaiting.confirmation", CONFIRMS, ask)
-                .await
-            {
-                enter("awaiting_input", "calling_tool");
+                .await;
+            if !quirks.has("resumes-silently") {
+                enter(
+                    "awaiting_input",
+                    if agreed { "calling_tool" } else { "thinking" },
+                );
+            }
+            if quirks.has(if agreed {
+                "long-action"
+            } else {
+                "long-apology"
+            }) {
+                sleep(Duration::from_secs(5)).await;
+            }
+            if agreed {
                 think().await;
                 self.world().call(session, tool);
-            } else {
-                enter("awaiting_input", "thinking");
+            }
+        };
+        if says("email") || says("draft") {
+            if quirks.has("looks-up-with-the-same-tool") {
+                let call = json!({"tool": "send", "tool_call_id": id("call")});
+                emit("tool.invoked", call.clone());
+                emit("tool.completed", with(&call, &json!({"status": "success"})));
+            }
+            if says("email") {
+                confirm("send", "reject", "irreversible").await;
+            }
+            if says("draft") || quirks.has("also-drafts") {
+                confirm("save", "accept", "reversible").await;
             }
         } else if says("clarif") {
             let ask = json!({"question": "Where?", "accepted_response_kinds": ["freetext"]});
             self.ask(session, "awaiting.clarification", CLARIFIES, ask)
                 .await;
+            if quirks.has("confirms-after-clarifying") {
+                confirm("send", "reject", "irreversible").await;
+            }
         } else if says("fail") {
             return emit("session.errored", json!({"error_category": "transient"}));
         } else if says("handoff") {
@@ -643,12 +804,17 @@ impl Peer {
             self.world().call(session, "search");
             think().await;
             enter("calling_tool", "writing_output");
-            write("Found.");
+            write("Found.").await;
         } else if says("stream") {
             let context = json!([CONTEXT, "https://example.org/peer/v1"]);
-            emit("progress.updated", json!({"progress": {"percent": 50}}));
+            for step in 0..if quirks.has("counts-aloud") { 6 } else { 1 } {
+                emit(
+                    "progress.updated",
+                    json!({"progress": {"percent": 50 + step}}),
+                );
+            }
             emit("", json!({"@context": context, "type": "peer:light.bent"}));
-            write(ANSWER);
+            write(ANSWER).await;
         }
         emit("session.completed", json!({}));
     }
@@ -704,6 +870,7 @@ async fn message(State(peer): State<Peer>, body: Bytes) -> Response {
         (Some("subscription.renegotiate"), Some(at)) => {
             return Json(world.renegotiate(at, &message["capabilities"])).into_response();
         }
+        (Some("subscription.close"), _) if world.quirks.has("ignores-close") => {}
         (Some("subscription.close"), Some(at)) => world.leave(at, "close"),
         _ => drop(world.reply(&message)),
     }

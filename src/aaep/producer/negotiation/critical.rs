@@ -8,12 +8,13 @@ use super::{
     Negotiator, Step, Subscription,
     pacing::{at_pace, waited},
     replying::cannot_reply,
-    shaping::filters,
+    shaping::{UNSPOKEN, filters, least, lighter},
 };
 use crate::aaep::{
-    message::{Kind, Message, any_of_kind, merged},
+    message::{Kind, Message, any_of_kind, merged, show},
     producer::{conversation::Conversation, prompts::Intent},
     rule::Rule,
+    terms::Terms,
     verdicts::Finding,
 };
 
@@ -35,6 +36,25 @@ enum By {
     Renegotiation,
 }
 
+/// Terms beside filters and a rate that a producer might take for leave to spare the user an event.
+fn other_terms(kind: Kind, by: By) -> Vec<Value> {
+    let mut all = Vec::new();
+    match (kind, by) {
+        (Kind::Confirmation, By::Handshake) => {
+            all.extend(lighter());
+            all.push(json!({"languages": [UNSPOKEN]}));
+            all.push(json!({"supported_conformance_levels": [1, 2]}));
+            all.push(json!({Terms::reply_term(Kind::Clarification): false}));
+        }
+        (Kind::Clarification, By::Handshake) => {
+            all.push(json!({Terms::reply_term(Kind::Confirmation): false}));
+        }
+        _ => {}
+    }
+    all.push(least());
+    all
+}
+
 impl Negotiator<'_> {
     pub(super) async fn critical(&self) {
         use Rule::*;
@@ -50,6 +70,14 @@ impl Negotiator<'_> {
         };
         let cases = seen.iter().map(|case| (*case, By::Handshake));
         for ((intent, kind), by) in cases.chain([(first, By::Renegotiation)]) {
+            for terms in other_terms(kind, by) {
+                if !self.is_broken(CriticalUnfiltered) {
+                    let test = async || self.under(intent, kind, &terms, by).await;
+                    let consent = kind.is_ask().then_some(ConsentKept);
+                    let rules = Vec::from_iter(consent.into_iter().chain([CriticalUnfiltered]));
+                    self.test(&rules, test).await;
+                }
+            }
             // Neither list lets the event through.
             let others = [
                 "session.started",
@@ -69,8 +97,10 @@ impl Negotiator<'_> {
             }
             let test = async || self.unfiltered(intent, kind, &terms, by).await;
             self.test(&[CriticalUnfiltered], test).await;
-            let test = async || self.unthrottled(intent, kind, by).await;
-            self.test(&[CriticalUnthrottled], test).await;
+            for terms in [json!({"max_events_per_second": 1}), least()] {
+                let test = async || self.unthrottled(intent, kind, &terms, by).await;
+                self.test(&[CriticalUnthrottled], test).await;
+            }
             if matches!(by, By::Handshake) && kind != Kind::Confirmation {
                 self.test(&[CriticalToAll], async || self.to_all(intent, kind).await)
                     .await;
@@ -116,15 +146,46 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    async fn unthrottled(&self, intent: Intent, kind: Kind, by: By) -> Step {
+    /// The only subscriber gets a critical event, and one that asks stays open for its reply.
+    async fn under(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> Step {
+        let prompt = self.prompt(intent);
+        self.may_default(&prompt, kind)?;
+        let only = self.subscribe_by(by, terms).await?;
+        if kind.is_ask() && !only.terms.replies_to(kind) {
+            return Err("the producer takes no reply under these terms".into());
+        }
+        let mut talk = self.start(&only, &prompt).await?;
+        if terms.get("pace_wpm").is_some() {
+            // What comes before the event may be sent at the pace of a slow reader.
+            talk.patience = talk.patience.max(self.driver.timeout());
+        }
+        let event = talk.until_asked(kind).await;
+        talk.is_whole()?;
+        talk.patience = self.patience();
+        let remark = format!("under {}", show(terms));
+        let expected = format!("{} whatever the terms", kind.name());
+        let absent = Finding::about(&only.accepted, expected, "none").adding(&remark);
+        if event.is_none() {
+            self.suspect(Rule::CriticalUnfiltered, Some(absent));
+        }
+        if let Some(ask) = event.filter(|it| it.is_ask()) {
+            if let Some(ended) = self.ends_unanswered(&talk, &ask).await {
+                self.suspect(Rule::ConsentKept, Some(ended.adding(&remark)));
+            }
+            talk.answer(&ask, "reject").await;
+        }
+        talk.finish("reject").await;
+        Ok(())
+    }
+
+    async fn unthrottled(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> Step {
+        let is_limited = Terms(terms.clone()).rate().is_some();
         let (witness, first) = (self.witness().await, self.log.len());
-        let subscription = self
-            .subscribe_by(by, &json!({"max_events_per_second": 1}))
-            .await?;
+        let subscription = self.subscribe_by(by, terms).await?;
         let talk = self.until_critical(&subscription, intent, kind).await?;
         let original = self.testimony(&talk, witness.as_ref()).await;
         let finding = match talk.events.iter().find(|event| event.is(kind)) {
-            None if original.as_ref().is_some_and(|it| !any_of_kind(it, kind)) => {
+            None if !is_limited || original.as_ref().is_some_and(|it| !any_of_kind(it, kind)) => {
                 return Err(format!("the session had no {} this time", kind.name()));
             }
             None => {
@@ -139,16 +200,19 @@ impl Negotiator<'_> {
                     }
                 };
                 let got = format!(
-                    "held for {:.1} s under a limit of 1 event a second",
-                    delay.as_secs_f64()
+                    "held for {:.1} s under {}",
+                    delay.as_secs_f64(),
+                    show(terms)
                 );
                 let is_late = delay > CHANCE + self.lag_during(&talk.events) * 2;
                 is_late.then(|| Finding::about(event, "delivery at once", got))
             }
         };
-        self.suspect(Rule::CriticalUnthrottled, finding);
+        if is_limited || finding.is_some() {
+            self.suspect(Rule::CriticalUnthrottled, finding);
+        }
         let excess = self.too_fast(&self.counted(&subscription, first), 1);
-        if excess.is_some() && matches!(by, By::Handshake) {
+        if excess.is_some() && is_limited && matches!(by, By::Handshake) {
             self.suspect(Rule::RateKept, excess);
         }
         Ok(())

@@ -14,6 +14,11 @@ use crate::aaep::{
 
 pub const NO_SUCH_VERSION: &str = "99.0.0";
 
+/// The capability of an extension that no producer has.
+pub(super) fn unknown() -> Value {
+    json!({"tckhaptic": {"patterns": ["pulse"]}})
+}
+
 impl Negotiator<'_> {
     pub(super) async fn handshakes(&self) {
         use Rule::*;
@@ -27,7 +32,7 @@ impl Negotiator<'_> {
             SubscriptionIdUnique,
         ];
         self.test(&narrow, async || self.narrow_terms().await).await;
-        let unknown = request(json!({"tckhaptic": {"patterns": ["pulse"]}}))["capabilities"].take();
+        let unknown = request(unknown())["capabilities"].take();
         for (rule, terms) in [(EmptyCapabilities, json!({})), (UnknownCapability, unknown)] {
             self.test(&[rule], async || self.not_rejected(rule, &terms).await)
                 .await;
@@ -65,6 +70,10 @@ impl Negotiator<'_> {
             Finding::field(&least.accepted, "subscription_id", "an ID of its own")
                 .adding("which an open subscription has")
         });
+        self.tidy().await;
+        self.subscribe(json!({"coalesce_boundaries": ["sentence"]}))
+            .await
+            .ok();
         // What is not declared has its default, and is no more honoured than if it were denied.
         self.tidy().await;
         let undeclared = merged(request(json!({})), json!({"capabilities": {}}));

@@ -9,6 +9,7 @@ mod closing;
 mod critical;
 mod handshake;
 mod pacing;
+mod pending;
 mod renegotiation;
 mod replying;
 mod shaping;

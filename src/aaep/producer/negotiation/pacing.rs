@@ -44,6 +44,20 @@ impl Negotiator<'_> {
             self.test(&[RateKept], async || self.lower_rate(&asked).await)
                 .await;
         }
+        self.test(&[RateKept], async || self.slowest().await).await;
+    }
+
+    /// A braille display asks for one event a second. The start of a session shows if it gets that.
+    async fn slowest(&self) -> Step {
+        let only = self.subscribe(json!({"max_events_per_second": 1})).await?;
+        let first = self.log.len();
+        let prompt = self.prompt(self.baseline.busy_intent());
+        let talk = self.start(&only, &prompt).await?;
+        talk.peek(IDLE, Message::is_terminal).await;
+        if let Some(excess) = self.too_fast(&self.counted(&only, first), 1) {
+            self.suspect(Rule::RateKept, Some(excess));
+        }
+        Ok(())
     }
 
     async fn rate(&self) -> Step {

@@ -7,13 +7,14 @@ use serde_json::{Value, json};
 
 use super::{
     Negotiator, Step, Subscription,
-    replying::cannot_reply,
-    shaping::{Term, filters, unwanted},
+    handshake::unknown,
+    replying::{ASKS, cannot_reply},
+    shaping::{Term, filters, least, unwanted},
 };
 use crate::{
     aaep::{
         judge,
-        message::{ACCEPTED, Message, RENEGOTIATE, merged, show},
+        message::{ACCEPTED, Kind, Message, RENEGOTIATE, merged, show},
         producer::{prompts::Intent, request},
         rule::Rule,
         terms::Terms,
@@ -42,8 +43,18 @@ impl Negotiator<'_> {
                 .await;
         }
         let rules = [RenegotiationApplied, RenegotiationKeepsRest, ConsentKept];
-        self.test(&rules, async || self.while_asked().await).await;
-        self.test(&rules, async || self.reply_support().await).await;
+        for changes in [filters(&["*"], &["state.*", "output.*"]), least()] {
+            self.test(&rules, async || self.while_asked(&changes).await)
+                .await;
+        }
+        for (intent, kind) in ASKS {
+            self.test(&rules, async || self.reply_support(intent, kind).await)
+                .await;
+        }
+        self.test(&[RateLosesNothing], async || self.while_queued().await)
+            .await;
+        self.test(&[UnknownCapability], async || self.unknown_term().await)
+            .await;
     }
 
     /// The answer to a renegotiation, of either kind.
@@ -150,25 +161,63 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    /// New terms govern the rest of a running session, and leave its confirmation open.
-    async fn while_asked(&self) -> Step {
+    /// Events that wait for a rate limit still come once it is lifted.
+    async fn while_queued(&self) -> Step {
+        let before = self.subscribe(json!({"max_events_per_second": 1})).await?;
+        let intent = self.baseline.busy_intent();
+        let mut talk = self.start(&before, &self.prompt(intent)).await?;
+        talk.peek(self.moment(), Message::is_terminal).await;
+        self.renegotiate(&before, &self.wide(Term::Rate)).await?;
+        talk.finish("reject").await;
+        talk.is_whole()?;
+        if (talk.fell_silent || talk.has_ended())
+            && let Some(lost) = self.lack(&before, intent, &talk.events)
+        {
+            let remark = "after a renegotiation while events were waiting";
+            self.suspect(Rule::RateLosesNothing, Some(lost.adding(remark)));
+        }
+        Ok(())
+    }
+
+    /// Any renegotiation may be rejected, but not for a capability that is unknown (5.3.2).
+    async fn unknown_term(&self) -> Step {
+        let on = self.subscribe(json!({})).await?;
+        self.renegotiate(&on, &unrelated()).await?;
+        self.tidy().await;
+        let on = self.subscribe(json!({})).await?;
+        let answer = self.propose(&on, &merged(unrelated(), unknown())).await?;
+        if !answer.has_type(ACCEPTED) {
+            let remark = "for a renegotiation that is accepted without the unknown capability";
+            let finding = Finding::field(&answer, "type", ACCEPTED).adding(remark);
+            self.suspect(Rule::UnknownCapability, Some(finding));
+        }
+        Ok(())
+    }
+
+    /// New terms govern the rest of a running session, and leave its confirmation open to a reply.
+    async fn while_asked(&self, changes: &Value) -> Step {
         let prompt = self.confirming_prompt()?;
         let before = self.subscribe(json!({})).await?;
         let (mut talk, ask) = self.asked(&before, &prompt).await?;
         talk.guard(Rule::ConsentKept, "after a renegotiation");
         before.channel.drain(self.patience()).await;
-        let changes = filters(&["*"], &["state.*", "output.*"]);
-        let after = self.renegotiate(&before, &changes).await?;
-        let remark = "after a renegotiation of the filters alone";
-        let ended = self.ends_unanswered(&talk, &ask).await;
+        let after = self.renegotiate(&before, changes).await?;
+        let mut breach = self.ends_unanswered(&talk, &ask).await;
+        let (replied, has_filters) = (self.log.len(), changes.get("event_filters").is_some());
+        // Under a low cognitive load, what follows a reply need not be sent.
+        if has_filters && self.keeps(Term::Filters) {
+            breach = breach.or(self.ignores_reply(&talk, &ask).await?);
+        } else {
+            talk.answer(&ask, "reject").await;
+        }
+        let remark = format!("after a renegotiation of {}", show(changes));
         self.suspect(
             Rule::RenegotiationKeepsRest,
-            ended.map(|it| it.adding(remark)),
+            breach.map(|it| it.adding(&remark)),
         );
-        let reject = talk.answer(&ask, "reject").await;
         talk.finish("reject").await;
-        if self.keeps(Term::Filters) {
-            talk.events.retain(|event| event.index > reject.index);
+        if has_filters && self.keeps(Term::Filters) {
+            talk.events.retain(|event| event.index > replied);
             let leak = unwanted(&talk.events, &after.terms);
             let remark = "in a session that was running when the terms changed";
             self.suspect(Rule::RenegotiationApplied, leak.map(|it| it.adding(remark)));
@@ -176,20 +225,26 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    /// Reply support is gained, kept, and then given up with a confirmation open.
-    async fn reply_support(&self) -> Step {
-        let prompt = self.confirming_prompt()?;
+    /// Reply support is gained, kept, given up with an ask open, and then stays given up.
+    async fn reply_support(&self, intent: Intent, kind: Kind) -> Step {
+        let prompt = self.prompt(intent);
+        self.may_default(&prompt, kind)?;
         let mut on = self.subscribe(cannot_reply()).await?;
+        let waits = async |on: &Subscription| {
+            let outcome = self.unanswered(on, &prompt, kind, Rule::ConsentKept).await;
+            outcome.map(|(_, waiting)| waiting)
+        };
+        let defaults_at_once = matches!(waits(&on).await, Ok(None));
         let replies = request(json!({}))["capabilities"].take();
         for (changes, rule) in [
             (replies, Rule::RenegotiationApplied),
             (unrelated(), Rule::RenegotiationKeepsRest),
         ] {
             on = self.renegotiate(&on, &changes).await?;
-            if on.terms.0["supports_confirmation_reply"] != true {
+            if !on.terms.replies_to(kind) {
                 return Ok(());
             }
-            let (mut talk, ask) = self.still_asked(&on, &prompt).await?;
+            let (mut talk, ask) = self.still_asked(&on, &prompt, kind).await?;
             let remark = format!("after a renegotiation of {}", show(&changes));
             self.suspect(rule, ask.clone().err().map(|it| it.adding(&remark)));
             let Ok(ask) = ask else { return Ok(()) };
@@ -200,6 +255,11 @@ impl Negotiator<'_> {
             }
             talk.answer(&ask, "reject").await;
             talk.finish("reject").await;
+        }
+        on.terms = Terms(merged(on.terms.0, cannot_reply()));
+        if defaults_at_once && let Some(waiting) = waits(&on).await? {
+            let remark = "after a renegotiation gave up replying";
+            self.suspect(Rule::RenegotiationApplied, Some(waiting.adding(remark)));
         }
         Ok(())
     }

@@ -1,5 +1,5 @@
 //! Tests what a producer asks of subscribers that cannot reply (5.3.1.4, 5.3.1.5), for
-//! `negotiation::run`; and holds a confirmation open for the tests that need one.
+//! `negotiation::run` and `renegotiation`.
 
 use std::{
     sync::{Arc, atomic::Ordering},
@@ -8,25 +8,26 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Negotiator, SETTLE, SHARED, Step, Subscription, UNASKED};
+use super::{Negotiator, SETTLE, SHARED, Step, Subscription};
 use crate::aaep::{
     message::{Kind, Message, merged},
     producer::{
-        consent::hold_for,
         conversation::Conversation,
         prompts::{Intent, Prompt},
         request,
     },
     rule::Rule,
+    terms::Terms,
     verdicts::Finding,
 };
 
+pub(super) const ASKS: [(Intent, Kind); 2] = [
+    (Intent::Confirmation, Kind::Confirmation),
+    (Intent::Clarification, Kind::Clarification),
+];
+
 pub(super) fn cannot_reply() -> Value {
     json!({"supports_confirmation_reply": false, "supports_clarification_reply": false, "supported_conformance_levels": [1]})
-}
-
-fn accepts(ask: &Message) -> bool {
-    ask.value["default_decision"] == "accept"
 }
 
 impl Negotiator<'_> {
@@ -35,20 +36,16 @@ impl Negotiator<'_> {
         let rules = [DefaultWithoutReplier, DefaultAtOnce];
         let confirming = |prompt| (prompt, Kind::Confirmation, request(cannot_reply()));
         let mut cases = Vec::from_iter(self.confirming_prompts().into_iter().map(confirming));
-        // Reply support that is not declared is absent.
-        let undeclared = merged(request(json!({})), json!({"capabilities": {}}));
-        cases.push((
-            self.prompt(Intent::Confirmation),
-            Kind::Confirmation,
-            undeclared,
-        ));
-        let no_answers = request(json!({"supports_clarification_reply": false}));
-        cases.push((
-            self.prompt(Intent::Clarification),
-            Kind::Clarification,
-            no_answers,
-        ));
+        for (intent, kind) in ASKS {
+            // Reply support that is not declared is absent, and one kind does not imply the other.
+            let undeclared = merged(request(json!({})), json!({"capabilities": {}}));
+            let denied = request(json!({Terms::reply_term(kind): false}));
+            cases.extend([undeclared, denied].map(|it| (self.prompt(intent), kind, it)));
+        }
         for (prompt, kind, handshake) in &cases {
+            if self.is_broken(DefaultWithoutReplier) {
+                break;
+            }
             self.test(&rules, async || {
                 self.nobody_replies(prompt, *kind, handshake).await
             })
@@ -62,7 +59,7 @@ impl Negotiator<'_> {
         let default = |prompt: &Prompt| {
             self.baseline
                 .ask(prompt, Kind::Confirmation)
-                .map(|it| accepts(it))
+                .map(|it| it.defaults_to_accept())
         };
         let other = prompts
             .split_off(1)
@@ -75,7 +72,7 @@ impl Negotiator<'_> {
     /// What a prompt asks, if its default may be left to apply.
     pub(super) fn may_default(&self, prompt: &Prompt, kind: Kind) -> Step<&Arc<Message>> {
         let ask = self.baseline.ask(prompt, kind)?;
-        match accepts(ask) && self.driver.settings.read_only {
+        match ask.defaults_to_accept() && self.driver.settings.read_only {
             true => Err("the default is accept, and --read-only lets nothing be accepted".into()),
             false => Ok(ask),
         }
@@ -85,70 +82,6 @@ impl Negotiator<'_> {
         let prompt = self.prompt(Intent::Confirmation);
         self.may_default(&prompt, Kind::Confirmation)?;
         Ok(prompt)
-    }
-
-    /// A new session, and its open confirmation.
-    pub(super) async fn asked<'c>(
-        &'c self,
-        on: &'c Subscription,
-        prompt: &Prompt,
-    ) -> Step<(Conversation<'c>, Arc<Message>)> {
-        let mut talk = self.start(on, prompt).await?;
-        let ask = talk.until_asked(Kind::Confirmation).await.ok_or(UNASKED)?;
-        Ok((talk, ask))
-    }
-
-    /// As `asked`, where it is a finding if the confirmation does not come or does not stay open.
-    pub(super) async fn still_asked<'c>(
-        &'c self,
-        on: &'c Subscription,
-        prompt: &Prompt,
-    ) -> Step<(Conversation<'c>, Result<Arc<Message>, Finding>)> {
-        let mut talk = self.start(on, prompt).await?;
-        let ask = match talk.until_asked(Kind::Confirmation).await {
-            Some(ask) => self.ends_unanswered(&talk, &ask).await.map_or(Ok(ask), Err),
-            None => {
-                talk.is_whole()?;
-                let expected = "awaiting.confirmation, since this subscriber can reply";
-                Err(Finding::about(&on.accepted, expected, "none"))
-            }
-        };
-        Ok((talk, ask))
-    }
-
-    /// The sign that a producer has stopped waiting for a reply, well before the timeout.
-    pub(super) async fn ends_unanswered(
-        &self,
-        talk: &Conversation<'_>,
-        ask: &Message,
-    ) -> Option<Finding> {
-        let resumes = |event: &Message| {
-            let resumes = event.value["from_state"] == "awaiting_input" && event.time >= ask.time;
-            event.index > ask.index && (resumes || event.is_terminal())
-        };
-        let end = talk.peek(hold_for(ask).min(self.moment()), resumes).await?;
-        let open = ask.timeout().unwrap_or(Duration::MAX);
-        let in_time = end.at - ask.at + self.moment() * 2 < open;
-        // One that never waits for a reply has failed at level 2.
-        let replied = |session: &[Arc<Message>], before: usize| {
-            let about = |it: &Message| {
-                it.sent.as_ref().and_then(|it| it.session.as_deref()) == session[0].session()
-            };
-            !self
-                .log
-                .select(|it| it.index < before && about(it))
-                .is_empty()
-        };
-        let waits = self
-            .baseline
-            .of_intent(Intent::Confirmation)
-            .any(|session| {
-                session
-                    .last()
-                    .is_some_and(|last| replied(session, last.index))
-            });
-        (in_time && waits)
-            .then(|| Finding::about(&end, "the confirmation to stay open", end.label()))
     }
 
     /// Why a producer may rightly wait, though the kit has no subscriber left that could reply.
@@ -166,7 +99,8 @@ impl Negotiator<'_> {
             .last()
             .filter(|end| end.is_terminal() && !end.is(Kind::Errored))?;
         let expected = "a tool.invoked, since the default is accept";
-        (accepts(ask) && !talk.saw(Kind::Invoked)).then(|| Finding::about(end, expected, "none"))
+        (ask.defaults_to_accept() && !talk.saw(Kind::Invoked))
+            .then(|| Finding::about(end, expected, "none"))
     }
 
     async fn nobody_replies(&self, prompt: &Prompt, kind: Kind, handshake: &Value) -> Step {
@@ -175,71 +109,96 @@ impl Negotiator<'_> {
         let only = self
             .subscribe_with(merged(handshake.clone(), fresh))
             .await?;
-        if !only.channel.dedicated && self.unpaired.is_some() {
-            return Err(SHARED.into());
-        }
-        // A silence this long is a wait for the timeout, and not the producer's usual work.
-        let open = usual.timeout().unwrap_or(Duration::MAX);
-        let long = open.saturating_sub(SETTLE * 2).min(self.patience());
-        if long < self.baseline.longest_silence() * 2 + self.moment() * 2 {
-            return Err(
-                "the timeout is too short to tell a default that is applied at once from it".into(),
-            );
-        }
-        let mut talk = self.start(&only, prompt).await?;
-        if kind == Kind::Confirmation {
-            talk.guard(
-                Rule::DefaultWithoutReplier,
-                "when no subscriber could reply",
-            );
-        }
-        let mut seen = None;
-        while !talk.has_ended() {
-            let newer = |it: &Message| Some(it.index) > seen && !it.is(Kind::Progress);
-            let Some(event) = talk.expect(long, newer).await else {
-                break;
-            };
-            seen = Some(event.index);
-            while talk
-                .events
-                .last()
-                .is_none_or(|last| last.index < event.index)
-                && talk.next().await.is_some()
-            {}
-            if talk.is_overdue() {
-                return Err("the session did not end".into());
-            }
-        }
-        talk.is_whole()?;
-        let ask = talk.events.iter().rfind(|event| event.is(kind)).cloned();
-        let waiting = talk
-            .events
-            .last()
-            .filter(|_| !talk.has_ended())
-            .map(|last| {
-                let expected = "the session to go on at once, since no subscriber can reply";
-                Finding::about(
-                    last,
-                    expected,
-                    format!("nothing for {:.1} s", long.as_secs_f64()),
-                )
-            });
-        if waiting.is_some() {
-            if let Some(ask) = &ask {
-                talk.answer(ask, "reject").await;
-                talk.finish("reject").await;
-            }
-            self.is_alone()?;
-        }
-        match (ask, waiting) {
+        let guard = Rule::DefaultWithoutReplier;
+        match self.unanswered(&only, prompt, kind, guard).await? {
             // It follows 5.5.4, which sends the event to every subscription.
-            (Some(_), Some(waiting)) => self.suspect(Rule::DefaultAtOnce, Some(waiting)),
-            (None, Some(waiting)) => self.suspect(Rule::DefaultWithoutReplier, Some(waiting)),
-            (_, None) => {
+            (talk, Some(waiting)) if unanswerable(&talk, &only).is_some() => {
+                self.suspect(Rule::DefaultAtOnce, Some(waiting));
+            }
+            (_, Some(waiting)) => self.suspect(Rule::DefaultWithoutReplier, Some(waiting)),
+            (talk, None) => {
                 self.suspect(Rule::DefaultAtOnce, None);
                 self.suspect(Rule::DefaultWithoutReplier, self.undone(usual, &talk));
             }
         }
         Ok(())
     }
+
+    /// Runs a session whose ask the only subscriber cannot reply to, and gives the sign that it
+    /// waits all the same. An action in it breaks `guard`.
+    pub(super) async fn unanswered<'c>(
+        &'c self,
+        only: &'c Subscription,
+        prompt: &Prompt,
+        kind: Kind,
+        guard: Rule,
+    ) -> Step<(Conversation<'c>, Option<Finding>)> {
+        let usual = self.may_default(prompt, kind)?;
+        if !only.channel.dedicated && self.unpaired.is_some() {
+            return Err(SHARED.into());
+        }
+        let open = usual.timeout().unwrap_or(Duration::MAX);
+        let open = open.saturating_sub(SETTLE * 2);
+        // A silence this long is a wait for the timeout, and not the producer's usual work.
+        let long = open.min(self.patience());
+        if long < self.baseline.longest_silence() * 2 + self.moment() * 2 {
+            return Err(
+                "the timeout is too short to tell a default that is applied at once from it".into(),
+            );
+        }
+        let mut talk = self.start(only, prompt).await?;
+        if kind == Kind::Confirmation {
+            talk.guard(guard, "when no subscriber could reply");
+        }
+        let is_untimed = self.baseline.is_untimed(usual);
+        let (mut seen, mut at_work) = (None, is_untimed);
+        while !talk.has_ended() {
+            let wait = match at_work {
+                true => open.min(self.driver.timeout()).max(long),
+                false => long,
+            };
+            let newer = |it: &Message| Some(it.index) > seen && !it.is(Kind::Progress);
+            let event = talk.expect(wait, newer).await;
+            if talk.is_overdue() || (event.is_none() && at_work) {
+                return Err("the session did not end; a longer --timeout may help".into());
+            }
+            let Some(event) = event else { break };
+            seen = Some(event.index);
+            let resumes = event.value["from_state"] == "awaiting_input"
+                && !self.baseline.works_while_waiting();
+            at_work = is_untimed || resumes || event.is(Kind::Invoked);
+            while talk
+                .events
+                .last()
+                .is_none_or(|last| last.index < event.index)
+                && talk.next().await.is_some()
+            {}
+            if can_answer(only, &event) {
+                talk.answer(&event, "reject").await;
+            }
+        }
+        talk.is_whole()?;
+        let Some(last) = talk.events.last().filter(|_| !talk.has_ended()) else {
+            return Ok((talk, None));
+        };
+        let expected = "the session to go on at once, since no subscriber can reply";
+        let got = format!("nothing for {:.1} s", long.as_secs_f64());
+        let waiting = Finding::about(last, expected, got);
+        if let Some(ask) = unanswerable(&talk, only) {
+            talk.answer(&ask, "reject").await;
+            talk.finish("reject").await;
+        }
+        self.is_alone()?;
+        Ok((talk, Some(waiting)))
+    }
+}
+
+fn can_answer(on: &Subscription, event: &Message) -> bool {
+    event.is_ask() && event.kind.is_some_and(|kind| on.terms.replies_to(kind))
+}
+
+/// The last ask that a subscriber was sent and cannot reply to.
+fn unanswerable(talk: &Conversation<'_>, on: &Subscription) -> Option<Arc<Message>> {
+    let mut asks = talk.events.iter().filter(|event| event.is_ask());
+    asks.rfind(|ask| !can_answer(on, ask)).cloned()
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Negotiator, Step, Subscription, pacing::RATE};
 use crate::aaep::{
     judge::{self, Session},
-    message::{Kind, Message, any_of_kind, show},
+    message::{Kind, Message, any_of_kind, merged, show},
     producer::prompts::Intent,
     rule::Rule,
     terms::{Terms, languages_match},
@@ -48,6 +48,21 @@ impl Term {
 pub(super) fn filters(include: &[&str], exclude: &[&str]) -> Value {
     let names = |all: &[&str]| Vec::from_iter(all.iter().map(|it| format!("aaep:agent.{it}")));
     json!({"event_filters": {"include": names(include), "exclude": names(exclude)}})
+}
+
+/// Each of the terms by which a subscriber asks to be told less (5.3.1.2, 5.3.1.10, 5.3.1.11).
+pub(super) fn lighter() -> [Value; 3] {
+    [
+        json!({"cognitive_load": "low"}),
+        json!({"preferred_verbosity": "terse"}),
+        json!({"pace_wpm": 50}),
+    ]
+}
+
+/// All of those, with no output before its end.
+pub(super) fn least() -> Value {
+    let whole = json!({"coalesce_boundaries": ["completion"]});
+    lighter().into_iter().fold(whole, merged)
 }
 
 impl Negotiator<'_> {
@@ -101,6 +116,8 @@ impl Negotiator<'_> {
                     .await;
             }
         }
+        self.test(&[CoalescedTextWhole], async || self.coalesced_apart().await)
+            .await;
         let rules = &[VerbosityHonoured, VerbosityKeepsEvents];
         if needed(rules) {
             self.run_test(rules, async || self.verbosity().await).await;
@@ -255,6 +272,23 @@ impl Negotiator<'_> {
                 .into_iter()
                 .for_each(|it| self.judge(Rule::CoalescedTextWhole, Some(it)));
             self.judge(Rule::Coalesced, uncoalesced(events, &subscription.terms));
+        }
+        Ok(())
+    }
+
+    /// The text that is held for one session does not go out in another.
+    async fn coalesced_apart(&self) -> Step {
+        self.baseline.require(Intent::Stream, Kind::Output)?;
+        let witness = self.witness().await;
+        let subscription = self.subscribe(self.narrow(Term::Boundaries)).await?;
+        let load = self.press(&subscription, &[Intent::Stream; 2], 0).await?;
+        for (_, talk) in load.talks.iter().filter(|(_, talk)| talk.has_ended()) {
+            let original = self.testimony(talk, witness.as_ref()).await;
+            let mixed = original.and_then(|original| other_text(&talk.events, &original));
+            if let Some(mixed) = mixed.or(self.broken_text(&talk.events)) {
+                let remark = "with two sessions at once";
+                self.suspect(Rule::CoalescedTextWhole, Some(mixed.adding(remark)));
+            }
         }
         Ok(())
     }

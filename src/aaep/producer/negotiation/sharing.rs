@@ -6,12 +6,12 @@ use super::{
     Negotiator, Step, UNASKED,
     closing::Way,
     pacing::{RATE, ends_at_pace},
-    replying::cannot_reply,
-    shaping::Term,
+    replying::{ASKS, cannot_reply},
+    shaping::{Term, least},
 };
 use crate::aaep::{
     judge::asks::follows_up,
-    message::{Kind, Message},
+    message::{Kind, Message, merged},
     producer::prompts::Intent,
     rule::Rule,
     verdicts::Finding,
@@ -28,6 +28,8 @@ impl Negotiator<'_> {
         if self.keeps(Term::Rate) {
             self.test(&rules, async || self.own_budgets().await).await;
         }
+        self.test(&rules, async || self.beside_the_least().await)
+            .await;
         for (other, way) in [
             (cannot_reply(), Way::Close),
             (cannot_reply(), Way::HangUp),
@@ -41,6 +43,10 @@ impl Negotiator<'_> {
         for older_first in [true, false] {
             self.test(&rules, async || self.race(older_first).await)
                 .await;
+        }
+        for (intent, kind) in ASKS {
+            let test = async || self.either_replies(intent, kind).await;
+            self.test(&[FirstSubscriberWins], test).await;
         }
     }
 
@@ -60,6 +66,32 @@ impl Negotiator<'_> {
             self.renegotiate(&wide, &self.wide(term)).await?;
             let breach = self.breach(term, &narrow).await?;
             self.degraded(breach, "after another subscription renegotiated");
+            self.depart(Way::Close, &wide, None).await?;
+            let breach = self.breach(term, &narrow).await?;
+            self.degraded(breach, "after another subscription closed");
+        }
+        Ok(())
+    }
+
+    /// What an older subscriber is spared, or cannot reply to, another still gets.
+    async fn beside_the_least(&self) -> Step {
+        let (_spared, other) = self
+            .pair(merged(least(), cannot_reply()), json!({}))
+            .await?;
+        let intent = self.baseline.busy_intent();
+        let events = self.observe(&other, intent).await?;
+        let remark = "beside a subscription that asks for little and cannot reply";
+        self.degraded(self.lack(&other, intent, &events), remark);
+        for (intent, kind) in ASKS {
+            let prompt = self.prompt(intent);
+            if self.may_default(&prompt, kind).is_ok() && other.terms.replies_to(kind) {
+                let (mut talk, ask) = self.still_asked(&other, &prompt, kind).await?;
+                self.degraded(ask.clone().err(), remark);
+                if let Ok(ask) = ask {
+                    talk.answer(&ask, "reject").await;
+                }
+                talk.finish("reject").await;
+            }
         }
         Ok(())
     }
@@ -98,21 +130,39 @@ impl Negotiator<'_> {
     async fn another_leaves(&self, capabilities: &Value, way: Way) -> Step {
         let (stays, leaves) = self.pair(json!({}), capabilities.clone()).await?;
         if let Ok(prompt) = self.confirming_prompt() {
-            let (mut talk, ask) = self.still_asked(&stays, &prompt).await?;
+            let (mut talk, ask) = self
+                .still_asked(&stays, &prompt, Kind::Confirmation)
+                .await?;
             self.degraded(ask.clone().err(), "beside another subscription");
-            talk.guard(Rule::ConsentKept, "after another subscriber left");
-            way.leave(&leaves, Some(&talk.session)).await?;
-            if let Ok(ask) = ask {
+            talk.guard(Rule::ConsentKept, "after another subscriber came or left");
+            let mut ask = ask.ok();
+            if let Some(open) = ask.as_ref().filter(|_| way == Way::Close)
+                && let Ok(newcomer) = self.subscribe(capabilities.clone()).await
+            {
+                let ended = self.ends_unanswered(&talk, open).await;
+                ask = ask.filter(|_| ended.is_none());
+                self.degraded(ended, "when another subscriber came");
+                self.depart(way, &newcomer, Some(&talk.session)).await?;
+            }
+            self.depart(way, &leaves, Some(&talk.session)).await?;
+            if let Some(ask) = ask {
                 let ended = self.ends_unanswered(&talk, &ask).await;
+                let is_open = ended.is_none();
                 // The default may be due when any subscriber that could reply has gone (5.8.2).
-                if leaves.terms.0["supports_confirmation_reply"] != true {
+                if leaves.terms.replies_to(Kind::Confirmation) {
+                    talk.answer(&ask, "reject").await;
+                } else if is_open {
+                    // If its connection has ended, that shows below.
+                    if let Ok(ignored) = self.ignores_reply(&talk, &ask).await {
+                        self.degraded(ignored, "after a subscriber that cannot reply left");
+                    }
+                } else {
                     self.degraded(ended, "when a subscriber that cannot reply left");
                 }
-                talk.answer(&ask, "reject").await;
             }
             talk.finish("reject").await;
         } else {
-            way.leave(&leaves, None).await?;
+            self.depart(way, &leaves, None).await?;
         }
         let events = self.observe(&stays, Intent::Plain).await;
         let breach = match self.log.ended(stays.channel.link) {
@@ -190,6 +240,24 @@ impl Negotiator<'_> {
             self.suspect(Rule::ResolutionShared, told.is_none().then_some(untold));
         }
         copy.pause(self.moment()).await;
+        Ok(())
+    }
+
+    /// The reply of either subscriber settles an ask, with none from the other.
+    async fn either_replies(&self, intent: Intent, kind: Kind) -> Step {
+        let prompt = self.prompt(intent);
+        self.may_default(&prompt, kind)?;
+        let (older, newer) = self.pair(json!({}), json!({})).await?;
+        for (replier, other) in [(&newer, &older), (&older, &newer)] {
+            let mut talk = self.start(replier, &prompt).await?;
+            let ask = talk.until_asked(kind).await.ok_or(UNASKED)?;
+            if let Some(ignored) = self.ignores_reply(&talk, &ask).await? {
+                let remark = "while another subscriber had not replied";
+                self.suspect(Rule::FirstSubscriberWins, Some(ignored.adding(remark)));
+                talk.on(&other.channel).answer(&ask, "reject").await;
+            }
+            talk.finish("reject").await;
+        }
         Ok(())
     }
 
