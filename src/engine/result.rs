@@ -185,7 +185,7 @@ pub struct Leftover {
 pub enum LeftoverKind {
     Task,
     Webhook,
-    /// It got no answer, and may have started a task.
+    /// It may have started a task, which no answer named.
     Message,
 }
 
@@ -201,7 +201,7 @@ impl fmt::Display for Leftover {
             LeftoverKind::Webhook => format!("{} may still be on task {task}", named("webhook")),
             LeftoverKind::Message => {
                 format!(
-                    "{} got no answer, and may have started a task",
+                    "{} may have started a task that the kit could not find",
                     named("message")
                 )
             }

@@ -28,6 +28,7 @@ fn events_of_0_3_fail_for_their_shape_alone() {
     ] {
         let run = streams(fault, transport);
         run.exits(1).says("as A2A 0.3 did");
+        run.never_shows("see CORE-STREAM-003");
         assert_eq!(run.failed(), [requirement], "{}", run.output());
     }
 }
@@ -58,6 +59,14 @@ fn a_greeting_does_not_move_the_mark_of_a_later_failure() {
         data.as_str().unwrap().contains(r#""append":true"#),
         "{data}"
     );
+}
+
+#[test]
+fn an_artifact_that_is_streamed_and_not_stored_is_called_that() {
+    let agent = Server::reference(&["--fault", "streamed-artifacts-not-stored"]);
+    let selection = ["--transport", "jsonrpc", "CORE-STREAM-007"];
+    let run = Kit::new().against(&agent).args(selection).run();
+    run.exits(1).says("a stored task without it");
 }
 
 #[test]

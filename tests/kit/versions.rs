@@ -131,6 +131,42 @@ fn diff_compares_the_versions_that_both_reports_have() {
 }
 
 #[test]
+fn the_extended_card_of_0_2_is_a_plain_get() {
+    let agent = |switch: [&str; 2]| {
+        let old = [&["--variant", "0.2-card"], &switch[..]].concat();
+        run(
+            &old,
+            &["--bearer", "tck-first-token", "CARD-EXT", "JSONRPC-FMT"],
+        )
+    };
+    let guarded = agent(["--variant", "secured"]);
+    for requirement in ["V03-CARD-EXT-001", "V03-CARD-EXT-003"] {
+        assert_eq!(guarded.exits(0).status(requirement), "PASS");
+    }
+    let open = agent(["--fault", "extended-card-public"]);
+    assert_eq!(open.failed(), ["V03-CARD-EXT-003"], "{}", open.output());
+    let absent = agent(["--variant", "extended-card-missing"]);
+    assert!(absent.exits(0).failed().is_empty(), "{}", absent.output());
+}
+
+#[test]
+fn a_url_beside_the_interfaces_of_1_0_declares_no_version() {
+    let agent = ["--variant", "0.3-undeclared"];
+    let unasked = run(&agent, &["CARD-STRUCT", "CORE-GET-002"]);
+    unasked.exits(0).says("--a2a-version 0.3 tests it");
+    assert_eq!(versions(&unasked), ["1.0"]);
+    let asked = run(&agent, &["--a2a-version", "0.3", "CORE-GET-002"]);
+    assert_eq!(asked.status("V03-CORE-GET-002"), "PASS");
+}
+
+#[test]
+fn versions_are_compared_on_an_agent_that_caps_history() {
+    let agent = ["--variant", "also-0.3", "--variant", "caps-history"];
+    let run = run(&agent, &["BIND-EQUIV-005"]);
+    assert_eq!(run.exits(0).status("V03-BIND-EQUIV-005"), "PASS");
+}
+
+#[test]
 fn a_known_failures_file_from_before_0_3_keeps_its_job_green() {
     let agent = Server::reference(FAULTY_IN_0_3);
     let kit = |kit: Kit| {

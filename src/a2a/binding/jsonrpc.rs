@@ -10,7 +10,10 @@ use super::{
     http::{self, Decoder, Document, JSON},
     open::{Answer, Progress},
 };
-use crate::net::{HttpRequest, NetError};
+use crate::{
+    a2a::model::{ErrorKind, Operation, version_number},
+    net::{HttpRequest, NetError},
+};
 
 /// No two requests share an id, so an answer that carries another's is noticed.
 static NEXT_ID: AtomicU64 = AtomicU64::new(1);
@@ -27,6 +30,9 @@ pub async fn call(
     mut request: HttpRequest,
     progress: &Progress,
 ) -> Result<(), NetError> {
+    if let Some(path) = plain_path(client, call.operation) {
+        return get_extended_card(client, call, path, request, progress).await;
+    }
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
     progress.set_request_id(Some(id.into()));
     let method = client.dialect().route(call.operation).method;
@@ -42,6 +48,44 @@ pub async fn call(
     http::exchange(client, request, DECODER, progress)
         .await
         .map(drop)
+}
+
+/// Where this operation is, if the version in the card has it as a plain GET.
+fn plain_path(client: &Client, operation: Operation) -> Option<&'static str> {
+    let (since, path) = client.dialect().rules.extended_card_path_before?;
+    let claimed = version_number(client.endpoint().claim.version.as_deref()?)?;
+    (operation == Operation::GetExtendedAgentCard && claimed < since).then_some(path)
+}
+
+async fn get_extended_card(
+    client: &Client,
+    call: &Call,
+    path: &str,
+    mut request: HttpRequest,
+    progress: &Progress,
+) -> Result<(), NetError> {
+    request.method = "GET".into();
+    request.url = http::below(&request.url, path);
+    request.set_header("Accept", JSON);
+    override_headers(&mut request, &call.headers);
+    let decoder = Decoder {
+        interpret: |document, answer| {
+            if document.succeeded() {
+                answer.payloads.push(document.json);
+            }
+        },
+        ..DECODER
+    };
+    let status = http::exchange(client, request, decoder, progress).await?;
+    // 0.2 gives this status the meaning that later became an error of its own.
+    let absent = ErrorKind::ExtendedAgentCardNotConfigured;
+    progress.answer(|answer| {
+        if let (404, Some(error)) = (status, &mut answer.error) {
+            error.kind = Some(absent);
+            error.code = Some(client.dialect().error(absent).jsonrpc);
+        }
+    });
+    Ok(())
 }
 
 pub async fn raw(

@@ -107,11 +107,15 @@ impl Record {
                 Some(code) => self.binding.show_code(code),
                 None => format!("HTTP {}", self.http_status()),
             };
-            let name = error
-                .kind
-                .or_else(|| error.named_kind())
-                .map_or("an error", ErrorKind::name);
-            return format!("{name} ({code}): {:?}", clip(&error.message));
+            let is_bare = self.binding == Binding::JsonRpc && self.envelopes.is_empty();
+            let name = match error.kind.or_else(|| error.named_kind()) {
+                Some(kind) => kind.name(),
+                None if is_bare => "an error that is no JSON-RPC response",
+                None => "an error",
+            };
+            // The message of an error that came as bare HTTP starts with its status.
+            let words = error.message.strip_prefix(&code).unwrap_or(&error.message);
+            return format!("{name} ({code}): {:?}", clip(words.trim_start()));
         }
         match (&self.ending, self.as_written().first(), self.flaws.first()) {
             (_, Some(payload), _) => format!("success: {}", brief(payload)),

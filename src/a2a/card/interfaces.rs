@@ -171,6 +171,16 @@ pub fn choose(declared: &[Declared], card_url: &Url, settings: &Settings) -> Cho
         {
             continue;
         }
+        // A card of 1.0 may have any further member, and a `url` alone declares no version.
+        let dialect = interface.dialect;
+        let is_undeclared = entry.claim.is_leftover && entry.claim.version.is_none();
+        if is_undeclared && !settings.dialects.contains(&dialect) {
+            choice.notes.push(format!(
+                "{name} stands where {dialect:?} has it, but the card does not declare that version; --a2a-version {} tests it",
+                dialect.version
+            ));
+            continue;
+        }
         if !siblings.is_empty() {
             interface.label += &format!("_{}", siblings.len() + 1);
         }

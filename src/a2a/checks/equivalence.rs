@@ -20,8 +20,10 @@ use crate::{
         model::{ErrorKind, Operation, view::list},
         session::{Intent, Session},
     },
-    engine::Halt,
+    engine::{Failure, Halt},
 };
+
+const ENCODED_AGAIN: &str = "these bytes are the file's Base64 text, not the file";
 
 fn others(session: &Session) -> Result<Vec<Session>, Halt> {
     let others = session.elsewhere()?;
@@ -58,6 +60,21 @@ async fn everywhere(
     Ok((own, elsewhere))
 }
 
+/// A call fails by itself only if it is always dropped. The trial of that very call reports it.
+fn dropped(halt: Halt) -> Halt {
+    match halt {
+        Halt::Fail(failure) => Halt::NotTestable(format!(
+            "it needs {}, and the agent drops the connection",
+            failure.expected
+        )),
+        other => other,
+    }
+}
+
+fn name_of(answer: &Record) -> String {
+    answer.dialect.label(answer.binding.name())
+}
+
 pub async fn same_operations(session: &Session) -> Result<(), Halt> {
     let others = others(session)?;
     let is_served = |record: &Record| {
@@ -68,20 +85,23 @@ pub async fn same_operations(session: &Session) -> Result<(), Halt> {
         let named = record.error.as_ref().and_then(|error| error.kind);
         unrouted(record).is_none() && !named.is_some_and(|kind| declined.contains(&kind))
     };
-    for call in harmless_calls(session) {
-        let own = session.call(call.clone()).await?;
+    // Streams go last, since one that is dropped ends the comparison.
+    let mut calls = harmless_calls(session);
+    calls.sort_by_key(|call| call.operation.streams());
+    for call in calls {
+        let own = session.call(call.clone()).await.map_err(dropped)?;
         // Without a reason, a bare 404 for an unknown task looks like a missing route.
         if is_served(&own)
             || (own.is_error(ErrorKind::TaskNotFound) && call.operation != Operation::ListTasks)
         {
             continue;
         }
-        let (own, elsewhere) = everywhere(session, &others, &call).await?;
+        let (own, elsewhere) = everywhere(session, &others, &call).await.map_err(dropped)?;
         if let Some(other) = elsewhere.iter().find(|other| is_served(other)) {
             let expected = format!(
                 "{} to be served, as on {}",
                 call.operation.name(),
-                other.binding.name()
+                name_of(other)
             );
             return Err(failure(&own, "operation", expected, own.describe()).into());
         }
@@ -148,10 +168,13 @@ fn carried_by(record: &Record, mut task: Value) -> Value {
     })
 }
 
+/// Asks for no more history than the agent gave unasked, since some refuse a large bound.
 fn read_of(task: &Value) -> Call {
+    const ONE_TURN: usize = 2;
+    let length = list(task, "history").len().max(ONE_TURN);
     Call::new(
         Operation::GetTask,
-        json!({ "id": task["id"], "historyLength": 20 }),
+        json!({ "id": task["id"], "historyLength": length }),
     )
 }
 
@@ -187,8 +210,13 @@ pub async fn same_task_in_other_version(session: &Session, args: Crossing) -> Re
     };
     match difference("", &essence(&theirs, &own), &essence(&own, &theirs)) {
         Some((at, expected, got)) => {
+            let note = is_encoded_again(&got, &expected).then(|| ENCODED_AGAIN.into());
             let expected = format!("{expected}, as on {}", other.client()?.label());
-            Err(failure(&own, at, expected, got).into())
+            Err(Failure {
+                note,
+                ..failure(&own, at, expected, got)
+            }
+            .into())
         }
         None => Ok(()),
     }
@@ -206,7 +234,7 @@ pub async fn same_task(session: &Session, args: Ask) -> Result<(), Halt> {
     let (own, elsewhere) = everywhere(session, &others, &read_of(&task)).await?;
     let differences = Vec::from_iter(elsewhere.iter().map(|other| {
         let found = difference("", &essence(other, &own), &essence(&own, other))?;
-        (!is_encoded_again(&found.1, &found.2)).then_some((other.binding, found))
+        (!is_encoded_again(&found.1, &found.2)).then_some((name_of(other), found))
     }));
     // Whoever has encoded a file twice is at fault, however many others do the same.
     let mut found = differences.iter().flatten();
@@ -215,15 +243,9 @@ pub async fn same_task(session: &Session, args: Ask) -> Result<(), Halt> {
         .find(|(_, (_, expected, got))| is_encoded_again(got, expected));
     let is_alone = differences.iter().all(Option::is_some);
     match twice.or(found.next().filter(|_| is_alone)) {
-        Some((binding, (at, expected, got))) => {
-            let mut failure = failure(
-                &own,
-                at,
-                format!("{expected}, as on {}", binding.name()),
-                got,
-            );
-            failure.note =
-                twice.map(|_| "these bytes are the file's Base64 text, not the file".into());
+        Some((there, (at, expected, got))) => {
+            let mut failure = failure(&own, at, format!("{expected}, as on {there}"), got);
+            failure.note = twice.map(|_| ENCODED_AGAIN.into());
             Err(failure.into())
         }
         None if own.error.is_some() => {
@@ -270,7 +292,7 @@ pub async fn same_errors(session: &Session) -> Result<(), Halt> {
         let (own, elsewhere) = everywhere(session, &others, &call).await?;
         let expected = format!(
             "the same as on {}: {}",
-            elsewhere[0].binding.name(),
+            name_of(&elsewhere[0]),
             elsewhere[0].describe()
         );
         ensure(

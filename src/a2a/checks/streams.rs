@@ -78,6 +78,10 @@ pub async fn add_up(session: &Session, args: StreamAndTask) -> Result<(), Halt> 
             .get(id)
             .and_then(Value::as_array)
             .map_or(Value::Null, |parts| content(parts).into());
+        if kept[id].is_null() && !streamed.is_null() {
+            let expected = format!("GetTask to have artifact {id:?}, which the stream sent");
+            return Err(Failure::new("events", expected, "a stored task without it").into());
+        }
         if let Some((_, expected, got)) = difference("", &kept[id], &streamed) {
             let expected =
                 format!("updates of artifact {id:?} that add up to {expected}, which GetTask has");

@@ -59,6 +59,10 @@ pub fn check(record: &Record, findings: &mut Findings) {
         };
         findings.unreadable(requirement, flaw.clone());
     }
+    // An operation that is a plain GET, as the extended card was in 0.2, owes no envelope.
+    if record.binding == Binding::JsonRpc && record.exchange.request.method == "GET" {
+        return;
+    }
     if record.binding != Binding::Grpc {
         content_type(record, findings);
         foreign_event(record, findings);
@@ -68,12 +72,7 @@ pub fn check(record: &Record, findings: &mut Findings) {
             json_rpc(record, envelope, findings);
         }
         if let (Some(error), []) = (&record.error, record.envelopes.as_slice()) {
-            let status = record
-                .exchange
-                .response
-                .as_ref()
-                .map_or(0, |response| response.status);
-            let got = format!("HTTP {status} without one: {}", error.message);
+            let got = format!("only {}", error.message);
             findings.unreadable(
                 "JSONRPC-FMT-001",
                 Failure::new("body", "a JSON-RPC response", got),

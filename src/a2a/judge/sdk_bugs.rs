@@ -50,7 +50,7 @@ pub fn note(requirement: &str, binding: Option<Binding>, failure: &Failure) -> O
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::a2a::model::V1_0;
+    use crate::a2a::model::Dialect;
 
     #[test]
     fn a_note_needs_the_requirement_the_binding_and_the_words() {
@@ -71,7 +71,10 @@ mod tests {
     fn every_entry_names_a_requirement_and_what_its_failure_says() {
         for bug in BUGS.iter() {
             let id = &bug.requirement;
-            assert!(V1_0.ledger().get(id).is_some(), "{id}");
+            assert!(
+                Dialect::of_requirement(id).ledger().get(id).is_some(),
+                "{id}"
+            );
             let lists = [&bug.bindings, &bug.says, &bug.releases];
             assert!(lists.iter().all(|list| !list.is_empty()), "{id}");
         }

@@ -62,6 +62,9 @@ pub struct Rules {
     pub first_stated: &'static [(&'static str, (u32, u32))],
     /// The keys of requirements that are only recommended before this version.
     pub first_required: ((u32, u32), &'static [&'static str]),
+    /// If the card names an earlier version than this, the extended card of a JSON-RPC interface is
+    /// a plain GET of this path below its URL.
+    pub extended_card_path_before: Option<((u32, u32), &'static str)>,
 }
 
 /// Major and minor, from spellings such as `1`, `v1.0` and `1.0.1`.

@@ -31,6 +31,7 @@ pub static V1_0: Dialect = Dialect {
         other_errors: &[],
         first_stated: &[],
         first_required: ((1, 0), &[]),
+        extended_card_path_before: None,
     },
     ledger_yaml: include_str!("../../../scenarios/requirements/a2a.yaml"),
     routes,

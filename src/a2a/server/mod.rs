@@ -339,8 +339,11 @@ fn note_sdk_bugs(context: &RunContext, trials: &mut [TrialResult]) {
         let interface = interfaces.find(|interface| interface.label() == spec.transport);
         let binding = interface.map(|interface| interface.client.binding());
         for failure in failures {
-            failure.note =
-                sdk_bugs::note(&spec.requirement, binding, failure).or(failure.note.take());
+            let known = sdk_bugs::note(&spec.requirement, binding, failure);
+            failure.note = match (failure.note.take(), known) {
+                (Some(own), Some(known)) => Some(format!("{}; {known}", own.trim_end_matches('.'))),
+                (own, known) => own.or(known),
+            };
         }
     }
 }

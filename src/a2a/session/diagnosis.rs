@@ -84,19 +84,20 @@ async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Ha
     let interface = session.interface()?;
     let context = session.context();
     let is_turned_down = turns_down(record);
-    if record.error.is_none() && !is_turned_down {
+    let has_choice = context.prompts.inputs().len() > 1;
+    let may_be_turned_down = has_choice && is_undecided(record);
+    if record.error.is_none() && !is_turned_down && !may_be_turned_down {
         interface.takes_messages.store(true, Ordering::Relaxed);
     }
-    if is_turned_down {
+    // An agent that never waits shows what it makes of an input only in the stored task.
+    let did_not_wait = record.operation == Some(Operation::SendMessage)
+        && record.params["configuration"]["returnImmediately"] != true;
+    if is_turned_down || (may_be_turned_down && did_not_wait) {
         let asks = |intent: Intent| {
             text(&record.params["message"], "messageId").starts_with(&intent.prefix())
         };
         let is_taken = interface.takes_messages.load(Ordering::Relaxed);
-        if !is_taken
-            && !asks(Intent::FAIL)
-            && !asks(Intent::REJECT)
-            && context.prompts.inputs().len() > 1
-        {
+        if !is_taken && !asks(Intent::FAIL) && !asks(Intent::REJECT) && has_choice {
             interface.plain_message(context).await;
         }
         return require_same_input(session);
@@ -136,7 +137,16 @@ fn require_same_input(session: &Session) -> Result<(), Halt> {
 
 /// Many agents refuse an input with a task that is rejected or fails, and not with an error.
 pub(super) fn turns_down(record: &Record) -> bool {
-    last_state(&record.payloads).is_some_and(|end| [state::REJECTED, state::FAILED].contains(&end))
+    last_state(&record.payloads).is_some_and(is_refusal)
+}
+
+pub(super) fn is_refusal(end: &str) -> bool {
+    [state::REJECTED, state::FAILED].contains(&end)
+}
+
+/// The answer to a send ends with a task that is still at work.
+pub(super) fn is_undecided(record: &Record) -> bool {
+    last_state(&record.payloads).is_some_and(|now| !state::is_at_rest(now))
 }
 
 pub(super) async fn timed_out(

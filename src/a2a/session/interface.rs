@@ -13,14 +13,20 @@ use tokio::sync::OnceCell;
 use uuid::Uuid;
 
 use super::{
-    Intent, Memo, RunContext, diagnosis::turns_down, require_words_taken, setback::LostCalls,
+    Intent, Memo, RunContext,
+    diagnosis::{is_refusal, is_undecided, turns_down},
+    require_words_taken,
+    setback::LostCalls,
 };
 use crate::{
     a2a::{
         binding::{Call, Client, Ending, Record},
         card::Target,
         judge::KnownTasks,
-        model::{Binding, ErrorKind, Operation, view::clip},
+        model::{
+            Binding, ErrorKind, Operation, state,
+            view::{clip, state_of},
+        },
     },
     engine::Failure,
     net::{NetError, NetErrorKind},
@@ -134,8 +140,11 @@ impl Interface {
                 if record.broken_by().is_some_and(NetError::is_lost) {
                     return Err(());
                 }
-                let is_taken = !record.payloads.is_empty() && !turns_down(&record);
-                let is_about_input = turns_down(&record) || require_words_taken(&record).is_err();
+                let is_turned_down = turns_down(&record)
+                    || (index + 1 < prompts.inputs().len()
+                        && self.fails_later(&record, context.timeout()).await);
+                let is_taken = !record.payloads.is_empty() && !is_turned_down;
+                let is_about_input = is_turned_down || require_words_taken(&record).is_err();
                 let is_first_task = |(_, best): &(_, Record)| {
                     best.payloads.is_empty() && !record.payloads.is_empty()
                 };
@@ -151,6 +160,27 @@ impl Interface {
             Ok(record)
         };
         self.plain_message.get_or_try_init(send).await.ok()
+    }
+
+    /// Whether a send that did not wait for its task has that task rejected, or failed, in the end.
+    async fn fails_later(&self, sent: &Record, patience: Duration) -> bool {
+        const PAUSE: Duration = Duration::from_millis(100);
+        let Some(reply) = sent.payloads.first().filter(|_| is_undecided(sent)) else {
+            return false;
+        };
+        let read = Call::new(Operation::GetTask, json!({ "id": reply["task"]["id"] }));
+        let began = Instant::now();
+        while began.elapsed() < patience {
+            tokio::time::sleep(PAUSE.max(began.elapsed() / 4)).await;
+            let mut record = self.client.call(&read).await;
+            record.normalize();
+            match record.payloads.first().map(state_of) {
+                Some(now) if state::is_at_rest(now) => return is_refusal(now),
+                None if !record.broken_by().is_some_and(NetError::is_lost) => break,
+                _ => {}
+            }
+        }
+        false
     }
 
     /// Reads until one read is answered, however the agent answers it, or the time is up.

@@ -165,7 +165,14 @@ impl Session {
             "{}, on each of {DROPS_THAT_FAIL} tries",
             record.describe_end()
         );
-        let failure = Failure::new("connection", "a whole answer: a result or an error", got);
+        let expected = format!(
+            "a whole answer to {}: a result or an error",
+            record.operation.map_or("the request", Operation::name)
+        );
+        let mut failure = Failure::new("connection", expected, got);
+        failure.note = record.streamed.then(|| {
+            "Servers do this when a handler throws after the stream has begun; the agent's log may show it.".into()
+        });
         failure.shown_by(&record.exchange).into()
     }
 }

@@ -62,6 +62,21 @@ fn an_agent_that_refuses_the_kits_words_gets_a_skills_example() {
 }
 
 #[test]
+fn a_task_that_fails_after_the_send_has_returned_is_a_refusal_too() {
+    let switches = [
+        "--variant",
+        "fails-without-text",
+        "--fault",
+        "send-never-waits",
+    ];
+    let agent = Server::reference(&switches);
+    let selection = ["--transport", "jsonrpc", "CORE-GET-003"];
+    let run = Kit::new().against(&agent).args(selection).run();
+    run.exits(0).says("the kit's own text");
+    assert_eq!(run.status("CORE-GET-003"), "PASS");
+}
+
+#[test]
 fn a_rejected_task_is_a_refusal_too() {
     let rejected = r#"{"task":{"id":"no","status":{"state":"TASK_STATE_REJECTED"}}}"#;
     let plan = Plan::new(&["http-json-only"]).rule(move |seen| {

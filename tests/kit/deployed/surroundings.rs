@@ -202,6 +202,31 @@ fn a_drop_that_repeats_on_one_call_is_a_failure() {
     );
 }
 
+fn dropping(variants: &[&str], method: &'static str) -> Front {
+    let rule = move |seen: &Seen| match seen.mentions(method) {
+        true => lose_answer(RESET),
+        false => Reply::Forward,
+    };
+    Plan::new(variants).rule(rule).start()
+}
+
+#[test]
+fn a_drop_of_a_call_that_has_a_control_is_no_error_of_the_kit() {
+    let front = dropping(&["jsonrpc-only"], "SendStreamingMessage");
+    let run = front.suite().args(["DM-SERIAL-008"]).run();
+    run.never_shows("has no value yet").never_shows("kit error");
+    assert_ne!(run.status("DM-SERIAL-008"), "PASS");
+}
+
+#[test]
+fn a_drop_does_not_make_the_bindings_differ() {
+    let front = dropping(&[], "SubscribeToTask");
+    let flags = ["--sut-host", &front.url, "--transport", "jsonrpc,http_json"];
+    let run = Kit::new().args(flags).args(["BIND-EQUIV-001"]).run();
+    run.says("the agent drops the connection");
+    assert!(run.failed().is_empty(), "{}", run.output());
+}
+
 #[test]
 fn a_gateways_page_that_repeats_on_one_call_gives_no_verdict() {
     let run = losing_every_cancel(502);

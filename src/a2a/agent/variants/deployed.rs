@@ -3,6 +3,7 @@
 use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
+use super::conduct::{plan, status};
 use crate::a2a::{
     agent::{
         catalog::{Variant, variant},
@@ -10,7 +11,11 @@ use crate::a2a::{
         setup::Setup,
         tools::*,
     },
-    model::{ErrorKind::ContentTypeNotSupported, view::updated_at},
+    model::{
+        ErrorKind::{ContentTypeNotSupported, InvalidParams},
+        state,
+        view::updated_at,
+    },
 };
 
 #[rustfmt::skip]
@@ -21,6 +26,16 @@ pub const VARIANTS: &[Variant] = &[
     variant("takes-only-pdf", "Declares PDF alone, and refuses every part that is no such file", |agent| {
         // "%PDF-1", in Base64.
         takes_only(agent, "application/pdf", |part| part["raw"].as_str().is_some_and(|raw| raw.starts_with("JVBERi0x")));
+    }),
+    variant("fails-without-text", "Declares JSON alone, and fails every task whose message has no text", |agent| {
+        agent.card(|card| card["defaultInputModes"] = json!(["application/json"]));
+        agent.script(|prompt, inner| match prompt.text {
+            "" => plan([status(state::WORKING, None), status(state::FAILED, Some("I cannot read that."))]),
+            _ => inner(prompt),
+        });
+    }),
+    variant("caps-history", "Refuses to read more than ten messages of a task's history", |agent| {
+        agent.refuse(GET, InvalidParams, |call| call.number("/historyLength") > Some(10));
     }),
     variant("listing-lags", "Lists a task only a second after its latest change", |agent| {
         agent.payloads(LIST, |_, page| {

@@ -1,20 +1,20 @@
 //! Agents that speak 0.3, and the shapes that are legal only there.
 
 use futures_util::StreamExt;
-use http::StatusCode;
-use serde_json::json;
+use http::{HeaderValue, Method, StatusCode, header::CONTENT_TYPE};
+use serde_json::{Value, json};
 
 use super::timestamps;
 use crate::a2a::{
     agent::{
         call::{Error, VERSION_HEADER},
         catalog::{Variant, variant},
-        json::{edit, set, take},
+        json::{edit, items, set, take},
         setup::Setup,
         tools::*,
         wire::{CARD_PATH, JSON, Request, Response, Target, jsonrpc, rest},
     },
-    model::{Encoding, ErrorKind, V0_3, V1_0},
+    model::{Binding, Encoding, ErrorKind, Operation, V0_3, V1_0},
 };
 
 const OLD: &[&str] = &["only-0.3"];
@@ -23,7 +23,7 @@ const OLD: &[&str] = &["only-0.3"];
 pub const VARIANTS: &[Variant] = &[
     variant("only-0.3", "Speaks 0.3, and not 1.0", |agent| agent.profile.dialects = vec![&V0_3]),
     variant("also-0.3", "Speaks 0.3 too, at the same addresses", |agent| agent.profile.dialects = vec![&V1_0, &V0_3]),
-    variant("0.2-card", "Has a card of 0.2.5, at agent.json and without `preferredTransport`", |agent| {
+    variant("0.2-card", "Has a card of 0.2.5, at agent.json and without `preferredTransport`, and any extended card at a plain GET", |agent| {
         agent.http(|mut request, next| async move {
             if request.path == CARD_PATH {
                 return rest::no_route(&request);
@@ -33,6 +33,7 @@ pub const VARIANTS: &[Variant] = &[
             }
             next.run(request).await
         });
+        extended_card_by_get(agent);
         agent.card_responses(|response| response.edit_json(|card| {
             set(card, "/protocolVersion", "0.2.5");
             take(card, "/preferredTransport");
@@ -132,7 +133,49 @@ pub const VARIANTS: &[Variant] = &[
             response
         });
     }).needs(&["also-0.3"]),
+    variant("0.3-undeclared", "Serves 0.3 too, but its card declares only 1.0, and has a `url` besides", |agent| {
+        agent.http(|mut request, next| {
+            if request.target == Target::Card {
+                request.dialect = &V1_0;
+            }
+            next.run(request)
+        });
+        agent.card_responses(|response| response.edit_json(|card| {
+            let all = items(card, "/supportedInterfaces").iter();
+            let newer = Vec::from_iter(all.filter(|it| it["protocolVersion"] == V1_0.version).cloned());
+            card["url"] = newer.first().map_or(Value::Null, |main| main["url"].clone());
+            card["supportedInterfaces"] = newer.into();
+        }));
+    }).needs(&["also-0.3", "jsonrpc-only"]),
 ];
+
+/// On JSON-RPC, 0.2 has a path for the extended card in place of a method.
+fn extended_card_by_get(agent: &mut Setup) {
+    let method = V0_3.route(Operation::GetExtendedAgentCard).method;
+    agent.http(move |mut request, next| async move {
+        if request.json()["method"] == method {
+            let error = Error::new(ErrorKind::MethodNotFound, "no such method");
+            return jsonrpc::failure(request.json()["id"].take(), error);
+        }
+        if request.method != Method::GET || request.path != "/agent/authenticatedExtendedCard" {
+            return next.run(request).await;
+        }
+        request.target = Target::Binding(Binding::JsonRpc);
+        (request.method, request.encoding) = (Method::POST, Encoding::Tagged);
+        let json = HeaderValue::from_static(JSON);
+        request.headers.insert(CONTENT_TYPE, json);
+        let body = json!({"jsonrpc": "2.0", "id": 1, "method": method});
+        request.body = body.to_string().into();
+        let mut response = next.run(request).await;
+        if response.error.is_some() && response.status.is_success() {
+            response.status = StatusCode::NOT_FOUND;
+        }
+        response.edit_json(|body| {
+            *body = take(body, "/result").unwrap_or(json!({"error": "no card for you"}));
+        });
+        response
+    });
+}
 
 /// Refuses to register a webhook whose body has any other member than this one, or its name.
 fn only_body(agent: &mut Setup, member: &'static str) {

@@ -47,11 +47,10 @@ pub static V0_3: Dialect = Dialect {
         first_stated: &[
             ("CARD-PROTO-005", (0, 3)),
             ("CARD-PROTO-006", (0, 3)),
-            ("CARD-EXT-001", (0, 3)),
-            ("CARD-EXT-003", (0, 3)),
             ("CORE-CAP-003", (0, 3)),
         ],
         first_required: ((0, 3), ERROR_CODES),
+        extended_card_path_before: Some(((0, 3), "../agent/authenticatedExtendedCard")),
     },
     ledger_yaml: include_str!("../../../../scenarios/requirements/a2a-0.3.yaml"),
     routes,

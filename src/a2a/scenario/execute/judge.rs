@@ -113,6 +113,24 @@ impl Run<'_> {
             .insert(step.id.clone(), record.exchange.clone());
     }
 
+    /// A call that fails with no answer, such as one that is always dropped, counts as an error in
+    /// the conditions of its control.
+    pub(super) fn remember_if_unanswered(&mut self, step: &Step, failure: &Failure) {
+        let name = |name: &str| format!("{}.{name}", step.id);
+        if self.values.get(&name("error")).is_ok() {
+            return;
+        }
+        self.remember_events(step, &[]);
+        let error = json!({ "message": failure.got });
+        self.values.set(name("error"), Ok(error));
+        self.values.set(name("closed"), Ok(false.into()));
+        let why = || format!("step `{}` got no answer", step.id);
+        let captures = step.captures.iter().map(|(capture, _)| capture.as_str());
+        for unknown in captures.chain(["request"]) {
+            self.values.set(name(unknown), Err(why()));
+        }
+    }
+
     /// The part of that which a stream tells while it is open.
     pub(super) fn remember_events(&mut self, step: &Step, events: &[Value]) {
         let first = events.first().unwrap_or(&Value::Null);

@@ -138,6 +138,9 @@ impl<'t> Run<'t> {
             }
             _ => false,
         };
+        if let (Action::Call(_), Err(Halt::Fail(failure))) = (&step.action, &result) {
+            self.remember_if_unanswered(step, failure);
+        }
         let error = self.values.get(&format!("{}.error", step.id));
         if !step.control.is_empty() && (failed || error.is_ok_and(Value::is_object)) {
             self.nested(&step.control)
@@ -151,7 +154,14 @@ impl<'t> Run<'t> {
                 })?;
         }
         match (&step.otherwise, &step.action) {
-            (Some(Otherwise::End(ending)), _) if failed => Err(ending.clone()),
+            (Some(Otherwise::End(ending)), _) if failed => Err(match (&result, ending) {
+                // A watcher may know the cause, of which the step's own reason is only a guess.
+                (Err(Halt::Fail(failure)), Halt::NotTestable(_)) => {
+                    let cause = self.session.explained(failure);
+                    cause.unwrap_or_else(|| ending.clone())
+                }
+                _ => ending.clone(),
+            }),
             (Some(Otherwise::Instead(steps)), _) if failed => {
                 self.steps(steps).await.map(|_| Flow::Done)
             }
