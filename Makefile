@@ -43,7 +43,9 @@ interop: $(INTEROP_RUNS) ## Hold the kit against real SDKs and tools (needs Pyth
 $(INTEROP_RUNS): build
 	$@
 
-interop-all: build ## The slow checks: all five SDKs (writes docs/sdk-matrix.md), Google ADK, mutants and load
+interop-all: build ## The slow checks: all five SDKs (writes docs/sdk-matrix.md), the frameworks (writes docs/frameworks.md), mutants and load
+	interop/frameworks/lint --all
+	interop/frameworks/run --all --write
 	interop/a2a/all
 
 dist: ## Build the wheel, the npm tarball and the archive into dist/; KIT=program packs that one

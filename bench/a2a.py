@@ -14,11 +14,14 @@ from pathlib import Path
 
 import kit
 import sdks
-from processes import ROOT, WORK, Command, Failed, agent, expect, run
+from processes import ROOT, WORK, Command, Failed, agent, cpu_seconds, expect, run
 
 REPEATS = 5
 RUNS_IN_A_ROW = 20
 COPIES = 10
+# That of `tck-long-running`. The suite asks for the 4 s pause only of an agent that lacks this one.
+LONGEST_PAUSE = 1.0
+MOST_RATIO = 1.2
 
 # A child's peak memory starts at its parent's, so the parent is a fresh, small interpreter.
 MEASURE = """
@@ -37,16 +40,19 @@ AGENTS: dict[str, Callable[[], Command]] = {
 }
 
 
+def figures_of(command: Command) -> list[float]:
+    """The wall time, CPU time and peak memory of a run that comes to a verdict."""
+    code, *figures = run([sys.executable, "-S", "-c", MEASURE, *command]).split()
+    expect(code in ("0", "1"), f"{command} exited with {code}")
+    return [float(figure) for figure in figures]
+
+
 def measure(name: str, command: Callable[[str], Command], repeats: int) -> str:
     """The medians of some runs, each against an agent just started."""
     samples = []
     for _ in range(repeats):
         with agent(AGENTS[name]()) as url:
-            code, *figures = run(
-                [sys.executable, "-S", "-c", MEASURE, *command(url)]
-            ).split()
-        expect(code in ("0", "1"), f"{command(url)} exited with {code}")
-        samples.append([float(figure) for figure in figures])
+            samples.append(figures_of(command(url)))
     wall, cpu, memory = map(statistics.median, zip(*samples, strict=True))
     return f"{wall:.1f} s | {cpu:.2f} s | {memory:.0f} MiB"
 
@@ -97,16 +103,48 @@ def repeat() -> None:
     )
 
 
-PARTS = {"speed": speed, "scale": scale, "repeat": repeat}
+def ratio_row(label: str, start: Callable[[], sdks.Agent], *arguments: str) -> float:
+    """A run's wall time over the least that the agent allows: its CPU time, or its longest pause."""
+    command: Command = [kit.BINARY, "--report-dir", WORK / "reports/bench", *arguments]
+    samples = []
+    for _ in range(REPEATS):
+        with start() as url:
+            idle = cpu_seconds(url)
+            wall, own = figures_of([*command, "--sut-host", url])[:2]
+            agents = cpu_seconds(url) - idle
+        samples.append([wall, own, agents, wall / max(agents, LONGEST_PAUSE)])
+    wall, own, agents, ratio = map(statistics.median, zip(*samples, strict=True))
+    print(
+        f"| {label} | {wall:.1f} s | {own:.2f} s | {agents:.1f} s | {ratio:.2f} |",
+        flush=True,
+    )
+    return ratio
+
+
+def ratios() -> None:
+    print(
+        "\n| Agent | Wall time | Kit's CPU time | Agent's CPU time | Ratio |\n|---|---|---|---|---|"
+    )
+    rows: dict[str, Callable[[], sdks.Agent]] = {
+        "Python": lambda: agent(sdks.python_command()),
+        "Python, both versions": sdks.both_versions,
+    }
+    slow = [name for name, start in rows.items() if ratio_row(name, start) > MOST_RATIO]
+    expect(not slow, f"the ratio is above {MOST_RATIO} on: {'; '.join(slow)}")
+
+
+PARTS = {"speed": speed, "scale": scale, "repeat": repeat, "ratio": ratios}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= PARTS.keys():
         sys.exit(f"usage: bench/a2a [{'] ['.join(PARTS)}]")
-    print(
-        "| Kit | Agent | Trials | Wall time | CPU time | Peak memory |\n|---|---|---|---|---|---|"
-    )
+    parts = sys.argv[1:] or list(PARTS)
+    if {"speed", "scale"} & set(parts):
+        print(
+            "| Kit | Agent | Trials | Wall time | CPU time | Peak memory |\n|---|---|---|---|---|---|"
+        )
     try:
-        for part in sys.argv[1:] or PARTS:
+        for part in parts:
             PARTS[part]()
     except Failed as failure:
         sys.exit(str(failure))

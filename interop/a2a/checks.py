@@ -13,10 +13,10 @@ import sdk_notes
 import sdks
 import shipped_bugs
 from kit import BINDINGS, FAILING, TESTED, Run
-from processes import HERE, ROOT, WORK, Command, Failed, agent, expect, run
+from processes import HERE, ROOT, Command, Failed, agent, expect, run
+from sdks import NEWEST_PYTHON
 
 PYTHON = sdks.SDKS["a2a-python"]
-NEWEST_PYTHON = "1.4.1"
 TOKENS = ("first-secret-3f9a1c7e", "second-secret-8b2d64f0")
 CREDENTIALS = ("--bearer", TOKENS[0], "--second-bearer", TOKENS[1])
 # The first run goes through cargo, as the README's does, unless KIT names a binary. The settings
@@ -118,22 +118,6 @@ def budget() -> str:
     return at_least(len(musts), 75, "MUSTs tested with 20 messages")
 
 
-def adk() -> str:
-    recorded = WORK / "adk.yaml"
-    recorded.unlink(missing_ok=True)
-    with sdks.adk() as url:
-        verdict = passes(kit.test("adk", url), 55, "jsonrpc")
-        kit.test("adk-record", url, "--write-known-failures", recorded)
-        kit.test("adk-recorded", url, "--known-failures", recorded).exits(0)
-    with sdks.adk("--raises") as url:
-        broken = kit.attempt_test("adk-raises", url, "--known-failures", recorded)
-    expect(
-        broken.code in (1, 2) and broken.trials,
-        f"with a model that raises, the exit code is {broken.code}:\n{broken.output}",
-    )
-    return f"{verdict}; exit {broken.code} when its model raises"
-
-
 def guarded(name: str, *flags: str) -> Run:
     with sdks.python_script("bearer_agent.py", *TOKENS, *flags) as url:
         known: Command = ["--known-failures", PYTHON.known_failures]
@@ -200,7 +184,6 @@ SLOW_CHECKS: dict[str, Callable[[], str]] = {
     "newest-python": newest_python,
     "open-rest": open_rest,
     "shipped-bugs": shipped_bugs.check,
-    "adk": adk,
 }
 
 

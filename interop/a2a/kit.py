@@ -38,6 +38,9 @@ class Run:
         """The requirements that were tested and never failed."""
         return self.requirements(TESTED, **keys) - self.requirements(FAILING, **keys)
 
+    def report(self) -> Any:
+        return json.loads((self.folder / "compatibility.json").read_text())
+
     def verdicts(self) -> dict[str, str]:
         return {trial["name"]: trial["outcome"] for trial in self.trials}
 

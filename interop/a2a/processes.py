@@ -23,6 +23,8 @@ Env = Mapping[str, str]
 
 # Agents are on loopback, whatever proxy the environment names.
 http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+# The process ID of each running agent, by its URL.
+running: dict[str, int] = {}
 
 
 class Failed(Exception):
@@ -73,19 +75,23 @@ def free_port() -> int:
 
 
 @contextlib.contextmanager
-def agent(command: Command, env: Env | None = None, port: int = 0) -> Iterator[str]:
+def agent(
+    command: Command, env: Env | None = None, port: int = 0, cwd: Path | None = None
+) -> Iterator[str]:
     """Runs an agent, with a free port in place of `{port}`, and gives its URL."""
     port = port or free_port()
     url = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         process = subprocess.Popen(
             [str(word).replace("{port}", str(port)) for word in command],
+            cwd=cwd,
             # In UTC, an agent that writes local time would look correct.
             env={**os.environ, "TZ": "Asia/Kolkata", **(env or {})},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
         )
+        running[url] = process.pid
         try:
             wait_for_card(url, lambda: process.poll() is None)
             yield url
@@ -94,8 +100,17 @@ def agent(command: Command, env: Env | None = None, port: int = 0) -> Iterator[s
             last = "".join(log.readlines()[-15:])
             raise Failed(f"{failure}\nThe agent's last lines:\n{last}") from None
         finally:
+            del running[url]
             process.kill()
             process.wait()
+
+
+def cpu_seconds(url: str) -> float:
+    """The CPU time that the agent at `url` has used so far, in all its threads."""
+    stat = Path(f"/proc/{running[url]}/stat")
+    expect(stat.exists(), "measuring an agent's CPU time needs Linux's /proc")
+    user, system = stat.read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def wait_for_card(url: str, is_alive: Callable[[], bool]) -> None:

@@ -1,6 +1,7 @@
 """Generates, installs, lints and builds the test agent of each SDK, under target/interop/a2a."""
 
 import functools
+import os
 import re
 import shutil
 import sys
@@ -29,6 +30,7 @@ PYTHON_STUBS = ["types-grpcio==1.85.0.20261028", "types-protobuf==7.37.0.2026121
 # Compiling every module takes longer than the install, and an agent imports few of them.
 PIP_INSTALL = ["-m", "pip", "install", "-q", "--no-compile"]
 PORT = ["--port", "{port}"]
+NEWEST_PYTHON = "1.4.1"
 
 Agent = AbstractContextManager[str]
 
@@ -188,29 +190,12 @@ def python_release(version: str, script: str | None = None) -> Agent:
     if not overlay.exists():
         only_sdk: Command = ["--no-deps", "--target", overlay, f"a2a-sdk=={version}"]
         install([PYTHON, *PIP_INSTALL, *only_sdk])
-    return agent(command, {"PYTHONPATH": str(overlay)})
+    path = os.pathsep.join(map(str, [overlay, python_project()]))
+    return agent(command, {"PYTHONPATH": path})
 
 
-@functools.cache
-def adk_python() -> Path:
-    python = WORK / "adk/bin/python"
-    if not python.exists():
-        install([sys.executable, "-m", "venv", python.parents[1]])
-    pins: Command = ["-c", HERE / "adk/constraints.txt", "google-adk[a2a]"]
-    install([python, *PIP_INSTALL, *pins])
-    type_check(python, HERE / "adk")
-    return python
-
-
-def adk(*arguments: str) -> Agent:
-    command: Command = [
-        adk_python(),
-        "-B",
-        HERE / "adk/stub_agent.py",
-        *arguments,
-        *PORT,
-    ]
-    return agent(command, {"OTEL_SDK_DISABLED": "true"})
+def both_versions() -> Agent:
+    return python_release(NEWEST_PYTHON, "both_versions_agent.py")
 
 
 def js_release(version: str) -> Agent:

@@ -27,7 +27,7 @@ class StubModel(BaseLlm):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--port", type=int, default=9999)
+    parser.add_argument("port", type=int)
     parser.add_argument("--raises", action="store_true", help="on every model call")
     args = parser.parse_args()
     agent = LlmAgent(
