@@ -118,7 +118,7 @@ def ratio_row(label: str, start: Callable[[], sdks.Agent], *arguments: str) -> f
         f"| {label} | {wall:.1f} s | {own:.2f} s | {agents:.1f} s | {ratio:.2f} |",
         flush=True,
     )
-    return ratio
+    return float(ratio)
 
 
 def ratios() -> None:
