@@ -157,8 +157,9 @@ def test_rust(project, root, tmp_path):
     project.write("src/my_agent.rs", (root / "examples/embed/my_agent.rs").read_text())
     project.path = [str(tmp_path / "bin"), os.environ["PATH"]]
     install, test = project.block("getting-started.md", "Rust").splitlines()
-    flags = os.environ.get("INSTALL_FLAGS", "")
-    project.run(f"{install} --debug {flags}", CARGO_INSTALL_ROOT=str(tmp_path))
+    # `check` builds there too, so the dependencies are compiled once.
+    target = str(root / "target/interop/install")
+    project.run(f"{install} --debug", CARGO_INSTALL_ROOT=str(tmp_path), CARGO_TARGET_DIR=target)
     project.has_a_verdict(project.run(test))
 
 
