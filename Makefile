@@ -47,6 +47,7 @@ interop-all: build ## The slow checks: all five SDKs (writes docs/sdk-matrix.md)
 	interop/frameworks/lint --all
 	interop/frameworks/run --all --write
 	interop/a2a/all
+	interop/clients/all
 
 dist: ## Build the wheel, the npm tarball and the archive into dist/; KIT=program packs that one
 	program=$(if $(KIT),"$(KIT)",$$(release/build $(TARGET))) && python3 release/pack.py "$$program"
@@ -57,6 +58,7 @@ install-check: build dist ## Install the wheel, the npm tarball and the crate in
 
 bench: release dist ## Measure runs and a fresh build; PEER='command' measures another kit beside ours
 	bench/a2a
+	bench/clients
 	bench/aap.py
 	bench/aaep.py
 	bench/install.py

@@ -8,6 +8,7 @@ pub mod behavior;
 pub mod binding;
 pub mod card;
 pub mod checks;
+pub mod client;
 pub mod codegen;
 mod fixtures;
 mod judge;

@@ -1,4 +1,4 @@
-//! `agent-tck codegen`: writes a test agent for an official SDK.
+//! `agent-tck codegen`: writes a test agent for an official SDK, or a driver for its client.
 
 use std::{env, path::PathBuf};
 
@@ -24,9 +24,15 @@ pub struct Args {
     /// Write only src/, into a Maven module that exists, such as `tck` in a clone of a2a-java
     #[arg(long)]
     into_module: bool,
+    /// Write a driver for the SDK's client, for `agent-tck client --command`
+    #[arg(long, conflicts_with_all = ["behaviors", "into_module"])]
+    client: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit, Fatal> {
+    if args.client {
+        return driver(&args);
+    }
     let mut behaviors = behavior::builtin().clone();
     if let Some(path) = &args.behaviors {
         behaviors.overlay(Behaviors::load(path)?);
@@ -60,6 +66,20 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
             args.target.start_command()
         ));
     }
+    Ok(Exit::Passed)
+}
+
+fn driver(args: &Args) -> Result<Exit, Fatal> {
+    let driver = codegen::generate_driver(args.target).zip(args.target.driver_commands());
+    let (files, [build, start]) = driver.ok_or_else(|| {
+        Fatal::new("that target has no driver; docs/clients.md says how to write one")
+    })?;
+    codegen::write(&args.out, &files)?;
+    console::out(&format!(
+        "Wrote {} files to {}\nBuild the driver there, and test the client, with:\n  {build}\n  agent-tck client --command '{start}'\n",
+        files.len(),
+        args.out.display()
+    ));
     Ok(Exit::Passed)
 }
 

@@ -1,20 +1,24 @@
-//! `explain` for the IDs of AAEP and AAP. Called by `explain` before it looks among those of A2A.
+//! `explain` for the IDs of A2A clients, AAEP and AAP. Called by `explain` before it looks among
+//! those of A2A agents.
 
 use crate::{
-    a2a::spec,
+    a2a::{client, spec},
     aaep::{self, rule::Rule},
     aap,
     engine::{Ledger, Requirement},
 };
 
-/// Every ID of the two protocols, for a hint.
+/// Every such ID, for a hint.
 pub fn ids<'a>() -> impl Iterator<Item = &'a str> + Clone {
-    let ledgers = [aaep::ledger(), aap::ledger()].into_iter();
+    let ledgers = [client::ledger(), aaep::ledger(), aap::ledger()].into_iter();
     ledgers.flat_map(|ledger| ledger.requirements.iter().map(|each| each.id.as_str()))
 }
 
-/// None if neither protocol has this ID.
+/// None if none of them has this ID.
 pub fn explain(id: &str) -> Option<String> {
+    if let Some(requirement) = find(client::ledger(), id) {
+        return Some(of_client(requirement));
+    }
     if let Some(requirement) = find(aaep::ledger(), id) {
         let mut text = spec::explain(requirement, aaep::ledger(), None, &[]);
         let statements = aaep::statements::behind(&requirement.id);
@@ -38,6 +42,19 @@ pub fn explain(id: &str) -> Option<String> {
 fn find<'a>(ledger: &'a Ledger, id: &str) -> Option<&'a Requirement> {
     let mut all = ledger.requirements.iter();
     all.find(|each| each.id.eq_ignore_ascii_case(id))
+}
+
+fn of_client(requirement: &Requirement) -> String {
+    let trials = client::list(&client::Settings::default(), false).unwrap_or_default();
+    let text = spec::explain(requirement, client::ledger(), None, &trials);
+    let text = text.replace("--sut-host URL", "client --command COMMAND");
+    let id = &requirement.id;
+    match requirement.reason {
+        Some(_) => text,
+        None => format!(
+            "{text}\nSee it fail\n  agent-tck client --command 'agent-tck driver --fault {id}' ::{id}::\n"
+        ),
+    }
 }
 
 fn aaep_test(rule: Rule) -> String {

@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
     let not_run = loaded
         .scenarios
         .iter()
-        .filter(|test| test.unsupported.is_some())
+        .filter(|test| test.unsupported.is_some() && test.client.is_none())
         .count();
     if not_run > 0 {
         summary += &format!("; the kit cannot run {not_run} of the tests");

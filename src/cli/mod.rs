@@ -3,6 +3,7 @@
 mod aaep;
 mod aap;
 mod agent;
+mod client;
 mod codegen;
 mod completions;
 mod config;
@@ -62,9 +63,13 @@ struct Cli {
 enum Command {
     /// Test AAEP producers and subscribers, and check recorded events
     Aaep(aaep::Args),
+    /// Test an A2A client, through a driver or by listening to it
+    Client(Box<client::Args>),
+    /// Be the driver of the reference client, with any faults
+    Driver(client::DriverArgs),
     /// Compare the reports of two runs
     Diff(diff::Args),
-    /// Write a test agent with all behaviours for an official SDK
+    /// Write a test agent with all behaviours for an official SDK, or a driver for its client
     Codegen(codegen::Args),
     /// Verify or record an action chain of the Agent Action Protocol
     Aap(aap::Args),
@@ -86,6 +91,8 @@ impl Command {
     fn run(self) -> Result<Exit, Fatal> {
         match self {
             Self::Aaep(args) => aaep::run(args),
+            Self::Client(args) => client::run(*args),
+            Self::Driver(args) => client::drive(args),
             Self::Diff(args) => diff::run(args),
             Self::Codegen(args) => codegen::run(args),
             Self::Aap(args) => aap::run(args),

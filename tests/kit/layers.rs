@@ -218,7 +218,10 @@ fn a_folder_of_a2a_uses_only_those_below_it() {
     {
         [true, is_agent] => is_agent || matches!(used, "model" | "card"),
         // The suite reads behaviour files to learn what a scripted agent will do.
-        [false, true] => used == "behavior" && user != "model",
+        // The tests of a client have the reference agent play the other side.
+        [false, true] => {
+            (used == "behavior" && user != "model") || [user, used] == ["client", "agent"]
+        }
         [false, false] => row(user) <= row(used),
     };
     let mut uses = this_crate().sibling_uses();

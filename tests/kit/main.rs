@@ -3,6 +3,7 @@
 mod aaep;
 mod aap;
 mod blame;
+mod client;
 mod codegen;
 mod deployed;
 mod guest;

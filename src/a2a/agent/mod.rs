@@ -14,6 +14,7 @@ mod profile;
 mod script;
 mod service;
 mod setup;
+pub mod staged;
 #[cfg(test)]
 mod tests;
 mod tls;
@@ -67,6 +68,7 @@ pub struct Running {
     choice: Choice,
     scheme: Option<Scheme>,
     service: Arc<Service>,
+    front: Arc<Front>,
     server: JoinHandle<()>,
 }
 
@@ -109,13 +111,21 @@ pub async fn start(options: Options) -> Result<Running, Fatal> {
         }
         None => None,
     };
+    launch(options.port, tls, choice, setup).await
+}
+
+async fn launch(
+    port: u16,
+    tls: Option<rustls::ServerConfig>,
+    choice: Choice,
+    setup: setup::Setup,
+) -> Result<Running, Fatal> {
     let cannot_listen = |error| {
-        let port = options.port;
         Fatal(format!(
-            "cannot listen on 127.0.0.1:{port}: {error}; --port 0 takes any free port"
+            "cannot listen on 127.0.0.1:{port}: {error}; port 0 takes any free port"
         ))
     };
-    let bound = net::server::bind((Ipv4Addr::LOCALHOST, options.port)).await;
+    let bound = net::server::bind((Ipv4Addr::LOCALHOST, port)).await;
     let (listener, address) = bound.map_err(cannot_listen)?;
     let url = format!(
         "{}://{address}",
@@ -145,8 +155,9 @@ pub async fn start(options: Options) -> Result<Running, Fatal> {
         move |request| front.clone().respond(request)
     });
     let respond = respond.wrapped_in(setup.wire_layers);
+    let reader = front.clone();
     let router = Router::new().fallback(move |request| async move {
-        match front.read(request).await {
+        match reader.read(request).await {
             Some(request) => respond.run(request).await.into_http(),
             None => wire::too_large().into_http(),
         }
@@ -156,6 +167,7 @@ pub async fn start(options: Options) -> Result<Running, Fatal> {
         choice,
         scheme,
         service,
+        front,
         server: tokio::spawn(net::server::serve(listener, router, tls)),
     })
 }

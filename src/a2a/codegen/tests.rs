@@ -46,6 +46,22 @@ fn a_project_can_be_generated_again_in_place() {
 }
 
 #[test]
+fn a_driver_is_whole_and_can_be_generated_again_in_place() {
+    for &target in Target::value_variants() {
+        let Some(files) = generate_driver(target) else {
+            assert_eq!(target, Target::Java);
+            continue;
+        };
+        let folder = tempfile::tempdir().unwrap();
+        for _ in 0..2 {
+            write(folder.path(), &files).unwrap();
+        }
+        let has = |text| files.iter().any(|file| file.content.contains(text));
+        assert!(has("Describe") && !has("{{mark}}") && !has("{{start}}"));
+    }
+}
+
+#[test]
 fn one_foreign_file_stops_all_writing() {
     let folder = tempfile::tempdir().unwrap();
     let own = format!("# Mine\n\nIt only mentions \"{MARK}\"\n");

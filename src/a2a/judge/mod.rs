@@ -140,6 +140,21 @@ pub fn card(dialect: &Dialect, card: &Value) -> Findings {
     findings
 }
 
+/// Judges a client's request message, and gives it normalized. On gRPC, the JSON is not the client's.
+pub fn request(operation: Operation, mut params: Value, json: bool) -> (Findings, Value) {
+    let (input, mut findings) = (COMMON.rpc(operation).input(), Findings::default());
+    misspellings(COMMON, input.name(), &params, "", &mut findings);
+    spelling::normalize(COMMON, input.name(), &mut params);
+    let mut walk = Walk {
+        dialect: COMMON,
+        findings: &mut findings,
+        json,
+        carrier: "DM-SERIAL-006",
+    };
+    walk.root(input.name(), &params, "");
+    (findings, params)
+}
+
 /// Judges JSON that is no answer to an operation, and gives it normalized.
 fn document(
     dialect: &Dialect,

@@ -341,7 +341,7 @@ pub static WEBHOOK_STEP: Object = Object { name: "a webhook step", keys: &[&[
 ], STEP]};
 
 pub static CLIENT_STEP: Object = Object { name: "a client step", keys: &[&[
-    must("client_response", Any, "A test of an SDK's client. The kit does not run it."),
+    must("client_response", Any, "An `operation`, and the `wire_payload` or `wire_stream` that answers it. `agent-tck client` runs it."),
     may("expect_parsed", Any, "What the client must make of the reply."),
 ], STEP, RESULTS]};
 

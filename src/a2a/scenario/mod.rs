@@ -4,6 +4,7 @@
 //! word, variable and path has been checked. [`execute`] runs one against an agent.
 
 mod assertion;
+mod client;
 mod cost;
 mod execute;
 mod format;
@@ -22,6 +23,7 @@ mod template;
 mod tests;
 mod yaml;
 
+pub use client::ClientTest;
 pub use execute::execute;
 pub use load::{builtin, load_dirs, read_paths};
 pub use model::Scenario;

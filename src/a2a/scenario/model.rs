@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{assertion::Assertion, path::Path, template::Template};
+use super::{ClientTest, assertion::Assertion, path::Path, template::Template};
 use crate::{
     a2a::{
         checks::Check,
@@ -32,6 +32,8 @@ pub struct Scenario {
     pub on_card: bool,
     /// What it uses that the kit does not run.
     pub unsupported: Option<String>,
+    /// Set if it tests a client. A run against an agent leaves it `unsupported`.
+    pub client: Option<ClientTest>,
     pub(super) needs: Vec<Need>,
     /// The variables that it uses, each given its value once per run.
     pub(super) variables: Vec<(String, Variable)>,

@@ -58,7 +58,7 @@ suites:
         steps: [{<<: *list, x-excuse: [{body: {tasks: []}, reason: it has no tasks, not_applicable: true}]}]
 
       - {id: UNTESTED-EXCUSE, name: it is gone, level: must, steps: [{<<: *missing, x-excuse: [{error_type: TaskNotFoundError, reason: it is gone}]}]}
-      - {id: UNTESTED-CLIENT, name: does not run client steps, level: must, steps: [{id: parse, client_response: {}, expect_parsed: {}}]}
+      - {id: UNTESTED-CLIENT, name: it tests a client, level: must, steps: [{id: parse, client_response: {}, expect_parsed: {}}]}
       - {id: UNTESTED-TOKEN, name: define insufficientAuthToken, level: must, steps: [{<<: *list, x-headers: {Authorization: "{{insufficientAuthToken}}"}}]}
       - id: UNTESTED-CAPTURE
         name: has no `id`

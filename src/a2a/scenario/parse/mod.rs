@@ -2,6 +2,7 @@
 
 mod assertion;
 mod claim;
+mod client;
 mod document;
 mod expect;
 mod fields;

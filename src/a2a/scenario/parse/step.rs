@@ -73,7 +73,7 @@ impl Scope<'_> {
                 let what = if kind == "live" {
                     "live steps, which need A2A 1.1"
                 } else {
-                    "client steps, which test an SDK's client and not an agent"
+                    "client steps among steps for an agent"
                 };
                 self.cannot_run(&fields.problem(kind, "").span, what);
             }

@@ -68,6 +68,16 @@ impl Scope<'_> {
             dialects = vec![own];
         }
         let mut needs = self.needs(fields)?;
+        // A client test that cannot be read is no reason to refuse the file's other tests.
+        let client = self.client_test(fields).unwrap_or_else(|problem| {
+            self.unsupported = Some(format!("it tests a client, and {}", problem.message));
+            self.warnings.push(problem);
+            None
+        });
+        if client.is_some() {
+            let reason = "it tests a client, not an agent; `agent-tck client --scenarios` runs it";
+            self.unsupported = Some(reason.to_owned());
+        }
         let steps = self.steps(fields.need("steps")?)?;
         let claims = if self.unsupported.is_some() {
             Vec::new()
@@ -107,6 +117,7 @@ impl Scope<'_> {
             dialects,
             on_card,
             unsupported: self.unsupported,
+            client,
             needs,
             variables: self.used,
             steps,

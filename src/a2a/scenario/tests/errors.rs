@@ -94,7 +94,7 @@ fn doubtful_lines_load_with_a_warning() {
         "operation: get_task\nexpect: {body: {colour: red}}",
         "operation: get_task\nexpect: {body: {metadata: {start_with: a}}}",
         "raw: {method: GET, path: /tasks}",
-        "client_response: {operation: get_task, wire_payload: {}}\nexpect_parsed: {}",
+        "client_response: {operation: get_task}\nexpect_parsed: {}",
     ];
     let warnings = steps.map(|step| {
         let loaded = read(&with_step(step));
