@@ -52,6 +52,10 @@ impl Losses {
         *lock(&self.0).entry(cause.to_owned()).or_default() += 1;
     }
 
+    pub fn count(&self) -> usize {
+        lock(&self.0).values().sum()
+    }
+
     /// A remark for the run's reports, if any was lost.
     pub fn note(&self) -> Option<String> {
         let losses = lock(&self.0);

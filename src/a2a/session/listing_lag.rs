@@ -123,7 +123,7 @@ impl Session {
         }
         let call = Call::new(Operation::ListTasks, query);
         let Ok(record) = self.read_unjudged(call).await else {
-            return Some(false);
+            return self.setback().map(|_| false);
         };
         let page = record.payloads.first().filter(|_| record.error.is_none())?;
         let is_current = |task: &Value| change.state.is_empty() || state_of(task) == change.state;

@@ -144,7 +144,9 @@ impl Session {
         record.normalize();
         match record.broken_by() {
             Some(error) if error.is_lost() => Err(self.set_back(&error.message, Again::Later)),
-            _ => Ok(record),
+            // Without its answer, what it was to explain stays in doubt.
+            Some(error) => Err(Halt::Inconclusive(error.to_string())),
+            None => Ok(record),
         }
     }
 

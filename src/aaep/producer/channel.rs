@@ -118,10 +118,16 @@ impl Channel {
     ) -> Result<Self, Refusal> {
         let (mut request, mut retries) = (request.cloned(), Retries::default());
         loop {
+            let losses = endpoint.net.losses().count();
             let opened = Self::open_once(endpoint, request.as_ref(), identity, alive).await;
             let (lost, posted) = match (&opened, &endpoint.route) {
                 (Ok(channel), Route::Socket(_)) => (channel.loses_answer().await, false),
                 (Ok(channel), _) => (channel.handshake_lost || channel.loses_answer().await, true),
+                // A stream that was lost after it reached the producer may have ended or taken its
+                // subscription, so that the request which was sent again finds none.
+                (Err(Refusal::Status(404 | 409 | 410, _)), Route::Subscribed(_)) => {
+                    (endpoint.net.losses().count() > losses, true)
+                }
                 (Err(refusal), Route::Subscribed(_)) => (refusal.is_lost(), true),
                 // The stream or socket has been asked for again and again.
                 (Err(_), _) => (false, false),

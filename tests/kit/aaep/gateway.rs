@@ -5,7 +5,7 @@ use std::{
     io,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
 };
 
@@ -29,7 +29,7 @@ use super::{
 use crate::{
     deployed::{
         front::{Front, Plan, Reply, Seen},
-        gateway::{EVERY_LOSS, RESET, lose, lossy},
+        gateway::{EVERY_LOSS, RESET, lose, lose_answer, lossy},
     },
     support::{Kit, Run, Server},
 };
@@ -122,6 +122,25 @@ fn a_lost_call_is_no_evidence() {
             catches(id, fault, || test(&front().url, level, &[id]))
         }));
     }
+    // Once for each subscription in turn, the producer sees its stream open and close at once.
+    cases.extend((0..3).map(|nth| -> Case {
+        Box::new(move || {
+            let streams = AtomicUsize::new(0);
+            let front = behind(&[], move |seen| {
+                let is_stream =
+                    seen.mentions("subscription_id") && seen.path().ends_with("/events");
+                match is_stream && streams.fetch_add(1, Ordering::Relaxed) == nth {
+                    true => lose_answer(504),
+                    false => Reply::Forward,
+                }
+            });
+            assert_eq!(
+                passes(&test(&front.url, "3", &["L3-HS-001"])),
+                ["L3-HS-001"]
+            );
+            Ok(())
+        })
+    }));
     // The reject of the first subscriber is lost, so the second one's accept would rightly count.
     cases.push(Box::new(|| {
         let (racing, done) = (AtomicBool::new(false), AtomicBool::new(false));

@@ -2,9 +2,14 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
-    sync::LazyLock,
+    sync::{
+        LazyLock,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
+
+use serde_json::{Value, json};
 
 use super::{front::*, gateway::*};
 use crate::support::{Kit, Run, Server};
@@ -116,6 +121,27 @@ fn a_503_that_names_a_long_pause_is_a_rate_limit_and_no_loss() {
         .exits(2)
         .says("rate limit")
         .never_shows("lost on the way");
+}
+
+#[test]
+fn a_task_that_ended_before_a_subscription_is_not_blamed_when_it_cannot_be_read() {
+    let subscribed = AtomicBool::new(false);
+    let front = Plan::new(&["jsonrpc-only"]).rule(move |seen| {
+        if seen.mentions("SubscribeToTask") {
+            subscribed.store(true, Ordering::Relaxed);
+            let id = &serde_json::from_slice::<Value>(&seen.body).unwrap()["id"];
+            let error = json!({"code": -32004, "message": "the task has ended"});
+            let body = json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string();
+            return reply(200, &[("content-type", "application/json")], body);
+        }
+        match subscribed.load(Ordering::Relaxed) && seen.mentions("GetTask") {
+            true => refuse(seen, 429, "8", &[("retry-after", "3600")]),
+            false => Reply::Forward,
+        }
+    });
+    let trial = "STREAM-SUB-001::snapshot-of-running-task";
+    let run = front.start().suite().args([trial]).run();
+    assert_eq!(run.says("rate limit").failed(), [""; 0]);
 }
 
 #[test]
