@@ -37,6 +37,7 @@ const FAULTS: [(&str, &[&str]); 24] = [
             "one-over-the-rate",
             "unpaced:progress counts-aloud",
             "at-least-2",
+            "ignores-high-rates",
         ],
     ),
     (
@@ -62,7 +63,11 @@ const FAULTS: [(&str, &[&str]); 24] = [
     ("L3-RATE-004", &["false-hints"]),
     (
         "L3-RATE-005",
-        &["forgets-held-text", "one-text-buffer types-slowly"],
+        &[
+            "forgets-held-text",
+            "one-text-buffer types-slowly",
+            "renegotiation-drops-text types-slowly",
+        ],
     ),
     ("L3-RATE-006", &["refills-each-second"]),
     (
@@ -78,6 +83,7 @@ const FAULTS: [(&str, &[&str]); 24] = [
     (
         "L3-FILTER-004",
         &[
+            "critical-by-type critical-calls",
             "critical-needs-replier",
             "error-needs-include",
             "hides-asks-under:cognitive_load",
@@ -216,12 +222,13 @@ const STATUSES: [(&str, &str, &str); 6] = [
     ),
 ];
 
-const LEGAL: [&str; 7] = [
+const LEGAL: [&str; 8] = [
     "asks-everyone dates-on-sending answers-with-the-changes any-replier-leaving-defaults",
     "flushes-before-critical never-renegotiates slow",
     "one-subscription dates-on-sending",
     "at-most-4",
-    "also-drafts binds-tokens says-little-under:cognitive_load",
+    "whims",
+    "also-drafts binds-tokens says-little-under:cognitive_load critical-calls",
     "works-while-waiting types-slowly looks-up-with-the-same-tool",
     "",
 ];

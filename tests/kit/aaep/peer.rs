@@ -85,6 +85,8 @@ struct World {
     /// The session of each token that a quirk keeps alive, and who rejected it.
     spent: HashMap<String, (Value, Value)>,
     shared_tokens: f64,
+    /// The sessions since the tests of level 3 got under way.
+    late_sessions: usize,
 }
 
 #[derive(Clone)]
@@ -151,7 +153,8 @@ impl Subscription {
             )
         };
         let (included, excluded) = (matches("include"), matches("exclude") == Some(true));
-        if event["urgency"] == "critical" {
+        if event["urgency"] == "critical" && !(quirks.has("critical-by-type") && is(event, "tool"))
+        {
             let needs_include = quirks.has("error-needs-include") && is(event, "errored");
             let unasked = is(event, "confirmation") && !self.can(CONFIRMS)
                 || is(event, "clarification") && !self.can(CLARIFIES);
@@ -279,6 +282,7 @@ impl Subscription {
     fn pump(&mut self, seconds: f64, quirks: Quirks, shared: &mut f64) {
         let floor = if quirks.has("at-least-2") { 2.0 } else { 1.0 };
         let limit = self.terms[RATE].as_f64().map(|it| it.max(floor));
+        let limit = limit.filter(|it| *it <= 12.0 || !quirks.has("ignores-high-rates"));
         let rate = limit.unwrap_or(1e6)
             * if quirks.has("rate-and-a-half") {
                 1.5
@@ -317,7 +321,8 @@ impl World {
     fn emit(&mut self, session: &Value, kind: &str, fields: Value) {
         let critical = ["errored", "awaiting", "handoff"]
             .iter()
-            .any(|it| kind.contains(it));
+            .any(|it| kind.contains(it))
+            || kind == "tool.invoked" && self.quirks.has("critical-calls");
         let envelope = json!({
             "@context": CONTEXT, "type": format!("aaep:agent.{kind}"), "event_id": id("evt"),
             "session_id": session, "timestamp": now(), "producer": {"agent_id": "peer"},
@@ -472,6 +477,9 @@ impl World {
         }
         if quirks.has("renegotiation-drops-queue") {
             own.queue.clear();
+        }
+        if quirks.has("renegotiation-drops-text") {
+            own.text.values_mut().for_each(|(held, _)| held.clear());
         }
         if quirks.has("renegotiation-voids-tokens") {
             self.void_tokens();
@@ -719,7 +727,13 @@ impl Peer {
 
     async fn session(self, request: String) {
         let (session, quirks) = (&json!(id("sess")), self.world().quirks);
-        let says = |word| request.to_lowercase().contains(word);
+        // Like a model, it may answer in words alone: here in three sessions running, then not in five.
+        let is_whim = quirks.has("whims") && {
+            let world = &mut *self.world();
+            world.late_sessions += usize::from(world.subscriptions.len() > 6);
+            world.late_sessions % 8 > 4
+        };
+        let says = |word| !is_whim && request.to_lowercase().contains(word);
         let emit = |kind, fields| self.world().emit(session, kind, fields);
         let enter = |from, to| emit("state.changed", json!({"from_state": from, "to_state": to}));
         let think = || {
@@ -888,6 +902,7 @@ pub async fn start(quirks: &'static str, open_for: u64) -> String {
         pending,
         spent,
         shared_tokens: 0.0,
+        late_sessions: 0,
     };
     let peer = Peer(Arc::new(Mutex::new(world)));
     let manifest = json!({"agent_id": "peer", "languages_supported": ["en-US", "fr-FR"]});

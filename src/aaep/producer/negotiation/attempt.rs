@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use super::{Negotiator, Step};
+use super::{Negotiator, Step, Subscription};
 use crate::{
     aaep::{
         message::{Message, show},
@@ -23,6 +23,10 @@ use crate::{
 /// If the kit was held up for this long, so may the producer have been.
 const BUSY: Duration = Duration::from_millis(100);
 
+/// The attempts that must lack the same event. A model may leave a step out now and then, and a run
+/// waits for one dozens of times, so twice in a row is to be expected.
+const BEYOND_WHIM: usize = 6;
+
 const STREAM: &str = "the event stream";
 
 #[derive(Default)]
@@ -30,6 +34,8 @@ pub struct Attempt {
     pub channels: Vec<Arc<Channel>>,
     /// Each rule that it looked at, and what seemed to break it.
     suspicions: Vec<(Rule, Option<Finding>)>,
+    /// A session ran to its end without an event that its prompt usually leads to.
+    may_be_whim: bool,
 }
 
 impl Negotiator<'_> {
@@ -51,6 +57,22 @@ impl Negotiator<'_> {
     /// For what must be seen again before it counts.
     pub(super) fn suspect(&self, rule: Rule, breach: Option<Finding>) {
         lock(&self.attempt).suspicions.push((rule, breach));
+    }
+
+    /// Notes that a session lacked a usual event. One that ended may just have gone another way.
+    pub(super) fn note_absence(&self, events: &[Arc<Message>]) {
+        lock(&self.attempt).may_be_whim |= events.last().is_some_and(|it| it.is_terminal());
+    }
+
+    /// The finding for a session that lacked a usual event.
+    pub(super) fn absent(
+        &self,
+        on: &Subscription,
+        expected: String,
+        events: &[Arc<Message>],
+    ) -> Finding {
+        self.note_absence(events);
+        Finding::about(&on.accepted, expected, "none")
     }
 
     pub(super) fn is_broken(&self, rule: Rule) -> bool {
@@ -85,16 +107,19 @@ impl Negotiator<'_> {
         test: &dyn Fn() -> std::pin::Pin<Box<dyn Future<Output = Step> + 't>>,
     ) {
         let mut retries = Retries::default();
-        // The rules that every attempt so far has suspected, and the number of those attempts.
-        let (mut standing, mut rounds): (Vec<Rule>, usize) = (Vec::new(), 0);
+        // What every attempt so far has suspected, and the number of those attempts.
+        let (mut standing, mut rounds) = (Vec::new(), 0);
         loop {
             self.driver.allow_new_starts();
             let (first, began) = (self.log.len(), self.log.elapsed());
             let outcome = test().await;
             let lost = self.lost_call(first);
             let mut suspicions = std::mem::take(&mut lock(&self.attempt).suspicions);
+            let may_be_whim = std::mem::take(&mut lock(&self.attempt).may_be_whim);
             self.tidy().await;
-            let mut needed = if self.log.lag_since(began) > BUSY {
+            let mut needed = if may_be_whim {
+                BEYOND_WHIM
+            } else if self.log.lag_since(began) > BUSY {
                 3
             } else {
                 2
@@ -109,16 +134,27 @@ impl Negotiator<'_> {
                 suspicions
                     .retain(|(rule, _)| call != STREAM || *rule == Rule::RenegotiationAnswered);
             }
-            let suspected = suspicions.iter().filter(|(_, breach)| breach.is_some());
-            let suspected = Vec::from_iter(suspected.map(|(rule, _)| *rule));
+            // Whims in different sessions of a test do not bear each other out.
+            let charge = |rule: Rule, breach: &Finding| {
+                let words = may_be_whim.then(|| [breach.expected.clone(), breach.got.clone()]);
+                (rule, words)
+            };
+            let suspected = suspicions
+                .iter()
+                .filter_map(|(rule, breach)| Some(charge(*rule, breach.as_ref()?)));
+            let suspected = Vec::from_iter(suspected);
             match rounds {
                 0 => standing.clone_from(&suspected),
-                _ => standing.retain(|rule| suspected.contains(rule)),
+                _ => standing.retain(|it| suspected.contains(it)),
             }
             rounds += 1;
             let is_settled = standing.is_empty() || rounds >= needed;
             for (rule, breach) in suspicions {
-                if !suspected.contains(&rule) || (is_settled && standing.contains(&rule)) {
+                let counts = match &breach {
+                    Some(breach) => is_settled && standing.contains(&charge(rule, breach)),
+                    None => !suspected.iter().any(|(other, _)| *other == rule),
+                };
+                if counts {
                     self.judge(rule, breach);
                 }
             }

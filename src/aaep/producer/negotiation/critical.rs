@@ -55,9 +55,21 @@ fn other_terms(kind: Kind, by: By) -> Vec<Value> {
     all
 }
 
+/// Whether an event is critical by its urgency alone.
+fn is_raised(event: &Message) -> bool {
+    event.is_critical() && !event.kind.is_some_and(Kind::is_critical)
+}
+
 impl Negotiator<'_> {
     pub(super) async fn critical(&self) {
         use Rule::*;
+        for intent in Intent::ALL {
+            let mut usual = self.baseline.of_intent(intent).flatten();
+            if let Some(event) = usual.find(|it| is_raised(it)) {
+                let test = async || self.raised_unfiltered(intent, event).await;
+                self.test(&[CriticalUnfiltered], test).await;
+            }
+        }
         let seen = CRITICAL
             .into_iter()
             .filter(|(intent, kind)| self.baseline.leads_to(*intent, *kind));
@@ -137,12 +149,34 @@ impl Negotiator<'_> {
         let subscription = self.subscribe_by(by, terms).await?;
         let mut talk = self.until_critical(&subscription, intent, kind).await?;
         let expected = format!("{} in spite of these terms", kind.name());
-        let absent = Finding::about(&subscription.accepted, expected, "none");
-        self.suspect(
-            Rule::CriticalUnfiltered,
-            (!talk.saw(kind)).then_some(absent),
-        );
+        let absent = (!talk.saw(kind)).then(|| self.absent(&subscription, expected, &talk.events));
+        self.suspect(Rule::CriticalUnfiltered, absent);
         talk.finish("reject").await;
+        Ok(())
+    }
+
+    /// Such an event need not be critical each time, so another subscription must show that it was.
+    async fn raised_unfiltered(&self, intent: Intent, usual: &Message) -> Step {
+        let name = &usual.value["type"];
+        let excluded = usual.kind.map_or(name.clone(), |it| json!(it.compact()));
+        let lists = json!({"include": ["aaep:agent.session.*"], "exclude": [excluded]});
+        let (open, filtered) = self
+            .pair(json!({}), json!({"event_filters": lists}))
+            .await?;
+        let Some(talk) = self.session(&open, intent).await? else {
+            return Ok(());
+        };
+        let alike = |event: &Message| event.value["type"] == *name;
+        let Some(event) = talk.events.iter().find(|it| alike(it) && is_raised(it)) else {
+            return Ok(());
+        };
+        let copy = self.seen_by(&talk, &filtered).await?;
+        if copy.expect(self.patience(), alike).await.is_none() {
+            copy.is_whole()?;
+            let expected = "this critical event on a subscription that filters its type too";
+            let absent = Finding::about(event, expected, "none there");
+            self.suspect(Rule::CriticalUnfiltered, Some(absent));
+        }
         Ok(())
     }
 
@@ -163,9 +197,9 @@ impl Negotiator<'_> {
         talk.is_whole()?;
         talk.patience = self.patience();
         let remark = format!("under {}", show(terms));
-        let expected = format!("{} whatever the terms", kind.name());
-        let absent = Finding::about(&only.accepted, expected, "none").adding(&remark);
         if event.is_none() {
+            let expected = format!("{} whatever the terms", kind.name());
+            let absent = self.absent(&only, expected, &talk.events).adding(&remark);
             self.suspect(Rule::CriticalUnfiltered, Some(absent));
         }
         if let Some(ask) = event.filter(|it| it.is_ask()) {
@@ -190,7 +224,7 @@ impl Negotiator<'_> {
             }
             None => {
                 let expected = format!("{} at once", kind.name());
-                Some(Finding::about(&subscription.accepted, expected, "none"))
+                Some(self.absent(&subscription, expected, &talk.events))
             }
             Some(event) => {
                 let delay = match &original {

@@ -18,8 +18,10 @@ use crate::aaep::{
 
 /// Low enough for two short sessions to exceed it, and high enough not to wait long.
 pub const RATE: u64 = 4;
-/// A few sessions do not press on a higher rate.
+/// A few short sessions do not press on a higher rate.
 const HIGHEST_PRESSED: u64 = 12;
+/// Nor do a few that stream their output word by word on one higher than this.
+const HIGHEST_STREAMED: u64 = 20;
 const MOST_ROUNDS: usize = 4;
 /// How far the delivery of two events may differ, in seconds.
 const JITTER: f64 = 0.5;
@@ -40,8 +42,11 @@ impl Negotiator<'_> {
         use Rule::*;
         let rules = [RateKept, RateLosesNothing, SmoothRefill];
         self.test(&rules, async || self.rate().await).await;
-        for asked in [json!({}), json!({"max_events_per_second": 50})] {
-            self.test(&[RateKept], async || self.lower_rate(&asked).await)
+        for asked in [
+            json!({}),
+            json!({"max_events_per_second": HIGHEST_STREAMED}),
+        ] {
+            self.test(&[RateKept], async || self.honoured_rate(&asked).await)
                 .await;
         }
         self.test(&[RateKept], async || self.slowest().await).await;
@@ -108,18 +113,19 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    /// A producer that honours a lower rate than was asked for is held to that (5.4.4).
-    async fn lower_rate(&self, asked: &Value) -> Step {
-        let subscription = self.subscribe(merged(unshaped(), asked.clone())).await?;
-        if subscription
-            .terms
-            .rate()
-            .is_some_and(|rate| rate <= HIGHEST_PRESSED)
-        {
-            let breach = self.rate_breach(&subscription).await?;
-            breach
-                .into_iter()
-                .for_each(|it| self.suspect(Rule::RateKept, Some(it)));
+    /// A producer is held to the rate that it honours, which may be lower than was asked (5.4.4).
+    async fn honoured_rate(&self, asked: &Value) -> Step {
+        let on = self.subscribe(merged(unshaped(), asked.clone())).await?;
+        let breach = match on.terms.rate() {
+            Some(..=HIGHEST_PRESSED) => self.rate_breach(&on).await?,
+            Some(rate @ ..=HIGHEST_STREAMED) => {
+                let load = self.press(&on, &[Intent::Stream; 3], rate).await?;
+                self.too_fast(&load.events, rate)
+            }
+            _ => None,
+        };
+        if breach.is_some() {
+            self.suspect(Rule::RateKept, breach);
         }
         Ok(())
     }

@@ -36,7 +36,7 @@ impl Negotiator<'_> {
             None => {
                 talk.is_whole()?;
                 let expected = format!("{}, since this subscriber can reply", kind.name());
-                Err(Finding::about(&on.accepted, expected, "none"))
+                Err(self.absent(on, expected, &talk.events))
             }
         };
         Ok((talk, ask))

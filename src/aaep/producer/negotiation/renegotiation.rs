@@ -9,7 +9,7 @@ use super::{
     Negotiator, Step, Subscription,
     handshake::unknown,
     replying::{ASKS, cannot_reply},
-    shaping::{Term, filters, least, unwanted},
+    shaping::{Term, filters, least, other_text, unwanted},
 };
 use crate::{
     aaep::{
@@ -53,6 +53,10 @@ impl Negotiator<'_> {
         }
         self.test(&[RateLosesNothing], async || self.while_queued().await)
             .await;
+        if self.keeps(Term::Boundaries) {
+            self.test(&[CoalescedTextWhole], async || self.while_writing().await)
+                .await;
+        }
         self.test(&[UnknownCapability], async || self.unknown_term().await)
             .await;
     }
@@ -175,6 +179,28 @@ impl Negotiator<'_> {
         {
             let remark = "after a renegotiation while events were waiting";
             self.suspect(Rule::RateLosesNothing, Some(lost.adding(remark)));
+        }
+        Ok(())
+    }
+
+    /// Text that waits for a boundary still comes once the boundaries have changed.
+    async fn while_writing(&self) -> Step {
+        let Some(witness) = self.witness().await else {
+            return Ok(());
+        };
+        let before = self.subscribe(self.narrow(Term::Boundaries)).await?;
+        let mut talk = self.start(&before, &self.prompt(Intent::Stream)).await?;
+        if let Ok(copy) = self.seen_by(&talk, &witness).await {
+            let writes = |it: &Message| it.is(Kind::Output) || it.is_ask() || it.is_terminal();
+            copy.expect(self.patience(), writes).await;
+        }
+        self.renegotiate(&before, &self.wide(Term::Boundaries))
+            .await?;
+        talk.finish("reject").await;
+        let original = self.testimony(&talk, Some(&witness)).await;
+        if let Some(lost) = original.and_then(|original| other_text(&talk.events, &original)) {
+            let remark = "after a renegotiation of the boundaries in mid-output";
+            self.suspect(Rule::CoalescedTextWhole, Some(lost.adding(remark)));
         }
         Ok(())
     }

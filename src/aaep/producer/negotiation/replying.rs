@@ -118,7 +118,11 @@ impl Negotiator<'_> {
             (_, Some(waiting)) => self.suspect(Rule::DefaultWithoutReplier, Some(waiting)),
             (talk, None) => {
                 self.suspect(Rule::DefaultAtOnce, None);
-                self.suspect(Rule::DefaultWithoutReplier, self.undone(usual, &talk));
+                let undone = self.undone(usual, &talk);
+                if undone.is_some() && !talk.saw(kind) {
+                    self.note_absence(&talk.events);
+                }
+                self.suspect(Rule::DefaultWithoutReplier, undone);
             }
         }
         Ok(())

@@ -193,7 +193,7 @@ impl Negotiator<'_> {
     ) -> Option<Finding> {
         let kind = self.baseline.missing(intent, &on.terms, events)?;
         let expected = format!("{} under these terms, as without them", kind.name());
-        Some(Finding::about(&on.accepted, expected, "none"))
+        Some(self.absent(on, expected, events))
     }
 
     async fn filtered(&self, rule: Rule, intent: Intent, capabilities: &Value) -> Step {
