@@ -145,7 +145,8 @@ impl Attempt<'_> {
         if let Some(feature) = scenario.unless.as_ref().filter(|it| claims(it)) {
             return Err(Halt::NotApplicable(format!("the driver claims {feature}")));
         }
-        if !lock(&run.found).controls.contains_key(&transport) {
+        let is_first = !lock(&run.found).controls.contains_key(&transport);
+        if is_first {
             let control = self.control().await;
             lock(&run.found).controls.insert(transport, control);
             run.obstacle(transport).map_or(Ok(()), Err)?;
