@@ -19,6 +19,7 @@ from processes import ROOT, WORK, Command, Failed, agent, cpu_seconds, expect, r
 REPEATS = 5
 RUNS_IN_A_ROW = 20
 COPIES = 10
+EXPLORED = (2_000, 20_000)
 # That of `tck-long-running`. The suite asks for the 4 s pause only of an agent that lacks this one.
 LONGEST_PAUSE = 1.0
 MOST_RATIO = 1.2
@@ -133,7 +134,27 @@ def ratios() -> None:
     expect(not slow, f"the ratio is above {MOST_RATIO} on: {'; '.join(slow)}")
 
 
-PARTS = {"speed": speed, "scale": scale, "repeat": repeat, "ratio": ratios}
+def explore_row(sequences: int) -> None:
+    limits = ["--seed", "1", "--duration", "3600", "--sequences", str(sequences)]
+    folder = WORK / "reports/bench"
+    command: Command = [kit.BINARY, "explore", "--report-dir", folder, *limits]
+    figures = measure("reference", lambda url: [*command, "--sut-host", url], 1)
+    print(f"| explore, {sequences} sequences | reference | | {figures} |", flush=True)
+
+
+def explore() -> None:
+    """Ten times the sequences should take no more memory."""
+    for sequences in EXPLORED:
+        explore_row(sequences)
+
+
+PARTS = {
+    "speed": speed,
+    "scale": scale,
+    "explore": explore,
+    "repeat": repeat,
+    "ratio": ratios,
+}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= PARTS.keys():

@@ -42,8 +42,8 @@ HOSTILE_ARTIFACTS = [
     ("chunks", [{"text": "one"}, {"text": "two"}]),
     ("", [{"text": "between"}]),
 ]
-# These never answer a blocking send.
-ENDLESS = {"tck-cancel"}
+# The first two never answer a blocking send, and SDKs differ in how they tell of the third.
+LEFT_OUT = {"tck-cancel", "tck-quiet-cancel", "tck-executor-raises"}
 RUNNING = {"TASK_STATE_SUBMITTED", "TASK_STATE_WORKING"}
 PATIENCE_SECONDS = 60
 
@@ -112,7 +112,7 @@ def builtin_answers(url: str) -> dict[str, Any]:
     )
     prefixes = {
         rest.split('"')[0] for rest in features.split('with prefix "')[1:]
-    } - ENDLESS
+    } - LEFT_OUT
     talks = [(f"{prefix} please",) for prefix in prefixes] + [
         ("tck-multi-turn", "more", "Done now"),
         ("tck-input-required", "again", "tck-message-response"),

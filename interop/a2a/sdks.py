@@ -199,12 +199,16 @@ def both_versions() -> Agent:
 
 
 def js_release(version: str) -> Agent:
-    """The generated agent on another release of its SDK."""
+    """The generated agent on another release of its SDK, with a required extension."""
     js()
     # Inside the project, so that Node finds every other package there.
     folder = WORK / "a2a-js/releases" / version
     shutil.copytree(WORK / "a2a-js/dist", folder, dirs_exist_ok=True)
     (folder / "package.json").write_text('{"type": "module"}')
+    extension = '{ uri: "https://extensions.invalid/needed/v1", required: true }'
+    source = (folder / "agent.js").read_text()
+    with_extension = f"capabilities: {{ extensions: [{extension}],"
+    (folder / "agent.js").write_text(source.replace("capabilities: {", with_extension))
     install(
         ["npm", "install", "--no-audit", "--ignore-scripts", f"@a2a-js/sdk@{version}"],
         folder,

@@ -28,6 +28,7 @@ FIXES = [
         "1.1.0",
         {"CORE-LIST-001": JSON, "CORE-GET-002": JSON, "CORE-CANCEL-002": JSON},
     ),
+    Fix("a2a-js", sdks.js_release, "1.1.0", "1.2.0", {"CORE-ERR-007": BINDINGS}),
     Fix(
         "a2a-python",
         sdks.python_release,
@@ -40,7 +41,7 @@ FIXES = [
 
 def test(fix: Fix, release: str) -> kit.Run:
     with fix.start(release) as url:
-        return kit.test(f"{fix.target}-{release}", url, *fix.broken)
+        return kit.test(f"{fix.target}-{release}", url, "--strict", *fix.broken)
 
 
 def check() -> str:

@@ -27,3 +27,16 @@ Feature: Artifacts
       {"key": "value", "count": 42}
       """
     And complete the task with the message "tck-artifact-data ok"
+
+  Scenario: Produce a draft, and ask for input
+    When a message is received with prefix "tck-draft"
+    Then update the task status to "working"
+    And add an artifact named "draft" with a text part "a first draft"
+    And update the task status to "input_required" with the message "tck-draft ok"
+
+  Scenario: Replace a draft
+    When a message is received with prefix "tck-artifact-replaced"
+    Then update the task status to "working"
+    And add an artifact named "replaced" with a text part "a draft"
+    And replace the artifact with a text part "the result"
+    And complete the task

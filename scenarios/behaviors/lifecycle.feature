@@ -51,3 +51,13 @@ Feature: Task lifecycle
     And wait for 1 second
     And add an artifact named "long-running" with a text part "long running result"
     And complete the task with the message "long running work finished"
+
+  Scenario: Raise an error in the middle of the work
+    When a message is received with prefix "tck-executor-raises"
+    Then update the task status to "working"
+    And reject with error "rejected"
+
+  Scenario: Stop without an update when canceled
+    When a message is received with prefix "tck-quiet-cancel"
+    Then update the task status to "working"
+    And wait until the task is canceled, and send no update

@@ -63,3 +63,26 @@ Feature: Streaming
     Then stream a status update to "working"
     And wait for 2x streaming timeout
     And complete the task
+
+  Scenario: Stream chunks with a pause after the first
+    When a streaming message is received with prefix "tck-slow-chunks"
+    Then stream a status update to "working"
+    And stream an artifact chunk named "slow" with a text part "one "
+    And wait for 1 second
+    And stream an artifact chunk with a text part "two "
+    And stream a final artifact chunk with a text part "three"
+    And complete the task
+
+  Scenario: Stream many chunks with no pause
+    When a streaming message is received with prefix "tck-burst"
+    Then stream a status update to "working"
+    And stream 40 artifact chunks with the text "chunk-"
+    And complete the task
+
+  Scenario: Put metadata on an update
+    When a streaming message is received with prefix "tck-update-metadata"
+    Then report progress with the metadata:
+      """
+      {"percent": 50, "current_step": {"name": "half"}}
+      """
+    And complete the task with the message "tck-update-metadata ok"

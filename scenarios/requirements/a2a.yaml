@@ -179,6 +179,9 @@ requirements:
      summary: "The messages that ListTasks keeps under `historyLength` are the most recent",
      note: "The proto says which messages for GetTask and for a send, but not for ListTasks.",
      formerly: [{level: MUST, id: CORE-HIST-008}]}
+  - {id: CORE-HIST-012, level: SHOULD, section: "3.7", basis: inference,
+     summary: "A message that was sent once is in a task's history at most once",
+     note: "An agent chooses which messages it keeps, and no sentence rules out keeping one twice."}
 
   # Listing
   - {id: CORE-LIST-001, level: MUST, section: "3.1.4", basis: keyword, official: true,
@@ -218,7 +221,7 @@ requirements:
      summary: "A listed task shows its current state",
      note: "A Task's status is its current one."}
   - {id: CORE-LIST-017, level: MUST, section: "3.1.4", basis: keyword,
-     summary: "Paging is by cursor: a task created between two pages makes no other repeat or vanish"}
+     summary: "Paging is by cursor: a task created or updated between two pages makes no other repeat or vanish"}
   - {id: CORE-LIST-018, level: SHOULD, section: "6.5", basis: example,
      summary: "ListTasks refuses a `status` that is no task state",
      note: "ProtoJSON parsers can be set to drop an enum name that they do not know.",
@@ -279,6 +282,12 @@ requirements:
   - {id: CORE-STREAM-013, level: SHOULD, section: "11.7", basis: inference,
      summary: "A stream of server-sent events has no named event that is not A2A",
      note: "SSE lets a client pass over an event by its name. §9.4.2 and §11.7 show only events without one."}
+  - {id: CORE-STREAM-015, level: SHOULD, section: "3.5.2", basis: inference,
+     summary: "A send's stream that reports progress has every status message that the task's history has",
+     note: "Every stream must get the task's events, but no sentence says that each status is an event."}
+  - {id: CORE-STREAM-016, level: SHOULD, section: "4.2.1", basis: inference,
+     summary: "The metadata that an agent puts on a status update reaches its stream",
+     note: "The field is optional, and only a test agent's script shows that it was set."}
   - {id: STREAM-ORDER-001, level: MUST, section: "3.5.2", basis: keyword, official: true,
      summary: "Events arrive in the order in which they happened, and none follows the terminal one"}
   - {id: STREAM-ORDER-002, level: MUST, section: "3.5.2", basis: keyword, official: true,
@@ -350,6 +359,9 @@ requirements:
   - {id: PUSH-DELIVER-005, level: MUST, section: "4.3.3", basis: proto,
      summary: "A webhook hears only of the task that it was registered on",
      note: "A configuration belongs to one task, and an update names its own."}
+  - {id: PUSH-DELIVER-007, level: MUST, section: "4.3.3", basis: proto,
+     summary: "The terminal state that a webhook hears is the state that GetTask reports",
+     note: "An update carries the task's new status, and a task has one terminal state."}
 
   # Errors, capabilities, extensions and versions
   - {id: CORE-ERR-001, level: MUST, section: "3.3.2", basis: keyword, official: true,
@@ -367,6 +379,9 @@ requirements:
      note: "The proto gives no range, and only the example refuses such a length.",
      formerly: [{level: MUST, id: CORE-ERR-002, tests: [negative-history, negative-history-in-send]},
                 {level: MUST, id: CORE-LIST-012, tests: [negative-list-history]}]}
+  - {id: CORE-ERR-007, level: SHOULD, section: "3.3.2", basis: inference,
+     summary: "A refused message leaves nothing behind: no entry in the history, no task and no webhook",
+     note: "Input is validated before it is processed, but no sentence says that a refusal changes nothing."}
   - {id: CORE-CAP-001, level: MUST, section: "3.3.4", basis: keyword, official: true,
      summary: "Without `pushNotifications` in the card, the four webhook operations give PushNotificationNotSupportedError"}
   - {id: CORE-CAP-002, level: MUST, section: "3.3.4", basis: keyword, official: true,
@@ -424,6 +439,9 @@ requirements:
      summary: "An artifact has `artifactId` and at least one part"}
   - {id: DM-ART-002, level: MUST, section: "4.1.7", basis: proto,
      summary: "No two artifacts of a task have the same ID"}
+  - {id: DM-ART-003, level: SHOULD, section: "3.7", basis: inference,
+     summary: "A task keeps the artifacts that it has shown, from one turn to the next",
+     note: "No event removes an artifact, but no sentence forbids dropping one."}
   - {id: DM-SERIAL-001, level: MUST, section: "5.5", basis: keyword, official: true,
      summary: "JSON field names are camelCase"}
   - {id: DM-SERIAL-002, level: MUST, section: "5.5", basis: keyword, official: true,

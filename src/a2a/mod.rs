@@ -1,4 +1,5 @@
-//! The A2A protocol. `server` runs the suite against an agent, and is what the CLI calls.
+//! The A2A protocol. `server` runs the suite against an agent, and `explore` generated sequences.
+//! The CLI calls these.
 //!
 //! Each of these folders uses only those after it: `server`, `scenario`, `checks`, `fixtures`,
 //! `session`, `judge`, `card`, `binding`, `model`.
@@ -10,6 +11,7 @@ pub mod card;
 pub mod checks;
 pub mod client;
 pub mod codegen;
+pub(crate) mod explore;
 mod fixtures;
 mod judge;
 pub mod model;

@@ -10,6 +10,7 @@ mod config;
 mod diff;
 mod explain;
 mod explain_others;
+mod explore;
 mod layers;
 mod lint;
 pub mod network;
@@ -79,6 +80,8 @@ enum Command {
     Serve(serve::Args),
     /// Show a requirement, its section and its tests
     Explain(explain::Args),
+    /// Look for bugs in an A2A agent with generated sequences of calls
+    Explore(Box<explore::Args>),
     /// Check scenario files, without an agent
     Lint(lint::Args),
     /// Print the JSON Schema of scenario files, for editors
@@ -99,6 +102,7 @@ impl Command {
             Self::Completions(args) => completions::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Explore(args) => explore::run(*args),
             Self::Lint(args) => lint::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Spec(args) => spec::run(args),

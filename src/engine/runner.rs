@@ -7,7 +7,7 @@ mod tests;
 
 use std::sync::mpsc;
 
-pub use display::total;
+pub use display::{progress_bar, total};
 use futures_util::future::BoxFuture;
 use tokio::runtime::Runtime;
 

@@ -14,7 +14,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 const END: u64 = 64 * 1024;
 
 /// How each kind of text begins, and what else it has near its beginning, without white space.
-const TEXTS: [(&str, &[&str]); 7] = [
+const TEXTS: [(&str, &[&str]); 8] = [
+    ("#EXPLORE-", &[".acts.yaml,writtenbyagent-tckexplore."]),
     (
         r#"{"summary":{"timestamp":"#,
         &[

@@ -6,6 +6,7 @@ mod blame;
 mod client;
 mod codegen;
 mod deployed;
+mod explore;
 mod guest;
 mod layers;
 mod levels;

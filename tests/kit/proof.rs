@@ -4,15 +4,15 @@
 //! requirement contains one of the words.
 
 mod evidence;
-mod groups;
-mod harness;
+pub mod groups;
+pub mod harness;
 mod marks;
 mod replays;
 mod serve;
 
 use std::collections::BTreeSet;
 
-use evidence::{BY_CHANCE, Evidence};
+use evidence::Evidence;
 use groups::GROUPS;
 use harness::{Switch, Verdict, catalog, in_parallel, is_narrowed, tested_requirements};
 use serde_json::Value;
@@ -58,8 +58,6 @@ fn prove_faults(replayed_one_in: usize) {
         match prove() {
             // What a listing holds at the replay depends on which trial came first in the run.
             (None, evidence) if evidence.is_replay_missed() => prove(),
-            // Random IDs now and then fall in the right order.
-            (Some(_), _) if BY_CHANCE.contains(&fault.name.as_str()) => prove(),
             first => first,
         }
     });

@@ -74,3 +74,7 @@ failures:
       Sometimes a subscription to a task that has just finished gets the task, not UnsupportedOperationError (§3.1.6).
       The SDK looks at the task's state only once the execution is unregistered, which is after it has answered the send.
       Replay, under load: agent-tck --sut-host URL STREAM-SUB-003
+  - requirement: CORE-HIST-006
+    reason: >-
+      A message in the history has lost an empty list that was inside its data (§4.1.6).
+      Replay: agent-tck --sut-host URL CORE-HIST-006

@@ -22,6 +22,14 @@ failures:
     reason: >-
       statusTimestampAfter leaves out a task updated at exactly that time (§3.1.4).
       Replay: agent-tck --sut-host URL CORE-LIST-019
+  - requirement: CORE-LIST-017
+    reason: >-
+      Once the last task of a page is updated, the next page is empty, and the tasks on it are never listed (§3.1.4).
+      Replay: agent-tck --sut-host URL CORE-LIST-017
+  - requirement: DM-PART-001
+    reason: >-
+      In JSON, a part whose data is null comes back with no content (§4.1.6).
+      Replay: agent-tck --sut-host URL DM-PART-001
   - requirement: JSONRPC-ERR-005
     reason: >-
       A bad envelope gives -32602 or -32700, not -32600 (§9.5).

@@ -49,3 +49,8 @@ failures:
     reason: >-
       A second webhook registered without an ID replaces the first (§3.1.7).
       Replay: agent-tck --sut-host URL PUSH-CREATE-005
+  - requirement: STREAM-SUB-002
+    reason: >-
+      If the executor sends no update when it is canceled, the SDK stores the task as canceled,
+      and closes its subscriptions without telling them (§3.1.6).
+      Replay: agent-tck --sut-host URL STREAM-SUB-002

@@ -86,3 +86,13 @@ failures:
     reason: >-
       A bad query parameter is answered in plain text (§11.6).
       Replay: agent-tck --sut-host URL HTTP_JSON-ERR-001
+  - requirement: STREAM-SUB-002
+    reason: >-
+      If the executor sends no update when it is canceled, the SDK reports the task as canceled,
+      and closes its subscriptions without telling them (§3.1.6).
+      Replay: agent-tck --sut-host URL STREAM-SUB-002
+  - requirement: DM-SERIAL-006
+    transport: http_json
+    reason: >-
+      An executor's error is streamed as an event whose `message` is a string, which is no StreamResponse (§11.7).
+      Replay: agent-tck --sut-host URL --transport http_json DM-SERIAL-006 raises-as-stored

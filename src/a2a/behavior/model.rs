@@ -33,6 +33,8 @@ pub enum Step {
         state: &'static str,
         text: Option<String>,
     },
+    /// A status update to working, with this object as its metadata.
+    Progress(Value),
     Artifact(Artifact),
     /// Answers with a Message of this text and makes no task. Always the only step.
     Reply(String),
@@ -44,12 +46,15 @@ pub enum Step {
     Pause(Duration),
     /// Leaves the task as it is until a client cancels it. Always last.
     AwaitCancel,
+    /// The same, but the executor stops with no event, and leaves it to its SDK to tell of that.
+    AwaitQuietCancel,
 }
 
 /// One artifact update.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Artifact {
-    /// Updates of one turn with the same number share an artifact ID.
+    /// Updates of one turn with the same number share an artifact ID. A later one that does not
+    /// append replaces the artifact.
     pub number: usize,
     pub name: Option<String>,
     pub part: Part,

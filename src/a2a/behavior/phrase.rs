@@ -7,6 +7,8 @@ use crate::a2a::model::{ErrorKind, state};
 
 /// Longer pauses are mistakes, and would overflow some targets' timers.
 const MAX_PAUSE: Duration = Duration::from_secs(3600);
+/// Each chunk is a line of generated code, and Java limits the length of a method.
+const MAX_BURST: usize = 200;
 /// The "streaming timeout" of the official kit.
 const STREAMING_TIMEOUT_MS: u64 = 2000;
 
@@ -26,6 +28,8 @@ pub enum Action {
         part: Part,
         piece: Piece,
     },
+    /// One artifact in this many chunks, each with the text and its own number.
+    Burst(usize, String),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +37,8 @@ pub enum Piece {
     Whole,
     Chunk,
     FinalChunk,
+    /// In place of the latest artifact.
+    Replacement,
 }
 
 /// The values of a step: those in quotes and its numbers in order, then its doc string.
@@ -66,6 +72,9 @@ const ACTIONS: &[Phrase<Action>] = &[
     ("wait for N seconds", |v| pause(v, 1000)),
     ("wait for N milliseconds", |v| pause(v, 1)),
     ("wait until the task is canceled", |_| Ok(Action::InOrder(Step::AwaitCancel))),
+    ("wait until the task is canceled, and send no update", |_| Ok(Action::InOrder(Step::AwaitQuietCancel))),
+    ("report progress with the metadata:", progress),
+    (r#"stream N artifact chunks with the text "TEXT""#, burst),
 ];
 
 /// An artifact step is one of these, then perhaps a name, then one of `PARTS`.
@@ -74,6 +83,7 @@ const ARTIFACTS: &[(&str, Piece)] = &[
     ("stream an artifact", Piece::Whole),
     ("stream an artifact chunk", Piece::Chunk),
     ("stream a final artifact chunk", Piece::FinalChunk),
+    ("replace the artifact", Piece::Replacement),
 ];
 
 #[rustfmt::skip]
@@ -225,6 +235,19 @@ fn status(values: Values) -> Result<Action, String> {
         state: one_of("state", &values[0], &states)?,
         text: values.get(1).cloned(),
     }))
+}
+
+fn progress(values: Values) -> Result<Action, String> {
+    let metadata: serde_json::Map<_, _> = serde_json::from_str(&values[0])
+        .map_err(|error| format!("the doc string is not a JSON object: {error}"))?;
+    Ok(Action::InOrder(Step::Progress(metadata.into())))
+}
+
+fn burst(values: Values) -> Result<Action, String> {
+    match values[0].parse() {
+        Ok(count @ 1..=MAX_BURST) => Ok(Action::Burst(count, values[1].clone())),
+        _ => Err(format!("a step can stream 1 to {MAX_BURST} chunks")),
+    }
 }
 
 fn raise(values: Values) -> Result<Action, String> {

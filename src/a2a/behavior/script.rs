@@ -2,7 +2,7 @@
 //! The feature reader calls it.
 
 use super::{
-    model::{Artifact, Step},
+    model::{Artifact, Part, Step},
     phrase::{Action, Piece},
 };
 use crate::a2a::model::state;
@@ -27,6 +27,38 @@ impl Script {
                 return Ok(());
             }
             Action::InOrder(step) => step,
+            Action::Burst(count, text) => {
+                return (1..=count).try_for_each(|number| {
+                    self.push(Action::Artifact {
+                        name: None,
+                        part: Part::Text(format!("{text}{number} ")),
+                        piece: match number == count {
+                            true => Piece::FinalChunk,
+                            false => Piece::Chunk,
+                        },
+                    })
+                });
+            }
+            Action::Artifact {
+                name,
+                part,
+                piece: Piece::Replacement,
+            } => {
+                let latest = self.steps.iter().rev().find_map(|step| match step {
+                    Step::Artifact(artifact) => Some(artifact),
+                    _ => None,
+                });
+                let latest = latest.ok_or("no earlier step of this scenario makes an artifact")?;
+                self.unfinished
+                    .take_if(|(number, _)| *number == latest.number);
+                Step::Artifact(Artifact {
+                    number: latest.number,
+                    name: name.or(latest.name.clone()),
+                    part,
+                    append: false,
+                    last_chunk: false,
+                })
+            }
             Action::Artifact { name, part, piece } => {
                 let continued = self.unfinished.take_if(|_| piece != Piece::Whole);
                 let append = continued.is_some();
@@ -72,7 +104,7 @@ impl Script {
 fn is_last(step: &Step) -> bool {
     match step {
         Step::Status { state, .. } => state::is_terminal(state),
-        Step::Reply(_) | Step::Raise { .. } | Step::AwaitCancel => true,
-        Step::Artifact(_) | Step::Pause(_) => false,
+        Step::Reply(_) | Step::Raise { .. } | Step::AwaitCancel | Step::AwaitQuietCancel => true,
+        Step::Artifact(_) | Step::Pause(_) | Step::Progress(_) => false,
     }
 }

@@ -43,6 +43,13 @@ pub struct OwnTask {
     pub has_inline_webhook: bool,
 }
 
+impl OwnTask {
+    /// Clean-up has nothing left to do for it.
+    pub fn is_tidy(&self) -> bool {
+        !self.is_open && !self.has_unnamed_webhooks && self.webhooks.is_empty()
+    }
+}
+
 /// A message that may have started a task whose ID has not come.
 #[derive(Clone, Debug)]
 pub struct Unanswered {

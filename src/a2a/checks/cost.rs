@@ -1,11 +1,18 @@
 //! What each check sends, which unlike a scenario's steps cannot be read from the outside. Used to
 //! estimate a scenario's cost.
 
+use serde_json::{Value, from_value};
+
+use super::sequence::Sequence;
 use crate::a2a::fixtures::Given::{self, *};
 
 /// The messages that it sends itself, and the tasks that it asks for.
-pub fn cost(check: &str) -> (usize, &'static [Given]) {
+pub fn cost(check: &str, params: Value) -> (usize, &'static [Given]) {
     match check {
+        "sequence" => {
+            let messages = from_value(params).map_or(0, |it: Sequence| it.messages());
+            (messages, &[SharedTask])
+        }
         "list-has-own-task" | "task-unlisted-for-others" | "task-existence-hidden" => (0, &[Task]),
         "query-names"
         | "list-by-time"

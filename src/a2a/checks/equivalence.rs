@@ -111,7 +111,7 @@ pub async fn same_operations(session: &Session) -> Result<(), Halt> {
 
 /// What every binding has to agree on. Unknown fields, and how much history comes unasked, may differ.
 /// It is the task as far as the `other` answer could carry it too.
-fn essence(record: &Record, other: &Record) -> Value {
+pub(super) fn essence(record: &Record, other: &Record) -> Value {
     let Some(task) = record.payloads.first() else {
         return json!({ "id": record.describe().split(" (").next() });
     };
@@ -153,7 +153,7 @@ fn essence(record: &Record, other: &Record) -> Value {
 }
 
 /// What is left of a task once it has been through the dialect and binding of this answer.
-fn carried_by(record: &Record, mut task: Value) -> Value {
+pub(super) fn carried_by(record: &Record, mut task: Value) -> Value {
     let (dialect, binding) = (record.dialect, record.binding);
     if let Some(Value::Object(status)) = task
         .get_mut("status")

@@ -368,22 +368,25 @@ pub async fn newest_first(session: &Session) -> Result<(), Halt> {
     }
 }
 
-/// The order of creation and the order of update differ only once an older task is updated.
+/// Two tasks change places when the older is updated, so no order that ignores updates fits both
+/// listings, whether it is by ID or by creation.
 pub async fn by_last_update(session: &Session) -> Result<(), Halt> {
     let older = open_context(session, Given::WaitingTask).await?;
+    tick(&older).await;
     let other = join(session, &older, Intent::COMPLETE).await?;
+    let has_order = async |first: &Value, second: &Value| {
+        let pages = walk_to(session, json!({ "contextId": older["contextId"] }), 2).await?;
+        let is_ours = |task: &Value| task["id"] == first["id"] || task["id"] == second["id"];
+        if listed(&pages).filter(|(task, ..)| is_ours(task)).count() != 2 {
+            return untestable("the two tasks are not both listed; see CORE-LIST-006");
+        }
+        descending(&pages)?;
+        comes_before(&pages, first, second)
+    };
+    has_order(&other, &older).await?;
     tick(&other).await;
     fixtures::finish_task(session, &older).await?;
-    let pages = walk_to(session, json!({ "contextId": older["contextId"] }), 2).await?;
-    if listed(&pages)
-        .filter(|(task, ..)| task["id"] == older["id"] || task["id"] == other["id"])
-        .count()
-        != 2
-    {
-        return untestable("the two tasks are not both listed; see CORE-LIST-006");
-    }
-    descending(&pages)?;
-    comes_before(&pages, &older, &other)
+    has_order(&older, &other).await
 }
 
 pub async fn with_artifacts(session: &Session) -> Result<(), Halt> {

@@ -12,6 +12,7 @@ mod paging;
 mod refusals;
 mod security;
 mod sending;
+pub(crate) mod sequence;
 mod streams;
 mod twins;
 mod versions;
@@ -105,6 +106,7 @@ pub static ALL: &[Check] = checks![
     "params-are-optional" => refusals::params_are_optional,
     "send-with-output-modes" => sending::send_with_output_modes,
     "returns-immediately" => sending::returns_immediately,
+    "sequence" => sequence::check(sequence::Sequence),
     "updates-add-up" => streams::add_up(streams::StreamAndTask),
     "chunks-are-in-order" => streams::chunks_in_order(streams::StreamAndTask),
     "streams-agree" => streams::agree(streams::TwoStreams),

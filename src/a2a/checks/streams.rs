@@ -59,36 +59,46 @@ fn assemble(events: &[Value]) -> Map<String, Value> {
 }
 
 pub async fn add_up(session: &Session, args: StreamAndTask) -> Result<(), Halt> {
-    let (built, kept) = (assemble(&args.events), artifacts(&args.task));
-    if built.contains_key("") || kept.get("").is_some() {
+    if assemble(&args.events).contains_key("") || artifacts(&args.task).get("").is_some() {
         return untestable("it needs artifacts with IDs; see DM-ART-001");
     }
+    let is_scripted = fixtures::is_scripted(session).await;
+    match not_adding_up(&args.events, &args.task, is_scripted) {
+        Some(failure) => failure.map_or(Ok(()), |failure| Err(failure.into())),
+        None => untestable(
+            "it needs a stream with an artifact; --prompt stream-chunked=TEXT can name words that give one",
+        ),
+    }
+}
+
+/// Where a stream's artifacts are not the task's, if anywhere. None if there are none to compare.
+pub(super) fn not_adding_up(
+    events: &[Value],
+    task: &Value,
+    is_scripted: bool,
+) -> Option<Option<Failure>> {
+    let (built, kept) = (assemble(events), artifacts(task));
     let mut ids: Vec<_> = built.keys().collect();
     // Streaming an artifact is optional (§3.1.2), but a test agent's script does it.
-    if fixtures::is_scripted(session).await {
+    if is_scripted {
         ids.extend(kept.as_object().into_iter().flat_map(Map::keys));
     }
-    if ids.is_empty() {
-        return untestable(
-            "it needs a stream with an artifact; --prompt stream-chunked=TEXT can name words that give one",
-        );
-    }
-    for id in ids {
+    ids.retain(|id| !id.is_empty());
+    let failure = ids.iter().find_map(|&id| {
         let streamed = built
             .get(id)
             .and_then(Value::as_array)
             .map_or(Value::Null, |parts| content(parts).into());
         if kept[id].is_null() && !streamed.is_null() {
             let expected = format!("GetTask to have artifact {id:?}, which the stream sent");
-            return Err(Failure::new("events", expected, "a stored task without it").into());
+            return Some(Failure::new("events", expected, "a stored task without it"));
         }
-        if let Some((_, expected, got)) = difference("", &kept[id], &streamed) {
-            let expected =
-                format!("updates of artifact {id:?} that add up to {expected}, which GetTask has");
-            return Err(Failure::new("events", expected, got).into());
-        }
-    }
-    Ok(())
+        let (_, expected, got) = difference("", &kept[id], &streamed)?;
+        let expected =
+            format!("updates of artifact {id:?} that add up to {expected}, which GetTask has");
+        Some(Failure::new("events", expected, got))
+    });
+    (!ids.is_empty()).then_some(failure)
 }
 
 pub async fn chunks_in_order(_: &Session, args: StreamAndTask) -> Result<(), Halt> {

@@ -43,3 +43,13 @@ Feature: Every kind of step, with text that would break careless code
   Scenario: A task that cannot be canceled
     When a message is received with prefix "x-not-cancelable"
     Then reject with error "task_not_cancelable"
+
+  Scenario: Metadata, a burst and a replacement
+    When a message is received with prefix "x-revise"
+    Then report progress with the metadata:
+      """
+      {"a\"b": [1]}
+      """
+    And stream 2 artifact chunks with the text "n"
+    And replace the artifact named "final" with a text part "whole"
+    And wait until the task is canceled, and send no update

@@ -56,7 +56,8 @@ impl Writer {
         };
         let function = self.function(function);
         let keys = self.strings(keys).join(", ");
-        let steps: Vec<_> = steps.iter().map(|step| self.step(step)).collect();
+        let mut begun = BTreeSet::new();
+        let steps = Vec::from_iter(steps.iter().map(|step| self.step(step, &mut begun)));
         let steps = steps.join(&format!(",\n{inner}")) + self.trailing_comma();
         let (open, close) = match self.target {
             Target::Rust => (" vec![", "]"),
@@ -75,7 +76,8 @@ impl Writer {
         if self.target == Target::Java { "" } else { "," }
     }
 
-    fn step(&mut self, step: &Step) -> String {
+    /// `begun` has the numbers of the artifacts that earlier steps of the turn made.
+    fn step(&mut self, step: &Step, begun: &mut BTreeSet<usize>) -> String {
         let quoted = |text: &str| literal::string(self.target, text);
         let (function, arguments) = match step {
             Step::Status { state, text } => {
@@ -88,7 +90,9 @@ impl Writer {
             }
             Step::Artifact(artifact) => {
                 let name = quoted(artifact.name.as_deref().unwrap_or_default());
-                let function = if artifact.last_chunk {
+                let function = if !begun.insert(artifact.number) && !artifact.append {
+                    "replacement"
+                } else if artifact.last_chunk {
                     "last_chunk"
                 } else {
                     "artifact"
@@ -98,6 +102,8 @@ impl Writer {
                     vec![artifact.number.to_string(), name, self.part(&artifact.part)],
                 )
             }
+            Step::Progress(metadata) => ("progress", vec![quoted(&metadata.to_string())]),
+            Step::AwaitQuietCancel => ("await_quiet_cancel", Vec::new()),
             Step::Reply(text) => ("reply", vec![quoted(text)]),
             Step::Raise { kind, message } => {
                 let function = match kind {

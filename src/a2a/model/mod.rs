@@ -9,6 +9,7 @@ mod error;
 pub mod json_schema;
 pub mod lifecycle;
 mod operation;
+pub mod order;
 pub mod schema;
 pub mod spelling;
 pub mod state;

@@ -3,7 +3,10 @@
 
 use serde_json::Value;
 
-use super::model::{Action, Need, Origin, Request, Scenario, Step, Supplied, Variable};
+use super::{
+    model::{Action, Need, Origin, Request, Scenario, Step, Supplied, Variable},
+    template::Values,
+};
 use crate::a2a::{
     checks,
     fixtures::{Cost, Given},
@@ -29,6 +32,15 @@ impl Scenario {
         cost
     }
 
+    /// The params of its first step, if that is a check.
+    #[cfg(test)]
+    pub fn check_params(&self) -> Option<Value> {
+        match &self.steps.first()?.action {
+            Action::Check(_, params) => params.render(&Values::default()).ok(),
+            _ => None,
+        }
+    }
+
     /// Whether it is only for agents that declare this.
     pub fn needs_capability(&self, capability: &str) -> bool {
         let mut needs = self.needs.iter();
@@ -50,8 +62,9 @@ fn add_steps(steps: &[Step], cost: &mut Cost) {
                 let by_reply = *state == Given::FinishedTask && cost.has_waiting_task();
                 cost.messages += usize::from(by_reply);
             }
-            Action::Check(check, _) => {
-                let (messages, tasks) = checks::cost(check.name);
+            Action::Check(check, params) => {
+                let params = params.render(&Values::default()).unwrap_or_default();
+                let (messages, tasks) = checks::cost(check.name, params);
                 cost.messages += messages;
                 cost.tasks.extend(tasks);
             }

@@ -50,6 +50,11 @@ impl RunFindings {
         kept.journals.push(journal.clone());
     }
 
+    /// The same for an attempt whose webhooks are closed, so that nothing of it need stay.
+    pub fn keep_closed(&self, journal: &Journal) {
+        add(&mut lock(&self.0).interfaces, journal);
+    }
+
     /// Reads what was found on the interface with this label.
     pub fn on<T>(&self, label: &str, read: impl FnOnce(&InterfaceFindings) -> T) -> T {
         let kept = &mut *lock(&self.0);

@@ -17,7 +17,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use tokio::runtime::Runtime;
 
 pub use self::dry_run::{dry_run, messages_for_list};
@@ -42,9 +42,10 @@ use crate::engine::{
     stop::Stop,
 };
 
-struct Run {
-    context: Arc<RunContext>,
-    findings: RunFindings,
+/// `explore` makes one too, and gives it other traffic.
+pub(super) struct Run {
+    pub context: Arc<RunContext>,
+    pub findings: RunFindings,
     /// The user's choices leave out scenarios whose traffic the watchers would have seen.
     has_less_traffic: bool,
     known: KnownFailures,
@@ -55,6 +56,7 @@ struct Run {
     /// The trials whose latest attempts all lost the same call, each with the cause.
     always_lost: Mutex<BTreeMap<String, String>>,
     tested: Tested,
+    started: (DateTime<Utc>, Instant),
 }
 
 fn scenarios(settings: &Settings) -> Result<Vec<Arc<Scenario>>, Fatal> {
@@ -92,14 +94,9 @@ pub fn run(
     options: &RunOptions,
     stop: &Stop,
 ) -> Result<RunResult, Fatal> {
-    let (started, clock) = (Utc::now(), Instant::now());
     let scenarios = scenarios(&settings)?;
-    let context = runtime.block_on(async {
-        tokio::select! {
-            context = connect(settings, stop) => context,
-            () = stop.stopped() => Err(Fatal(stop.reason().unwrap_or_default())),
-        }
-    })?;
+    let mut run = Run::begin(runtime, settings, options, stop)?;
+    let context = Arc::clone(&run.context);
 
     let selection = &options.selection;
     let (mut entries, left_out) = selected(&context, &scenarios, options);
@@ -113,20 +110,11 @@ pub fn run(
         options.jobs = 1;
     }
     let options = &options;
-    let run = Arc::new(Run {
-        tested: Tested::default(),
-        always_lost: Mutex::default(),
-        has_less_traffic: selection.has_names()
-            || !selection.has_all_levels()
-            || context.settings.read_only
-            || context.budget.is_tight(),
-        context,
-        findings: RunFindings::default(),
-        known: options.known.clone(),
-        curtailed: Mutex::default(),
-        retried_in_vain: Mutex::default(),
-    });
-    let context = &run.context;
+    run.has_less_traffic = selection.has_names()
+        || !selection.has_all_levels()
+        || context.settings.read_only
+        || context.budget.is_tight();
+    let run = Arc::new(run);
     let late = entries.iter().filter(|(entry, _)| entry.work.is_late());
     let dialects = versions::among(entries.iter().map(|(entry, _)| entry));
     let unsteady = late.map(|(entry, _)| entry.spec.name.clone()).collect();
@@ -137,10 +125,54 @@ pub fn run(
             "no trial matches the selection on this agent's interfaces; --list shows the names",
         ));
     }
-    let watching = runtime.spawn(capacity::watch(Arc::clone(context)));
-    let mut trials = runner::run(runtime, planned, options, stop);
+    let watching = runtime.spawn(capacity::watch(context));
+    let trials = runner::run(runtime, planned, options, stop);
     watching.abort();
-    add_blockers(&run, options, &mut trials);
+    let mut result = conclude(runtime, &run, options, trials, &dialects, &scenarios);
+    (result.unsteady, result.scope.left_out) = (unsteady, left_out);
+    Ok(result)
+}
+
+impl Run {
+    /// Reads the card, and contacts each interface.
+    pub fn begin(
+        runtime: &Runtime,
+        settings: Settings,
+        options: &RunOptions,
+        stop: &Stop,
+    ) -> Result<Self, Fatal> {
+        let started = (Utc::now(), Instant::now());
+        let context = runtime.block_on(async {
+            tokio::select! {
+                context = connect(settings, stop) => context,
+                () = stop.stopped() => Err(Fatal(stop.reason().unwrap_or_default())),
+            }
+        })?;
+        Ok(Self {
+            context,
+            findings: RunFindings::default(),
+            has_less_traffic: false,
+            known: options.known.clone(),
+            curtailed: Mutex::default(),
+            retried_in_vain: Mutex::default(),
+            always_lost: Mutex::default(),
+            tested: Tested::default(),
+            started,
+        })
+    }
+}
+
+/// Cleans up, and gathers the trials and all that stands beside them into the result.
+pub(super) fn conclude(
+    runtime: &Runtime,
+    run: &Run,
+    options: &RunOptions,
+    mut trials: Vec<TrialResult>,
+    dialects: &[&'static Dialect],
+    scenarios: &[Arc<Scenario>],
+) -> RunResult {
+    let (context, (started, clock)) = (&run.context, run.started);
+    add_blockers(run, options, &mut trials);
     note_sdk_bugs(context, &mut trials);
 
     let mut notes = [context.target.left_out.as_slice(), &context.target.notes].concat();
@@ -155,12 +187,12 @@ pub fn run(
     watched.sort();
     watched.dedup();
     notes.extend(watched);
-    let mut reasons = runtime.block_on(messages::reasons(&run));
-    reasons.extend(surroundings::reasons(&run, &trials, options.strict));
-    notes.extend(surroundings::notes(&run));
+    let mut reasons = runtime.block_on(messages::reasons(run));
+    reasons.extend(surroundings::reasons(run, &trials, options.strict));
+    notes.extend(surroundings::notes(run));
     let left_behind = runtime.block_on(cleanup::sweep(context));
-    notes.extend(versions::unrun_scenarios(&dialects, &scenarios));
-    let (ledger, versions) = versions::parts(&dialects, &scenarios, &trials);
+    notes.extend(versions::unrun_scenarios(dialects, scenarios));
+    let (ledger, versions) = versions::parts(dialects, scenarios, &trials);
     let mut result = RunResult {
         ledger,
         versions,
@@ -170,16 +202,15 @@ pub fn run(
         duration: clock.elapsed(),
         strict: options.strict,
         trials,
-        incomplete: stop.reason().or_else(|| {
+        incomplete: context.stop.reason().or_else(|| {
             context
                 .interfaces
                 .iter()
-                .find_map(|interface| never_heard(&run, interface))
+                .find_map(|interface| never_heard(run, interface))
         }),
         reasons,
         notes,
         left_behind,
-        unsteady,
         scope: Scope {
             transports: context
                 .settings
@@ -189,15 +220,14 @@ pub fn run(
                 .collect(),
             curtailed: lock(&run.curtailed).clone(),
             some_versions: context.target.is_narrowed,
-            left_out,
             ..Scope::default()
         },
         messages_sent: context.budget.sent(),
-        attachments: vec![("a2a.protoset".into(), protoset(&dialects))],
+        attachments: vec![("a2a.protoset".into(), protoset(dialects))],
         ..RunResult::default()
     };
     context.target.net.redactor().result(&mut result);
-    Ok(result)
+    result
 }
 
 /// For `grpcurl`. Without the types of `google.rpc`, it prints an error's details in Base64.

@@ -144,8 +144,8 @@ impl Default for Capacity {
 
 /// The places that one call holds.
 #[derive(Default)]
-pub(super) struct Held {
-    pub message: Option<Arc<Place>>,
+pub struct Held {
+    pub(super) message: Option<Arc<Place>>,
     streaming: Option<Arc<Place>>,
 }
 
@@ -246,7 +246,7 @@ impl Session {
     }
 
     /// Waits until the agent has room for a call.
-    pub(super) async fn take_places(&self, is_message: bool, streams: bool) -> Held {
+    pub async fn take_places(&self, is_message: bool, streams: bool) -> Held {
         let (capacity, mut held) = (&self.context.capacity, Held::default());
         let patience = self.timeout() * 2;
         if streams {

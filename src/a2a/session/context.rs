@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     a2a::{Settings, card::Target},
-    engine::stop::Stop,
+    engine::{lock, stop::Stop},
 };
 
 pub struct RunContext {
@@ -52,6 +52,18 @@ impl RunContext {
             wrong_versions,
             stop,
             memo: Memo::default(),
+        }
+    }
+
+    /// Drops what is known of a task that no call will name again, unless clean-up still needs it.
+    pub fn forget(&self, task_id: &str) {
+        self.listing_lag.forget(task_id);
+        for interface in &self.interfaces {
+            lock(&interface.tasks).0.remove(task_id);
+            let tasks = &mut interface.client.footprint().made().tasks;
+            if tasks.get(task_id).is_some_and(|task| task.is_tidy()) {
+                tasks.remove(task_id);
+            }
         }
     }
 

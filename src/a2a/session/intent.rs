@@ -30,6 +30,7 @@ impl Intent {
     /// The official convention's only pause.
     pub const LONG_STREAM: Self = Self("test-resubscribe-message-id");
     pub const ARTIFACT: Self = Self("artifact-text");
+    pub const RAISE: Self = Self("executor-raises");
     pub const CHUNKS: Self = Self("stream-chunked");
 
     pub const NAMES: &[&str] = &[
@@ -56,6 +57,13 @@ impl Intent {
         "stream-artifact-file",
         "stream-artifact-chunked",
         "test-resubscribe-message-id",
+        "draft",
+        "slow-chunks",
+        "executor-raises",
+        "artifact-replaced",
+        "burst",
+        "update-metadata",
+        "quiet-cancel",
     ];
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -69,6 +77,11 @@ impl Intent {
 
     pub fn name(self) -> &'static str {
         self.0
+    }
+
+    /// Whether it asks for work that goes on until it is canceled.
+    pub fn is_endless(self) -> bool {
+        self == Self::HOLD || self.0 == "quiet-cancel"
     }
 
     /// Ends a trial that needs what this behaviour would have given.

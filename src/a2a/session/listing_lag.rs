@@ -44,6 +44,12 @@ struct Changes {
     has_been_awaited_in_vain: bool,
 }
 
+impl ListingLag {
+    pub fn forget(&self, task_id: &str) {
+        lock(&self.0).by_task.remove(task_id);
+    }
+}
+
 impl Session {
     /// Notes the states in which a write, or the reading of a running task, left tasks.
     pub(super) fn note_changes(&self, record: &Record) {
@@ -68,8 +74,10 @@ impl Session {
         let now = Some(state_of(holder)).filter(|now| state::is_at_rest(now));
         let now = now.unwrap_or_default();
         let is_news = match changes.by_task.get(id) {
-            Some(known) => known.state != now,
-            None => is_own && !id.is_empty(),
+            // A message may have brought it back to the same state.
+            Some(known) => known.state != now || is_own,
+            // The stream that started it may still be open.
+            None => is_own && !id.is_empty() || self.has_made(id),
         };
         if is_news {
             let change = Change {
@@ -81,6 +89,10 @@ impl Session {
             changes.by_task.insert(id.to_owned(), change);
             self.observe(Fact::TaskChanged(id.to_owned()));
         }
+    }
+
+    fn has_made(&self, id: &str) -> bool {
+        (self.client()).is_ok_and(|it| it.footprint().made().tasks.contains_key(id))
     }
 
     /// Waits until the listing shows this session's changes, or each is a grace period old. These

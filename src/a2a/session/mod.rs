@@ -212,6 +212,32 @@ impl Session {
         Ok(others.map(|other| self.moved_to(other)).collect())
     }
 
+    /// The same, in every version.
+    pub fn on_other_interfaces(&self) -> Result<Vec<Self>, Halt> {
+        let own = self.interface()?;
+        lock(&self.evidence).compares_interfaces = true;
+        let others = self.context.interfaces.iter().filter(|other| {
+            !Arc::ptr_eq(other, own)
+                && other.client.tenant() == own.client.tenant()
+                && other.trouble.is_none()
+        });
+        Ok(others.map(|other| self.moved_to(other)).collect())
+    }
+
+    /// What the watchers have found in the session's calls.
+    pub fn violations(&self) -> Vec<Violation> {
+        lock(&self.evidence).violations.clone()
+    }
+
+    /// Adds to the journal what was found across several calls, each failure with its own exchange.
+    pub fn report(&self, mut findings: Findings) {
+        for violation in &mut findings.violations {
+            violation.failure.seen_in = Some(self.spec.name.clone());
+            self.substantiate(&mut violation.failure);
+        }
+        self.observe(Fact::Watched(findings));
+    }
+
     /// The fetch of the card, as if it were an operation.
     pub fn card_record(&self) -> Arc<Record> {
         let exchange = Arc::clone(&self.target().card_exchange);

@@ -42,6 +42,7 @@ pub struct Stream<'a> {
     /// What [`super::capacity::Capacity`] knows it by.
     number: u64,
     always_dropped: bool,
+    takes_any_refusal: bool,
 }
 
 impl<'a> Stream<'a> {
@@ -58,6 +59,7 @@ impl<'a> Stream<'a> {
             number: session.context().capacity.add(label, open.handle()),
             held,
             always_dropped: false,
+            takes_any_refusal: false,
             session,
             open: Some(open),
             record: None,
@@ -68,6 +70,12 @@ impl<'a> Stream<'a> {
             events: Vec::new(),
             left_open: false,
         }
+    }
+
+    /// For a caller that judges a refusal itself, even one of a task that has just ended.
+    pub fn taking_any_refusal(mut self) -> Self {
+        self.takes_any_refusal = true;
+        self
     }
 
     /// The events so far, without any JSON-RPC envelope.
@@ -266,6 +274,9 @@ impl<'a> Stream<'a> {
     async fn ended(&mut self) -> Result<(), Halt> {
         let record = self.close()?;
         let always_dropped = mem::take(&mut self.always_dropped);
+        if self.takes_any_refusal && record.error.is_some() && record.broken_by().is_none() {
+            return Ok(());
+        }
         diagnosis::excuse(self.session, &record, self.identity, always_dropped).await
     }
 

@@ -70,6 +70,9 @@ pub fn add_all(run: &mut RunResult) {
 
 /// Why neither a command nor a script can show this failure.
 fn obstacle(run: &RunResult, failure: &Failure) -> Option<&'static str> {
+    if let Replay::Impossible(why) = failure.replay {
+        return Some(why);
+    }
     let exchange = failure.exchange.as_deref();
     if exchange.is_some_and(|it| it.wire == Wire::Inbound) || failure.at.starts_with("deliveries") {
         return Some(WEBHOOK);

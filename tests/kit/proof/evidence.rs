@@ -12,7 +12,13 @@ use super::{
 
 /// Their replays make the right calls, but the answer is wrong only with luck: in the order of
 /// random IDs, or in where the tasks of other trials come to stand.
-pub const BY_CHANCE: [&str; 2] = ["list-sorted-by-id", "list-token-drops-filters"];
+const BY_CHANCE: [&str; 2] = ["list-sorted-by-id", "list-token-drops-filters"];
+/// Only calls that overlap, or a bound to the millisecond, show these.
+const TIMED: [&str; 3] = [
+    "subscribe-listens-late",
+    "subscribe-reads-late",
+    "time-filter-is-a-moment-early",
+];
 
 pub struct Evidence {
     fault: String,
@@ -90,6 +96,7 @@ impl Evidence {
             );
             let may_have_none = ["webhook", "tls", "public-"]
                 .iter()
+                .chain(&TIMED)
                 .any(|word| fault.contains(word));
             if *replayed == Replayed::Impossible && !may_have_none {
                 problems.push(format!("{fault} has no replay"));

@@ -14,6 +14,7 @@ mod read;
 mod rest;
 mod security;
 mod send;
+mod sequence;
 mod stream;
 mod subscribe;
 mod v0_3;
@@ -46,6 +47,7 @@ pub const ALL: &[&[Fault]] = &[
     stream::FAULTS,
     subscribe::FAULTS,
     push::FAULTS,
+    sequence::FAULTS,
     errors::FAULTS,
     model::FAULTS,
     jsonrpc::FAULTS,

@@ -55,6 +55,20 @@ pub const FAULTS: &[Fault] = &[
             listing.page(|_| offset)
         });
     }),
+    fault("CORE-LIST-017", "list-cursor-is-a-task", "The page token names a task, so paging starts over once that task is updated", |agent| {
+        repage(agent, |_| {});
+    }),
+    fault("CORE-LIST-017", "list-cursor-lost-on-update", "The page after a task that has since been updated is empty", |agent| {
+        agent.around(LIST, |call, next| async move {
+            let mut listing = Listing::of(&call, &next).await?;
+            let token = |task: &Value| format!("{}{}", text(task, "/id"), text(task, "/status/state"));
+            if !call.text(TOKEN).is_empty() {
+                let last = listing.tasks.iter().position(|task| token(task) == call.text(TOKEN));
+                listing.start = last.map_or(listing.total, |last| last + 1);
+            }
+            listing.page(token)
+        });
+    }),
     fault("CORE-LIST-003", "list-oldest-first", "Tasks are listed oldest first", |agent| reorder(agent, |tasks| tasks.reverse())),
     fault("CORE-LIST-003", "list-sorted-by-id", "Tasks are listed by ID", |agent| {
         reorder(agent, |tasks| tasks.sort_by_key(|task| task["id"].to_string()));

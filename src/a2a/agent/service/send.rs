@@ -94,7 +94,7 @@ impl Service {
             is_first: task_id.is_empty(),
             behavior: behavior.as_deref(),
         });
-        if let Some(Step::Raise { kind, message }) = steps.last() {
+        if let Some(Step::Raise { kind, message }) = steps.first() {
             return Err(Error::new(*kind, message));
         }
         if let Some(Step::Reply(text)) = steps.first() {
@@ -162,6 +162,7 @@ impl Worker {
                 Step::Status { state, text } => {
                     self.change(|task| task.set_status(state, text.as_deref()));
                 }
+                Step::Progress(metadata) => self.change(|task| task.report_progress(metadata)),
                 Step::Artifact(update) => {
                     let id = artifact_ids.entry(update.number).or_insert_with(new_id);
                     let mut artifact = json!({"artifactId": id, "parts": [update.part.to_json()]});
@@ -172,7 +173,11 @@ impl Worker {
                         task.add_artifact(artifact, update.append, update.last_chunk)
                     });
                 }
-                Step::AwaitCancel | Step::Reply(_) | Step::Raise { .. } => return,
+                // The call may have been answered by now, so only the task can tell of it.
+                Step::Raise { message, .. } => {
+                    self.change(|task| task.set_status(state::FAILED, Some(&message)));
+                }
+                Step::AwaitCancel | Step::AwaitQuietCancel | Step::Reply(_) => return,
             }
         }
     }

@@ -179,6 +179,13 @@ impl Task {
         }
     }
 
+    pub fn report_progress(&mut self, metadata: Value) {
+        (self.state, self.status_message) = (state::WORKING, None);
+        self.updated = Stamp::now();
+        let update = json!({"status": self.status(), "metadata": metadata});
+        self.publish("statusUpdate", update);
+    }
+
     pub fn add_artifact(&mut self, artifact: Value, append: bool, last_chunk: bool) {
         let same_id = |each: &&mut Value| each["artifactId"] == artifact["artifactId"];
         match self.artifacts.iter_mut().find(same_id) {

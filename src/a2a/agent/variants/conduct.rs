@@ -103,7 +103,7 @@ pub const VARIANTS: &[Variant] = &[
     variant("skips-working", "Goes from submitted straight to its result, unless it has to wait", |agent| {
         agent.script(|prompt, inner| {
             let mut plan = inner(prompt);
-            if !plan.steps.iter().any(|step| matches!(step, Step::Pause(_) | Step::AwaitCancel)) {
+            if !plan.steps.iter().any(|step| matches!(step, Step::Pause(_) | Step::AwaitCancel | Step::AwaitQuietCancel)) {
                 plan.steps.retain(|step| !matches!(step, Step::Status { state: state::WORKING, .. }));
             }
             plan

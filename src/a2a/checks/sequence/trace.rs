@@ -1,0 +1,190 @@
+//! All that a sequence saw, with the order in which it saw it. The player writes it, and the
+//! invariants read it.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde_json::Value;
+
+use super::{INVARIANTS, Spoil};
+use crate::{
+    a2a::{
+        binding::Record,
+        fixtures::Webhook,
+        judge::Findings,
+        model::{
+            Operation, state,
+            view::{list, member, state_of, text},
+        },
+    },
+    engine::Failure,
+};
+
+#[derive(Default)]
+pub struct Trace {
+    pub tasks: Vec<Task>,
+    /// In the order of their answers.
+    pub calls: Vec<Made>,
+    pub webhooks: Vec<Hook>,
+    /// The agent acts out behaviours, so it is known to stream all that it makes.
+    pub is_scripted: bool,
+}
+
+pub struct Task {
+    pub name: String,
+    pub id: String,
+    pub context_id: String,
+    /// It was asked to work until it is canceled, and has not been.
+    pub is_held: bool,
+}
+
+pub struct Hook {
+    pub webhook: Webhook,
+    /// What the agent calls its configuration, until a step deletes it.
+    pub id: Option<String>,
+}
+
+/// What a call was for, and when it was made. Times only count the player's moves.
+#[derive(Clone, Default)]
+pub struct About {
+    /// Indexes of the player's sessions, the trace's tasks and its webhooks.
+    pub interface: usize,
+    pub task: Option<usize>,
+    pub webhook: Option<usize>,
+    /// Pages of one listing have the same number.
+    pub walk: Option<usize>,
+    /// For a message that names no task: the step's names for the task and its context.
+    pub starts: Option<(String, u8)>,
+    pub spoil: Option<Spoil>,
+    pub is_held: bool,
+    /// The behaviour that it asks for may end in an error.
+    pub may_fail: bool,
+    pub sent: usize,
+    /// When the answer, or a stream's first event, had been read.
+    pub answered: usize,
+    /// The kit waited for more of it after its task had ended.
+    pub was_awaited: bool,
+}
+
+pub struct Made {
+    pub about: About,
+    pub record: Arc<Record>,
+}
+
+impl Made {
+    pub fn is(&self, operation: Operation) -> bool {
+        self.record.operation == Some(operation)
+    }
+
+    pub fn sends_message(&self) -> bool {
+        self.record.operation.is_some_and(Operation::sends_message)
+    }
+
+    pub fn streams(&self) -> bool {
+        self.record.operation.is_some_and(Operation::streams)
+    }
+
+    pub fn is_served(&self) -> bool {
+        !self.record.payloads.is_empty()
+    }
+
+    /// It got only an error, and one that blames the request.
+    pub fn is_refused(&self) -> bool {
+        !self.is_served() && self.record.error.is_some() && !self.record.is_system_error()
+    }
+
+    pub fn message_id(&self) -> &str {
+        text(&self.record.params["message"], "messageId")
+    }
+}
+
+/// A whole task in an answer.
+pub struct Sight<'a> {
+    pub call: &'a Made,
+    pub task: &'a Value,
+    at: String,
+}
+
+impl Sight<'_> {
+    pub fn state(&self) -> &str {
+        state_of(self.task)
+    }
+
+    /// The path of one of the task's members in the answer.
+    pub fn at(&self, name: &str) -> String {
+        member(&self.at, name)
+    }
+
+    /// A listing may lag, and a stream may be ahead of the store. Other answers are current.
+    pub fn is_current(&self) -> bool {
+        !self.call.streams() && !self.call.is(Operation::ListTasks)
+    }
+
+    pub fn has_artifact(&self, id: &str) -> bool {
+        let mut artifacts = list(self.task, "artifacts").iter();
+        artifacts.any(|it| text(it, "artifactId") == id)
+    }
+}
+
+impl Trace {
+    pub fn calls_on(&self, task: usize) -> impl DoubleEndedIterator<Item = &Made> + Clone {
+        let calls = self.calls.iter();
+        calls.filter(move |call| call.about.task == Some(task))
+    }
+
+    /// Every answer that has this task, a stream's opening one included.
+    pub fn sights(&self, task: usize) -> Vec<Sight<'_>> {
+        let mut sights = Vec::new();
+        for call in &self.calls {
+            let Some(first) = call.record.payloads.first() else {
+                continue;
+            };
+            let places = match call.record.operation {
+                Some(Operation::GetTask | Operation::CancelTask) => vec![(String::new(), first)],
+                Some(Operation::SendMessage) => vec![("task".into(), &first["task"])],
+                Some(Operation::ListTasks) => (list(first, "tasks").iter().enumerate())
+                    .map(|(index, task)| (format!("tasks[{index}]"), task))
+                    .collect(),
+                _ => vec![("events[0].task".into(), &first["task"])],
+            };
+            let own = places.into_iter().filter(|(_, it)| {
+                text(it, "id") == self.tasks[task].id && state::is_known(state_of(it))
+            });
+            sights.extend(own.map(|(at, task)| Sight { call, task, at }));
+        }
+        sights
+    }
+
+    /// The task as GetTask last gave it. None if the agent has purged it.
+    pub fn stored(&self, task: usize) -> Option<Sight<'_>> {
+        let last = self.calls_on(task).rfind(|it| it.is(Operation::GetTask))?;
+        let mut sights = self.sights(task).into_iter();
+        sights.find(|it| std::ptr::eq(it.call, last))
+    }
+
+    /// Whether an answer shows that the task was still live after this time.
+    pub fn is_live_after(&self, task: usize, time: usize) -> bool {
+        self.sights(task).iter().any(|it| {
+            it.call.is(Operation::GetTask)
+                && it.call.about.sent > time
+                && !state::is_terminal(it.state())
+        })
+    }
+}
+
+/// What the invariants found, by the interface that showed it.
+#[derive(Default)]
+pub struct Report(pub BTreeMap<usize, Findings>);
+
+impl Report {
+    /// Notes that this call put a requirement to the test, and how it failed if it did.
+    pub fn judge(&mut self, call: &Made, requirement: &'static str, failure: Option<Failure>) {
+        debug_assert!(INVARIANTS.contains(&requirement), "{requirement}");
+        let findings = self.0.entry(call.about.interface).or_default();
+        findings.saw(requirement);
+        if let Some(mut failure) = failure {
+            let exchange = &call.record.exchange;
+            failure.exchange.get_or_insert_with(|| Arc::clone(exchange));
+            findings.violate(requirement, failure);
+        }
+    }
+}
