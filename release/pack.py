@@ -18,12 +18,15 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
-PACKAGES = ["agent_tck-*.whl", "agent-tck-*.tgz", "agent-tck-*.tar.gz"]
+PACKAGE = re.compile(
+    r"agent_tck-[^-]+-py3-none-[^-]+\.whl"
+    r"|agent-tck-(linux|darwin|win32)-(x64|arm64)(-\d.*\.tgz|\.tar\.gz)"
+)
+SUMS = "SHA256SUMS"
 ELF_MACHINES = {62: ("x64", "x86_64"), 183: ("arm64", "aarch64")}
 ELF_INTERPRETER = 3
 # With the oldest macOS that Rust builds for.
@@ -108,11 +111,16 @@ def npm_manifest(platform: Platform) -> bytes:
     return json.dumps(manifest, indent=2).encode() + b"\n"
 
 
-def packages_in(folder: Path) -> Iterable[Path]:
-    return sorted(path for pattern in PACKAGES for path in folder.glob(pattern))
+def checksums(folder: Path) -> dict[str, bytes]:
+    """Each package in the folder, with its line of SHA256SUMS."""
+    return {
+        path.name: f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n".encode()
+        for path in sorted(folder.iterdir())
+        if PACKAGE.fullmatch(path.name) and path.is_file()
+    }
 
 
-def pack(path: Path, out: Path, level: int) -> None:
+def pack(path: Path, folder: Path, level: int) -> None:
     try:
         program = path.read_bytes()
         platform = platform_of(program)
@@ -122,16 +130,23 @@ def pack(path: Path, out: Path, level: int) -> None:
         sys.exit(f"{path} is not a program for Linux, macOS or Windows on x86-64 or Arm")
     files = {name: (ROOT / name).read_bytes() for name in ("LICENSE", "README.md")}
     files[platform.program] = program
-    # Each package appears whole or not at all.
-    with tempfile.TemporaryDirectory(dir=out) as temporary:
-        folder = Path(temporary)
-        wheel(path, platform, folder)
-        npm = folder / f"{platform.package}-{cargo_field('version')}.tgz"
-        tarball(npm, "package", {"package.json": npm_manifest(platform), **files}, level)
-        tarball(folder / f"{platform.package}.tar.gz", platform.package, files, level)
-        for package in packages_in(folder):
-            print(package.replace(out / package.name))
+    wheel(path, platform, folder)
+    npm = folder / f"{platform.package}-{cargo_field('version')}.tgz"
+    tarball(npm, "package", {"package.json": npm_manifest(platform), **files}, level)
+    tarball(folder / f"{platform.package}.tar.gz", platform.package, files, level)
     print(f"The program has {len(program) / 1e6:.1f} MB.")
+
+
+def publish(folder: Path, out: Path) -> None:
+    """Moves the packages to `out`, and removes an earlier run's, which `dist/*.whl` would match."""
+    listed = (out / SUMS).read_bytes() if (out / SUMS).is_file() else b""
+    earlier = {name for name, line in checksums(out).items() if line in listed}
+    made = checksums(folder)
+    (folder / SUMS).write_bytes(b"".join(made.values()))
+    for name in [*made, SUMS]:
+        print((folder / name).replace(out / name))
+    for name in earlier - made.keys():
+        (out / name).unlink()
 
 
 def main() -> None:
@@ -142,15 +157,11 @@ def main() -> None:
     arguments = parser.parse_args()
     out = arguments.out.resolve()
     out.mkdir(parents=True, exist_ok=True)
-    # Packages of an earlier build would also match `dist/*.whl`.
-    for earlier in packages_in(out):
-        earlier.unlink()
-    for program in arguments.programs:
-        pack(program, out, 0 if arguments.quick else 9)
-    lines = [
-        f"{hashlib.sha256(it.read_bytes()).hexdigest()}  {it.name}\n" for it in packages_in(out)
-    ]
-    (out / "SHA256SUMS").write_bytes("".join(lines).encode())
+    # Nothing in `out` changes until every program is packed.
+    with tempfile.TemporaryDirectory(dir=out) as temporary:
+        for program in arguments.programs:
+            pack(program, Path(temporary), 0 if arguments.quick else 9)
+        publish(Path(temporary), out)
 
 
 if __name__ == "__main__":

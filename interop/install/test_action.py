@@ -59,6 +59,23 @@ def test_a_failure_is_annotated_summarised_and_not_buried(step, faulty, tmp_path
     assert "both are empty" in step("test").stdout
 
 
+def test_an_agents_text_is_no_workflow_command(step, tmp_path):
+    assert step("fetch").returncode == 0
+    ended = step("test", INPUT_START="echo {port} '##[stop-commands]zz'; exit 4")
+    assert ended.returncode == 2 and "stop-commands]zz" in ended.stderr
+    assert "##[" not in ended.stdout + ended.stderr
+
+    # In the kit's place, a program that lets everything through.
+    text = r"a ###[[x] ##[add-mask]b\n  ::stop-commands::c\nd\r::add-mask::e\n"
+    own = "::error title=CORE-GET-001::wrong"
+    script = f"#!/bin/sh\nprintf '{text}{own}\\n'\nprintf '{text}{own}\\n' >&2\nexit 1"
+    (tmp_path / "agent-tck/agent-tck").write_text(script)
+    ended = step("test", INPUT_SUT_HOST="unused")
+    lines = (ended.stdout + ended.stderr).splitlines()
+    assert [it for it in lines if "##[" in it or it.lstrip().startswith("::")] == [own]
+    assert ended.returncode == 1 and own in ended.stdout
+
+
 def test_only_a_whole_archive_is_used(step, dist, tmp_path):
     release = tmp_path / "me/kit/releases/download/v1"
     shutil.copytree(dist, release, copy_function=os.symlink)

@@ -104,7 +104,6 @@ def test_python(project, root):
     install, test = project.block("getting-started.md", "Python").splitlines()
     project.run(install, PIP_NO_INDEX="1")
     project.has_a_verdict(project.run(test, None))
-    project.run("python -c 'import agent_tck_aap'")
 
     bug = """class Handler(DefaultRequestHandler):
     async def on_get_task(self, *_):
@@ -116,6 +115,12 @@ def test_python(project, root):
     project.write("agent.py", buggy)
     output = project.run(f"{test} CORE-GET-001", 1)
     assert "| KeyError: 'no such task'" in output and 'agent.py", line' in output
+
+
+def test_the_recorder_finds_the_wheels_program_with_no_venv_on_path(project):
+    record = "from agent_tck_aap import Recorder; Recorder('chain.jsonl', 'me').record('complete')"
+    project.run(shlex.join([sys.executable, "-c", record]))
+    assert '"complete"' in (project.folder / "chain.jsonl").read_text()
 
 
 def test_typescript(project):
@@ -186,3 +191,26 @@ def test_a_program_that_needs_this_machines_libc_is_not_called_portable(dist, tm
         is_static = b"/ld-" not in files.extractfile(program).read(4096)
     if sys.platform == "linux":
         assert ("manylinux" in wheel.name) == ("musllinux" in wheel.name) == is_static
+
+
+def test_packing_removes_only_its_own_files_and_only_once_it_has_packed(root, tmp_path):
+    out, program = tmp_path / "out", tmp_path / "program"
+    program.write_bytes(b"\xcf\xfa\xed\xfe\x0c\x00\x00\x01")  # A program for macOS starts so.
+    earlier = ["agent_tck-0.0.1-py3-none-win_amd64.whl", "agent-tck-win32-x64.tar.gz"]
+    users = ["agent-tck-notes.tar.gz", "agent-tck-linux-x64-0.0.1.tgz"]
+    out.mkdir()
+    for name in earlier + users:
+        (out / name).touch()
+    empty = hashlib.sha256().hexdigest()
+    (out / "SHA256SUMS").write_text("".join(f"{empty}  {name}\n" for name in earlier))
+
+    def pack(*programs):
+        command = [sys.executable, root / "release/pack.py", "--out", out, *programs]
+        env = {**os.environ, "PIP_NO_BUILD_ISOLATION": "0"}
+        return subprocess.run(command, env=env, check=False).returncode
+
+    assert pack(program, tmp_path / "absent") == 1
+    assert set(os.listdir(out)) == {*earlier, *users, "SHA256SUMS"}
+    assert pack(program) == 0
+    made = (out / "SHA256SUMS").read_text().split()[1::2]
+    assert len(made) == 3 and set(os.listdir(out)) == {*made, *users, "SHA256SUMS"}

@@ -1,6 +1,10 @@
 """The pytest plugin, as the wheel installs it."""
 
+import os
 import shlex
+import signal
+import socket
+import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -100,3 +104,102 @@ def test_bad_settings_never_pass(pytester):
     result = pytester.runpytest(NARROW)
     result.assert_outcomes(failed=1, skipped=3)
     result.stdout.fnmatch_lines(["OSError: busy"])
+
+
+def test_an_old_pytest_stops_only_a_project_that_has_asked(pytester, fixture, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(sys.prefix, "old-pytest")))
+
+    def old(*arguments):
+        command = [sys.executable, "-m", "pytest", "-pno:xdist", "-pno:xdist.looponfail"]
+        return pytester.run(*command, "--assert=plain", *arguments)
+
+    pytester.makepyfile("def test_own(): pass")
+    result = old()
+    result.assert_outcomes(passed=1)
+    assert "pytest-6." in result.stdout.str()
+
+    refused = [old("-o", "tck_sut_host=localhost:1")]
+    pytester.makepyfile(test_agent=fixture)
+    for result in [*refused, old()]:
+        assert result.ret == pytest.ExitCode.USAGE_ERROR
+        assert "needs pytest 8 or later" in result.stderr.str()
+
+
+def files_with_a_run(pytester, *arguments):
+    result = pytester.runpytest(NARROW, "--collect-only", "-q", *arguments)
+    assert result.ret == pytest.ExitCode.OK
+    return sorted(line.split("::")[0] for line in result.outlines if line.endswith("::verdict"))
+
+
+def test_the_whole_project_is_known_however_it_is_spelt(pytester, faulty):
+    pytester.makeini(f"[pytest]\ntck_sut_host = {faulty}\ntestpaths = src/check*")
+    pytester.makepyfile(**{"src/checks/unit/test_own": "def test_own(): pass"})
+    for path in (pytester.path, f"../{pytester.path.name}", "src", "./src/checks/"):
+        assert files_with_a_run(pytester, path) == ["agent-tck"], path
+    assert files_with_a_run(pytester, "src/checks/unit") == []
+
+
+def test_each_file_with_the_fixture_has_one_run(pytester, fixture, faulty):
+    pytester.makeconftest(fixture)
+    pytester.makepyfile(**{"tests/test_agent": fixture})
+    both = ["conftest.py", "tests/test_agent.py"]
+    assert files_with_a_run(pytester) == files_with_a_run(pytester, "tests") == both
+    assert files_with_a_run(pytester, "tests", f"--tck-sut-host={faulty}") == both[1:]
+    pytester.runpytest(NARROW, "tests").assert_outcomes(passed=4, failed=2, skipped=2)
+
+    pytester.makepyfile(**{"test_ignored/conftest": fixture})
+    assert files_with_a_run(pytester, "--ignore=test_ignored") == both
+
+
+# It tells the test when a trial has reached it, and holds that request back.
+SLOW_TO_STOP = """
+import http.server, json, pathlib, signal, socket, sys, threading, time
+
+def stop(*_):
+    time.sleep(0.6)  # Longer than subprocess.run waits after Ctrl-C.
+    pathlib.Path("stopped").touch()
+    sys.exit()
+
+class Agent(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        url = f"http://127.0.0.1:{sys.argv[2]}"
+        interface = {"url": url, "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
+        self.answer({"name": "a", "supportedInterfaces": [interface]})
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if request["method"] == "SendMessage" and first.acquire(blocking=False):
+            socket.create_connection(("127.0.0.1", sys.argv[1])).recv(1)
+        error = {"code": -32001, "message": "no such task"}
+        self.answer({"jsonrpc": "2.0", "id": request["id"], "error": error})
+
+    def answer(self, body):
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+first = threading.Lock()
+signal.signal(signal.SIGTERM, stop)
+http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[2])), Agent).serve_forever()
+"""
+
+
+@pytest.mark.parametrize("send", [os.killpg, os.kill])
+def test_ctrl_c_leaves_reports_and_lets_the_agent_stop(pytester, send):
+    pytester.makepyfile(agent=SLOW_TO_STOP)
+    with socket.create_server(("127.0.0.1", 0)) as under_way:
+        under_way.settimeout(60)
+        start = f"exec {shlex.quote(sys.executable)} agent.py {under_way.getsockname()[1]}"
+        run = subprocess.Popen(
+            [sys.executable, "-m", "pytest", f"--tck-start={start} {{port}}", NARROW],
+            start_new_session=True,
+            # A shell's background jobs ignore Ctrl-C, and pass that on.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+        )
+        with under_way.accept()[0]:
+            send(run.pid, signal.SIGINT)
+            run.wait()
+    assert run.returncode == pytest.ExitCode.INTERRUPTED
+    assert (pytester.path / "stopped").exists()
+    assert "NO VERDICT" in (pytester.path / "reports/summary.md").read_text()

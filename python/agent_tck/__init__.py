@@ -1,4 +1,4 @@
-"""Finds the agent-tck program that was installed with this package, for the pytest plugin."""
+"""Finds the agent-tck program that was installed with this package, for pytest and AAP."""
 
 import os
 from importlib import metadata

@@ -1,11 +1,13 @@
 """Runs the program once, and reads its reports as a result for each requirement.
 
-Used by `pytest_plugin`.
+Used by `_items`.
 """
 
 import json
 import re
+import signal
 import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -101,13 +103,32 @@ def _result(entry: dict[str, Any], cases: list[ElementTree.Element]) -> Result:
 
 def _call(arguments: Sequence[str]) -> subprocess.CompletedProcess[str]:
     try:
-        return subprocess.run(
+        kit = subprocess.Popen(
             [program(), *arguments],
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            check=False,
         )
     except OSError as error:
         raise KitError(f"cannot run {program()}: {error.strerror}") from error
+    with kit:
+        try:
+            stdout, stderr = kit.communicate()
+        except BaseException:  # Ctrl-C, or a time limit that another plugin has set.
+            _wind_up(kit)
+            raise
+    return subprocess.CompletedProcess(kit.args, kit.returncode, stdout, stderr)
+
+
+def _wind_up(kit: subprocess.Popen[str]) -> None:
+    """Waits while the program cleans up, ends the agent and writes its reports."""
+    try:
+        # It may have had the Ctrl-C too. A second one would end it at once, and SIGHUP does not.
+        # Only on Linux does it listen for SIGHUP when its output is a pipe.
+        if sys.platform == "linux":
+            kit.send_signal(signal.SIGHUP)
+        kit.communicate()
+    finally:
+        kit.kill()  # It is still there only after a second Ctrl-C.

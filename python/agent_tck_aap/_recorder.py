@@ -34,7 +34,7 @@ class Recorder:
     """Creates the chain at `path`, or verifies and continues it. Threads can share a recorder.
 
     `redact` names top-level keys of `intent_metadata` and `extension` to redact in every action.
-    The program is `$AGENT_TCK_BIN`, or `agent-tck` on PATH.
+    The program is `$AGENT_TCK_BIN`, or the one in the same wheel, or `agent-tck` on PATH.
     """
 
     def __init__(

@@ -14,6 +14,14 @@ _ATTEMPTS = 3  # A program that dies this often in a row will not do better.
 _MARKS = ("timestamp", "decision", "actor", "tool", "context_hash", "parameters_hash")
 
 
+def _program() -> str:
+    try:
+        from agent_tck import program
+    except ImportError:  # This package was installed alone, without the wheel's program.
+        return os.environ.get("AGENT_TCK_BIN") or "agent-tck"
+    return program()
+
+
 class Writer:
     """For one thread at a time. Starts the program again whenever it is needed and gone."""
 
@@ -21,7 +29,7 @@ class Writer:
         self.running: dict[ToolCall, Fields] = {}
         """The `starts` line of each call in progress, for a new process to learn."""
         self._path = path
-        self._command = [os.environ.get("AGENT_TCK_BIN") or "agent-tck", "aap", "record"]
+        self._command = [_program(), "aap", "record"]
         if session_id is not None:
             self._command.append(f"--session={session_id}")
         self._command.append(path)
