@@ -162,6 +162,14 @@ fn buffering_is_named_and_not_held_against_the_agent() {
 }
 
 #[test]
+fn an_agent_with_a_backlog_of_webhook_calls_is_not_taken_for_a_silent_one() {
+    let agent = Server::reference(&["--variant", "webhook-queue"]);
+    let flags = ["--timeout", "6", "PUSH-DELIVER-002"];
+    let run = Kit::new().against(&agent).args(flags).run();
+    assert_ne!(run.status("PUSH-DELIVER-002"), "FAIL", "{}", run.output());
+}
+
+#[test]
 fn a_listing_that_lags_is_waited_for() {
     is_fair(Plan::new(&["listing-lags"]), &["http_json"], 95);
 }

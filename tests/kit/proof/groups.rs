@@ -47,7 +47,7 @@ pub const GROUPS: &[&[&str]] = &[
     &["takes-no-text", "http-json-only"],
     &["takes-only-json", "listing-lags", "grpc-only"],
     &["takes-only-pdf", "0.3-undeclared"],
-    &["takes-no-follow-ups", "jsonrpc-only"],
+    &["takes-no-follow-ups", "webhook-queue", "jsonrpc-only"],
     &["always-rejects", "jsonrpc-only"],
     &["always-needs-authorization", "http-json-only"],
     &["finishes-at-once", "http-json-only"],

@@ -57,6 +57,17 @@ pub const VARIANTS: &[Variant] = &[
             !state::is_at_rest(state_of(&delivery.payload)) || next.run(delivery).await
         });
     }),
+    variant("webhook-queue", "Calls all webhooks from one queue, ten a second", |agent| {
+        let turn = std::sync::Arc::new(tokio::sync::Mutex::new(()));
+        agent.webhook_sender(move |delivery, next| {
+            let turn = std::sync::Arc::clone(&turn);
+            async move {
+                let _turn = turn.lock().await;
+                tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+                next.run(delivery).await
+            }
+        });
+    }),
     variant("webhook-slow", "Waits a little before each notification", |agent| {
         agent.webhook_sender(|delivery, next| async move {
             tokio::time::sleep(Duration::from_millis(150)).await;
