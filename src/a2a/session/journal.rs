@@ -68,13 +68,13 @@ impl Journal {
     }
 
     /// The IDs of the tasks that changed last, the latest first.
-    pub(super) fn changed_tasks(&self, most: usize) -> Vec<String> {
+    pub(super) fn changed_tasks(&self) -> Vec<String> {
         let observations = lock(&self.0);
-        let ids = observations.iter().rev().filter_map(|it| match &it.fact {
+        let ids = observations.iter().filter_map(|it| match &it.fact {
             Fact::TaskChanged(id) => Some(id.clone()),
             _ => None,
         });
-        ids.take(most).collect()
+        ids.collect()
     }
 
     pub(super) fn len(&self) -> usize {

@@ -2,6 +2,7 @@
 //! that it must do so at once, and an index or a replica does not. Asked before each ListTasks.
 
 use std::{
+    cmp::Reverse,
     collections::HashMap,
     sync::Mutex,
     time::{Duration, Instant},
@@ -47,6 +48,16 @@ struct Changes {
 impl ListingLag {
     pub fn forget(&self, task_id: &str) {
         lock(&self.0).by_task.remove(task_id);
+    }
+
+    /// By the time of the change, since a session can learn late of a shared fixture's tasks.
+    fn latest(&self, mut tasks: Vec<String>) -> Vec<String> {
+        let changes = lock(&self.0);
+        let seen = |id: &String| changes.by_task.get(id).map(|it| it.seen);
+        tasks.sort_by_cached_key(|id| (Reverse(seen(id)), id.clone()));
+        tasks.dedup();
+        tasks.truncate(MOST_AWAITED);
+        tasks
     }
 }
 
@@ -98,7 +109,11 @@ impl Session {
     /// Waits until the listing shows this session's changes, or each is a grace period old. These
     /// calls are not judged: the trial's own then show whatever is still wrong.
     pub async fn await_listing(&self) {
-        for id in self.journal.changed_tasks(MOST_AWAITED) {
+        for id in self
+            .context
+            .listing_lag
+            .latest(self.journal.changed_tasks())
+        {
             let mut has_waited = false;
             while let (Some(change), None) = (self.unlisted(&id), self.setback()) {
                 let is_late = change.seen.elapsed() > self.grace();
@@ -142,5 +157,27 @@ impl Session {
         let found = list(page, "tasks").iter().find(|task| task["id"] == id);
         let may_come_later = !change.context.is_empty() && !text(page, "nextPageToken").is_empty();
         found.map(is_current).or((!may_come_later).then_some(false))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn older_changes_that_a_session_learns_of_later_do_not_crowd_out_its_own() {
+        let (lag, now) = (ListingLag::default(), Instant::now());
+        let ids = Vec::from_iter((0..=MOST_AWAITED).map(|it| it.to_string()));
+        for (index, id) in ids.iter().enumerate() {
+            let change = Change {
+                context: String::new(),
+                state: String::new(),
+                seen: if index == 0 { now + PAUSE } else { now },
+                is_listed: false,
+            };
+            lock(&lag.0).by_task.insert(id.clone(), change);
+        }
+        let latest = lag.latest([&ids[..], &ids[1..]].concat());
+        assert_eq!(latest, ids[..MOST_AWAITED]);
     }
 }
