@@ -11,6 +11,8 @@ pub struct Settings {
     pub sut_host: String,
     /// Empty for every binding in the card.
     pub transports: Vec<Binding>,
+    /// The port that the kit chose for an agent that it starts.
+    pub started_port: Option<u16>,
     /// Empty for every version that the agent has.
     pub dialects: Vec<&'static Dialect>,
     /// Versions that the known-failures file is too old to speak for. They are tested only on an

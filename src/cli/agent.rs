@@ -164,6 +164,7 @@ impl AgentArgs {
         let address = ("--sut-host", self.sut_host.as_deref());
         let launch = |command| Launch::new(command, address, settings.wait, &settings.net);
         let launch = self.start.as_deref().map(launch).transpose()?;
+        settings.started_port = launch.as_ref().and_then(|it| it.chosen_port);
         let host = launch
             .as_ref()
             .map(|it| &it.address)

@@ -27,7 +27,7 @@ use self::{output::Capture, secrets::Secrets};
 use crate::{
     engine::{Fatal, stop::Stop, text::printable},
     net::{
-        self, Net, is_loopback,
+        self, Net,
         process::{self, Tree},
     },
     report::{AGENT_OUTPUT, ReportDir},
@@ -48,7 +48,7 @@ pub struct Launch {
     url: Url,
     command: String,
     /// The port, if the kit chose it.
-    chosen_port: Option<u16>,
+    pub chosen_port: Option<u16>,
     wait: Duration,
     secrets: Secrets,
 }
@@ -108,7 +108,7 @@ impl Launch {
         if let Some(dir) = dir {
             ReportDir::clear(dir.path(), &[AGENT_OUTPUT])?;
         }
-        if is_loopback(&self.url) && runtime.block_on(is_listening(&self.url)) {
+        if runtime.block_on(is_listening(&self.url)) {
             return Err(Fatal(format!(
                 "something already listens on {}, and would be tested in place of the agent that \
                  --start starts. End it, or leave --start out to test it",

@@ -48,6 +48,25 @@ fn a_chosen_port_is_also_a_variable_and_the_agent_may_be_in_the_background() {
 }
 
 #[test]
+fn another_agent_is_never_tested_in_place_of_the_started_one() {
+    let other = Server::reference(&[]);
+    let anywhere = other.url.replace("127.0.0.1", "0.0.0.0");
+    let run = starting("sleep 60").args(["--sut-host", &anywhere]).run();
+    run.exits(2).says("something already listens");
+}
+
+#[test]
+fn the_agents_secret_is_hidden_in_its_answers_and_in_the_command() {
+    // It stands in for a key that an error quotes.
+    let secret = "TASK_STATE_WORKING";
+    let run = starting(&format!("AUTH={secret} {SERVE} --fault cancel-not-stored"))
+        .env("LLM_API_KEY", secret)
+        .args(["--transport", "jsonrpc", "CORE-CANCEL-001"])
+        .run();
+    run.exits(1).says("[redacted]").never_shows(secret);
+}
+
+#[test]
 fn an_agent_that_dies_at_once_is_not_waited_for() {
     let run = starting("echo {port}; echo 'No module named a2a' >&2; exit 3")
         .args(["--wait", "86400"])

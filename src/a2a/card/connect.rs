@@ -17,7 +17,7 @@ use super::{
 use crate::{
     a2a::{
         Settings,
-        binding::{Address, Client},
+        binding::{Address, Client, Endpoint},
         model::{Binding, COMMON},
     },
     engine::Fatal,
@@ -76,7 +76,30 @@ fn choose(settings: &Settings, found: &Found<'_>, unversioned: &Value) -> Result
             found.home.url.origin().ascii_serialization()
         )));
     }
-    Ok(interfaces::choose(&declared, url, settings))
+    let choice = interfaces::choose(&declared, url, settings);
+    require_started_port(settings, &choice)?;
+    Ok(choice)
+}
+
+/// A card with a fixed address would have the kit test whatever listens there.
+fn require_started_port(settings: &Settings, choice: &Choice) -> Result<(), Fatal> {
+    let Some(port) = settings.started_port else {
+        return Ok(());
+    };
+    let mut on_http = (choice.interfaces.iter()).filter(|it| it.binding != Binding::Grpc);
+    let is_meant = |it: &Endpoint| {
+        it.address.url.port() == Some(port) || settings.interface_urls.contains_key(&it.binding)
+    };
+    match on_http.clone().next() {
+        Some(first) if !on_http.any(is_meant) => Err(Fatal::new(format!(
+            "the agent was started on port {port}, but its card names {}, where another agent may \
+             listen. Make the card name the agent's own port, or pass --interface-url {}={}",
+            quoted(&first.url),
+            first.binding.name(),
+            quoted(first.address.url.path())
+        ))),
+        _ => Ok(()),
+    }
 }
 
 async fn adopt_schemes(settings: &Settings, target: &Target) -> Result<(), Fatal> {
@@ -238,4 +261,33 @@ fn usable(target: Target) -> Result<Target, Setback> {
     } else {
         Setback::NotYet(message)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_started_agents_card_must_name_its_port() {
+        let home = Url::parse("http://localhost:7000/").unwrap();
+        let check = |url: &str, replaced: &[(Binding, String)]| {
+            let settings = Settings {
+                started_port: Some(7000),
+                interface_urls: replaced.iter().cloned().collect(),
+                ..Settings::default()
+            };
+            let declared = interfaces::declared(&json!({"url": url}));
+            require_started_port(&settings, &interfaces::choose(&declared, &home, &settings))
+        };
+        let fixed = "http://localhost:9999/rpc";
+        assert!(check("http://127.0.0.1:7000/rpc", &[]).is_ok());
+        assert!(check(fixed, &[(Binding::JsonRpc, fixed.into())]).is_ok());
+        let Fatal(message) = check(fixed, &[]).unwrap_err();
+        assert!(
+            message.ends_with("--interface-url jsonrpc=/rpc"),
+            "{message}"
+        );
+    }
 }

@@ -16,6 +16,7 @@ use crate::{
         Fatal, Outcome, RunResult, lock,
         text::{brief, count, printable},
     },
+    net::Redactor,
     report::{AGENT_OUTPUT, AGENT_OUTPUT_MARK, ReportDir},
 };
 
@@ -97,6 +98,7 @@ impl Capture {
             dropped,
             death,
             path: None,
+            secrets: secrets.of_agent.clone(),
         }
     }
 }
@@ -137,6 +139,8 @@ pub struct Printed {
     /// How the agent ended, if it did so by itself.
     death: Option<String>,
     path: Option<PathBuf>,
+    /// The agent's own, which it may also have put in its answers.
+    secrets: Redactor,
 }
 
 impl Printed {
@@ -152,7 +156,7 @@ impl Printed {
 
     /// Adds the end of the output to an error that left no result.
     pub(super) fn explain(&self, Fatal(message): Fatal) -> Fatal {
-        let mut text = self.death.clone().unwrap_or(message);
+        let mut text = (self.death.clone()).unwrap_or_else(|| self.secrets.text(&message));
         let last = self.last_lines();
         text += match last.is_empty() {
             true => "\nThe agent printed nothing.",
@@ -175,6 +179,7 @@ impl Printed {
                 }
             }
         }
+        self.secrets.result(run);
         run.incomplete = self.death.clone().or(run.incomplete.take());
         if run.inconclusive().is_some() {
             run.last_printed = self.last_lines();

@@ -14,18 +14,14 @@ const SHORTEST: usize = 8;
 pub(super) struct Secrets {
     /// The run's credentials.
     pub of_run: Redactor,
-    /// Kept apart, since these are guesses and must change no evidence.
-    of_agent: Redactor,
+    /// Kept apart, since these are guesses and must change nothing that is still to be judged.
+    pub of_agent: Redactor,
 }
 
 impl Secrets {
     /// Learns those of the environment, which the agent inherits, of its command and its address.
     pub fn new(of_run: Redactor, command: &str, address: &Url) -> Self {
-        let of_agent = Redactor::default();
-        for (name, value) in env::vars_os() {
-            add(&of_agent, &name.to_string_lossy(), &value.to_string_lossy());
-        }
-        add_those_in(command, &of_agent);
+        let of_agent = known_to(command);
         of_agent.add(address.password().unwrap_or_default());
         Self { of_run, of_agent }
     }
@@ -39,11 +35,18 @@ impl Secrets {
     }
 }
 
-/// A command, less the secrets that are typed in it.
+/// A command, less the secrets that are in it.
 pub fn hidden_in_command(command: &str) -> String {
+    known_to(command).text(command)
+}
+
+fn known_to(command: &str) -> Redactor {
     let redactor = Redactor::default();
+    for (name, value) in env::vars_os() {
+        add(&redactor, &name.to_string_lossy(), &value.to_string_lossy());
+    }
     add_those_in(command, &redactor);
-    redactor.text(command)
+    redactor
 }
 
 /// As in `API_KEY=… agent --token …`.
@@ -77,7 +80,13 @@ fn add(redactor: &Redactor, name: &str, value: &str) {
         "passwd",
         "credentials",
     ];
-    if endings.iter().any(|ending| name.ends_with(ending)) {
+    // `KEY_FILE` and `TOKEN_URL` only say where a secret is.
+    let places = ["file", "path", "dir", "url", "uri", "endpoint", "name"];
+    let words = Vec::from_iter(name.split(['_', '-']));
+    let is_secret = |word: &&str| {
+        matches!(*word, "pass" | "keys") || endings.iter().any(|it| word.ends_with(it))
+    };
+    if words.iter().any(is_secret) && !words.last().is_some_and(|it| places.contains(it)) {
         // Output is redacted a line at a time, and a private key has many.
         let lines = value.lines().map(str::trim);
         (lines.filter(|line| line.len() >= SHORTEST)).for_each(|line| redactor.add(line));
@@ -99,13 +108,15 @@ mod tests {
             ("API_KEY='open sesame' run", "API_KEY='[redacted]' run"),
             ("TOKEN=opensesame; run", "TOKEN=[redacted]; run"),
             ("run --token opensesame -v", "run --token [redacted] -v"),
+            ("DB_PASS=opensesame run", "DB_PASS=[redacted] run"),
+            ("API_KEY_2=opensesame run", "API_KEY_2=[redacted] run"),
             ("run --secret=opensesame", "run --secret=[redacted]"),
             ("DB=pg://me:pw@db/x run", "DB=pg://[redacted]@db/x run"),
             ("run sk-0123456789abcdefgh", "run [redacted]"),
         ] {
             assert_eq!(hidden_in_command(command), shown);
         }
-        let innocent = "API_KEY=$MY_OWN_KEY MAX_TOKEN=4096 run --no-token --port {port} agent.py";
+        let innocent = "API_KEY=$MY_OWN_KEY MAX_TOKEN=4096 KEY_FILE=agent.pem run --no-token --port {port} agent.py";
         assert_eq!(hidden_in_command(innocent), innocent);
     }
 }
