@@ -2,12 +2,14 @@
 
 use crate::support::{Kit, Run, Server};
 
-/// Every trial about streams, on one binding.
+/// Every trial about streams, on one binding, but one: an agent that sets `append` on every chunk
+/// really does lose the replacement of an artifact.
 fn streams(fault: &str, transport: &str) -> Run {
     let agent = Server::reference(&["--fault", fault]);
     Kit::new()
         .against(&agent)
         .args(["--transport", transport, "STREAM", "SSE"])
+        .args(["--skip", "replacement-adds-up"])
         .run()
 }
 
