@@ -2,14 +2,15 @@
 
 use crate::support::{Kit, Run, Server};
 
-/// Every trial about streams, on one binding, but one: an agent that sets `append` on every chunk
-/// really does lose the replacement of an artifact.
+/// Every trial about streams, on one binding, but two that these faults really do break: `append`
+/// on every chunk loses a replacement, and they change the sender's stream and not a subscriber's.
 fn streams(fault: &str, transport: &str) -> Run {
     let agent = Server::reference(&["--fault", fault]);
     Kit::new()
         .against(&agent)
         .args(["--transport", transport, "STREAM", "SSE"])
         .args(["--skip", "replacement-adds-up"])
+        .args(["--skip", "sender-and-subscriber-agree"])
         .run()
 }
 

@@ -58,11 +58,13 @@ fn another_agent_is_never_tested_in_place_of_the_started_one() {
 #[test]
 fn the_agents_secret_is_hidden_in_its_answers_and_in_the_command() {
     // It stands in for a key that an error quotes.
-    let secret = "TASK_STATE_WORKING";
-    let run = starting(&format!("AUTH={secret} {SERVE} --fault cancel-not-stored"))
-        .env("LLM_API_KEY", secret)
-        .args(["--transport", "jsonrpc", "CORE-CANCEL-001"])
-        .run();
+    let secret = "Hello from TCK";
+    let run = starting(&format!(
+        "AUTH='{secret}' {SERVE} --fault get-omits-artifacts"
+    ))
+    .env("LLM_API_KEY", secret)
+    .args(["--transport", "jsonrpc", "CORE-GET-003"])
+    .run();
     run.exits(1).says("[redacted]").never_shows(secret);
 }
 
