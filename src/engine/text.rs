@@ -18,7 +18,14 @@ pub fn printable(text: &str) -> String {
         };
         rest = &rest[at + c.len_utf8()..];
     }
-    out + rest
+    out += rest;
+    // The runners of GitHub and Azure take this for a command, anywhere in a line of a job's log.
+    if out.contains("##") {
+        out = out
+            .replace("##[", "##\\u005b")
+            .replace("##vso[", "##vso\\u005b");
+    }
+    out
 }
 
 /// As [`printable`], for text whose line breaks are our own.
@@ -114,6 +121,15 @@ fn is_name(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_command_for_a_ci_runner_is_not_printable() {
+        assert_eq!(
+            printable("a ##[stop-commands]b"),
+            "a ##\\u005bstop-commands]b"
+        );
+        assert_eq!(printable("## [a]"), "## [a]");
+    }
 
     #[test]
     fn controls_are_spelled_out_and_other_text_is_kept() {
