@@ -71,12 +71,12 @@ scenarios:
     steps: [{op: GetTask, expect: *reads}]
     cases:
       defaults-written: {op: SendStreamingMessage, agent: {variants: [writes-defaults]}}
-      defaults-left-out: {op: ListTasks, answer: {payloads: [{nextPageToken: "", pageSize: 50}]}}
 
   - requirement: CL-READ-011
     transports: *json
     steps: [{op: GetTask, expect: *reads}]
     cases:
+      required-defaults-left-out: {op: ListTasks, answer: {payloads: [{nextPageToken: "", pageSize: 50}]}}
       numbers-as-strings: {op: ListTasks, answer: {payloads: [{tasks: [], nextPageToken: "", pageSize: "50", totalSize: "0"}]}}
       url-safe-base64:
         answer: {payloads: [{id: task-1, contextId: c, status: *done, artifacts: [{artifactId: a, parts: [{raw: "-_8AAQ"}]}]}]}

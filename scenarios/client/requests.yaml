@@ -123,7 +123,10 @@ scenarios:
       zero-in-get: {op: GetTask, params: {id: task-1, historyLength: 0}}
       zero-in-list: {op: ListTasks, params: {historyLength: 0}}
       zero-in-send: {op: SendMessage, params: {message: *hello, configuration: {historyLength: 0}}}
-      unset-in-get: {op: GetTask, expect: {absent: [/historyLength]}}
+
+  - id: unset-in-get
+    requirement: CL-PARAM-006
+    steps: [{op: GetTask, expect: {absent: [/historyLength]}}]
 
   - id: every-filter
     requirement: CL-PARAM-004

@@ -27,7 +27,8 @@ requirements:
 
   # Choosing an interface and a version
   - {id: CL-IFACE-001, level: MUST, section: "8.3.2", basis: keyword,
-     summary: "Of the interfaces that it supports, the client takes the first"}
+     summary: "Of the interfaces that it supports, the client takes the first",
+     note: "§5.2 lets a client choose any binding that the card declares. A driver that sets an order of its own claims `ownPreference`."}
   - {id: CL-IFACE-002, level: MUST, section: "8.3.2", basis: keyword,
      summary: "An interface of an unknown binding is passed over"}
   - {id: CL-IFACE-003, level: MUST, section: "8.3.2", basis: keyword,
@@ -121,12 +122,15 @@ requirements:
   - {id: CL-PARAM-002, level: MUST, section: "3.2.2", basis: proto,
      summary: "The configuration of a send reaches the agent"}
   - {id: CL-PARAM-003, level: MUST, section: "3.2.4", basis: proto,
-     summary: "A historyLength of 0 reaches the agent, and none is sent if the caller set none",
+     summary: "A historyLength of 0 reaches the agent",
      note: "The field is `optional`, so that 0 differs from unset."}
   - {id: CL-PARAM-004, level: MUST, section: "3.1.4", basis: proto,
      summary: "The filters and the paging of a listing reach the agent"}
   - {id: CL-PARAM-005, level: MUST, section: "3.1.7", basis: proto,
      summary: "A webhook's ID, token and authentication reach the agent"}
+  - {id: CL-PARAM-006, level: SHOULD, section: "3.2.4", basis: inference,
+     summary: "No historyLength is sent if the caller set none",
+     note: "No sentence forbids a client a default of its own, but the caller then gets less history than the agent would give."}
   - {id: CL-TASK-001, level: MUST, section: "3.4.2", basis: keyword,
      summary: "A message names only a task that exists; the client makes up no taskId"}
   - {id: CL-TASK-002, level: SHOULD, section: "3.4.3", basis: keyword,
@@ -147,7 +151,7 @@ requirements:
   - {id: CL-READ-004, level: MUST, section: "5.6.1", basis: keyword,
      summary: "The client reads timestamps with 0, 3, 6 or 9 digits of fraction"}
   - {id: CL-READ-005, level: MUST, section: "5.5", basis: standard,
-     summary: "A field that has its default value may be left out or written, as ProtoJSON allows"}
+     summary: "A field that has its default value may be written, as ProtoJSON allows"}
   - {id: CL-READ-006, level: SHOULD, section: "5.7", basis: keyword,
      summary: "Unknown fields are ignored, in cards, tasks, events and errors"}
   - {id: CL-READ-007, level: SHOULD, section: "5.7", basis: keyword,
@@ -160,8 +164,8 @@ requirements:
      summary: "The client does not rely on messages being kept in a task's history",
      reason: "What an application relies on does not show in one call. The tasks of most scenarios have no history."}
   - {id: CL-READ-011, level: SHOULD, section: "5.5", basis: standard,
-     summary: "The client reads ProtoJSON's other spellings: null for a default, a number as a string, and URL-safe base64",
-     note: "ProtoJSON has every parser take them, but no writer give them, so few agents do."}
+     summary: "The client reads ProtoJSON's other spellings: null or nothing for a default, a number as a string, and URL-safe base64",
+     note: "ProtoJSON has every parser take them, but few agents write them, and §5.7 lets a client refuse an answer that lacks a required field."}
 
   # Streams
   - {id: CL-STREAM-001, level: MUST, section: "3.5.2", basis: keyword,
@@ -195,7 +199,7 @@ requirements:
 
   # Errors
   - {id: CL-ERR-001, level: MUST, section: "3.3.2", basis: standard,
-     summary: "An error never reaches the caller as a success",
+     summary: "An error never reaches the caller as a success, or in place of the events before it",
      note: "JSON-RPC, HTTP and gRPC each define these answers as failures."}
   - {id: CL-ERR-002, level: SHOULD, section: "5.4", basis: inference,
      summary: "The caller can tell the nine errors of A2A apart",

@@ -1,11 +1,11 @@
 //! `agent-tck client` tests an A2A client, and `agent-tck driver` is the reference client's driver.
 
-use std::{io, path::PathBuf, time::Duration};
+use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
 use super::{
     options::RunArgs,
     session::{self, say},
-    values,
+    start, values,
 };
 use crate::{
     a2a::{
@@ -76,15 +76,18 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
         }
         (None, command) if command.trim().is_empty() => Err(Fatal::new("--command is empty")),
         (None, command) => {
+            let hide = Arc::new(start::hider(&command));
+            let shown = hide(&command);
             say(
                 &options,
-                &format!("Testing the client of `{}`\n", printable(&command)),
+                &format!("Testing the client of `{}`\n", printable(&shown)),
             );
             let launch = Launch {
                 command,
                 wait: args.wait,
                 timeout: args.timeout,
                 shows_stderr: args.run.verbose,
+                hide,
             };
             client::run(&runtime, &settings, launch, &options, &stop)
         }

@@ -63,7 +63,7 @@ pub fn remember(command: &Command, parsed: &Parsed) {
 fn spelled(flag: &Arg, value: &str) -> String {
     let quoted = || {
         let value = match flag.get_long() {
-            Some("start") => start::secrets::hidden_in_command(value),
+            Some("start" | "command") => start::secrets::hidden_in_command(value),
             _ => without_userinfo(value),
         };
         shlex::try_quote(&value).unwrap_or_default().into_owned()

@@ -218,3 +218,10 @@ fn death(status: ExitStatus) -> String {
         None => format!("the agent was ended by {status}"),
     }
 }
+
+/// Hides secrets in the lines of a command that has no address, such as a client's driver.
+pub fn hider(command: &str) -> impl Fn(&str) -> String + use<> {
+    let nowhere = Url::parse("about:blank").expect("the URL is valid");
+    let secrets = Secrets::new(net::Redactor::default(), command, &nowhere);
+    move |line| secrets.hidden_in(line)
+}

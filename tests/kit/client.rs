@@ -222,6 +222,97 @@ mod unix {
         }
     }
 
+    /// An arm in which `sed` changes the line for the reference client, and then its answer.
+    fn edited(pattern: &str, order: &str, answer: &str) -> String {
+        let driver = reference("");
+        format!(r#"{pattern}) printf '%s\n' "$line" | sed '{order}' | {driver} | sed '{answer}';;"#)
+    }
+
+    #[test]
+    fn reading_cards_alone_earns_no_verdict() {
+        let arms = r#"*SendMessage*) reply '{"kind":"unsupported"}';;"#;
+        let run = scripted(arms, &["CL-CARD-002", TWO[1]]);
+        run.exits(2).says("a plain call fails on jsonrpc");
+    }
+
+    #[test]
+    fn a_drivers_mistake_neither_passes_nor_blames_the_client() {
+        for (op, edit, trial, words) in [
+            (
+                "*GetTask*",
+                r#"s/"kind":"error"/"kind":"unsupported"/"#,
+                "jsonrpc::CL-ERR-001",
+                "that the client had sent",
+            ),
+            (
+                "*GetTask*",
+                r#"s/"value"/"result"/"#,
+                TWO[1],
+                "`value` is missing",
+            ),
+            (
+                "*Streaming*",
+                r#"s/"kind":"task"/"kind":"TaskEvent"/"#,
+                "jsonrpc::CL-SSE-004",
+                "an event's `kind`",
+            ),
+            (
+                "*Describe*",
+                r#"s/"kind":"result"/"kind":"harness-error"/"#,
+                TWO[1],
+                "answer to Describe",
+            ),
+        ] {
+            scripted(&edited(op, "", edit), &[trial])
+                .exits(2)
+                .says(words)
+                .never_shows("FAIL must");
+        }
+    }
+
+    #[test]
+    fn events_before_an_error_are_compared() {
+        let with = |events: &str| {
+            let edit = format!(r#"s/"kind":"error"/&,"events":[{events}]/"#);
+            scripted(
+                &edited("*Streaming*", "", &edit),
+                &["jsonrpc::CL-ERR-001::in-mid-stream"],
+            )
+        };
+        let task = r#"{"kind":"task","value":{"id":"task-1","contextId":"c","status":{"state":"TASK_STATE_WORKING"}}}"#;
+        with(task).exits(0);
+        with("").exits(1).says("task before the error");
+        with(&task.replace("task-1", "other"))
+            .exits(1)
+            .says("events[0].task.id");
+    }
+
+    #[test]
+    fn a_client_may_have_its_own_ids_defaults_and_logs() {
+        let order = r#"s/message-1/mine/; s/{"id":"task-1"}/{"id":"task-1","historyLength":9}/"#;
+        // Each answer follows a copy that has no outcome.
+        let arms = edited("*Send*|*GetTask*", order, r#"h; s/"outcome"/"log"/; G"#);
+        let run = scripted(&arms, &["--transport", "jsonrpc", "CL-PARAM"]);
+        assert_eq!(run.exits(0).failed(), ["CL-PARAM-006"]);
+    }
+
+    #[test]
+    fn a_drivers_secrets_reach_no_report() {
+        let script = format!(
+            r#"read -r line; printf '%s\n' "$line" | {}; read -r line
+            echo "got $API_TOKEN"; echo "using $API_TOKEN, Authorization: Bearer the-real-bearer" >&2"#,
+            reference("| sed 's/\"impl\"/\"other\"/'")
+        );
+        let kit = Kit::new().file("driver.sh", script);
+        let command = "API_TOKEN=the-real-token sh driver.sh";
+        let run = kit
+            .args(["client", "--verbose", "--command", command, TWO[1]])
+            .run();
+        run.exits(2)
+            .says("using [redacted]")
+            .never_shows("the-real-");
+    }
+
     #[test]
     fn a_command_that_is_no_driver_is_named_with_its_last_words() {
         test("echo 'no such module' >&2; exit 1", &[])
@@ -265,6 +356,12 @@ mod unix {
         let run = listened(&[
             card,
             ("GET /favicon.ico", "", ""),
+            ("GET /rpc", "", ""),
+            (
+                "GET /rest/tasks",
+                "Accept: text/html,application/xhtml+xml\r\n",
+                "",
+            ),
             ("POST /rest/message:send", HEADERS, HELLO),
         ]);
         assert_eq!(run.exits(0).status("CL-VER-001"), "PASS");
@@ -273,14 +370,37 @@ mod unix {
     }
 
     #[test]
+    fn listening_gives_no_verdict_without_a_call_of_1_0() {
+        let (later, older) = (HEADERS.replace("1.0", "2.0"), HEADERS.replace("1.0", "0.3"));
+        let old_call = r#"{"jsonrpc":"2.0","id":1,"method":"tasks/get","params":{"id":"a"}}"#;
+        let named = listened(&[
+            ("POST /rest/message:send", &later, HELLO),
+            ("POST /rpc", &older, old_call),
+        ]);
+        assert_eq!(named.exits(2).failed(), ["CL-VER-005"]);
+        let json = "Content-Type: application/json\r\n";
+        let unnamed = listened(&[
+            ("POST /rpc", json, old_call),
+            ("GET /rest/v1/tasks/a", "", ""),
+        ]);
+        assert!(
+            unnamed
+                .exits(2)
+                .says("Calls of A2A 0.3")
+                .failed()
+                .is_empty()
+        );
+    }
+
+    #[test]
     fn listening_fails_wrong_requests_and_keeps_their_secrets() {
-        let invented = HELLO.replace(r#""role""#, r#""taskId":"mine","role""#);
+        let invented = HELLO.replace(r#""role""#, r#""taskId":"mine","metadata":{"apiKey":"the-real-a","db":{"password":"the-real-b"},"access_token":["the-real-c"]},"role""#);
         let run = listened(&[
             ("POST /rest/message:send", HEADERS, &invented),
             ("GET /rest/extendedAgentCard", HEADERS, ""),
             (
                 "GET /rest/tasks?api_key=the-real-key",
-                "Authorization: Bearer the-real-token\r\n",
+                "Authorization: Bearer the-real-token\r\nX-Credential: the-real-d\r\n",
                 "",
             ),
             (

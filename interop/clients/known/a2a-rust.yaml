@@ -9,9 +9,6 @@ failures:
   - requirement: CL-TENANT-001
     reason: >-
       On HTTP+JSON, a request with no body has no tenant (§8.3.2).
-  - requirement: CL-EXT-001
-    reason: >-
-      On gRPC, only the last of several values of a service parameter is sent (§10.2).
   - requirement: CL-REST-004
     reason: >-
       IDs go into the path unescaped, so one with a slash, a question mark or a percent sign asks for something else
@@ -30,9 +27,6 @@ failures:
   - requirement: CL-CAP-001
     reason: >-
       No capability of the card is checked before a call (§3.3.4).
-  - requirement: CL-EXT-002
-    reason: >-
-      On the JSON bindings, each extension gets a header of its own (§9.2, §11.2).
   - requirement: CL-READ-007
     reason: >-
       A task with no id is handed to the caller (§5.7).

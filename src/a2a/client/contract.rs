@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::a2a::model::{
     Binding, Operation, version_number,
-    view::{brief, clip, integer, letters, list, text},
+    view::{brief, clip, integer, letters, text},
 };
 
 pub const DESCRIBE: &str = "Describe";
@@ -46,6 +46,8 @@ pub enum Report {
     Error {
         code: Option<i64>,
         message: String,
+        /// Those before the error, if the driver lists them.
+        events: Option<Vec<Value>>,
     },
     Unsupported(String),
     /// The driver failed by its own account, or wrote no outcome that the contract has.
@@ -53,24 +55,28 @@ pub enum Report {
 }
 
 impl Report {
-    pub fn read(outcome: &Value) -> Self {
+    pub fn read(outcome: &Value, op: Op) -> Self {
         let detail = || clip(text(outcome, "detail"));
         let wrong = |what: &str| Self::DriverError(format!("{what}, in {}", brief(outcome)));
+        let events = || match &outcome["events"] {
+            Value::Null => Ok(None),
+            Value::Array(all) => all.iter().map(event).collect::<Result<_, _>>().map(Some),
+            _ => Err("`events` must be a list"),
+        };
         match text(outcome, "kind") {
-            "result" | "card" => Self::Value(outcome["value"].clone()),
+            "result" | "card" => match outcome.get("value") {
+                None if op != Some(Operation::DeletePushConfig) => wrong("`value` is missing"),
+                value => Self::Value(value.cloned().unwrap_or_default()),
+            },
             // Many languages write an empty list as null.
-            "stream" if outcome["events"].is_array() || outcome["events"].is_null() => {
-                match list(outcome, "events").iter().map(event).collect() {
-                    Some(events) => Self::Stream(events),
-                    None => wrong("each event needs `kind` and `value`"),
-                }
-            }
-            "stream" => wrong("`events` must be a list"),
-            "error" => match (&outcome["errorCode"], integer(&outcome["errorCode"])) {
-                (_, None) => wrong("`errorCode` must be a whole number or null"),
-                (written, code) => Self::Error {
-                    code: code.filter(|_| !written.is_null()),
+            "stream" => events().map_or_else(wrong, |it| Self::Stream(it.unwrap_or_default())),
+            "error" => match (integer(&outcome["errorCode"]), events()) {
+                (None, _) => wrong("`errorCode` must be a whole number or null"),
+                (_, Err(what)) => wrong(what),
+                (code, Ok(events)) => Self::Error {
+                    code: code.filter(|_| !outcome["errorCode"].is_null()),
                     message: text(outcome, "errorMessage").to_owned(),
+                    events,
                 },
             },
             "unsupported" => Self::Unsupported(detail()),
@@ -89,7 +95,7 @@ impl Report {
                 "a stream with no event and no error".into()
             }
             Self::Stream(events) => format!("a stream of {}, and no error", kinds(events)),
-            Self::Error { code, message } => match code {
+            Self::Error { code, message, .. } => match code {
                 Some(code) => format!("the error {code}: {}", clip(message)),
                 None => format!("an error with no code: {}", clip(message)),
             },
@@ -98,17 +104,19 @@ impl Report {
     }
 }
 
-/// An event of no known kind is one that the client handed over empty.
-fn event(written: &Value) -> Option<Value> {
-    let kind = letters(
-        written
-            .as_object()?
-            .get("kind")?
-            .as_str()
-            .unwrap_or_default(),
-    );
+/// An event whose kind is null is one that the client handed over empty.
+fn event(written: &Value) -> Result<Value, &'static str> {
+    if written.get("kind").is_some_and(Value::is_null) {
+        return Ok(json!({}));
+    }
+    let kind = letters(text(written, "kind"));
     let known = EVENT_KINDS.into_iter().find(|it| letters(it) == kind);
-    Some(known.map_or_else(|| json!({}), |kind| json!({kind: written["value"]})))
+    let kind = known
+        .ok_or("an event's `kind` must be task, message, statusUpdate, artifactUpdate or null")?;
+    let value = written
+        .get("value")
+        .ok_or("an event's `value` is missing")?;
+    Ok(json!({kind: value}))
 }
 
 /// As in "task, statusUpdate".
@@ -139,10 +147,14 @@ impl Description {
             features: Vec::new(),
             notes: Vec::new(),
         };
-        let Report::Value(value) = Report::read(&line["outcome"]) else {
-            let note = "The driver does not answer Describe, so only JSON-RPC is tested";
-            description.notes.push(note.into());
-            return Ok(description);
+        let value = match Report::read(&line["outcome"], None) {
+            Report::Value(value) => value,
+            Report::DriverError(why) => return Err(format!("the driver failed: {why}")),
+            _ => {
+                let note = "The driver does not answer Describe, so only JSON-RPC is tested";
+                description.notes.push(note.into());
+                return Ok(description);
+            }
         };
         let words = |key: &str| match &value[key] {
             Value::Null => Ok(Vec::new()),

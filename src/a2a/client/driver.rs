@@ -3,11 +3,12 @@
 
 use std::{
     io::{self, BufRead, BufReader, PipeReader, Read, Write},
-    sync::{Arc, Mutex},
+    sync::{Arc, LazyLock, Mutex},
     thread,
     time::Duration,
 };
 
+use regress::Regex;
 use serde_json::{Value, json};
 use tokio::{
     sync::{mpsc, oneshot},
@@ -18,6 +19,7 @@ use super::contract::{DESCRIBE, Description};
 use crate::{
     engine::{console, lock, text::excerpt, text::printable_lines},
     net::{
+        Redactor,
         limits::ANSWER_BYTES,
         process::{Tree, shell},
     },
@@ -29,6 +31,8 @@ const GRACE: Duration = Duration::from_secs(2);
 const EXIT: Duration = Duration::from_secs(1);
 /// The bytes of stderr that are kept, to explain a crash.
 const KEPT_LOG: usize = 1200;
+/// Secrets are looked for in a line of stderr at a time, or in so many bytes of a longer one.
+const LOG_LINE: u64 = 16 * 1024;
 
 #[derive(Clone)]
 pub struct Launch {
@@ -39,6 +43,29 @@ pub struct Launch {
     /// The limit for each call.
     pub timeout: Duration,
     pub shows_stderr: bool,
+    /// Gives a line less the secrets that the command and the environment hold.
+    pub hide: Arc<dyn Fn(&str) -> String + Send + Sync>,
+}
+
+impl Launch {
+    /// What the driver wrote, less those secrets and the token of any logged request.
+    fn hidden_in(&self, text: &str) -> String {
+        static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+            // In prose, an ordinary word may follow "Bearer".
+            let before = r"authorization\W{1,5}(?:bearer|basic) |bearer (?=[a-z]{0,200}[\d_.-]\w)";
+            let pattern = format!(r"(?:{before})([\w.~+/=-]{{6,4000}})");
+            Regex::with_flags(&pattern, "i").expect("the pattern is valid")
+        });
+        let hide = |line: &str| {
+            let mut line = (self.hide)(line);
+            let tokens = Vec::from_iter(TOKEN.find_iter(&line).filter_map(|it| it.group(1)));
+            for span in tokens.into_iter().rev() {
+                line.replace_range(span, Redactor::MARK);
+            }
+            line
+        };
+        text.split_inclusive('\n').map(hide).collect()
+    }
 }
 
 pub struct Driver {
@@ -110,6 +137,7 @@ fn stamp(order: &mut Value, limit: Duration) {
 }
 
 struct Process {
+    launch: Launch,
     input: std::sync::mpsc::Sender<String>,
     /// An error for a line that is too long.
     lines: mpsc::Receiver<Result<String, ()>>,
@@ -145,12 +173,13 @@ impl Process {
         let (sender, lines) = mpsc::channel(1);
         thread::Builder::new().spawn(move || read_lines(from_stdout, &sender))?;
         let (log, (ended, log_ended)) = (Arc::default(), oneshot::channel());
-        let (kept, is_shown) = (Arc::clone(&log), launch.shows_stderr);
+        let (kept, settings) = (Arc::clone(&log), launch.clone());
         thread::Builder::new().spawn(move || {
-            read_log(from_stderr, &kept, is_shown);
+            read_log(from_stderr, &kept, &settings);
             ended.send(())
         })?;
         Ok(Self {
+            launch: launch.clone(),
             input,
             lines,
             log,
@@ -159,7 +188,7 @@ impl Process {
         })
     }
 
-    /// Passes over other lines, such as a package manager's banner.
+    /// Passes over other lines, such as a package manager's banner or a log in JSON.
     async fn ask(&mut self, order: &Value, limit: Duration) -> Result<Value, String> {
         self.input.send(format!("{order}\n")).ok();
         let deadline = Instant::now() + limit;
@@ -175,15 +204,27 @@ impl Process {
             };
             let line = line.trim_start_matches('\u{feff}').trim();
             match serde_json::from_str::<Value>(line) {
-                Ok(answer) if answer["scenario"] == order["scenario"] => return Ok(answer),
+                Ok(mut answer)
+                    if answer["scenario"] == order["scenario"] && answer["outcome"].is_object() =>
+                {
+                    for key in ["detail", "errorMessage"] {
+                        if let Some(Value::String(said)) = answer["outcome"].get_mut(key) {
+                            *said = self.launch.hidden_in(said);
+                        }
+                    }
+                    return Ok(answer);
+                }
                 _ if line.is_empty() => {}
-                _ => stray = Some(excerpt(line, 200)),
+                _ => stray = Some(line.to_owned()),
             }
         };
         let op = order["op"].as_str().unwrap_or_default();
         let mut why = format!("the driver {how}, when asked for {op}");
         if let Some(line) = stray {
-            why += &format!("; its last line is no JSON object with the `scenario` it got: {line}");
+            let line = excerpt(&self.launch.hidden_in(&line), 200);
+            why +=
+                "; its last line is no JSON object with an `outcome` and the `scenario` it got: ";
+            why += &line;
         }
         let log = String::from_utf8_lossy(&lock(&self.log)).into_owned();
         if !log.trim().is_empty() {
@@ -217,14 +258,16 @@ fn read_lines(pipe: PipeReader, sender: &mpsc::Sender<Result<String, ()>>) {
     }
 }
 
-fn read_log(mut pipe: PipeReader, kept: &Mutex<Vec<u8>>, is_shown: bool) {
-    let mut piece = [0; 4096];
-    while let Ok(length @ 1..) = pipe.read(&mut piece) {
-        if is_shown {
-            console::err(&printable_lines(&String::from_utf8_lossy(&piece[..length])));
+fn read_log(pipe: PipeReader, kept: &Mutex<Vec<u8>>, launch: &Launch) {
+    let (mut reader, mut line) = (BufReader::new(pipe), Vec::new());
+    while let Ok(1..) = reader.by_ref().take(LOG_LINE).read_until(b'\n', &mut line) {
+        let hidden = launch.hidden_in(&String::from_utf8_lossy(&line));
+        line.clear();
+        if launch.shows_stderr {
+            console::err(&printable_lines(&hidden));
         }
         let mut kept = lock(kept);
-        kept.extend_from_slice(&piece[..length]);
+        kept.extend_from_slice(hidden.as_bytes());
         let excess = kept.len().saturating_sub(KEPT_LOG);
         kept.drain(..excess);
     }

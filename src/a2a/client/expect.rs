@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use prost_reflect::MessageDescriptor;
 use serde_json::Value;
 
 use super::{
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::{
     a2a::{
-        agent::staged::{Arrival, Target},
+        agent::staged::{Arrival, Target, Writes},
         model::{
             COMMON, Operation, version_number,
             view::{brief, clip, text},
@@ -63,7 +64,11 @@ impl Seen<'_> {
             None => self.card_request()?,
         }
         match expect.error {
-            Some(wanted) => self.error(wanted),
+            Some(WantedError::Same) => self.error(WantedError::Same),
+            Some(WantedError::Any) => {
+                self.error(WantedError::Any)?;
+                self.events_before_error()
+            }
             None if expect.reads => self.reading(),
             None => Ok(()),
         }
@@ -224,7 +229,11 @@ impl Seen<'_> {
             return Ok(());
         }
         let input = COMMON.rpc(operation).input();
-        let given = canonical(&input, &self.step.params).map_err(Halt::KitError)?;
+        let mut given = canonical(&input, &self.step.params).map_err(Halt::KitError)?;
+        // Whoever creates a message gives it its ID (§4.1.4), and that may be the client.
+        if let Some(Value::Object(message)) = given.get_mut("message") {
+            message.shift_remove("messageId");
+        }
         let params = canonical(&input, params).map_err(|why| {
             Halt::NotTestable(format!("the request is no {}: {why}", input.name()))
         })?;
@@ -259,9 +268,40 @@ impl Seen<'_> {
         Err(self.misreported("outcome", expected, self.report.in_words()))
     }
 
-    fn reading(&self) -> Result<(), Halt> {
+    fn events_before_error(&self) -> Result<(), Halt> {
+        let Report::Error {
+            events: Some(events),
+            ..
+        } = &self.report
+        else {
+            return Ok(());
+        };
+        if !self.step.op().is_some_and(Operation::streams) || self.answered().is_none() {
+            return Ok(());
+        }
+        let mut sent = &self.sent[..];
+        // What was still unread may be lost with the connection.
+        if self.step.answer.writes == Writes::BreaksOff {
+            sent = &sent[..events.len().min(sent.len())];
+        }
+        if kinds(events) != kinds(sent) || events.len() != sent.len() {
+            let [sent, got] = [sent, &events[..]].map(|it| match it {
+                [] => "no event".to_owned(),
+                _ => kinds(it),
+            });
+            let expected = format!("{sent} before the error, as the agent sent");
+            return Err(self.misreported("events", expected, got));
+        }
+        self.same_content(sent, events)
+    }
+
+    fn output(&self) -> MessageDescriptor {
         let op = self.step.op();
-        let output = op.map_or_else(|| COMMON.message("AgentCard"), |it| COMMON.rpc(it).output());
+        op.map_or_else(|| COMMON.message("AgentCard"), |it| COMMON.rpc(it).output())
+    }
+
+    fn reading(&self) -> Result<(), Halt> {
+        let (op, output) = (self.step.op(), self.output());
         let streams = op.is_some_and(Operation::streams);
         let mut sent = &self.sent[..];
         let wrong_outcome = |expected: String| {
@@ -283,6 +323,14 @@ impl Seen<'_> {
             _ if streams => return wrong_outcome(format!("a stream of {}", kinds(sent))),
             _ => return wrong_outcome(format!("the {}", output.name())),
         };
+        self.same_content(sent, reported)
+    }
+
+    fn same_content(&self, sent: &[Value], reported: &[Value]) -> Result<(), Halt> {
+        let (output, streams) = (
+            self.output(),
+            self.step.op().is_some_and(Operation::streams),
+        );
         for (index, (sent, reported)) in sent.iter().zip(reported).enumerate() {
             let at = if streams {
                 format!("events[{index}]")

@@ -11,22 +11,22 @@ use tokio::runtime::Runtime;
 use super::{
     Settings,
     plan::{Plan, Work},
-    watch::{self, Watched},
+    watch::{self, Judged, Watched},
 };
 use crate::{
     a2a::{
         agent::{
             Running,
-            staged::{Arrival, Staged, Staging},
+            staged::{Arrival, Request, Staged, Staging},
         },
-        judge::Violation,
+        judge::{Findings, Violation},
         model::{
-            Binding, COMMON,
-            view::{list, text},
+            Binding, COMMON, V0_3, version_number,
+            view::{clip, list, text},
         },
     },
     engine::{
-        Fatal, Outcome, Reason, RunResult, TrialOutput,
+        Failure, Fatal, Level, Outcome, Reason, RunResult, TrialOutput,
         runner::{self, Phase, Planned, RunOptions},
         stop::Stop,
     },
@@ -36,7 +36,10 @@ use crate::{
 #[derive(Default)]
 struct Heard {
     watched: Watched,
+    /// Those that were used in 1.0.
     bindings: BTreeSet<Binding>,
+    /// A call of 1.0 was read, or an attempt at one broke a MUST.
+    has_verdict: bool,
     messages: usize,
 }
 
@@ -49,12 +52,38 @@ impl Heard {
         if arrival.request.dialect != COMMON {
             return;
         }
+        let named = watch::version_of(&arrival.request).map(|(version, _)| version);
+        if named.is_none() && is_of_0_3(&arrival.request, binding) {
+            let note = "Calls of A2A 0.3 came, and were not judged";
+            self.watched.notes.insert(note.into());
+            return;
+        }
+        let number = named.as_deref().and_then(version_number);
+        let is_ours = number.is_none() || number == version_number(COMMON.version);
         let mut interfaces = list(card, "supportedInterfaces").iter();
         let interface = interfaces.find(|it| text(it, "protocolBinding") == binding.card_name());
-        let mut judged = watch::judge(arrival, binding, card, interface.unwrap_or(&Value::Null));
+        let mut judged = match is_ours {
+            true => watch::judge(arrival, binding, card, interface.unwrap_or(&Value::Null)),
+            // The rules of 1.0 do not bind a call of another version.
+            false => Judged {
+                binding,
+                findings: Findings::default(),
+                calls: Vec::new(),
+            },
+        };
+        if let Some(named) = named.filter(|_| number.is_some()) {
+            judged.findings.check("CL-VER-005", is_ours, || {
+                let expected = format!("{}, as the card gives the interface", COMMON.version);
+                Failure::new(
+                    "header A2A-Version",
+                    expected,
+                    format!("{:?}", clip(&named)),
+                )
+            });
+        }
         // One for each request, since an application may send new secrets for hours.
         let (redactor, mut exchange) = (Redactor::default(), arrival.exchange());
-        watch::learn_secrets(arrival, &redactor, &[]);
+        watch::learn_secrets(arrival, &redactor, &|_| false);
         redactor.exchange(&mut exchange);
         let exchange = Arc::new(exchange);
         for Violation { failure, .. } in &mut judged.findings.violations {
@@ -62,9 +91,33 @@ impl Heard {
             failure.exchange = Some(Arc::clone(&exchange));
         }
         self.watched.add(&judged, &exchange);
+        if !is_ours {
+            return;
+        }
         self.bindings.insert(binding);
+        let is_must = |id: &str| {
+            super::ledger()
+                .get(id)
+                .is_some_and(|it| it.level == Level::Must)
+        };
+        let mut violations = judged.findings.violations.iter();
+        self.has_verdict |=
+            !judged.calls.is_empty() || violations.any(|it| is_must(it.requirement));
         let sends = arrival.calls.iter().filter(|(it, _)| it.sends_message());
         self.messages += sends.count();
+    }
+}
+
+/// Whether it has a method or a route of 0.3, in which a client names no version (§3.6.2).
+fn is_of_0_3(request: &Request, binding: Binding) -> bool {
+    match binding {
+        Binding::JsonRpc => V0_3
+            .operation(binding, text(&request.json(), "method"))
+            .is_some(),
+        Binding::Grpc => request.path.starts_with(&format!("/{}/", V0_3.service)),
+        Binding::HttpJson => ["/v1/message:", "/v1/tasks"]
+            .iter()
+            .any(|it| request.path.contains(it)),
     }
 }
 
@@ -114,7 +167,9 @@ pub fn listen(
         };
         let unseen = match heard.bindings.contains(&binding) {
             true => Outcome::NotTestable(format!("the client sent no {}", watcher.subject)),
-            false => Outcome::NotApplicable(format!("no client used {}", binding.card_name())),
+            false => {
+                Outcome::NotApplicable(format!("no client used {} in 1.0", binding.card_name()))
+            }
         };
         let output = heard.watched.output(binding, watcher);
         let output = output.unwrap_or_else(|| TrialOutput::from(unseen));
@@ -125,9 +180,12 @@ pub fn listen(
             run: std::future::ready(output.into()).boxed(),
         });
     }
-    let reason = match heard.bindings.is_empty() {
-        true => Reason::for_no_verdict("no-calls", "no client made a call of A2A 1.0"),
-        false => Reason::for_caution(
+    let reason = match heard.has_verdict {
+        false => Reason::for_no_verdict(
+            "no-calls",
+            "no client made a call of A2A 1.0 that the agent could read",
+        ),
+        true => Reason::for_caution(
             "requests-only",
             "only requests were judged; a driver also shows how the client reads answers",
         ),

@@ -72,7 +72,7 @@ pub fn run(
     let (started, clock) = (Utc::now(), Instant::now());
     let plan = Plan::with_driver(settings)?;
     let scope = scope(settings, &plan, options)?;
-    let (command, timeout) = (launch.command.clone(), launch.timeout);
+    let (command, timeout) = ((launch.hide)(&launch.command), launch.timeout);
     let (driver, description) = runtime.block_on(async {
         tokio::select! {
             started = Driver::start(launch) => started.map_err(Fatal),
@@ -263,6 +263,8 @@ fn reasons(run: &Run, trials: &[TrialResult]) -> Vec<Reason> {
         let why = match control {
             Err(Halt::Fail(failure)) => failure.to_string(),
             Err(Halt::Inconclusive(why)) => why.clone(),
+            // The driver claims this binding, and yet nothing was sent on it.
+            Err(Halt::NotApplicable(why)) if transport.is_some() => why.clone(),
             // A watcher has the cause, and if that is a MUST, the verdict too.
             Err(Halt::NotTestable(why)) if !breaks_a_must(trials, name) => why.clone(),
             _ => continue,
@@ -278,10 +280,12 @@ fn reasons(run: &Run, trials: &[TrialResult]) -> Vec<Reason> {
         let text = format!("the driver left trials without a verdict; in the first, {first}");
         reasons.push(Reason::for_no_verdict("driver", text));
     }
-    let is_unsupported = |it: &Result<(), Halt>| matches!(it, Err(Halt::NotApplicable(_)));
-    if !found.controls.is_empty() && found.controls.values().all(is_unsupported) {
-        let text = "the driver supports not even a plain call";
-        reasons.push(Reason::for_no_verdict("control-call", text));
+    let only_the_card = found
+        .controls
+        .get(&None)
+        .filter(|_| found.controls.len() == 1);
+    if let Some(Err(Halt::NotApplicable(why))) = only_the_card {
+        reasons.push(Reason::for_no_verdict("control-call", why));
     }
     reasons
 }

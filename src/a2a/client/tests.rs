@@ -67,7 +67,7 @@ fn an_outcome_outside_the_contract_is_the_drivers_error() {
         r#"{"kind": "stream", "events": [{"task": {}}]}"#,
         r#"{"kind": "error", "errorCode": "TASK_NOT_FOUND"}"#,
     ] {
-        let report = Report::read(&serde_json::from_str(outcome).unwrap());
+        let report = Report::read(&serde_json::from_str(outcome).unwrap(), None);
         assert!(matches!(report, Report::DriverError(_)), "{outcome}");
     }
 }

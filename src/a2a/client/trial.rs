@@ -246,8 +246,15 @@ impl Attempt<'_> {
         let (card, sent) = site.prepare(step);
         let order = site.order(step, shares_client);
         let asked = self.run.driver.lock().await.ask(order).await;
+        // What the kit's own scenarios say is no secret, whatever its field is called.
+        let written = json!([asked.order, card, sent]).to_string();
+        let is_own = |value: &str| {
+            OWN_SECRETS.contains(&value)
+                || (scenario.acts.is_none() && written.contains(&json!(value).to_string()))
+        };
         let mut heard = Vec::new();
         for (place, arrival) in site.arrivals() {
+            watch::learn_secrets(&arrival, &self.run.redactor, &is_own);
             let interface = place.map(|place| (place, site.interface(place)));
             heard.push(self.hear(arrival, interface, &card, scenario));
         }
@@ -258,7 +265,12 @@ impl Attempt<'_> {
 
         let line = asked.answer.map_err(Halt::Inconclusive)?;
         let op = name_of(step.op());
-        match Report::read(&line["outcome"]) {
+        match Report::read(&line["outcome"], step.op()) {
+            Report::Unsupported(_) if self.has_tried(step.op(), &heard) => {
+                Err(Halt::Inconclusive(format!(
+                    "the driver said `unsupported` of a {op} that the client had sent; a call that fails is an `error`"
+                )))
+            }
             Report::Unsupported(detail) => Err(Halt::NotApplicable(format!(
                 "the driver does not support this {op}: {detail}"
             ))),
@@ -275,6 +287,17 @@ impl Attempt<'_> {
         }
     }
 
+    /// Whether the step's operation arrived, so that the client does support it.
+    fn has_tried(&self, op: Op, heard: &[Heard]) -> bool {
+        let Some(operation) = op else {
+            // A driver that has no ResolveCard may fetch the card before it reads `op`.
+            let has_worked = matches!(lock(&self.run.found).controls.get(&None), Some(Ok(())));
+            return has_worked && !heard.is_empty();
+        };
+        let mut calls = heard.iter().flat_map(|it| &it.arrival.calls);
+        calls.any(|(it, _)| *it == operation)
+    }
+
     /// Shows a request to the watchers.
     fn hear(
         &self,
@@ -283,7 +306,6 @@ impl Attempt<'_> {
         card: &Value,
         scenario: &Scenario,
     ) -> Heard {
-        watch::learn_secrets(&arrival, &self.run.redactor, &OWN_SECRETS);
         let sends = arrival.calls.iter().filter(|(it, _)| it.sends_message());
         self.run.messages.fetch_add(sends.count(), Relaxed);
         let exchange = Arc::new(arrival.exchange());
@@ -357,7 +379,7 @@ fn as_parsed(report: &Report) -> Value {
     match report {
         Report::Value(value) => value.clone(),
         Report::Stream(events) => events.clone().into(),
-        Report::Error { code, message } => json!({"error": {"code": code, "message": message}}),
+        Report::Error { code, message, .. } => json!({"error": {"code": code, "message": message}}),
         Report::Unsupported(_) | Report::DriverError(_) => Value::Null,
     }
 }

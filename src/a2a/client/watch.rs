@@ -69,6 +69,7 @@ pub const WATCHERS: &[Watcher] = &[
     always("CL-VER-001", ALL, "request"),
     always("CL-VER-002", ALL, "A2A-Version"),
     always("CL-VER-003", ALL, "A2A-Version"),
+    listening("CL-VER-005", "A2A-Version"),
     listening("CL-CAP-001", "call that needs a capability"),
     always("CL-EXT-002", ALL, "A2A-Extensions"),
     listening("CL-AUTH-001", "call that needs credentials"),
@@ -103,7 +104,21 @@ pub fn binding_of(request: &Request) -> Option<Binding> {
         let marks = ["/message:", "/tasks", "/extendedAgentCard"];
         marks.iter().any(|mark| path.contains(mark))
     };
+    let has = |name: &str, part: &str| {
+        let value = request.headers.get(name).and_then(|it| it.to_str().ok());
+        value.is_some_and(|it| it.contains(part))
+    };
+    // Someone opens the address in a browser, or a monitor probes it.
+    let is_visit = || {
+        let is_page = has("accept", "application/xhtml+xml") || has("sec-fetch-mode", "navigate");
+        let names_method = request.query.iter().any(|(name, _)| name == "method");
+        (request.method == "GET" || request.method == "HEAD")
+            && request.body.is_empty()
+            && version_of(request).is_none()
+            && (is_page || !(names_method || looks_like_rest(&request.path)))
+    };
     match request.target {
+        _ if is_visit() => None,
         // A browser asks this before a call, and names no version.
         _ if request.method == "OPTIONS" => None,
         Target::Card | Target::Keys => None,
@@ -432,54 +447,75 @@ fn conduct(
 }
 
 /// Tells the redactor of whatever looks like a secret: an application may send its real ones.
-pub fn learn_secrets(arrival: &Arrival, redactor: &Redactor, own: &[&str]) {
-    const MARKS: [&str; 8] = [
-        "auth",
-        "cookie",
-        "key",
-        "token",
-        "secret",
-        "password",
-        "session",
-        "signature",
-    ];
+pub fn learn_secrets(arrival: &Arrival, redactor: &Redactor, is_own: &dyn Fn(&str) -> bool) {
     let exchange = arrival.exchange();
     let named = exchange
         .request
         .headers
         .iter()
         .chain(&arrival.request.query);
-    let named = named.filter(|(name, _)| {
-        let name = letters(name);
-        name != "pagetoken" && MARKS.iter().any(|mark| name.contains(mark))
-    });
+    let named = named.filter(|(name, _)| names_a_secret(name));
     let mut secrets = Vec::from_iter(named.map(|(_, value)| value.as_str()));
-    // The agent hands a webhook's secrets back when it is asked for that webhook.
-    let bodies = exchange.response.iter().map(|it| &it.body);
-    let bodies = bodies.chain([&exchange.request.body]);
+    // The agent hands secrets back, in a webhook or in a task's history.
+    let is_public = matches!(arrival.request.target, Target::Card | Target::Keys);
+    let answers = exchange.response.iter().filter(|_| !is_public);
+    let bodies = answers.map(|it| &it.body).chain([&exchange.request.body]);
     let texts = bodies.chain(exchange.events.iter().map(|it| &it.data));
-    let messages = Vec::from_iter(texts.filter_map(|it| serde_json::from_str::<Value>(it).ok()));
-    messages.iter().for_each(|it| secrets_in(it, &mut secrets));
+    let messages = Vec::from_iter(texts.map(String::as_str).filter_map(json_in));
+    for message in messages.iter().chain(arrival.calls.iter().map(|it| &it.1)) {
+        secrets_in(message, false, &mut secrets);
+    }
     for value in secrets {
         // The word before a space is a scheme, such as Bearer.
         let secret = value.split_once(' ').map_or(value, |(_, rest)| rest);
-        if !own.contains(&secret) {
+        if !is_own(value) && !is_own(secret) {
             redactor.add(value);
             redactor.add(secret);
         }
     }
 }
 
-/// Those of a webhook.
-fn secrets_in<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
-    for (key, inner) in value.as_object().into_iter().flatten() {
-        match inner.as_str() {
-            Some(secret) if matches!(key.as_str(), "token" | "credentials") => found.push(secret),
-            _ => secrets_in(inner, found),
+/// Of a header, a query parameter or a field.
+fn names_a_secret(name: &str) -> bool {
+    const MARKS: [&str; 9] = [
+        "auth",
+        "cookie",
+        "credential",
+        "key",
+        "token",
+        "secret",
+        "passw",
+        "session",
+        "signature",
+    ];
+    let name = letters(name);
+    !name.ends_with("pagetoken") && MARKS.iter().any(|mark| name.contains(mark))
+}
+
+/// A body, or the data of a server-sent event.
+fn json_in(text: &str) -> Option<Value> {
+    serde_json::from_str(text).ok().or_else(|| {
+        let data = text
+            .split(['\r', '\n'])
+            .filter_map(|it| it.strip_prefix("data:"));
+        serde_json::from_str(&String::from_iter(data)).ok()
+    })
+}
+
+/// Every text in or below a field whose name says that it is a secret.
+fn secrets_in<'a>(value: &'a Value, is_secret: bool, found: &mut Vec<&'a str>) {
+    match value {
+        Value::String(secret) if is_secret => found.push(secret),
+        Value::Array(items) => items.iter().for_each(|it| secrets_in(it, is_secret, found)),
+        Value::Object(members) => {
+            for (name, inner) in members {
+                // A webhook's `authentication` names its scheme beside the secret.
+                let is_secret = name != "scheme" && (is_secret || names_a_secret(name));
+                secrets_in(inner, is_secret, found);
+            }
         }
+        _ => {}
     }
-    let items = value.as_array().into_iter().flatten();
-    items.for_each(|item| secrets_in(item, found));
 }
 
 /// A failure, with its fingerprint.

@@ -138,6 +138,9 @@ pub const ALL: &[Fault] = &[
     })),
     fault("CL-PARAM-004", "drops-the-status-filter", Params(|_, params| remove(params, "/status"))),
     fault("CL-PARAM-005", "drops-webhook-authentication", Params(|_, params| remove(params, "/authentication"))),
+    fault("CL-PARAM-006", "has-a-default-history-length", Params(|operation, params| {
+        if operation == Operation::GetTask && params["historyLength"].is_null() { params["historyLength"] = 10.into() }
+    })),
     fault("CL-TASK-001", "makes-up-a-task-id", Params(|_, params| fill(params, "/message/taskId", "mine"))),
     fault("CL-TASK-002", "drops-references", Params(|_, params| remove(params, "/message/referenceTaskIds"))),
     fault("CL-CTX-001", "makes-up-a-context-id", Params(|_, params| fill(params, "/message/contextId", "mine"))),
@@ -153,10 +156,7 @@ pub const ALL: &[Fault] = &[
     fault("CL-READ-004", "drops-fractions", Objects(|it| {
         if let Some((seconds, _)) = text(it, "timestamp").split_once('.') { it["timestamp"] = format!("{seconds}Z").into() }
     })),
-    fault("CL-READ-005", "demands-the-total-size", Read(|reading| {
-        let lacks_it = |it: &Value| it.get("pageSize").is_some() && it.get("totalSize").is_none();
-        if reading.iter().flatten().any(lacks_it) { *reading = Err(refusal("no totalSize")) }
-    })),
+    fault("CL-READ-005", "refuses-a-written-default", Refuses(r#""append":false"#)),
     fault("CL-READ-006", "refuses-unknown-card-fields", Card(|card| {
         if card.get("later").is_some() { *card = Value::Null }
     })),
