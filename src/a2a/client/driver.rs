@@ -3,12 +3,11 @@
 
 use std::{
     io::{self, BufRead, BufReader, PipeReader, Read, Write},
-    sync::{Arc, LazyLock, Mutex},
+    sync::{Arc, Mutex},
     thread,
     time::Duration,
 };
 
-use regress::Regex;
 use serde_json::{Value, json};
 use tokio::{
     sync::{mpsc, oneshot},
@@ -19,7 +18,6 @@ use super::contract::{DESCRIBE, Description};
 use crate::{
     engine::{console, lock, text::excerpt, text::printable_lines},
     net::{
-        Redactor,
         limits::ANSWER_BYTES,
         process::{Tree, shell},
     },
@@ -48,23 +46,9 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// What the driver wrote, less those secrets and the token of any logged request.
+    /// What the driver wrote, less those secrets.
     fn hidden_in(&self, text: &str) -> String {
-        static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-            // In prose, an ordinary word may follow "Bearer".
-            let before = r"authorization\W{1,5}(?:bearer|basic) |bearer (?=[a-z]{0,200}[\d_.-]\w)";
-            let pattern = format!(r"(?:{before})([\w.~+/=-]{{6,4000}})");
-            Regex::with_flags(&pattern, "i").expect("the pattern is valid")
-        });
-        let hide = |line: &str| {
-            let mut line = (self.hide)(line);
-            let tokens = Vec::from_iter(TOKEN.find_iter(&line).filter_map(|it| it.group(1)));
-            for span in tokens.into_iter().rev() {
-                line.replace_range(span, Redactor::MARK);
-            }
-            line
-        };
-        text.split_inclusive('\n').map(hide).collect()
+        text.split_inclusive('\n').map(&*self.hide).collect()
     }
 }
 

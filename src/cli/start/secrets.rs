@@ -1,14 +1,22 @@
 //! Finds the secrets that a started agent has, beyond the kit's own credentials, so that neither
 //! its command nor its output gives them away. Used by `start` and `rerun`.
 
-use std::env;
+use std::{env, sync::LazyLock};
 
+use regress::Regex;
 use url::Url;
 
 use crate::{aaep, net::Redactor};
 
 /// A shorter value is more likely a setting, such as `MAX_TOKEN=4096`.
 const SHORTEST: usize = 8;
+
+/// The token of a logged request. In prose, an ordinary word may follow "Bearer".
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let before = r"authorization\W{1,5}(?:bearer|basic) |bearer (?=[a-z]{0,200}[\d_.-]\w)";
+    let pattern = format!(r"(?:{before})([\w.~+/=-]{{6,4000}})");
+    Regex::with_flags(&pattern, "i").expect("the pattern is valid")
+});
 
 #[derive(Default)]
 pub(super) struct Secrets {
@@ -29,7 +37,13 @@ impl Secrets {
     /// Also hides what only has the form of a key, such as one that the agent read from a file.
     pub fn hidden_in(&self, line: &str) -> String {
         let line = self.of_agent.text(&self.of_run.text(line));
-        let found = aaep::secrets_in(&line, true);
+        let mut found = aaep::secrets_in(&line, true);
+        // The pattern is slow, and few lines have either word.
+        let lower = line.to_ascii_lowercase();
+        if lower.contains("bearer ") || lower.contains("basic ") {
+            let tokens = TOKEN.find_iter(&line).filter_map(|it| it.group(1));
+            found.extend(tokens.map(|span| line[span].to_owned()));
+        }
         let hide = |line: String, secret: &String| line.replace(secret, Redactor::MARK);
         found.iter().rev().fold(line, hide)
     }
@@ -101,6 +115,16 @@ fn add(redactor: &Redactor, name: &str, value: &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_logged_request_loses_its_token() {
+        let hidden = |line| Secrets::default().hidden_in(line);
+        assert_eq!(
+            hidden("Authorization: Bearer opensesame"),
+            "Authorization: Bearer [redacted]"
+        );
+        assert_eq!(hidden("no bearer credentials"), "no bearer credentials");
+    }
 
     #[test]
     fn a_command_loses_its_secrets_and_nothing_else() {
