@@ -16,8 +16,8 @@ suites:
             params:
               steps:
                 - {do: start, task: a, ask: multi-turn}
-                - {do: reply, task: a, ask: multi-turn, spoil: no-extension}
-                - {do: reply, task: a, ask: multi-turn, spoil: wrong-context, webhook: true}
+                - {do: reply, task: a, ask: multi-turn, mistake: no-extension}
+                - {do: reply, task: a, ask: multi-turn, mistake: wrong-context, webhook: true}
                 - {do: list-webhooks, task: a}
                 - {do: cancel, task: a}
                 - {do: reply, task: a}

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{random::Random, values};
 use crate::a2a::{
-    checks::sequence::{Action, Action::*, How, Spoil, Step},
+    checks::sequence::{Action, Action::*, How, Mistake, Step},
     model::state,
     session::Intent,
 };
@@ -46,14 +46,14 @@ const ENDING: &[&str] = &[
     "update-metadata",
     "burst",
 ];
-const SPOILS: [Spoil; 7] = [
-    Spoil::WrongContext,
-    Spoil::NoExtension,
-    Spoil::NoParts,
-    Spoil::UnknownMediaType,
-    Spoil::BadWebhook,
-    Spoil::NegativeHistory,
-    Spoil::WrongVersion,
+const MISTAKES: [Mistake; 7] = [
+    Mistake::WrongContext,
+    Mistake::NoExtension,
+    Mistake::NoParts,
+    Mistake::UnknownMediaType,
+    Mistake::BadWebhook,
+    Mistake::NegativeHistory,
+    Mistake::WrongVersion,
 ];
 
 /// What the steps depend on, beside the seed.
@@ -72,7 +72,7 @@ struct Generator<'a> {
     /// Whether this sequence has any of each. Most have few, so that one bug hides no other.
     overlaps: bool,
     crosses: bool,
-    spoils: bool,
+    makes_mistakes: bool,
     has_edges: bool,
 }
 
@@ -84,7 +84,7 @@ pub fn steps(seed: u64, number: usize, agent: Agent) -> Vec<Step> {
     let mut generator = Generator {
         overlaps: random.one_in(2),
         crosses: random.one_in(2) && !others.is_empty(),
-        spoils: random.one_in(3),
+        makes_mistakes: random.one_in(3),
         has_edges: random.one_in(3),
         tasks: 0,
         agent,
@@ -169,9 +169,9 @@ impl Generator<'_> {
         if step.action == Start && self.tasks > 0 {
             step.context = random.one_in(6).into();
         }
-        let may_spoil = self.spoils && self.tasks > 0;
-        if may_spoil && random.one_in(2) {
-            step.spoil = Some(random.pick(&SPOILS));
+        let may_err = self.makes_mistakes && self.tasks > 0;
+        if may_err && random.one_in(2) {
+            step.mistake = Some(random.pick(&MISTAKES));
             step.webhook = random.one_in(3);
         } else if self.has_edges && !random.one_in(3) {
             let opens_context = self.tasks == 0;

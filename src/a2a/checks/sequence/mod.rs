@@ -12,7 +12,7 @@ mod webhooks;
 
 use serde::Deserialize;
 
-pub use self::step::{Action, How, Spoil, Step, validate};
+pub use self::step::{Action, How, Mistake, Step, validate};
 use super::untestable;
 use crate::{
     a2a::{

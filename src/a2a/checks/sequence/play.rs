@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{
-    Action, How, Spoil, Step,
+    Action, How, Mistake, Step,
     trace::{About, Hook, Made, Task, Trace},
 };
 use crate::{
@@ -218,12 +218,12 @@ impl<'a> Player<'a> {
         };
         let intent = step.intent();
         about.starts = (about.task.is_none()).then(|| (step.task.clone(), step.context));
-        about.spoil = step.spoil;
+        about.mistake = step.mistake;
         about.is_held = intent.is_endless();
         about.may_fail = [Intent::FAIL, Intent::REJECT, Intent::RAISE].contains(&intent);
         let call = session.message(operation, intent, params);
-        Ok(match step.spoil {
-            Some(spoil) => spoiled(session, call, spoil),
+        Ok(match step.mistake {
+            Some(mistake) => with_mistake(session, call, mistake),
             None => Some(call),
         })
     }
@@ -352,31 +352,31 @@ impl<'a> Player<'a> {
 }
 
 /// None if nothing of the kind can be wrong with this call.
-fn spoiled(session: &Session, mut call: Call, spoil: Spoil) -> Option<Call> {
+fn with_mistake(session: &Session, mut call: Call, mistake: Mistake) -> Option<Call> {
     let params = &mut call.params;
-    match spoil {
-        Spoil::WrongContext => {
+    match mistake {
+        Mistake::WrongContext => {
             params["message"].get("taskId")?;
             params["message"]["contextId"] = Uuid::new_v4().to_string().into();
         }
-        Spoil::NoExtension => {
+        Mistake::NoExtension => {
             let mut required = session.target().required_extensions();
             required.pop()?;
             call.extensions = Some(required);
         }
-        Spoil::NoParts => params["message"]["parts"] = json!([]),
-        Spoil::UnknownMediaType => {
+        Mistake::NoParts => params["message"]["parts"] = json!([]),
+        Mistake::UnknownMediaType => {
             let part = json!({ "raw": "AA==", "mediaType": "application/x-agent-tck-unknown" });
             params["message"]["parts"].as_array_mut()?.push(part);
         }
-        Spoil::BadWebhook => {
+        Mistake::BadWebhook => {
             params["configuration"]["taskPushNotificationConfig"] = json!({ "url": "no URL" });
         }
-        Spoil::NegativeHistory => params["configuration"]["historyLength"] = (-1).into(),
-        Spoil::WrongVersion if session.dialect().rules.names_its_version => {
+        Mistake::NegativeHistory => params["configuration"]["historyLength"] = (-1).into(),
+        Mistake::WrongVersion if session.dialect().rules.names_its_version => {
             call.version = Version::Exactly("99.0".into());
         }
-        Spoil::WrongVersion => return None,
+        Mistake::WrongVersion => return None,
     }
     Some(call)
 }

@@ -41,7 +41,7 @@ pub enum How {
 /// What makes a message one that the agent may refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Spoil {
+pub enum Mistake {
     WrongContext,
     NoExtension,
     NoParts,
@@ -67,7 +67,7 @@ pub struct Step {
     #[serde(default, skip_serializing_if = "is_default")]
     pub how: How,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub spoil: Option<Spoil>,
+    pub mistake: Option<Mistake>,
     /// The message carries a webhook.
     #[serde(default, skip_serializing_if = "is_default")]
     pub webhook: bool,

@@ -4,7 +4,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{
-    Spoil,
+    Mistake,
     trace::{Made, Report, Sight, Trace},
 };
 use crate::{
@@ -77,12 +77,12 @@ fn answer(trace: &Trace, call: &Made, report: &mut Report) {
         }
         return;
     }
-    if about.spoil.is_none() && !about.may_fail {
+    if about.mistake.is_none() && !about.may_fail {
         let expected = "the message to be taken, or refused as the client's error";
         let failure = crashed.then(|| unexpected("error", expected));
         report.judge(call, "CORE-SEND-004", failure);
     }
-    if about.spoil == Some(Spoil::WrongContext) {
+    if about.mistake == Some(Mistake::WrongContext) {
         let expected = "an error, since the context is not the task's";
         let failure = (call.is_served()).then(|| unexpected("response", expected));
         report.judge(call, "CORE-MULTI-006", failure);
@@ -223,7 +223,7 @@ fn history(trace: &Trace, task: usize, sight: &Sight, report: &mut Report) {
         report.judge(call, "CORE-HIST-002", failure);
     }
     let sends = trace.calls_on(task).filter(|it| it.sends_message());
-    for send in sends.filter(|it| it.is_served() && it.about.spoil.is_none()) {
+    for send in sends.filter(|it| it.is_served() && it.about.mistake.is_none()) {
         let mut places = (0..kept.len()).filter(|it| kept[*it]["messageId"] == send.message_id());
         let Some(first) = places.next() else { continue };
         let at = |index| sight.at(&format!("history[{index}]"));

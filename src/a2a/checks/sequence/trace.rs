@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::Value;
 
-use super::{INVARIANTS, Spoil};
+use super::{INVARIANTS, Mistake};
 use crate::{
     a2a::{
         binding::Record,
@@ -54,7 +54,7 @@ pub struct About {
     pub walk: Option<usize>,
     /// For a message that names no task: the step's names for the task and its context.
     pub starts: Option<(String, u8)>,
-    pub spoil: Option<Spoil>,
+    pub mistake: Option<Mistake>,
     pub is_held: bool,
     /// The behaviour that it asks for may end in an error.
     pub may_fail: bool,

@@ -22,7 +22,7 @@ impl Trace {
     fn registrations(&self, task: usize) -> impl Iterator<Item = (&Made, &Hook)> {
         let calls = self.calls_on(task).filter(|call| {
             call.is_served()
-                && call.about.spoil.is_none()
+                && call.about.mistake.is_none()
                 && (call.is(CreatePushConfig) || call.about.starts.is_some())
         });
         calls.filter_map(|call| Some((call, &self.webhooks[call.about.webhook?])))
