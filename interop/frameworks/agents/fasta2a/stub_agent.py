@@ -3,7 +3,7 @@
 import sys
 
 import uvicorn
-from fasta2a.pydantic_ai import agent_to_a2a
+from fasta2a.pydantic_ai import agent_to_a2a  # type: ignore[import-untyped]
 from pydantic_ai import Agent
 from pydantic_ai.models.test import TestModel
 
