@@ -76,5 +76,6 @@ failures:
       Replay, under load: agent-tck --sut-host URL STREAM-SUB-003
   - requirement: CORE-HIST-006
     reason: >-
-      On gRPC, a message in the history has an empty object where its data was a list (§4.1.6).
+      A message in the history has lost an empty list that was inside its data. On gRPC, data that
+      was a list comes back as an empty object (§4.1.6).
       Replay: agent-tck --sut-host URL CORE-HIST-006
