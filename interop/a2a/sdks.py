@@ -45,6 +45,14 @@ def install(command: Command, cwd: Path = ROOT) -> None:
         raise NotInstalled(output[-2000:])
 
 
+def install_into(python: Path, wanted: Command) -> None:
+    """Makes the venv of this interpreter if need be. Adds the stubs that type checks need."""
+    if not python.exists():
+        install([sys.executable, "-m", "venv", python.parents[1]])
+    pins: Command = ["-c", HERE / "constraints.txt"]
+    install([python, *PIP_INSTALL, *wanted, *pins, *PYTHON_STUBS])
+
+
 def tool(name: str) -> Path:
     return Path(run([ROOT / "interop/tools"]).splitlines()[-1]) / name
 
@@ -75,10 +83,7 @@ def generate(target: str) -> Path:
 @functools.cache
 def python_project() -> Path:
     folder = generate("a2a-python")
-    if not PYTHON.exists():
-        install([sys.executable, "-m", "venv", PYTHON.parents[1]])
-    pins: Command = ["-r", folder / "requirements.txt", "-c", HERE / "constraints.txt"]
-    install([PYTHON, *PIP_INSTALL, *pins, *PYTHON_STUBS])
+    install_into(PYTHON, ["-r", folder / "requirements.txt"])
     return folder
 
 

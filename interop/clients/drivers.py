@@ -5,14 +5,13 @@ import json
 import re
 import shlex
 import shutil
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import kit
 from processes import ROOT, Command, attempt, expect, run
-from sdks import PIP_INSTALL, PYTHON_STUBS, install, tool, type_check
+from sdks import PIP_INSTALL, install, install_into, tool, type_check
 
 HERE = Path(__file__).resolve().parent
 WORK = ROOT / "target/interop/clients"
@@ -29,11 +28,7 @@ def generate(target: str, folder: Path | None = None) -> Path:
 @functools.cache
 def python() -> Command:
     folder = generate("a2a-python")
-    if not PYTHON.exists():
-        install([sys.executable, "-m", "venv", PYTHON.parents[1]])
-    pins: Command = ["-c", ROOT / "interop/a2a/constraints.txt", "PyJWT==2.15.1"]
-    wanted: Command = ["-r", folder / "requirements.txt", *PYTHON_STUBS]
-    install([PYTHON, *PIP_INSTALL, *wanted, *pins])
+    install_into(PYTHON, ["-r", folder / "requirements.txt", "PyJWT==2.15.1"])
     return [PYTHON, folder / "driver.py"]
 
 
