@@ -20,6 +20,11 @@ impl Selection {
             && !self.skips(spec)
     }
 
+    /// Whether to report a failure that blocked other trials. No filter has to name it.
+    pub(crate) fn admits_blocker(&self, spec: &TrialSpec) -> bool {
+        !self.skips(spec) && (self.levels.is_empty() || self.levels.contains(&spec.level))
+    }
+
     /// The user ruled this trial out by name, so it may not even run to make traffic.
     pub fn skips(&self, spec: &TrialSpec) -> bool {
         self.matches(&self.skip, spec)

@@ -235,10 +235,7 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
             let is_same = it.spec.requirement == id && it.spec.transport == spec.transport;
             is_same && !it.outcome.failures().is_empty()
         });
-        let levels = &options.selection.levels;
-        let is_wanted =
-            !options.selection.skips(&spec) && (levels.is_empty() || levels.contains(&spec.level));
-        if !is_shown && is_wanted && !failures.is_empty() {
+        if !is_shown && options.selection.admits_blocker(&spec) && !failures.is_empty() {
             trials.push(TrialResult {
                 spec,
                 exchanges: failures

@@ -344,9 +344,7 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
                     && trial.spec.transport == spec.transport
                     && matches!(trial.outcome, Outcome::Fail(_))
             });
-            let unwanted = selection.skips(&spec)
-                || !(selection.levels.is_empty() || selection.levels.contains(&spec.level));
-            if !shown && !unwanted {
+            if !shown && selection.admits_blocker(&spec) {
                 trials.push(TrialResult {
                     known: None,
                     spec,

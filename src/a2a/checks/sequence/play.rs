@@ -65,7 +65,7 @@ pub async fn run(sessions: &[Session], steps: &[Step]) -> (Trace, Result<(), Hal
     };
     let result = result.await;
     for hook in &player.trace.webhooks {
-        hook.webhook.close(&sessions[0]);
+        hook.webhook.close();
     }
     player.trace.calls.sort_by_key(|call| call.about.answered);
     (player.trace, result)
