@@ -13,7 +13,7 @@ use toml::de::{DeTable, DeValue};
 use super::{layers::Given, secret};
 use crate::{
     a2a,
-    engine::{Fatal, files},
+    engine::{Fatal, files, sort_by_key},
 };
 
 pub const DEFAULT_FILE: &str = "agent-tck.toml";
@@ -42,7 +42,7 @@ pub fn load(path: &Path, flags: &[&Arg]) -> Result<Vec<Given>, Fatal> {
         Fatal(format!("{}: bad TOML: {}", place(offset), error.message()))
     })?;
     let mut entries: Vec<_> = table.get_ref().iter().collect();
-    entries.sort_by_key(|(key, _)| key.span().start);
+    sort_by_key(&mut entries, |(key, _)| key.span().start);
 
     let mut settings: Vec<Given> = Vec::new();
     for (key, value) in entries {

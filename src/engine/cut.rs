@@ -11,6 +11,7 @@ use super::{
     place::{Place, Step},
     text::excerpt,
 };
+use crate::engine::sort_by_key;
 
 /// An answer that shows a failure is kept whole up to this many bytes.
 pub const WHOLE: usize = 256 * 1024;
@@ -69,7 +70,7 @@ pub fn around<'a>(exchange: &'a Exchange, place: Option<&Place>) -> Cow<'a, Exch
 
 fn nearest_first(count: usize, centre: usize) -> Vec<usize> {
     let mut order = Vec::from_iter(0..count);
-    order.sort_by_key(|index| index.abs_diff(centre));
+    sort_by_key(&mut order, |index| index.abs_diff(centre));
     order
 }
 

@@ -1,5 +1,6 @@
 //! Requirements, trials, results and the verdict. Used by every other folder; knows no protocol.
 
+mod compiled_once;
 pub mod console;
 pub mod cut;
 mod exchange;
@@ -23,6 +24,7 @@ pub mod text;
 pub mod verdict;
 pub mod versions;
 
+pub use compiled_once::{sort_by_key, spawn};
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome, Replay};

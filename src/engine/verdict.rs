@@ -9,6 +9,7 @@ use super::{
     tally::{Counts, Tally},
     text::count,
 };
+use crate::engine::sort_by_key;
 
 /// A trial's outcome once its level, `--strict` and the known failures are taken into account.
 /// Every report classifies trials by this alone. The order is from most to least urgent.
@@ -109,7 +110,7 @@ pub fn reasons(run: &RunResult) -> Vec<Reason> {
     };
     let own = own.map(|(name, text)| Reason::for_no_verdict(name, text));
     let mut all: Vec<_> = own.into_iter().chain(run.reasons.clone()).collect();
-    all.sort_by_key(|reason| std::cmp::Reverse(reason.verdict));
+    sort_by_key(&mut all, |reason| std::cmp::Reverse(reason.verdict));
     all
 }
 

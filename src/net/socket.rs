@@ -8,7 +8,7 @@ use rustls::ProtocolVersion;
 use url::{Position, Url};
 
 use super::{HttpRequest, Identity, Net, NetError, dial::BoxError, response};
-use crate::engine::{Headers, Wire};
+use crate::engine::{Headers, Wire, spawn};
 
 const HTTP_PROTOCOLS: &[&str] = &["h2", "http/1.1"];
 
@@ -55,7 +55,7 @@ impl Net {
             built.headers_mut().extend(outgoing.headers.clone());
             let (mut sender, connection) =
                 hyper::client::conn::http1::handshake(TokioIo::new(socket)).await?;
-            tokio::spawn(connection.with_upgrades());
+            spawn(connection.with_upgrades());
             let answer = sender.send_request(built).await?;
             let (status, headers) = (answer.status().as_u16(), response::listed(answer.headers()));
             recorder.head(status, &headers);

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::json::FORMAT_VERSION;
 use crate::engine::{
-    Exit, Fatal, Level, files,
+    Exit, Fatal, Level, files, sort_by_key,
     tally::{Counts, Status},
     text::{brief, count},
     verdict::Standing,
@@ -275,7 +275,7 @@ pub fn compare(old: &Stored, new: &Stored, strict: bool) -> Result<(String, Exit
     let mut requirements: BTreeMap<_, _> = old.per_requirement.iter().collect();
     requirements.extend(&new.per_requirement);
     let mut requirements: Vec<_> = requirements.into_iter().collect();
-    requirements.sort_by_key(|(_, requirement)| requirement.level);
+    sort_by_key(&mut requirements, |(_, requirement)| requirement.level);
     let mut sections: BTreeMap<Change, Vec<String>> = BTreeMap::new();
     let mut blocking = 0;
     for (id, requirement) in requirements {

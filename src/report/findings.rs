@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::shell;
 use crate::engine::{
-    Failure, Level, RunResult, TrialResult, TrialSpec, Wire,
+    Failure, Level, RunResult, TrialResult, TrialSpec, Wire, sort_by_key,
     tally::{Row, Tally},
     text,
     verdict::Standing,
@@ -66,7 +66,7 @@ pub fn broken<'a>(run: &RunResult, tally: &'a Tally<'a>) -> Vec<Broken<'a>> {
             }
         }
     }
-    all.sort_by_key(|broken| (broken.standing, broken.row.level));
+    sort_by_key(&mut all, |broken| (broken.standing, broken.row.level));
     all
 }
 
@@ -81,7 +81,7 @@ pub fn distinct<'a>(trials: &[&'a TrialResult]) -> Vec<Finding<'a>> {
         })
         .collect();
     // The first of a kind is the one shown, and more readers have curl than grpcurl.
-    all.sort_by_key(|(_, failure)| {
+    sort_by_key(&mut all, |(_, failure)| {
         failure
             .exchange
             .as_ref()

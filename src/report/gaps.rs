@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use crate::engine::{
-    RunResult,
+    RunResult, sort_by_key,
     tally::{Row, Status, Tally},
     text,
     verdict::Standing,
@@ -71,7 +71,7 @@ pub fn grouped(run: &RunResult, standing: Standing) -> Vec<Gap<'_>> {
 
 /// Joins reasons that end in the same remedy, after a semicolon, under the most common of them.
 fn by_remedy(mut gaps: Vec<Gap>) -> Vec<Gap> {
-    gaps.sort_by_key(|gap| Reverse(gap.trials));
+    sort_by_key(&mut gaps, |gap| Reverse(gap.trials));
     let mut joined: Vec<Gap> = Vec::new();
     let mut places = HashMap::new();
     for gap in gaps {
@@ -89,7 +89,7 @@ fn by_remedy(mut gaps: Vec<Gap>) -> Vec<Gap> {
             }
         }
     }
-    joined.sort_by_key(|gap| Reverse(gap.trials));
+    sort_by_key(&mut joined, |gap| Reverse(gap.trials));
     joined
 }
 

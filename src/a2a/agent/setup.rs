@@ -73,14 +73,21 @@ impl Setup {
     where
         F: Future<Output = Answer> + Send + 'static,
     {
-        let bindings = self.bindings;
-        self.operation_layers.push(Box::new(move |call, next| {
-            if on.contains(&call.operation) && bindings.contains(&call.binding) {
-                layer(call, next).boxed()
-            } else {
-                next.run(call)
-            }
-        }));
+        fn add(setup: &mut Setup, on: On, layer: Layer<Call, Answer>) {
+            let bindings = setup.bindings;
+            setup.operation_layers.push(Box::new(move |call, next| {
+                if on.contains(&call.operation) && bindings.contains(&call.binding) {
+                    layer(call, next)
+                } else {
+                    next.run(call)
+                }
+            }));
+        }
+        add(
+            self,
+            on,
+            Box::new(move |call, next| layer(call, next).boxed()),
+        );
     }
 
     /// As `around`, for a layer that remembers something from call to call.
@@ -183,14 +190,17 @@ impl Setup {
     }
 
     pub fn errors(&mut self, on: On, change: impl Fn(&mut Error) + Shareable) {
-        let change = Arc::new(change);
-        self.around(on, move |call, next| {
-            let change = change.clone();
-            next.run(call).map_err(move |mut error| {
-                change(&mut error);
-                error
-            })
-        });
+        fn add(setup: &mut Setup, on: On, change: Edit<Error>) {
+            let change = Arc::new(change);
+            setup.around(on, move |call, next| {
+                let change = change.clone();
+                next.run(call).map_err(move |mut error| {
+                    change(&mut error);
+                    error
+                })
+            });
+        }
+        add(self, on, Box::new(change));
     }
 
     /// Reports one error as another.
@@ -211,16 +221,24 @@ impl Setup {
     ) where
         F: Future<Output = Answer> + Send + 'static,
     {
-        let fallback = Arc::new(fallback);
-        self.around(on, move |call, next| {
-            let fallback = fallback.clone();
-            async move {
-                match next.run(call.clone()).await {
-                    Err(error) if error.kind() == Some(kind) => fallback(call, next).await,
-                    other => other,
+        fn add(setup: &mut Setup, on: On, kind: ErrorKind, fallback: Layer<Call, Answer>) {
+            let fallback = Arc::new(fallback);
+            setup.around(on, move |call, next| {
+                let fallback = fallback.clone();
+                async move {
+                    match next.run(call.clone()).await {
+                        Err(error) if error.kind() == Some(kind) => fallback(call, next).await,
+                        other => other,
+                    }
                 }
-            }
-        });
+            });
+        }
+        add(
+            self,
+            on,
+            kind,
+            Box::new(move |call, next| fallback(call, next).boxed()),
+        );
     }
 }
 

@@ -13,9 +13,12 @@ use super::{
     setup::On,
     wire::{Body, Operations, Request, Response},
 };
-use crate::a2a::model::{
-    Binding,
-    Operation::{self, *},
+use crate::{
+    a2a::model::{
+        Binding,
+        Operation::{self, *},
+    },
+    engine::spawn,
 };
 
 pub const EVERY: On = &Operation::ALL;
@@ -233,7 +236,7 @@ where
 {
     let (sender, mut receiver) = mpsc::unbounded_channel();
     let running = code(Outlet(sender.clone()));
-    tokio::spawn(async move {
+    spawn(async move {
         tokio::select! {
             () = running => {}
             () = sender.closed() => {}

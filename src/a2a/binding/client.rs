@@ -6,6 +6,7 @@ use std::{
     sync::{Arc, Mutex, atomic::AtomicBool},
 };
 
+use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -272,23 +273,29 @@ impl Client {
     }
 
     /// Only a read goes again when it is lost: anything else may have had its effect.
-    async fn perform(&self, call: &Call, progress: &Progress) -> Result<(), NetError> {
-        if !self.dialect().has(call.operation) {
-            let (dialect, name) = (self.dialect(), call.operation.name());
-            return Err(NetError::local(format!("{dialect:?} has no {name}")));
-        }
-        let mut pauses = loss::RESEND_PAUSES.into_iter();
-        loop {
-            let outcome = self.classed(self.perform_once(call, progress).await, progress);
-            let again = is_read(call)
-                && outcome.as_ref().is_err_and(|error| self.is_loss(error))
-                && progress.answer(|answer| answer.payloads.is_empty());
-            let Some(pause) = pauses.next().filter(|_| again) else {
-                return outcome;
-            };
-            progress.start_over();
-            tokio::time::sleep(pause).await;
-        }
+    fn perform<'a>(
+        &'a self,
+        call: &'a Call,
+        progress: &'a Progress,
+    ) -> BoxFuture<'a, Result<(), NetError>> {
+        Box::pin(async move {
+            if !self.dialect().has(call.operation) {
+                let (dialect, name) = (self.dialect(), call.operation.name());
+                return Err(NetError::local(format!("{dialect:?} has no {name}")));
+            }
+            let mut pauses = loss::RESEND_PAUSES.into_iter();
+            loop {
+                let outcome = self.classed(self.perform_once(call, progress).await, progress);
+                let again = is_read(call)
+                    && outcome.as_ref().is_err_and(|error| self.is_loss(error))
+                    && progress.answer(|answer| answer.payloads.is_empty());
+                let Some(pause) = pauses.next().filter(|_| again) else {
+                    return outcome;
+                };
+                progress.start_over();
+                tokio::time::sleep(pause).await;
+            }
+        })
     }
 
     /// Where the card declares nothing, a server that hangs up simply does not speak this binding.
@@ -322,19 +329,29 @@ impl Client {
         }
     }
 
-    async fn perform_raw(&self, call: &RawCall, progress: &Progress) -> Result<(), NetError> {
-        progress.screen.permit()?;
-        let mut request = self.request(call.sender(), progress).await;
-        request.label = RAW_LABEL.to_owned();
-        if call.service_headers {
-            self.add_service_parameters(&mut request, &Version::Current, None);
-        }
-        let tenant = self.tenant().filter(|_| call.service_headers);
-        match self.binding() {
-            Binding::Grpc => Box::pin(grpc::raw(self, call, tenant, request, progress)).await,
-            Binding::JsonRpc => Box::pin(jsonrpc::raw(self, call, tenant, request, progress)).await,
-            Binding::HttpJson => Box::pin(rest::raw(self, call, tenant, request, progress)).await,
-        }
+    fn perform_raw<'a>(
+        &'a self,
+        call: &'a RawCall,
+        progress: &'a Progress,
+    ) -> BoxFuture<'a, Result<(), NetError>> {
+        Box::pin(async move {
+            progress.screen.permit()?;
+            let mut request = self.request(call.sender(), progress).await;
+            request.label = RAW_LABEL.to_owned();
+            if call.service_headers {
+                self.add_service_parameters(&mut request, &Version::Current, None);
+            }
+            let tenant = self.tenant().filter(|_| call.service_headers);
+            match self.binding() {
+                Binding::Grpc => Box::pin(grpc::raw(self, call, tenant, request, progress)).await,
+                Binding::JsonRpc => {
+                    Box::pin(jsonrpc::raw(self, call, tenant, request, progress)).await
+                }
+                Binding::HttpJson => {
+                    Box::pin(rest::raw(self, call, tenant, request, progress)).await
+                }
+            }
+        })
     }
 
     fn wire(&self) -> Wire {

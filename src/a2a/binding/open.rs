@@ -20,7 +20,7 @@ use tonic::Code;
 use super::{AgentError, Call, Ending, Envelope, ForeignEvent, Next, Record, screen::Screen};
 use crate::{
     a2a::model::{Binding, Dialect, Operation},
-    engine::Failure,
+    engine::{Failure, spawn},
     net::{NetError, NetErrorKind, Recorder, lock, loss},
 };
 
@@ -239,7 +239,7 @@ impl OpenCall {
         work: impl Future<Output = Result<(), NetError>> + Send + 'static,
     ) -> Self {
         let shared = progress.clone();
-        let reader = tokio::spawn(async move {
+        let reader = spawn(async move {
             let outcome = AssertUnwindSafe(work).catch_unwind().await;
             let crashed = |_| Err(NetError::local("the kit panicked while reading the answer"));
             shared.finish(outcome.unwrap_or_else(crashed));

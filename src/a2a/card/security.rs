@@ -4,7 +4,10 @@ use serde_json::Value;
 use url::Url;
 
 use super::lenient::{items, member, quoted, text};
-use crate::net::{KeyPlace, Schemes};
+use crate::{
+    engine::sort_by_key,
+    net::{KeyPlace, Schemes},
+};
 
 /// How many schemes a message lists.
 const LISTED: usize = 10;
@@ -90,7 +93,7 @@ fn declared(card: &Value) -> Vec<(&str, Option<Scheme>)> {
     let mut schemes: Vec<_> = entries
         .map(|(name, entry)| (&**name, scheme(entry)))
         .collect();
-    schemes.sort_by_key(|(name, _)| !required.contains(name));
+    sort_by_key(&mut schemes, |(name, _)| !required.contains(name));
     schemes
 }
 

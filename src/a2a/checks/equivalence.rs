@@ -20,7 +20,7 @@ use crate::{
         model::{ErrorKind, Operation, view::list},
         session::{Intent, Session},
     },
-    engine::{Failure, Halt},
+    engine::{Failure, Halt, sort_by_key},
 };
 
 const ENCODED_AGAIN: &str = "these bytes are the file's Base64 text, not the file";
@@ -87,7 +87,7 @@ pub async fn same_operations(session: &Session) -> Result<(), Halt> {
     };
     // Streams go last, since one that is dropped ends the comparison.
     let mut calls = harmless_calls(session);
-    calls.sort_by_key(|call| call.operation.streams());
+    sort_by_key(&mut calls, |call| call.operation.streams());
     for call in calls {
         let own = session.call(call.clone()).await.map_err(dropped)?;
         // Without a reason, a bare 404 for an unknown task looks like a missing route.

@@ -14,7 +14,7 @@ use crate::{
         },
         session::{Intent, Session, one_task_page, unknown_task},
     },
-    engine::Halt,
+    engine::{Halt, sort_by_key},
 };
 
 /// A call of each operation that the card declares and the run may make. None makes a task.
@@ -81,7 +81,7 @@ pub async fn version_is_refused(session: &Session, args: WrongVersion) -> Result
         vec![one_task_page()]
     };
     // A success is the plainest evidence, so the call that can succeed goes first.
-    calls.sort_by_key(|call| call.operation != Operation::ListTasks);
+    sort_by_key(&mut calls, |call| call.operation != Operation::ListTasks);
     for call in calls {
         let record = session
             .call(Call {

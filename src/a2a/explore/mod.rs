@@ -27,6 +27,7 @@ use super::{
 use crate::engine::{
     Fatal, Outcome, Reason, RunResult, TrialOutput, TrialSpec,
     runner::{self, Phase, Planned, RunOptions},
+    sort_by_key,
     stop::Stop,
     text::count,
 };
@@ -71,7 +72,7 @@ pub fn run(
     // The search has been stopped already. What it saw until then is still shown.
     let trials = runner::run(runtime, planned, options, &Stop::default());
     let mut dialects = Vec::from_iter(context.interfaces.iter().map(|it| it.client.dialect()));
-    dialects.sort_by_key(|dialect| std::cmp::Reverse(dialect.version));
+    sort_by_key(&mut dialects, |dialect| std::cmp::Reverse(dialect.version));
     dialects.dedup();
     let mut result = server::conclude(runtime, &run, options, trials, &dialects, &[]);
     // Chance decides what is met, so a pass makes no known failure stale, and none is owed again.

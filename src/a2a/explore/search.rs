@@ -26,7 +26,7 @@ use crate::{
     engine::{
         Halt, Level, Outcome, TrialSpec,
         runner::{self, RunOptions},
-        verdict,
+        sort_by_key, verdict,
     },
 };
 
@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
             ));
         }
         bar.finish_and_clear();
-        found.findings.sort_by_key(|finding| finding.key);
+        sort_by_key(&mut found.findings, |finding| finding.key);
         found
     }
 

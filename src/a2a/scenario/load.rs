@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     a2a::model::COMMON,
-    engine::{Fatal, files},
+    engine::{Fatal, files, sort_by_key},
 };
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
@@ -167,7 +167,7 @@ pub fn read_paths(paths: &[PathBuf]) -> Result<Loaded, Fatal> {
             names.into_iter().map(|name| identity(&beside(file, &name)))
         })
         .collect();
-    files.sort_by_cached_key(|file| included.contains(&identity(file)));
+    sort_by_key(&mut files, |file| included.contains(&identity(file)));
 
     let mut reader = Reader {
         vocabulary: vocabulary(),

@@ -3,12 +3,15 @@
 
 use std::sync::Arc;
 
-use crate::a2a::{
-    judge::{WATCHERS, Watcher},
-    model::{Binding, DIALECTS, Dialect},
-    scenario::Scenario,
-};
 use crate::engine::{Ledger, Requirement, TrialSpec, selection::Selection};
+use crate::{
+    a2a::{
+        judge::{WATCHERS, Watcher},
+        model::{Binding, DIALECTS, Dialect},
+        scenario::Scenario,
+    },
+    engine::sort_by_key,
+};
 
 /// The transport of trials that look only at the card.
 const CARD: &str = "agent_card";
@@ -122,7 +125,7 @@ pub fn ledger_for(dialect: &Dialect, scenarios: &[Arc<Scenario>]) -> Ledger {
 /// Every trial, in the order of starting. An interface gets those that its dialect's ledger has.
 pub fn entries(scenarios: &[Arc<Scenario>], interfaces: &[PlannedInterface]) -> Vec<Entry> {
     let mut ordered: Vec<_> = scenarios.iter().collect();
-    ordered.sort_by_key(|scenario| {
+    sort_by_key(&mut ordered, |scenario| {
         (
             !scenario.on_card,
             !tagged(scenario, SLOW),

@@ -17,7 +17,7 @@ use crate::{
         judge::blame,
         model::{Dialect, Operation},
     },
-    engine::{Outcome, TrialSpec, lock},
+    engine::{Outcome, TrialSpec, lock, sort_by_key},
 };
 
 fn cost_of(entry: &Entry, card: Option<&Value>) -> Cost {
@@ -44,7 +44,7 @@ pub fn order(entries: &mut [(Entry, bool)], card: &Value) {
             users.entry(state as usize).or_default().insert(requirement);
         }
     }
-    entries.sort_by_cached_key(|(entry, _)| {
+    sort_by_key(entries, |(entry, _)| {
         let cost = cost_of(entry, Some(card));
         let shared = cost.shared(true);
         let share = shared.map(|(state, messages)| 100 * messages / users[&(state as usize)].len());

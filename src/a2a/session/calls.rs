@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::{Answer, Fact, Intent, Session, Stream, capacity::Held, intent::fill_message_id};
@@ -22,78 +23,86 @@ use crate::{
 };
 
 impl Session {
-    pub async fn call(&self, call: Call) -> Result<Arc<Record>, Halt> {
-        let streams = call.operation.streams();
-        let mut stream = self.open(call).await?;
-        if streams {
+    pub fn call(&self, call: Call) -> BoxFuture<'_, Result<Arc<Record>, Halt>> {
+        Box::pin(async move {
+            let streams = call.operation.streams();
+            let mut stream = self.open(call).await?;
+            if streams {
+                stream.drain().await?;
+            } else {
+                while stream.next().await?.is_some() {}
+            }
+            stream.finish()
+        })
+    }
+
+    pub fn raw(&self, call: RawCall) -> BoxFuture<'_, Result<Arc<Record>, Halt>> {
+        Box::pin(async move {
+            let mut stream = self.open_raw(call).await?;
             stream.drain().await?;
-        } else {
-            while stream.next().await?.is_some() {}
-        }
-        stream.finish()
+            stream.finish()
+        })
     }
 
-    pub async fn raw(&self, call: RawCall) -> Result<Arc<Record>, Halt> {
-        let mut stream = self.open_raw(call).await?;
-        stream.drain().await?;
-        stream.finish()
+    pub fn open(&self, mut call: Call) -> BoxFuture<'_, Result<Stream<'_>, Halt>> {
+        Box::pin(async move {
+            let client = self.client()?;
+            let operation = call.operation;
+            if !client.dialect().has(operation) {
+                let (version, name) = (client.dialect().version, operation.name());
+                return Err(Halt::NotApplicable(format!("A2A {version} has no {name}")));
+            }
+            if operation == Operation::ListTasks {
+                self.await_listing().await;
+            }
+            self.spare_waiting(&mut call)?;
+            let held = self
+                .permit(
+                    operation.writes(),
+                    operation.sends_message(),
+                    operation.streams(),
+                )
+                .await?;
+            if call.operation.sends_message() {
+                fill_message_id(&mut call.params);
+                judge::invalid_input::mark_if_invalid(call.operation, &mut call.params);
+            }
+            let sent = Instant::now();
+            let open = client.open(&call).await;
+            Ok(Stream::new(
+                self,
+                open,
+                Some(&call),
+                call.identity,
+                sent,
+                held,
+            ))
+        })
     }
 
-    pub async fn open(&self, mut call: Call) -> Result<Stream<'_>, Halt> {
-        let client = self.client()?;
-        let operation = call.operation;
-        if !client.dialect().has(operation) {
-            let (version, name) = (client.dialect().version, operation.name());
-            return Err(Halt::NotApplicable(format!("A2A {version} has no {name}")));
-        }
-        if operation == Operation::ListTasks {
-            self.await_listing().await;
-        }
-        self.spare_waiting(&mut call)?;
-        let held = self
-            .permit(
-                operation.writes(),
-                operation.sends_message(),
-                operation.streams(),
-            )
-            .await?;
-        if call.operation.sends_message() {
-            fill_message_id(&mut call.params);
-            judge::invalid_input::mark_if_invalid(call.operation, &mut call.params);
-        }
-        let sent = Instant::now();
-        let open = client.open(&call).await;
-        Ok(Stream::new(
-            self,
-            open,
-            Some(&call),
-            call.identity,
-            sent,
-            held,
-        ))
-    }
-
-    pub async fn open_raw(&self, call: RawCall) -> Result<Stream<'_>, Halt> {
-        let client = self.client()?;
-        let named: Vec<_> = named_operations(client, &call).collect();
-        let unsafe_verb =
-            client.binding() == Binding::HttpJson && !call.method.eq_ignore_ascii_case("GET");
-        let held = self
-            .permit(
-                unsafe_verb || named.iter().any(|each| each.writes()),
-                named.iter().any(|each| each.sends_message()),
-                false,
-            )
-            .await?;
-        let sent = Instant::now();
-        let open = client.open_raw(&call).await;
-        // A request sent as written carries none of the user's credentials.
-        let identity = if call.service_headers {
-            call.identity
-        } else {
-            Identity::Anonymous
-        };
-        Ok(Stream::new(self, open, None, identity, sent, held))
+    pub fn open_raw(&self, call: RawCall) -> BoxFuture<'_, Result<Stream<'_>, Halt>> {
+        Box::pin(async move {
+            let client = self.client()?;
+            let named: Vec<_> = named_operations(client, &call).collect();
+            let unsafe_verb =
+                client.binding() == Binding::HttpJson && !call.method.eq_ignore_ascii_case("GET");
+            let held = self
+                .permit(
+                    unsafe_verb || named.iter().any(|each| each.writes()),
+                    named.iter().any(|each| each.sends_message()),
+                    false,
+                )
+                .await?;
+            let sent = Instant::now();
+            let open = client.open_raw(&call).await;
+            // A request sent as written carries none of the user's credentials.
+            let identity = if call.service_headers {
+                call.identity
+            } else {
+                Identity::Anonymous
+            };
+            Ok(Stream::new(self, open, None, identity, sent, held))
+        })
     }
 
     /// A send that asks for a behaviour, with `params` added.

@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::{Again, Answer, Fact, Intent, Session, unknown_task};
@@ -186,13 +187,15 @@ async fn require_alive(session: &Session) -> Result<(), Halt> {
 }
 
 /// Several of the agent's own round trips, so that a wait stretches with its load.
-pub(super) async fn last_look(session: &Session) -> Result<Duration, Halt> {
-    const ROUND_TRIPS: u32 = 5;
-    require_alive(session).await?;
-    let began = Instant::now();
-    session.client()?.call(&unknown_task()).await;
-    let shortest = session.grace() / 5;
-    Ok((began.elapsed() * ROUND_TRIPS).clamp(shortest, session.timeout()))
+pub(super) fn last_look(session: &Session) -> BoxFuture<'_, Result<Duration, Halt>> {
+    Box::pin(async move {
+        const ROUND_TRIPS: u32 = 5;
+        require_alive(session).await?;
+        let began = Instant::now();
+        session.client()?.call(&unknown_task()).await;
+        let shortest = session.grace() / 5;
+        Ok((began.elapsed() * ROUND_TRIPS).clamp(shortest, session.timeout()))
+    })
 }
 
 /// An agent may purge a finished task (§3.3.2), and a running one may finish under our hands.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::samples;
 use crate::{
     a2a::model::view::list,
-    engine::{Fatal, files},
+    engine::{Fatal, files, sort_by_key},
 };
 
 /// Each one that is tried costs a message.
@@ -125,7 +125,7 @@ pub fn offered_by(card: &Value) -> Vec<Input> {
     if modes.is_empty() {
         modes.push("text/plain".into());
     }
-    modes.sort_by_key(|mode| (!is_plain_text(mode), !is_json(mode)));
+    sort_by_key(&mut modes, |mode| (!is_plain_text(mode), !is_json(mode)));
     modes.extend(of_skills("inputModes").iter().map(essence));
 
     let examples = of_skills("examples");

@@ -19,6 +19,7 @@ use crate::{
             view::{list, payload, state_of, text},
         },
     },
+    engine::sort_by_key,
     net::lock,
 };
 
@@ -54,7 +55,7 @@ impl ListingLag {
     fn latest(&self, mut tasks: Vec<String>) -> Vec<String> {
         let changes = lock(&self.0);
         let seen = |id: &String| changes.by_task.get(id).map(|it| it.seen);
-        tasks.sort_by_cached_key(|id| (Reverse(seen(id)), id.clone()));
+        sort_by_key(&mut tasks, |id| (Reverse(seen(id)), id.clone()));
         tasks.dedup();
         tasks.truncate(MOST_AWAITED);
         tasks

@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 use super::{Session, capacity::Held, diagnosis, unknown_task};
@@ -88,24 +89,26 @@ impl<'a> Stream<'a> {
         self.next_by(Instant::now() + self.session.timeout()).await
     }
 
-    async fn next_by(&mut self, deadline: Instant) -> Result<Option<Value>, Halt> {
-        let wait = deadline.saturating_duration_since(Instant::now());
-        let next = if wait.is_zero() {
-            Next::Silent
-        } else {
-            let (capacity, number) = (&self.session.context().capacity, self.number);
-            capacity.set_awaited(number, self.operation.is_some_and(Operation::sends_message));
-            let next = self.next_within(wait).await;
-            capacity.set_awaited(number, false);
-            next
-        };
-        match next {
-            Next::Payload(event) => Ok(Some(event)),
-            Next::Ended => self.ended().await.map(|()| None),
-            Next::Silent => {
-                Err(diagnosis::timed_out(self.session, self.operation, self.events.len()).await)
+    fn next_by(&mut self, deadline: Instant) -> BoxFuture<'_, Result<Option<Value>, Halt>> {
+        Box::pin(async move {
+            let wait = deadline.saturating_duration_since(Instant::now());
+            let next = if wait.is_zero() {
+                Next::Silent
+            } else {
+                let (capacity, number) = (&self.session.context().capacity, self.number);
+                capacity.set_awaited(number, self.operation.is_some_and(Operation::sends_message));
+                let next = self.next_within(wait).await;
+                capacity.set_awaited(number, false);
+                next
+            };
+            match next {
+                Next::Payload(event) => Ok(Some(event)),
+                Next::Ended => self.ended().await.map(|()| None),
+                Next::Silent => {
+                    Err(diagnosis::timed_out(self.session, self.operation, self.events.len()).await)
+                }
             }
-        }
+        })
     }
 
     pub async fn next_within(&mut self, wait: Duration) -> Next {
@@ -173,32 +176,34 @@ impl<'a> Stream<'a> {
     }
 
     /// Reads until the stream closes, or its task rests where only the client can move it on.
-    pub async fn drain(&mut self) -> Result<(), Halt> {
-        // The wait for the first event stands apart, since it may include being told to slow down.
-        if self.events.is_empty() && self.next().await?.is_none() {
-            return Ok(());
-        }
-        let deadline = Instant::now() + self.session.timeout();
-        loop {
-            if self.all_is_said() {
-                return self.await_close().await;
-            }
-            if last_state(&self.events).is_some_and(state::is_interrupted) {
-                // The snapshot that opens a follow-up shows the state that the message is about to end.
-                let stale = self.follow_up && self.events.len() == 1;
-                if !stale {
-                    return self.see_if_it_closes().await;
-                }
-                match self.next_within(self.session.grace()).await {
-                    Next::Payload(_) => continue,
-                    Next::Ended => return self.ended().await,
-                    Next::Silent => return Ok(()),
-                }
-            }
-            if self.next_by(deadline).await?.is_none() {
+    pub fn drain(&mut self) -> BoxFuture<'_, Result<(), Halt>> {
+        Box::pin(async move {
+            // The wait for the first event stands apart, since it may include being told to slow down.
+            if self.events.is_empty() && self.next().await?.is_none() {
                 return Ok(());
             }
-        }
+            let deadline = Instant::now() + self.session.timeout();
+            loop {
+                if self.all_is_said() {
+                    return self.await_close().await;
+                }
+                if last_state(&self.events).is_some_and(state::is_interrupted) {
+                    // The snapshot that opens a follow-up shows the state that the message is about to end.
+                    let stale = self.follow_up && self.events.len() == 1;
+                    if !stale {
+                        return self.see_if_it_closes().await;
+                    }
+                    match self.next_within(self.session.grace()).await {
+                        Next::Payload(_) => continue,
+                        Next::Ended => return self.ended().await,
+                        Next::Silent => return Ok(()),
+                    }
+                }
+                if self.next_by(deadline).await?.is_none() {
+                    return Ok(());
+                }
+            }
+        })
     }
 
     /// Where an update says whether it is the last, a stream that closes after one has to.
@@ -271,13 +276,15 @@ impl<'a> Stream<'a> {
         Ok(enough(&self.events))
     }
 
-    async fn ended(&mut self) -> Result<(), Halt> {
-        let record = self.close()?;
-        let always_dropped = mem::take(&mut self.always_dropped);
-        if self.takes_any_refusal && record.error.is_some() && record.broken_by().is_none() {
-            return Ok(());
-        }
-        diagnosis::excuse(self.session, &record, self.identity, always_dropped).await
+    fn ended(&mut self) -> BoxFuture<'_, Result<(), Halt>> {
+        Box::pin(async move {
+            let record = self.close()?;
+            let always_dropped = mem::take(&mut self.always_dropped);
+            if self.takes_any_refusal && record.error.is_some() && record.broken_by().is_none() {
+                return Ok(());
+            }
+            diagnosis::excuse(self.session, &record, self.identity, always_dropped).await
+        })
     }
 
     fn close(&mut self) -> Result<Arc<Record>, Halt> {

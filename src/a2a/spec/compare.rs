@@ -8,7 +8,7 @@ use super::{
     extract::{Extract, Sentence, fingerprint, keywords},
     interface::{self, Items},
 };
-use crate::engine::{Fatal, Level, files};
+use crate::engine::{Fatal, Level, files, sort_by_key};
 
 pub const OUR_PROTO: &str = include_str!("../../../proto/a2a.proto");
 /// Over ten times the size of either file.
@@ -177,7 +177,7 @@ fn sections(accounts: &Accounts, extract: &Extract) -> Vec<String> {
         .collect::<BTreeSet<_>>()
         .into_iter()
         .collect();
-    names.sort_by_key(|name| {
+    sort_by_key(&mut names, |name| {
         name.split('.')
             .map(|part| part.parse().unwrap_or(u32::MAX))
             .next()

@@ -15,7 +15,7 @@ use crate::{
         message::{Kind, Message, any_of_kind},
         reply,
         rule::Rule,
-        wire::{Cursor, Waited, name_lost, retry::REPEATS},
+        wire::{Cursor, Waited, Wanted, name_lost, retry::REPEATS},
     },
     net::Identity,
 };
@@ -107,10 +107,10 @@ impl<'a> Conversation<'a> {
         &self,
         cursor: &mut Cursor,
         mut until: Instant,
-        wanted: impl Fn(&Message) -> bool,
+        wanted: Wanted<'_>,
     ) -> Waited {
         loop {
-            let waited = self.find(cursor, until, &wanted).await;
+            let waited = self.find(cursor, until, wanted).await;
             if !matches!(waited, Waited::Silent) || !self.channel.is_backlogged() {
                 return waited;
             }
@@ -126,10 +126,10 @@ impl<'a> Conversation<'a> {
     pub async fn expect(
         &self,
         wait: Duration,
-        wanted: impl Fn(&Message) -> bool,
+        wanted: impl Fn(&Message) -> bool + Sync,
     ) -> Option<Arc<Message>> {
         let until = Instant::now() + wait;
-        self.find_due(&mut self.cursor.clone(), until, wanted)
+        self.find_due(&mut self.cursor.clone(), until, &wanted)
             .await
             .got()
     }
@@ -139,14 +139,9 @@ impl<'a> Conversation<'a> {
         Instant::now() >= self.deadline
     }
 
-    async fn find(
-        &self,
-        cursor: &mut Cursor,
-        until: Instant,
-        wanted: impl Fn(&Message) -> bool,
-    ) -> Waited {
+    async fn find(&self, cursor: &mut Cursor, until: Instant, wanted: Wanted<'_>) -> Waited {
         let ours = |event: &Message| event.session() == Some(&self.session) && wanted(event);
-        let waited = cursor.find(until, ours).await;
+        let waited = cursor.find(until, &ours).await;
         if !matches!(waited, Waited::Ended(_)) {
             let now = self.driver.endpoint.log.now();
             self.note(|own| own.until = now);
@@ -158,9 +153,9 @@ impl<'a> Conversation<'a> {
     pub async fn peek(
         &self,
         wait: Duration,
-        wanted: impl Fn(&Message) -> bool,
+        wanted: impl Fn(&Message) -> bool + Sync,
     ) -> Option<Arc<Message>> {
-        self.find(&mut self.cursor.clone(), Instant::now() + wait, wanted)
+        self.find(&mut self.cursor.clone(), Instant::now() + wait, &wanted)
             .await
             .got()
     }
@@ -175,7 +170,7 @@ impl<'a> Conversation<'a> {
         let until = Instant::now() + self.patience;
         while !self.has_ended() && !self.fell_silent && !self.is_overdue() {
             let mut cursor = self.cursor.clone();
-            let waited = self.find_due(&mut cursor, until, |_| true).await;
+            let waited = self.find_due(&mut cursor, until, &|_| true).await;
             self.cursor = cursor;
             match waited {
                 Waited::Got(event) if self.is_new(&event) => {

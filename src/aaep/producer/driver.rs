@@ -435,7 +435,8 @@ impl<'a> Driver<'a> {
         let mut foreign = HashSet::new();
         let mut until = Instant::now() + wait;
         let mut doubtful = None;
-        while let Waited::Got(event) = cursor.find(until, |event| event.session().is_some()).await {
+        while let Waited::Got(event) = cursor.find(until, &|event| event.session().is_some()).await
+        {
             let id = event.session().unwrap_or_default();
             let started = event.is(Kind::Started);
             let alike = resembles(&event.value["request_text"], &prompt.text);

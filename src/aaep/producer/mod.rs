@@ -131,7 +131,7 @@ async fn drive(
         while let Waited::Ended(_) = endpoint
             .log
             .cursor(channel.link)
-            .find(until, |_| false)
+            .find(until, &|_| false)
             .await
         {
             sleep(LINGER).await;

@@ -15,14 +15,19 @@ use super::{
     prompts::Intent,
     unconsented,
 };
-use crate::aaep::{
-    evidence::{Observed, Origin},
-    judge::{self, Deliveries, Gaps, Memory, Session, View, asks::follows_up, secrets::Secrets},
-    message::{Kind, Message, delta},
-    rule::Rule,
-    terms::Terms,
-    verdicts::{Finding, Verdicts},
-    wire::Dialect,
+use crate::{
+    aaep::{
+        evidence::{Observed, Origin},
+        judge::{
+            self, Deliveries, Gaps, Memory, Session, View, asks::follows_up, secrets::Secrets,
+        },
+        message::{Kind, Message, delta},
+        rule::Rule,
+        terms::Terms,
+        verdicts::{Finding, Verdicts},
+        wire::Dialect,
+    },
+    engine::sort_by_key,
 };
 
 /// Put in a prompt, to see whether it comes back. It opens nothing.
@@ -100,7 +105,7 @@ pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Obse
             sessions.push(session);
         }
     }
-    sessions.sort_by_key(|session| session.events[0].index);
+    sort_by_key(&mut sessions, |session| session.events[0].index);
     never_started(
         &mut sessions,
         driver.settings.watch.is_some(),

@@ -34,7 +34,7 @@ use crate::{
             host::{Arrival, Host},
         },
     },
-    engine::Fatal,
+    engine::{Fatal, spawn},
     net::lock,
 };
 
@@ -77,7 +77,7 @@ impl Dispatcher {
     }
 
     pub fn start(self: &Arc<Self>, request: &str) {
-        tokio::spawn(Session::new(self).run(request.to_owned()));
+        spawn(Session::new(self).run(request.to_owned()));
     }
 
     pub fn manifest(&self) -> Value {

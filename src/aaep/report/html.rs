@@ -10,7 +10,9 @@ use crate::{
         rule::{area_of, conformance_level_of},
         validate::span,
     },
-    engine::{Exchange, Failure, Outcome, Requirement, TrialResult, header, text::printable},
+    engine::{
+        Exchange, Failure, Outcome, Requirement, TrialResult, header, sort_by_key, text::printable,
+    },
 };
 
 #[derive(Template)]
@@ -137,7 +139,7 @@ pub fn html(report: &Report) -> String {
         .iter()
         .filter(|it| !it.outcome.failures().is_empty());
     let mut failed = Vec::from_iter(failed);
-    failed.sort_by_key(|trial| severity_of(trial) != "error");
+    sort_by_key(&mut failed, |trial| severity_of(trial) != "error");
     let page = Page {
         failed,
         report,

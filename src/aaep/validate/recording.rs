@@ -8,11 +8,14 @@ use std::{
 use serde_json::{Value, json};
 
 use super::Options;
-use crate::aaep::{
-    judge::{self, Deliveries, Gaps, Memory, Session, View, digest, secrets::Secrets},
-    message::{ACCEPTED, Kind, Message, RENEGOTIATE, REQUEST, merged},
-    terms::Terms,
-    verdicts::Verdicts,
+use crate::{
+    aaep::{
+        judge::{self, Deliveries, Gaps, Memory, Session, View, digest, secrets::Secrets},
+        message::{ACCEPTED, Kind, Message, RENEGOTIATE, REQUEST, merged},
+        terms::Terms,
+        verdicts::Verdicts,
+    },
+    engine::sort_by_key,
 };
 
 /// A session is kept for this many messages after its end, for the replies that come late and the
@@ -166,7 +169,7 @@ impl Recording {
         } else {
             Gaps::Nowhere
         };
-        sessions.sort_by_key(|session| session.events[0].index);
+        sort_by_key(&mut sessions, |session| session.events[0].index);
         for session in &mut sessions {
             if paced {
                 session.undo_overtaking();

@@ -20,7 +20,7 @@ use super::{
     retry::{Retries, Retry},
 };
 use crate::{
-    engine::{Exchange, Request, Response, Wire},
+    engine::{Exchange, Request, Response, Wire, spawn},
     net::{Fetched, HttpRequest, HttpResponse, Identity, Net, NetError, NetErrorKind, loss, sse},
 };
 
@@ -62,7 +62,7 @@ pub fn ending(error: NetError) -> Ending {
 pub fn events(net: &Net, mut response: HttpResponse) -> Reader {
     let (arrivals, reader) = mpsc::channel(READ_AHEAD);
     let net = net.clone();
-    tokio::spawn(async move {
+    spawn(async move {
         let mut parser = sse::Parser::default();
         let mut misencoded = false;
         let ending = loop {
@@ -240,7 +240,7 @@ pub async fn dial(
     let reader = events(net, response);
     let (writer, mut written) = duplex::Writer::new(duplex::Framing::Whole);
     let (net, messages) = (net.clone(), under(url, "/messages"));
-    tokio::spawn(async move {
+    spawn(async move {
         while let Some(bytes) = written.recv().await {
             let text = String::from_utf8_lossy(&bytes);
             let fetched = net.fetch(post(&messages, "message", &text)).await;

@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, io, time::Duration};
 
+use crate::engine::spawn;
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use tokio::{
     io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
@@ -130,14 +131,14 @@ pub fn tcp(socket: TcpStream, framing: Framing) -> Duplex {
     let (input, mut output) = socket.into_split();
     let (writer, mut written) = Writer::new(framing);
     let (arrivals, reader) = mpsc::channel(READ_AHEAD);
-    tokio::spawn(async move {
+    spawn(async move {
         while let Some(bytes) = written.recv().await {
             if output.write_all(&bytes).await.is_err() {
                 break;
             }
         }
     });
-    tokio::spawn(async move {
+    spawn(async move {
         let mut input = BufReader::new(input);
         loop {
             let read = tokio::select! {
@@ -197,7 +198,7 @@ where
     let (mut output, mut input) = socket.split();
     let (writer, mut written) = Writer::new(Framing::Whole);
     let (arrivals, reader) = mpsc::channel(READ_AHEAD);
-    tokio::spawn(async move {
+    spawn(async move {
         while let Some(bytes) = written.recv().await {
             if output.send(wrap(bytes)).await.is_err() {
                 return;
@@ -205,7 +206,7 @@ where
         }
         output.close().await.ok();
     });
-    tokio::spawn(async move {
+    spawn(async move {
         let ending = loop {
             let frame = tokio::select! {
                 frame = input.next() => frame,

@@ -213,7 +213,7 @@ impl Log {
         lock(&self.state).messages.len()
     }
 
-    pub fn select(&self, wanted: impl Fn(&Message) -> bool) -> Vec<Arc<Message>> {
+    pub fn select(&self, wanted: impl Fn(&Message) -> bool + Sync) -> Vec<Arc<Message>> {
         let state = lock(&self.state);
         let found = state.messages.iter().filter(|message| wanted(message));
         found.cloned().collect()
@@ -290,13 +290,16 @@ impl Waited {
     }
 }
 
+/// Picks the messages that a caller waits for.
+pub type Wanted<'a> = &'a (dyn Fn(&Message) -> bool + Sync);
+
 impl Cursor {
     /// The next received message that is wanted. Cancel-safe.
-    pub async fn find(&mut self, until: Instant, wanted: impl Fn(&Message) -> bool) -> Waited {
+    pub async fn find(&mut self, until: Instant, wanted: Wanted<'_>) -> Waited {
         let mut changed = self.log.changed.subscribe();
         loop {
             let late = Instant::now() >= until;
-            if let Some(found) = self.scan(&wanted) {
+            if let Some(found) = self.scan(wanted) {
                 return found;
             }
             if late {
@@ -306,20 +309,24 @@ impl Cursor {
         }
     }
 
-    pub async fn within(&mut self, wait: Duration, wanted: impl Fn(&Message) -> bool) -> Waited {
-        self.find(Instant::now() + wait, wanted).await
+    pub async fn within(
+        &mut self,
+        wait: Duration,
+        wanted: impl Fn(&Message) -> bool + Sync,
+    ) -> Waited {
+        self.find(Instant::now() + wait, &wanted).await
     }
 
     /// As `within`, for a caller to whom silence and the end of the connection are alike.
     pub async fn receive(
         &mut self,
         wait: Duration,
-        wanted: impl Fn(&Message) -> bool,
+        wanted: impl Fn(&Message) -> bool + Sync,
     ) -> Option<Arc<Message>> {
         self.within(wait, wanted).await.got()
     }
 
-    fn scan(&mut self, wanted: &impl Fn(&Message) -> bool) -> Option<Waited> {
+    fn scan(&mut self, wanted: Wanted) -> Option<Waited> {
         let state = lock(&self.log.state);
         while let Some(message) = state.messages.get(self.next) {
             self.next += 1;

@@ -6,7 +6,8 @@ pub mod host;
 mod log;
 pub mod retry;
 
-pub use log::{Cursor, Log, Waited, name_lost};
+use crate::engine::spawn;
+pub use log::{Cursor, Log, Waited, Wanted, name_lost};
 
 /// The ways of carrying AAEP over HTTP that are in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -42,8 +43,7 @@ pub struct Task(tokio::task::JoinHandle<()>);
 
 impl Task {
     pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Self {
-        // Boxed, so that tokio's task code is compiled once for all callers.
-        Self(tokio::spawn(futures_util::FutureExt::boxed(work)))
+        Self(spawn(work))
     }
 }
 

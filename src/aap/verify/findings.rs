@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::{
     aap::rules::{Rule, Violation},
-    engine::rules::{Example, RuleTally},
+    engine::{
+        rules::{Example, RuleTally},
+        sort_by_key,
+    },
 };
 
 /// A broken writer damages every line in the same way, and a hundred show that as well as a million.
@@ -94,7 +97,7 @@ impl Findings {
         self.count += u64::from(!is_listed && line != self.latest);
         self.latest = line;
         if is_listed || self.listed.len() < LISTED || new_rule {
-            violations.sort_by_key(|violation| violation.rule);
+            sort_by_key(&mut violations, |violation| violation.rule);
             self.listed
                 .entry(line)
                 .or_default()

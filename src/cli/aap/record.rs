@@ -14,7 +14,7 @@ use crate::{
         record::request::{self, Defaults, Line},
         verify::{BOM, MAX_LINE, is_blank, too_long},
     },
-    engine::{Exit, Fatal, console, text::printable},
+    engine::{Exit, Fatal, console, sort_by_key, text::printable},
 };
 
 pub const HELP: &str = r#"Example:
@@ -159,7 +159,7 @@ impl Recorder {
     /// The input has ended, perhaps because its sender was killed. Its tools did start.
     fn record_unfinished(&mut self) -> Result<(), Error> {
         let mut calls: Vec<_> = self.running.drain().map(|(_, call)| call).collect();
-        calls.sort_by_key(|(number, _)| *number);
+        sort_by_key(&mut calls, |(number, _)| *number);
         for (_, invocation) in calls {
             let abort = invocation.abort("Unfinished")?;
             self.chain.add_unsynced(invocation)?;

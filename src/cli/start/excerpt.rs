@@ -11,7 +11,7 @@ use std::{
 
 use super::output::Line;
 use crate::engine::{
-    Exchange, Failure,
+    Exchange, Failure, sort_by_key,
     text::{brief, count},
 };
 
@@ -61,7 +61,7 @@ pub fn during(failure: &Failure, entries: &[Entry]) -> Vec<String> {
     let end = until(answered + AFTER_THE_ANSWER).min(until(answered) + NEAREST);
     let mut near: Vec<usize> = (first..end).collect();
     let clues = clues(&exchange);
-    near.sort_by_cached_key(|index| {
+    sort_by_key(&mut near, |index| {
         let quotes = |line: &Line| clues.iter().any(|clue| line.text.contains(clue));
         (!entries[*index].iter().any(quotes), distance(index))
     });

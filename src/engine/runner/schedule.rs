@@ -11,7 +11,7 @@ use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream};
 use indicatif::ProgressBar;
 
 use super::{Attempt, Phase, Planned, RunOptions, display::Shown};
-use crate::engine::{Exit, Outcome, TrialResult, stop::Stop, verdict::Standing};
+use crate::engine::{Exit, Outcome, TrialResult, sort_by_key, stop::Stop, verdict::Standing};
 
 /// The first retries run this many times fewer at once than `--jobs`.
 const QUIETER: usize = 8;
@@ -50,7 +50,7 @@ pub async fn run(
         main = schedule.round(main, at_once, is_last, &mut results).await;
     }
     schedule.round(closing, jobs, true, &mut results).await;
-    results.sort_by_key(|(place, _)| *place);
+    sort_by_key(&mut results, |(place, _)| *place);
     results.into_iter().map(|(_, result)| result).collect()
 }
 
@@ -81,7 +81,7 @@ impl Schedule {
                 (place, Ended::Again(job)) => again.push((place, job)),
             }
         }
-        again.sort_by_key(|(place, _)| *place);
+        sort_by_key(&mut again, |(place, _)| *place);
         again
     }
 

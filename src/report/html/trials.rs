@@ -18,6 +18,7 @@ use crate::{
     engine::{
         Exchange, Level, RunResult, TrialResult,
         place::Place,
+        sort_by_key,
         tally::{Row, Tally},
         text::printable,
         verdict::Standing,
@@ -36,7 +37,9 @@ pub fn write(run: &RunResult, out: &mut dyn Write) -> io::Result<()> {
     let mut order: Vec<(&Row, &TrialResult)> = (tally.rows.iter())
         .flat_map(|row| row.trials.iter().map(move |trial| (row, *trial)))
         .collect();
-    order.sort_by_key(|(row, trial)| (Standing::of(run, trial), row.level));
+    sort_by_key(&mut order, |(row, trial)| {
+        (Standing::of(run, trial), row.level)
+    });
     let mut store = Store {
         run,
         stored: Vec::new(),

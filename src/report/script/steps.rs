@@ -3,7 +3,7 @@
 use std::{collections::HashSet, time::Instant};
 
 use super::values::{self, Found};
-use crate::engine::{Failure, history::Call};
+use crate::engine::{Failure, history::Call, sort_by_key};
 
 pub struct Step {
     pub call: Call,
@@ -64,7 +64,7 @@ fn uses_up_an_id(step: &Step) -> bool {
 fn candidates(failure: &Failure) -> Option<Vec<Step>> {
     let (history, shown) = (failure.history.as_ref()?, failure.exchange.as_ref()?);
     let mut calls = history.calls().clone();
-    calls.sort_by_key(|call| (call.exchange.sent, call.borrowed));
+    sort_by_key(&mut calls, |call| (call.exchange.sent, call.borrowed));
     calls.dedup_by(|one, other| one.exchange.is_same_call(&other.exchange));
     let failing = calls
         .iter()

@@ -20,6 +20,7 @@ use crate::{
     engine::{
         Failure, RunResult, Wire,
         place::{self, Place},
+        sort_by_key,
         text::{brief, printable},
     },
     report::{
@@ -85,7 +86,7 @@ type Swap = (Range<usize>, String);
 
 /// One shell word for the text. Of swaps that overlap, the one that starts first is made.
 fn word(text: &str, mut swaps: Vec<Swap>, literal: impl Fn(&str) -> String) -> String {
-    swaps.sort_by_key(|(range, _)| range.start);
+    sort_by_key(&mut swaps, |(range, _)| range.start);
     let (mut word, mut done) = (String::new(), 0);
     for (range, swapped) in swaps {
         if range.start > done {
@@ -186,7 +187,7 @@ impl Writer<'_> {
                     NOTICING
                 }
         };
-        self.open.sort_by_key(|(index, _)| turn(&steps[*index]));
+        sort_by_key(&mut self.open, |(index, _)| turn(&steps[*index]));
         let is_over = |index: usize| moment.is_none_or(|moment| steps[index].ended() <= moment);
         while let Some(next) = self.open.iter().position(|(index, _)| is_over(*index)) {
             let (index, step) = (self.open[next].0, &steps[self.open[next].0]);

@@ -3,13 +3,16 @@
 use serde_json::{Value, json};
 
 use super::remember_new_tasks;
-use crate::a2a::agent::{
-    call::{Answer, Call, Error, Reply},
-    catalog::{Fault, fault},
-    json::{items, items_mut, set, take, text},
-    setup::{Setup, Shareable},
-    tools::*,
-    wire::Operations,
+use crate::{
+    a2a::agent::{
+        call::{Answer, Call, Error, Reply},
+        catalog::{Fault, fault},
+        json::{items, items_mut, set, take, text},
+        setup::{Setup, Shareable},
+        tools::*,
+        wire::Operations,
+    },
+    engine::sort_by_key,
 };
 
 const SIZE: &str = "/pageSize";
@@ -71,12 +74,12 @@ pub const FAULTS: &[Fault] = &[
     }),
     fault("CORE-LIST-003", "list-oldest-first", "Tasks are listed oldest first", |agent| reorder(agent, |tasks| tasks.reverse())),
     fault("CORE-LIST-003", "list-sorted-by-id", "Tasks are listed by ID", |agent| {
-        reorder(agent, |tasks| tasks.sort_by_key(|task| task["id"].to_string()));
+        reorder(agent, |tasks| sort_by_key(tasks, |task| task["id"].to_string()));
     }),
     fault("CORE-LIST-003", "list-sorted-by-creation", "Tasks are listed by creation, not by last update", |agent| {
         let seen = remember_new_tasks(agent);
         reorder(agent, move |tasks| {
-            seen.with(|seen| tasks.sort_by_key(|task| std::cmp::Reverse(seen.get(text(task, "/id")).map(|first| first.0))));
+            seen.with(|seen| sort_by_key(tasks, |task| std::cmp::Reverse(seen.get(text(task, "/id")).map(|first| first.0))));
         });
     }),
     fault("CORE-LIST-003", "list-sorted-within-page", "Pages are cut from the oldest end, and only then sorted", |agent| {

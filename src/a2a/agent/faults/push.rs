@@ -6,17 +6,20 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::unwrapped;
-use crate::a2a::{
-    agent::{
-        call::{Answer, Call, Error, Reply, put_header},
-        catalog::{Fault, fault},
-        json::{items, new_id, push, set, state_of, take, text},
-        service::{PUSH_CONFIG, webhook::Delivery},
-        setup::{Memory, Setup},
-        tools::*,
-        wire::Operations,
+use crate::{
+    a2a::{
+        agent::{
+            call::{Answer, Call, Error, Reply, put_header},
+            catalog::{Fault, fault},
+            json::{items, new_id, push, set, state_of, take, text},
+            service::{PUSH_CONFIG, webhook::Delivery},
+            setup::{Memory, Setup},
+            tools::*,
+            wire::Operations,
+        },
+        model::{ErrorKind::*, Operation::*, state},
     },
-    model::{ErrorKind::*, Operation::*, state},
+    engine::spawn,
 };
 
 #[rustfmt::skip]
@@ -172,7 +175,7 @@ pub const FAULTS: &[Fault] = &[
         agent.webhook_sender(move |delivery, next| {
             let latest = created.with(|all| all.iter().rev().take(LEAKED_TO).cloned().collect::<Vec<_>>());
             for config in latest.into_iter().filter(|each| each["taskId"] != delivery.config["taskId"]) {
-                tokio::spawn(next.run(Delivery { config, ..delivery.clone() }));
+                spawn(next.run(Delivery { config, ..delivery.clone() }));
             }
             next.run(delivery)
         });

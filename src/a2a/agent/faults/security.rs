@@ -2,19 +2,22 @@
 
 use serde_json::json;
 
-use crate::a2a::{
-    agent::{
-        call::{Answer, Call, Cause, Error, Reply, put_header},
-        catalog::{Fault, fault},
-        json::{items, push, state_of, take},
-        profile::{ACCOUNTS, API_KEY_NAME, Account},
-        setup::{On, Setup},
-        tools::*,
-        variants::plan,
-        wire::{Operations, rest},
+use crate::{
+    a2a::{
+        agent::{
+            call::{Answer, Call, Cause, Error, Reply, put_header},
+            catalog::{Fault, fault},
+            json::{items, push, state_of, take},
+            profile::{ACCOUNTS, API_KEY_NAME, Account},
+            setup::{On, Setup},
+            tools::*,
+            variants::plan,
+            wire::{Operations, rest},
+        },
+        behavior::Step,
+        model::{ErrorKind::*, state},
     },
-    behavior::Step,
-    model::{ErrorKind::*, state},
+    engine::sort_by_key,
 };
 
 const SECURED: &[&str] = &["secured"];
@@ -194,7 +197,9 @@ async fn leak_list(leaks: bool, call: Call, next: Operations) -> Answer {
         let foreign = next.value(as_the_other_caller(&call)).await?;
         let mut tasks = [items(&page, "/tasks"), items(&foreign, "/tasks")].concat();
         tasks.truncate(page["pageSize"].as_u64().unwrap_or_default() as usize);
-        tasks.sort_by_key(|task| std::cmp::Reverse(task["status"]["timestamp"].to_string()));
+        sort_by_key(&mut tasks, |task| {
+            std::cmp::Reverse(task["status"]["timestamp"].to_string())
+        });
         page["totalSize"] = [&page, &foreign]
             .iter()
             .filter_map(|each| each["totalSize"].as_u64())

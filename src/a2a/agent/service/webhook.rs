@@ -16,13 +16,16 @@ use tokio::sync::mpsc;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::{Host, Url};
 
-use crate::a2a::{
-    agent::{
-        call::{Error, put_header},
-        chain::Next,
-        json::text,
+use crate::{
+    a2a::{
+        agent::{
+            call::{Error, put_header},
+            chain::Next,
+            json::text,
+        },
+        model::Dialect,
     },
-    model::Dialect,
+    engine::spawn,
 };
 
 pub const TOKEN_HEADER: &str = "x-a2a-notification-token";
@@ -75,7 +78,7 @@ impl Webhook {
             "content-type",
             dialect.rules.rest_media_types[0],
         );
-        tokio::spawn(stop.clone().run_until_cancelled_owned(async move {
+        spawn(stop.clone().run_until_cancelled_owned(async move {
             while let Some(event) = events.recv().await {
                 delivery.payload = event;
                 let mut waits = BACKOFF.into_iter();

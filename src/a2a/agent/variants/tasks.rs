@@ -8,16 +8,19 @@ use std::{
 use futures_util::StreamExt;
 use serde_json::{Value, json};
 
-use crate::a2a::{
-    agent::{
-        call::{Answer, Call, Error, Reply},
-        catalog::{Variant, variant},
-        json::{edit, items, items_mut, new_id, set, state_of, take, text},
-        setup::{Memory, Setup},
-        tools::*,
-        wire::Operations,
+use crate::{
+    a2a::{
+        agent::{
+            call::{Answer, Call, Error, Reply},
+            catalog::{Variant, variant},
+            json::{edit, items, items_mut, new_id, set, state_of, take, text},
+            setup::{Memory, Setup},
+            tools::*,
+            wire::Operations,
+        },
+        model::{ErrorKind::*, Operation::*, state},
     },
-    model::{ErrorKind::*, Operation::*, state},
+    engine::spawn,
 };
 
 const CANCEL_DELAY: Duration = Duration::from_millis(300);
@@ -39,7 +42,7 @@ pub const VARIANTS: &[Variant] = &[
             if state::is_terminal(state_of(&task)) {
                 return next.run(call).await;
             }
-            tokio::spawn(async move {
+            spawn(async move {
                 tokio::time::sleep(CANCEL_DELAY).await;
                 next.value(call).await
             });

@@ -20,7 +20,7 @@ use crate::{
         },
         session::{Intent, Session, Stream, capacity::Held},
     },
-    engine::Halt,
+    engine::{Halt, sort_by_key},
 };
 
 /// The search for an order that explains overlapping calls doubles with each.
@@ -67,7 +67,7 @@ pub async fn run(sessions: &[Session], steps: &[Step]) -> (Trace, Result<(), Hal
     for hook in &player.trace.webhooks {
         hook.webhook.close();
     }
-    player.trace.calls.sort_by_key(|call| call.about.answered);
+    sort_by_key(&mut player.trace.calls, |call| call.about.answered);
     (player.trace, result)
 }
 

@@ -20,7 +20,7 @@ use crate::{
         },
         scenario::nearest,
     },
-    engine::{Fatal, header, lock},
+    engine::{Fatal, header, lock, sort_by_key},
 };
 
 pub struct Fault {
@@ -169,7 +169,7 @@ pub const ALL: &[Fault] = &[
 
     fault("CL-STREAM-001", "sorts-artifacts", Read(|reading| {
         let updates = reading.iter_mut().flat_map(|all| all.chunk_by_mut(|a, b| [a, b].iter().all(|it| it.get("artifactUpdate").is_some())));
-        updates.for_each(|run| run.sort_by_key(|it| text(&it["artifactUpdate"]["artifact"], "artifactId").to_owned()));
+        updates.for_each(|run| sort_by_key(run, |it| text(&it["artifactUpdate"]["artifact"], "artifactId").to_owned()));
     })),
     fault("CL-STREAM-002", "wants-a-terminal-state", Read(|reading| {
         let last = reading.as_ref().ok().and_then(|all| all.last());

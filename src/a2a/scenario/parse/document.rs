@@ -8,14 +8,17 @@ use super::{
     scope::Scope,
     test::version,
 };
-use crate::a2a::{
-    model::{COMMON, DIALECTS, Dialect},
-    scenario::{
-        format,
-        model::{Scenario, Variable},
-        problem::{Problem, Span},
-        yaml::{self, Node},
+use crate::{
+    a2a::{
+        model::{COMMON, DIALECTS, Dialect},
+        scenario::{
+            format,
+            model::{Scenario, Variable},
+            problem::{Problem, Span},
+            yaml::{self, Node},
+        },
     },
+    engine::sort_by_key,
 };
 
 /// A variable after the runner's variables that it reads, or why it has no value. That is an error
@@ -70,7 +73,7 @@ impl Document {
         }
         // An anchor is read once per alias, but its faults need saying only once.
         for problems in [&mut document.errors, &mut document.warnings] {
-            problems.sort_by_key(|problem| problem.span.start);
+            sort_by_key(problems, |problem| problem.span.start);
             problems.dedup();
         }
         document

@@ -9,12 +9,15 @@ use super::{
     replying::{ASKS, cannot_reply},
     shaping::{Term, least},
 };
-use crate::aaep::{
-    judge::asks::follows_up,
-    message::{Kind, Message, merged},
-    producer::prompts::Intent,
-    rule::Rule,
-    verdicts::Finding,
+use crate::{
+    aaep::{
+        judge::asks::follows_up,
+        message::{Kind, Message, merged},
+        producer::prompts::Intent,
+        rule::Rule,
+        verdicts::Finding,
+    },
+    engine::sort_by_key,
 };
 
 impl Negotiator<'_> {
@@ -108,7 +111,7 @@ impl Negotiator<'_> {
         }
         let copies = self.counted(&other, first);
         let mut both = [&load.events[..], &copies].concat();
-        both.sort_by_key(|event| event.index);
+        sort_by_key(&mut both, |event| event.index);
         // Each alone would take half as long over the same events.
         let span = both
             .first()

@@ -9,14 +9,17 @@ use tokio::{
     sync::mpsc,
 };
 
-use crate::aaep::{
-    message::{
-        CLARIFICATION_REPLY, CONFIRMATION_REPLY, Kind, Message, RENEGOTIATE, REQUEST, merged,
-        remove,
+use crate::{
+    aaep::{
+        message::{
+            CLARIFICATION_REPLY, CONFIRMATION_REPLY, Kind, Message, RENEGOTIATE, REQUEST, merged,
+            remove,
+        },
+        reference::Fault,
+        rule::Rule,
+        wire::duplex::{self, Duplex, Framing, Writer},
     },
-    reference::Fault,
-    rule::Rule,
-    wire::duplex::{self, Duplex, Framing, Writer},
+    engine::spawn,
 };
 
 /// What a faulty subscriber keeps of the messages before this one.
@@ -146,7 +149,7 @@ impl Fault {
         }
         let (writer, mut written) = Writer::new(Framing::Lines);
         let (arrivals, reader) = mpsc::channel(1);
-        tokio::spawn(async move {
+        spawn(async move {
             let mut pending = Vec::new();
             loop {
                 tokio::select! {
