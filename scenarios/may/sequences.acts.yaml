@@ -26,3 +26,25 @@ suites:
             params:
               steps:
                 - {do: start, task: a, params: {message: {metadata: {none: null, empty: {}, "é /?#%": [null]}, parts: [{text: " \r\n\ndata: \\ \" ", metadata: {n: 0}}]}}}
+
+      - id: edge-files
+        x-requirement: CORE-HIST-006
+        level: may
+        name: A kept message has its bytes, file names and addresses
+        steps:
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, params: {message: {parts: [{raw: "AP/+7w==", filename: "Grüße a/b?.txt", mediaType: text/plain}, {url: "https://files.invalid/a%20b?c=d&e=%2F#f", mediaType: text/plain}]}}}
+
+      - id: edge-members
+        x-requirement: CORE-HIST-006
+        level: may
+        name: A kept message has its extensions, and a text that is empty
+        steps:
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, params: {message: {extensions: ["https://extensions.invalid/a?b=c"], parts: [{text: ""}]}}}

@@ -27,6 +27,50 @@ suites:
                 - {do: subscribe, task: c, overlap_ms: 30}
                 - {do: cancel, task: c}
 
+      - id: complete-while-subscribing
+        x-requirement: STREAM-SUB-002
+        level: must
+        name: A subscription that the last reply overlaps still hears the end
+        preconditions: {capabilities: {streaming: true}}
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: subscribe, task: a, overlap_ms: 10}
+                - {do: reply, task: a}
+
+      - id: cancel-while-completing
+        x-requirement: DM-TASK-003
+        level: must
+        name: A task has one end when a cancel overlaps its last reply
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: cancel, task: a, overlap_ms: 0}
+                - {do: reply, task: a}
+                - {do: get, task: a}
+
+      - id: cancel-while-blocking
+        x-requirement: CORE-EXECUTION-MODE-001
+        level: must
+        name: A blocking reply returns when its task is canceled
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: reply, task: a, ask: cancel, overlap_ms: 100}
+                - {do: cancel, task: a}
+
       - id: subscribe-between-chunks
         x-requirement: CORE-STREAM-007
         level: must
@@ -57,6 +101,21 @@ suites:
                 - {do: add-webhook, task: a, overlap_ms: 0}
                 - {do: add-webhook, task: a}
 
+      - id: tokens-as-registered
+        x-requirement: PUSH-LIST-001
+        level: must
+        name: A listed webhook has its own token, unless that is hidden
+        preconditions: {capabilities: {pushNotifications: true}}
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: add-webhook, task: a, params: {token: "one+1%2F"}}
+                - {do: add-webhook, task: a, params: {token: other}}
+
       - id: snapshot-has-artifacts
         x-requirement: STREAM-SUB-001
         level: must
@@ -69,6 +128,21 @@ suites:
             params:
               steps:
                 - {do: start, task: a, ask: draft}
+                - {do: subscribe, task: a}
+
+      - id: snapshot-has-latest-status
+        x-requirement: STREAM-SUB-001
+        level: must
+        name: A subscription's snapshot has the status of the latest turn
+        preconditions: {capabilities: {streaming: true}}
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: reply, task: a, ask: input-required}
                 - {do: subscribe, task: a}
 
       - id: sender-and-subscriber-agree
@@ -85,6 +159,21 @@ suites:
                 - {do: start, task: a, ask: input-required}
                 - {do: subscribe, task: a}
                 - {do: reply, task: a, ask: stream-basic, how: stream}
+
+      - id: same-chunks
+        x-requirement: STREAM-ORDER-003
+        level: must
+        name: A reply's stream and a subscription get the same chunks
+        preconditions: {capabilities: {streaming: true}}
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: subscribe, task: a}
+                - {do: reply, task: a, ask: stream-chunked, how: stream}
 
       - id: burst-adds-up
         x-requirement: CORE-STREAM-007
@@ -155,6 +244,37 @@ suites:
                 - {do: list, params: {pageSize: 2}}
                 - {do: cancel, task: b}
                 - {do: next-page}
+
+      - id: leaves-filter-between-pages
+        x-requirement: CORE-LIST-017
+        level: must
+        name: A task that leaves the filter between two pages takes no other with it
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: start, task: b, ask: input-required}
+                - {do: start, task: c, ask: input-required}
+                - {do: list, params: {pageSize: 1, status: TASK_STATE_INPUT_REQUIRED}}
+                - {do: cancel, task: c}
+                - {do: next-page}
+
+      - id: listed-as-of-last-turn
+        x-requirement: CORE-LIST-016
+        level: must
+        name: A task that came back to a state is listed with its latest status
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: reply, task: a, ask: input-required}
+                - {do: list}
 
       - id: status-after-change
         x-requirement: CORE-LIST-007

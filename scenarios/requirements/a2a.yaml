@@ -380,8 +380,11 @@ requirements:
      formerly: [{level: MUST, id: CORE-ERR-002, tests: [negative-history, negative-history-in-send]},
                 {level: MUST, id: CORE-LIST-012, tests: [negative-list-history]}]}
   - {id: CORE-ERR-007, level: SHOULD, section: "3.3.2", basis: inference,
-     summary: "A refused message leaves nothing behind: no entry in the history, no task and no webhook",
+     summary: "A refused request leaves nothing behind: no entry in the history, no new status, no task and no webhook",
      note: "Input is validated before it is processed, but no sentence says that a refusal changes nothing."}
+  - {id: CORE-ERR-008, level: SHOULD, section: "3.3.2", basis: inference,
+     summary: "A valid call on a task does not end in an internal error for overlapping another",
+     note: "An internal error that passes when the call is repeated is allowed for, but most are races in the agent."}
   - {id: CORE-CAP-001, level: MUST, section: "3.3.4", basis: keyword, official: true,
      summary: "Without `pushNotifications` in the card, the four webhook operations give PushNotificationNotSupportedError"}
   - {id: CORE-CAP-002, level: MUST, section: "3.3.4", basis: keyword, official: true,

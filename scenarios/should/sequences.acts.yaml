@@ -22,6 +22,48 @@ suites:
                 - {do: cancel, task: a}
                 - {do: reply, task: a}
 
+      - id: refusal-keeps-status
+        x-requirement: CORE-ERR-007
+        level: should
+        name: A task still waits after a refused reply or cancel
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: reply, task: a, mistake: wrong-context}
+                - {do: reply, task: a, how: stream, mistake: wrong-context}
+                - {do: cancel, task: a, mistake: wrong-version}
+
+      - id: refusal-makes-no-task
+        x-requirement: CORE-ERR-007
+        level: should
+        name: A refused message makes no task
+        steps:
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a}
+                - {do: start, task: b, mistake: bad-webhook}
+                - {do: list}
+
+      - id: two-cancels-at-once
+        x-requirement: CORE-ERR-008
+        level: should
+        name: Neither of two cancels at the same time gives an internal error
+        steps:
+          - {id: able, x-given: waiting-task, x-ability: true}
+          - id: play
+            x-check: sequence
+            params:
+              steps:
+                - {do: start, task: a, ask: input-required}
+                - {do: cancel, task: a, overlap_ms: 0}
+                - {do: cancel, task: a}
+
       - id: no-message-is-lost
         x-requirement: CORE-STREAM-015
         level: should

@@ -1,11 +1,12 @@
 //! `explore` finds faults that depend on the order of calls, hands each over as a short scenario,
 //! and blames no legal agent.
 
-use std::{fs, time::Instant};
+use std::{collections::HashSet, fs, sync::Mutex, time::Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
+    deployed::front::{Front, Plan, Reply, reply},
     proof::{
         groups::GROUPS,
         harness::{Switch, catalog, in_parallel},
@@ -14,7 +15,17 @@ use crate::{
 };
 
 /// No single call shows any of these.
-const ORDER_DEPENDENT: [&str; 12] = [
+const ORDER_DEPENDENT: [&str; 22] = [
+    "list-cursor-is-a-task",
+    "list-cursor-lost-on-update",
+    "filtered-list-pages-by-offset",
+    "subscription-drops-progress-message",
+    "subscribe-reads-late",
+    "webhooks-overwrite-each-other",
+    "cancel-checks-then-writes",
+    "cancels-collide",
+    "snapshot-is-of-first-turn",
+    "get-config-returns-first",
     "subscribe-listens-late",
     "subscribe-misses-cancel",
     "only-latest-stream-fed",
@@ -31,6 +42,19 @@ const ORDER_DEPENDENT: [&str; 12] = [
 
 fn explore(agent: &Server, args: &[&str]) -> Run {
     Kit::new().args(["explore"]).args(args).against(agent).run()
+}
+
+fn through(front: &Front, args: &[&str]) -> Run {
+    let kit = Kit::new().args([
+        "explore",
+        "--sut-host",
+        &front.url,
+        "--transport",
+        "jsonrpc",
+    ]);
+    kit.args(["--seed", "1", "--duration", "300"])
+        .args(args)
+        .run()
 }
 
 fn findings(run: &Run) -> Vec<String> {
@@ -53,7 +77,16 @@ fn replay(run: &Run, agent: &Server) -> Run {
 #[test]
 fn a_finding_becomes_a_short_scenario_that_fails_until_the_fault_is_gone() {
     let faulty = Server::reference(&["--fault", "snapshot-without-artifacts"]);
-    let args = ["--seed", "1", "--duration", "300", "-x", "--jobs", "8"];
+    let args = [
+        "--seed",
+        "1",
+        "--duration",
+        "300",
+        "-x",
+        "--jobs",
+        "8",
+        "STREAM-SUB",
+    ];
     let found = explore(&faulty, &args);
     found.exits(1).says("it showed in all 10 tries");
     assert_eq!(found.failed(), ["STREAM-SUB-001"]);
@@ -94,6 +127,60 @@ fn the_budget_and_known_failures_hold() {
     let run = kit.against(&agent).run();
     run.exits(0).says(" 15 messages sent");
     assert!(findings(&run).is_empty());
+}
+
+#[test]
+fn a_call_that_hangs_leaves_no_verdict_and_a_file() {
+    let front = Plan::new(&[]).rule(|seen| {
+        match seen.mentions("ListTasks") && seen.mentions("contextId") {
+            true => Reply::Never,
+            false => Reply::Forward,
+        }
+    });
+    let run = through(&front.start(), &["--sequences", "8", "--timeout", "1"]);
+    run.exits(2).says("a call got no answer within --timeout");
+    assert_eq!(findings(&run), ["EXPLORE-TIMEOUT-1.acts.yaml"]);
+}
+
+#[test]
+fn an_internal_error_that_passes_is_only_a_warning() {
+    let failed = Mutex::new(HashSet::new());
+    let front = Plan::new(&[]).rule(move |seen| {
+        let call: Value = serde_json::from_slice(&seen.body).unwrap_or_default();
+        let is_meant = call["method"] == "CancelTask" || call["params"]["pageToken"].is_string();
+        if !is_meant || !failed.lock().unwrap().insert(call["params"].to_string()) {
+            return Reply::Forward;
+        }
+        let error = json!({"jsonrpc": "2.0", "id": call["id"], "error": {"code": -32603, "message": "busy"}});
+        reply(200, &[("content-type", "application/json")], error.to_string())
+    });
+    let run = through(&front.start(), &["--sequences", "30"]);
+    run.exits(0);
+    assert_eq!(findings(&run), ["EXPLORE-CORE-ERR-008-1.acts.yaml"]);
+}
+
+#[test]
+fn a_step_that_cannot_be_played_is_no_pass() {
+    let agent = Server::reference(&["--variant", "no-streaming"]);
+    let run = |last: &str| {
+        let steps = format!("[{{do: start, task: a, ask: draft}}, {last}]");
+        let play = format!(
+            "{{id: play, x-check: sequence, params: {{breaks: STREAM-SUB-001, steps: {steps}}}}}"
+        );
+        let test = format!("{{id: KEPT, name: Kept, level: must, steps: [{play}]}}");
+        let file = format!(
+            "{{acts_version: '1.0', spec_version: '1.0', suites: [{{id: own, name: Own, tests: [{test}]}}]}}"
+        );
+        let kit = Kit::new().file("own.acts.yaml", &file);
+        kit.args(["--scenarios", "own.acts.yaml", "KEPT"])
+            .against(&agent)
+            .run()
+    };
+    run("{do: get, task: a}").says("3 passed");
+    run("{do: subscribe, task: a}").says("NOTHING TESTED");
+    run("{do: get, task: a, on: grcp}")
+        .exits(2)
+        .says("no label");
 }
 
 #[test]

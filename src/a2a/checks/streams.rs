@@ -1,6 +1,8 @@
 //! Compares the events of a stream with the stored task, or with another stream (§3.1.2, §3.5.2).
 //! The scenario makes the calls, and passes in what came back.
 
+use std::fmt::{self, Display, Formatter};
+
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -13,7 +15,10 @@ use crate::{
         fixtures,
         model::{
             state,
-            view::{brief, joined_text, last_state, list, payload, state_of, text},
+            view::{
+                clip, event_state, joined_text, last_state, list, payload, reaches_terminal,
+                state_of, text,
+            },
         },
         session::Session,
     },
@@ -83,7 +88,14 @@ pub(super) fn not_adding_up(
     if is_scripted {
         ids.extend(kept.as_object().into_iter().flat_map(Map::keys));
     }
-    ids.retain(|id| !id.is_empty());
+    // An artifact of an earlier turn need not be kept; see DM-ART-003.
+    let waits = |event| event_state(event).is_some_and(state::is_interrupted);
+    let last_turn = match events.iter().rposition(waits) {
+        Some(index) if reaches_terminal(events) => index + 1,
+        _ => usize::from(events.len() > 1),
+    };
+    let of_last_turn = assemble(&events[last_turn..]);
+    ids.retain(|id| !id.is_empty() && (!kept[id].is_null() || of_last_turn.contains_key(*id)));
     let failure = ids.iter().find_map(|&id| {
         let streamed = built
             .get(id)
@@ -134,21 +146,57 @@ pub async fn chunks_in_order(_: &Session, args: StreamAndTask) -> Result<(), Hal
     }
 }
 
-/// The updates of a stream, each in a few words.
-fn updates(events: &[Value]) -> Vec<String> {
-    let described = events
+/// What two streams must have alike of an update. Times and metadata may be each stream's own.
+#[derive(PartialEq)]
+pub(super) struct Update<'a> {
+    /// Of its status message or its artifact.
+    id: &'a str,
+    kind: &'a str,
+    pub content: String,
+    /// It can happen only once, so that two streams can be lined up on it.
+    pub is_unique: bool,
+}
+
+impl Display for Update<'_> {
+    fn fmt(&self, to: &mut Formatter) -> fmt::Result {
+        write!(to, "{}{}", self.kind, clip(&self.content))
+    }
+}
+
+pub(super) fn updates(events: &[Value]) -> Vec<Update<'_>> {
+    let parts = |holder: &Value| Value::from(content(list(holder, "parts")));
+    let updates = events
         .iter()
         .filter_map(payload)
         .filter_map(|(kind, body)| match kind {
-            "statusUpdate" => Some(state_of(body).to_owned()),
-            "artifactUpdate" => Some(format!(
-                "artifact {} {}",
-                text(&body["artifact"], "artifactId"),
-                brief(&content(list(&body["artifact"], "parts")).into())
-            )),
+            "statusUpdate" => {
+                let message = &body["status"]["message"];
+                let id = text(message, "messageId");
+                Some(Update {
+                    id,
+                    kind: state_of(body),
+                    content: match id {
+                        "" => String::new(),
+                        _ => format!(" saying {}", parts(message)),
+                    },
+                    is_unique: !id.is_empty() || state::is_terminal(state_of(body)),
+                })
+            }
+            "artifactUpdate" => {
+                let flags = ["append", "lastChunk"]
+                    .into_iter()
+                    .filter(|it| body[it] == true);
+                let flags = String::from_iter(flags.flat_map(|it| [" ", it, ","]));
+                Some(Update {
+                    id: text(&body["artifact"], "artifactId"),
+                    kind: "an artifact",
+                    content: format!(" with{flags} {}", parts(&body["artifact"])),
+                    is_unique: false,
+                })
+            }
             _ => None,
         });
-    described.collect()
+    updates.collect()
 }
 
 pub async fn agree(_: &Session, streams: TwoStreams) -> Result<(), Halt> {
@@ -165,6 +213,12 @@ pub async fn agree(_: &Session, streams: TwoStreams) -> Result<(), Halt> {
         }
         return Ok(());
     }
-    let expected = format!("{}, as the other stream got", earlier.join(", "));
-    Err(Failure::new("events", expected, later.join(", ")).into())
+    let [earlier, later] =
+        [earlier, later].map(|all| Vec::from_iter(all.iter().map(Update::to_string)).join("; "));
+    Err(Failure::new(
+        "events",
+        format!("{earlier}, as the other stream got"),
+        later,
+    )
+    .into())
 }

@@ -15,7 +15,8 @@ use crate::{
 };
 
 pub struct Finding {
-    pub key: &'static str,
+    /// The requirement that the steps break. None if one of their calls gets no answer.
+    pub key: Option<&'static str>,
     pub steps: Vec<Step>,
     pub rate: Rate,
     id: String,
@@ -27,22 +28,25 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// `spec` is of the trial that fails, and `interface` the one that the steps were played on.
+    /// `broken` has the trial that fails, and `interface` is the one that the steps were played on.
     pub fn new(
         seed: u64,
         number: usize,
-        key: &'static str,
-        spec: &TrialSpec,
+        broken: Option<(&'static str, TrialSpec)>,
         interface: &Interface,
         steps: &[Step],
     ) -> Self {
+        let (key, spec) = broken.unzip();
+        let (requirement, level) = spec.map_or(("TIMEOUT".into(), Level::Must), |it| {
+            (it.requirement, it.level)
+        });
         Self {
             key,
             steps: steps.to_vec(),
             rate: Rate::default(),
-            id: format!("EXPLORE-{}-{seed}", spec.requirement),
-            requirement: spec.requirement.clone(),
-            level: spec.level,
+            id: format!("EXPLORE-{requirement}-{seed}"),
+            requirement,
+            level,
             origin: format!("sequence {number} of --seed {seed}"),
             binding: interface.client.binding(),
             version: interface.client.dialect().version,
@@ -65,11 +69,11 @@ impl Finding {
 
     pub fn summary(&self) -> String {
         let (steps, name) = (count(self.steps.len(), "step"), self.file_name());
-        format!(
-            "{name} has the {steps} that broke {}; {}",
-            self.requirement,
-            self.how_often()
-        )
+        let effect = match self.key {
+            Some(_) => format!("broke {}", self.requirement),
+            None => "left a call without an answer".into(),
+        };
+        format!("{name} has the {steps} that {effect}; {}", self.how_often())
     }
 
     /// So many that a race is missed in less than one run of a thousand, at the rate that was seen.
@@ -96,8 +100,20 @@ impl Finding {
         let steps: String = steps
             .flat_map(|it| ["                - ".into(), it, "\n".into()])
             .collect();
+        let (rule, claim, breaks) = match key {
+            Some(key) => (
+                format!("`agent-tck explain {requirement}` shows the rule. "),
+                format!("{requirement} holds"),
+                format!("breaks: {key}\n              "),
+            ),
+            None => (
+                String::new(),
+                "Every call is answered".into(),
+                String::new(),
+            ),
+        };
         format!(
-            r#"{opening}# `agent-tck explain {requirement}` shows the rule. Move this file to keep it.
+            r#"{opening}# {rule}Move this file to keep it.
 acts_version: "1.0"
 spec_version: "1.0"
 x-spec-versions: ["{version}"]
@@ -106,7 +122,7 @@ suites:
     name: Found by exploring
     tests:
       - id: {id}
-        name: {requirement} holds for these steps
+        name: {claim} for these steps
         description: Cut from {origin}; {how_often}.
         level: {level}
         transport: [{transport}]
@@ -114,8 +130,7 @@ suites:
           - id: play
             x-check: sequence
             params:
-              breaks: {key}
-              tries: {tries}
+              {breaks}tries: {tries}
               steps:
 {steps}"#,
             opening = opening(&self.file_name()),
@@ -184,7 +199,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for number in 0..200 {
             let finding = Finding {
-                key: "CORE-LIST-017",
+                key: (number > 0).then_some("CORE-LIST-017"),
                 steps: generate::steps(3, number, generate::AGENT),
                 rate: Rate::default(),
                 id: "EXPLORE-1".into(),

@@ -18,10 +18,10 @@ const GAPS_MS: [u64; 7] = [0, 0, 1, 2, 5, 10, 40];
 const MIXES: [&[Action]; 6] = [
     &[Subscribe, Subscribe, Reply, Reply, Cancel, HangUp, Get],
     &[Start, Start, List, List, NextPage, Cancel, Reply],
-    &[AddWebhook, AddWebhook, RemoveWebhook, ListWebhooks, Reply, Cancel],
+    &[AddWebhook, AddWebhook, RemoveWebhook, GetWebhook, ListWebhooks, Reply, Cancel],
     &[Reply, Reply, Reply, Get, Cancel, List],
     &[Start, Reply, Get, Get, List, Subscribe],
-    &[Start, Reply, Get, Cancel, Subscribe, HangUp, List, NextPage, AddWebhook, RemoveWebhook, ListWebhooks],
+    &[Start, Reply, Get, Cancel, Subscribe, HangUp, List, NextPage, AddWebhook, RemoveWebhook, GetWebhook, ListWebhooks],
 ];
 
 /// Behaviours that leave a task waiting, that keep it at work for a while, and that end it.
@@ -90,12 +90,7 @@ pub fn steps(seed: u64, number: usize, agent: Agent) -> Vec<Step> {
         agent,
         random,
     };
-    // Paging needs several tasks.
-    let starts = match mix.contains(&NextPage) {
-        true => 1 + generator.random.below(3),
-        false => 1,
-    };
-    let mut steps = Vec::from_iter((0..starts).map(|_| generator.step(Start)));
+    let mut steps = generator.opening(mix);
     while steps.len() < length {
         let action = generator.random.pick(mix);
         if action != Start || generator.tasks < NAMES.len() {
@@ -116,6 +111,63 @@ pub fn steps(seed: u64, number: usize, agent: Agent) -> Vec<Step> {
 }
 
 impl Generator<'_> {
+    /// Half of the sequences open by setting up one kind of order-dependent case, which takes more
+    /// particular steps than chance often gives.
+    fn opening(&mut self, mix: &[Action]) -> Vec<Step> {
+        let mut steps = Vec::new();
+        match self.random.below(6) {
+            // A change between two pages.
+            0 => {
+                let tasks = 2 + self.random.below(2);
+                steps.extend((0..tasks).map(|_| self.waiting_task()));
+                let mut request = json!({ "pageSize": 1 + self.random.below(tasks - 1) });
+                if self.random.one_in(3) {
+                    request["status"] = state::INPUT_REQUIRED.into();
+                }
+                let (action, params) = (List, params(request));
+                steps.push(Step {
+                    action,
+                    params,
+                    ..Step::default()
+                });
+                let change = self.random.pick(&[Cancel, Reply, Start]);
+                steps.extend([change, NextPage].map(|it| self.step(it)));
+            }
+            // Several listeners to one turn.
+            1 => {
+                steps.push(self.waiting_task());
+                let listener = self.random.pick(&[Subscribe, AddWebhook]);
+                steps.extend([Subscribe, listener, Reply].map(|it| self.step(it)));
+            }
+            // Two calls at once, on a task that waits or is at work.
+            2 => {
+                steps.push(self.step(Start));
+                let [first, second] = [0; 2].map(|_| self.random.pick(mix));
+                let overlap_ms = Some(self.random.pick(&GAPS_MS));
+                steps.push(Step {
+                    overlap_ms,
+                    ..self.step(first)
+                });
+                steps.push(self.step(second));
+            }
+            // Paging needs several tasks.
+            _ if mix.contains(&NextPage) => {
+                steps.extend((0..=self.random.below(3)).map(|_| self.step(Start)));
+            }
+            _ => steps.push(self.step(Start)),
+        }
+        steps
+    }
+
+    fn waiting_task(&mut self) -> Step {
+        self.tasks += 1;
+        Step {
+            task: NAMES[self.tasks - 1].to_owned(),
+            ask: Intent::from_name(self.random.pick(&["input-required", "draft"])),
+            ..Step::default()
+        }
+    }
+
     fn step(&mut self, action: Action) -> Step {
         let random = &mut self.random;
         let task = match action {
@@ -137,6 +189,10 @@ impl Generator<'_> {
                 step.params =
                     params(json!({ "historyLength": values::count(random, 0, i32::MAX) }));
             }
+            Cancel | AddWebhook if self.makes_mistakes && random.one_in(4) => {
+                step.mistake = Some(Mistake::WrongVersion);
+            }
+            Cancel if self.has_edges => step.params = values::request(random, "CancelTaskRequest"),
             AddWebhook if self.has_edges => step.params = values::webhook(random),
             _ => {}
         }
@@ -156,6 +212,10 @@ impl Generator<'_> {
         let kind = random.pick(&kinds);
         step.ask = Intent::from_name(random.pick(kind));
         step.how = match kind == WORKING {
+            // It blocks until a later step cancels its task, or the player hangs up.
+            true if step.action == Reply && step.overlap_ms.is_some() && random.one_in(2) => {
+                How::Blocking
+            }
             true => random.pick(&[How::ReturnImmediately, How::Stream]),
             false => random.pick(&[
                 How::Blocking,
@@ -176,7 +236,8 @@ impl Generator<'_> {
         } else if self.has_edges && !random.one_in(3) {
             let opens_context = self.tasks == 0;
             let message = values::message(random, opens_context, self.agent.takes_any_data);
-            step.params = params(json!({ "message": message }));
+            step.params = values::request(random, "SendMessageRequest");
+            step.params.insert("message".into(), message);
         }
     }
 

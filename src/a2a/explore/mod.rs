@@ -121,7 +121,7 @@ fn trials(run: &Run, options: &RunOptions, found: &Found) -> Vec<Planned> {
                 failures
                     .iter_mut()
                     .for_each(|failure| failure.seen_in = None);
-                let own = found.findings.iter().filter(|it| it.key == key);
+                let own = found.findings.iter().filter(|it| it.key == Some(key));
                 output.notes.extend(own.map(file::Finding::summary));
             }
             run.context.target.net.redactor().output(&mut output);
@@ -154,6 +154,14 @@ fn describe(result: &mut RunResult, plan: &Plan, found: &Found) {
     } else if found.halted > found.played {
         let text = "most sequences broke off, and the invariants judged none of those";
         (result.reasons).push(Reason::for_caution("plays-sequences", text));
+    }
+    // The specification sets no time for an answer, so this is a doubt and no failure.
+    if found.timed_out > 0 {
+        let text = format!(
+            "in {}, a call got no answer within --timeout while the agent answered others",
+            count(found.timed_out, "sequence")
+        );
+        (result.reasons).push(Reason::for_no_verdict("answers-every-call", text));
     }
     if let Some(error) = &found.kit_error {
         let text = format!("the kit itself failed in a sequence: {error}");

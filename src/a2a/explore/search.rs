@@ -32,7 +32,7 @@ use crate::{
 
 /// A sequence has up to this many calls in flight, so `--jobs` allows so many times fewer of them.
 const CALLS_PER_SEQUENCE: usize = 4;
-/// How long one finding may be shrunk.
+/// How long one finding may be shrunk. Each try of a call that hangs takes a timeout.
 const SHRINKING: Duration = Duration::from_secs(60);
 const REDRAW: Duration = Duration::from_millis(500);
 
@@ -48,6 +48,8 @@ pub struct Found {
     /// Sequences that were played to their end, and that were not.
     pub played: usize,
     pub halted: usize,
+    /// Those of them in which a call got no answer in time.
+    pub timed_out: usize,
     pub first_halt: Option<String>,
     pub kit_error: Option<String>,
 }
@@ -59,6 +61,7 @@ struct Tried<'a> {
     steps: Vec<Step>,
     broken: BTreeSet<&'static str>,
     halt: Option<Halt>,
+    timed_out: bool,
 }
 
 impl<'a> Search<'a> {
@@ -91,13 +94,17 @@ impl<'a> Search<'a> {
                 }
                 Some(tried) = playing.next() => {
                     found.count(tried.halt.clone());
+                    let finding = |broken| Finding::new(plan.seed, tried.number, broken, tried.interface, &tried.steps);
+                    found.timed_out += usize::from(tried.timed_out);
+                    if tried.timed_out && taken.insert(None) {
+                        shrinking.push(self.shrink(finding(None), tried.interface, &tries));
+                    }
                     for &key in &tried.broken {
-                        if !taken.contains(key) && let Some(spec) = self.new_failure(key) {
-                            taken.insert(key);
+                        if !taken.contains(&Some(key)) && let Some(spec) = self.new_failure(key) {
+                            taken.insert(Some(key));
                             goes_on &= !(self.options.fail_fast
                                 && verdict::blocks(spec.level, self.options.strict));
-                            let finding = Finding::new(plan.seed, tried.number, key, &spec, tried.interface, &tried.steps);
-                            shrinking.push(self.shrink(finding, tried.interface, &tries));
+                            shrinking.push(self.shrink(finding(Some((key, spec))), tried.interface, &tries));
                         }
                     }
                 }
@@ -145,6 +152,7 @@ impl<'a> Search<'a> {
             steps,
             broken,
             halt: played.halt,
+            timed_out: session.met_timeout(),
         }
     }
 
@@ -191,7 +199,10 @@ impl<'a> Search<'a> {
         let shows = async |steps: &[Step]| {
             let _place = tries.acquire().await.ok()?;
             let (session, played) = self.play(interface, steps).await;
-            let shows = played.breach(&session, key).is_some();
+            let shows = match key {
+                Some(key) => played.breach(&session, key).is_some(),
+                None => session.met_timeout(),
+            };
             (shows || played.halt.is_none()).then_some(shows)
         };
         finding.steps = shrink::shrink(finding.steps, &shows, deadline).await;

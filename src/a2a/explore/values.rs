@@ -9,8 +9,9 @@ use crate::a2a::model::COMMON;
 
 /// Past 64 KiB, where buffers end.
 const LARGE: usize = 66_000;
-/// Below the 100 kB that some web frameworks take by default.
+/// Together they are below the 100 kB that some web frameworks take by default.
 const LARGEST_MESSAGE: usize = 80_000;
+const LARGEST_REST: usize = 10_000;
 /// Protobuf libraries stop at 100 levels, and each level of a Struct takes three.
 const DEEP: usize = 20;
 
@@ -80,12 +81,30 @@ pub fn message(random: &mut Random, opens_context: bool, takes_any_data: bool) -
     }
 }
 
+/// Members of the request with this name, beside those that say what the call is about.
+pub fn request(random: &mut Random, name: &'static str) -> Map<String, Value> {
+    let own = ["tenant", "id", "message", "configuration"];
+    loop {
+        let members = object(random, &COMMON.message(name), &own);
+        if json!(members).to_string().len() <= LARGEST_REST {
+            return members;
+        }
+    }
+}
+
 /// The address is always the kit's own.
 pub fn webhook(random: &mut Random) -> Map<String, Value> {
-    // A token travels in a header.
-    let token = random.pick(NAMES).replace(|it: char| !it.is_ascii(), "x");
-    let members = [("id", random.pick(NAMES)), ("token", &token)];
-    Map::from_iter(members.map(|(key, value)| (key.to_owned(), value.into())))
+    // A token and credentials travel in a header.
+    let mut secret = || random.pick(NAMES).replace(|it: char| !it.is_ascii(), "x");
+    let (token, credentials) = (secret(), secret());
+    let mut members = Map::new();
+    members.insert("id".into(), random.pick(NAMES).into());
+    members.insert("token".into(), token.into());
+    if random.one_in(2) {
+        let authentication = json!({ "scheme": "Bearer", "credentials": credentials });
+        members.insert("authentication".into(), authentication);
+    }
+    members
 }
 
 /// Mostly a small one. An integer may be written as a string.

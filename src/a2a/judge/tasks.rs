@@ -63,13 +63,13 @@ impl KnownTasks {
                 }
                 Operation::ListTasks => {
                     for (index, task) in list(reply, "tasks").iter().enumerate() {
-                        self.see(
-                            text(task, "id"),
-                            task,
-                            &format!("tasks[{index}]"),
-                            sent,
-                            findings,
-                        );
+                        let (id, at) = (text(task, "id"), format!("tasks[{index}]"));
+                        // A listing may lag, and CORE-LIST-016 judges whether it catches up.
+                        if state::is_terminal(state_of(task)) {
+                            self.see(id, task, &at, sent, findings);
+                        } else {
+                            self.see_context(id, task, &at, findings);
+                        }
                     }
                 }
                 _ => {
@@ -88,8 +88,12 @@ impl KnownTasks {
         }
     }
 
-    fn see(&mut self, id: &str, holder: &Value, at: &str, sent: Instant, findings: &mut Findings) {
-        let Some(known) = self.0.get_mut(id).filter(|known| !known.retired) else {
+    fn watched(&mut self, id: &str) -> Option<&mut KnownTask> {
+        self.0.get_mut(id).filter(|known| !known.retired)
+    }
+
+    fn see_context(&mut self, id: &str, holder: &Value, at: &str, findings: &mut Findings) {
+        let Some(known) = self.watched(id) else {
             return;
         };
         let context = text(holder, "contextId");
@@ -107,6 +111,13 @@ impl KnownTasks {
                 });
             }
         }
+    }
+
+    fn see(&mut self, id: &str, holder: &Value, at: &str, sent: Instant, findings: &mut Findings) {
+        self.see_context(id, holder, at, findings);
+        let Some(known) = self.watched(id) else {
+            return;
+        };
         let now = state_of(holder);
         let transition = known.lifecycle.enter(now);
         match known.finished {

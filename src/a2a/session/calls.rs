@@ -136,8 +136,16 @@ impl Session {
         Ok((self.set_up(&record, self.expect_ok(&record))?, record))
     }
 
+    /// An internal error may pass (§3.3.2), so it stops the trial only if it comes again.
     pub async fn read_task(&self, id: &str) -> Result<(Value, Arc<Record>), Halt> {
-        self.prepare(Operation::GetTask, json!({ "id": id })).await
+        let params = json!({ "id": id });
+        let record = self
+            .call(Call::new(Operation::GetTask, params.clone()))
+            .await?;
+        match record.is_system_error() {
+            true => self.prepare(Operation::GetTask, params).await,
+            false => Ok((self.set_up(&record, self.expect_ok(&record))?, record)),
+        }
     }
 
     /// Halts if the call may not be made, and otherwise waits until the agent has room for it.

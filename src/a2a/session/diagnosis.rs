@@ -158,6 +158,7 @@ pub(super) async fn timed_out(
     if let Err(halt) = require_alive(session).await {
         return halt;
     }
+    lock(&session.evidence).met_timeout = true;
     let seconds = session.timeout().as_secs_f64();
     let what = operation.map_or("the request", Operation::name);
     let silence = if events == 0 {

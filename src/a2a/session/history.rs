@@ -1,7 +1,10 @@
 //! Keeps a session's calls as the lead-up to its failures, and a long answer uncut until it is
 //! known whether, and where, it fails.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
 use super::Session;
 use crate::{
@@ -9,7 +12,7 @@ use crate::{
         binding::{Ending, Record},
         model::{Operation, state, view::state_of},
     },
-    engine::{Exchange, Failure, cut, history::Call, place::Place},
+    engine::{Exchange, Failure, Replay, cut, history::Call, place::Place},
     net::lock,
 };
 
@@ -48,9 +51,16 @@ impl Session {
         }
     }
 
+    pub fn note_timed_calls(&self) {
+        self.is_timed.store(true, Relaxed);
+    }
+
     /// Gives a failure that is to be reported its version's words, its lead-up, and the right part of its answer.
     pub(super) fn substantiate(&self, failure: &mut Failure) {
         self.dialect().reword_failure(self.wording(), failure);
+        if self.is_timed.load(Relaxed) {
+            failure.replay = Replay::Impossible("it takes finer timing than a script has");
+        }
         failure.history.get_or_insert_with(|| {
             let mut history = self.history.clone();
             history.later_calls_count = failure.seen_in.is_none();

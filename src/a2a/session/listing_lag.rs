@@ -16,7 +16,7 @@ use crate::{
         binding::{Call, Record},
         model::{
             Operation, state,
-            view::{list, payload, state_of, text},
+            view::{list, payload, state_of, text, updated_at},
         },
     },
     engine::sort_by_key,
@@ -32,6 +32,8 @@ struct Change {
     context: String,
     /// Empty while the task moves on by itself.
     state: String,
+    /// When the task came to rest, in milliseconds. A stream may stamp its events on its own.
+    since: Option<i64>,
     seen: Instant,
     is_listed: bool,
 }
@@ -85,9 +87,10 @@ impl Session {
         );
         let now = Some(state_of(holder)).filter(|now| state::is_at_rest(now));
         let now = now.unwrap_or_default();
+        let since = millis(holder).filter(|_| !now.is_empty() && !record.streamed);
         let is_news = match changes.by_task.get(id) {
             // A message may have brought it back to the same state.
-            Some(known) => known.state != now || is_own,
+            Some(known) => known.state != now || known.since < since || is_own,
             // The stream that started it may still be open.
             None => is_own && !id.is_empty() || self.has_made(id),
         };
@@ -95,6 +98,7 @@ impl Session {
             let change = Change {
                 context: text(holder, "contextId").to_owned(),
                 state: now.to_owned(),
+                since,
                 seen: Instant::now(),
                 is_listed: false,
             };
@@ -154,11 +158,18 @@ impl Session {
             return self.setback().map(|_| false);
         };
         let page = record.payloads.first().filter(|_| record.error.is_none())?;
-        let is_current = |task: &Value| change.state.is_empty() || state_of(task) == change.state;
+        let is_current = |task: &Value| {
+            let is_older = millis(task).is_some_and(|time| Some(time) < change.since);
+            change.state.is_empty() || (state_of(task) == change.state && !is_older)
+        };
         let found = list(page, "tasks").iter().find(|task| task["id"] == id);
         let may_come_later = !change.context.is_empty() && !text(page, "nextPageToken").is_empty();
         found.map(is_current).or((!may_come_later).then_some(false))
     }
+}
+
+fn millis(task: &Value) -> Option<i64> {
+    updated_at(task).map(|time| time.timestamp_millis())
 }
 
 #[cfg(test)]
@@ -173,6 +184,7 @@ mod tests {
             let change = Change {
                 context: String::new(),
                 state: String::new(),
+                since: None,
                 seen: if index == 0 { now + PAUSE } else { now },
                 is_listed: false,
             };

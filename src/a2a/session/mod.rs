@@ -24,7 +24,7 @@ mod versions;
 
 use std::{
     mem,
-    sync::{Arc, Mutex, Weak},
+    sync::{Arc, Mutex, Weak, atomic::AtomicBool},
     time::Duration,
 };
 
@@ -69,6 +69,8 @@ struct Evidence {
     compares_interfaces: bool,
     /// It met a stream that gave no event, or all of them at its end.
     met_silent_stream: bool,
+    /// A call got no answer in time, though the agent answered others.
+    met_timeout: bool,
     setback: Option<Setback>,
 }
 
@@ -89,6 +91,8 @@ pub struct Session {
     input: usize,
     places: Arc<capacity::OwnPlaces>,
     history: History,
+    /// Its calls overlap or name times, so that no script can show its failures again.
+    is_timed: Arc<AtomicBool>,
     /// The latest long answers, of which the evidence has only the beginning.
     uncut: Arc<Mutex<Vec<Arc<Exchange>>>>,
 }
@@ -110,6 +114,7 @@ impl Session {
             journal: Journal::default(),
             round: 0,
             history: History::default(),
+            is_timed: Arc::default(),
             uncut: Arc::default(),
         }
     }
@@ -126,6 +131,10 @@ impl Session {
 
     pub fn met_silent_stream(&self) -> bool {
         lock(&self.evidence).met_silent_stream
+    }
+
+    pub fn met_timeout(&self) -> bool {
+        lock(&self.evidence).met_timeout
     }
 
     /// The agent is less busy than during first attempts.

@@ -48,14 +48,11 @@ pub const FAULTS: &[Fault] = &[
         });
     }),
     fault("CORE-LIST-017", "list-pages-by-offset", "The page token is an offset", |agent| {
+        agent.around(LIST, by_offset);
+    }),
+    fault("CORE-LIST-017", "filtered-list-pages-by-offset", "The page token is an offset, where tasks are filtered by state", |agent| {
         agent.around(LIST, |call, next| async move {
-            let mut listing = Listing::of(&call, &next).await?;
-            listing.start = match call.text(TOKEN) {
-                "" => 0,
-                offset => offset.parse().map_err(|error| Error::invalid("pageToken", error))?,
-            };
-            let offset = listing.start.saturating_add(listing.size).to_string();
-            listing.page(|_| offset)
+            if call.has("/status") { by_offset(call, next).await } else { next.run(call).await }
         });
     }),
     fault("CORE-LIST-017", "list-cursor-is-a-task", "The page token names a task, so paging starts over once that task is updated", |agent| {
@@ -184,6 +181,18 @@ impl Listing {
             json!({"tasks": page, "nextPageToken": token, "pageSize": self.size, "totalSize": self.total}),
         ))
     }
+}
+
+async fn by_offset(call: Call, next: Operations) -> Answer {
+    let mut listing = Listing::of(&call, &next).await?;
+    listing.start = match call.text(TOKEN) {
+        "" => 0,
+        offset => offset
+            .parse()
+            .map_err(|error| Error::invalid("pageToken", error))?,
+    };
+    let offset = listing.start.saturating_add(listing.size).to_string();
+    listing.page(|_| offset)
 }
 
 fn relist(agent: &mut Setup, order: impl Fn(&mut [Value]) + Shareable, cut: fn(&mut Listing)) {

@@ -12,14 +12,19 @@ use tokio::time::sleep;
 
 use crate::a2a::{
     agent::{
-        call::{Answer, Call, Reply},
+        call::{Answer, Call, Error, Reply},
         catalog::{Fault, fault},
         json::{edit, items, items_mut, push, set, state_of, take, text},
-        setup::{Memory, Setup},
+        service::PUSH_CONFIG,
+        setup::{Memory, On, Setup},
         tools::*,
         wire::Operations,
     },
-    model::{Operation::CreatePushConfig, state},
+    model::{
+        ErrorKind::Internal,
+        Operation::{CancelTask, CreatePushConfig},
+        state,
+    },
 };
 
 /// How long the two halves of a racy operation lie apart. Long, so that load does not hide it.
@@ -31,6 +36,81 @@ pub const FAULTS: &[Fault] = &[
         agent.around(SUBSCRIBE, listen_late);
         agent.around(CANCEL, within_the_gap);
     }),
+    fault("STREAM-SUB-002", "subscribe-misses-completion", "The same, where a reply ends the task", |agent| {
+        agent.around(SUBSCRIBE, listen_late);
+        agent.around(SEND, within_the_gap);
+    }),
+    fault("DM-TASK-003", "cancel-checks-then-writes", "A cancel finds the task live, and a while later reports it canceled, however it has ended", |agent| {
+        agent.around(SEND, within_the_gap);
+        agent.around(CANCEL, |call, next| async move {
+            let mut task = next.task(&call).await?;
+            if state_of(&task) != state::INPUT_REQUIRED {
+                return next.run(call).await;
+            }
+            sleep(GAP).await;
+            set(&mut task, "/status/state", state::CANCELED);
+            Ok(next.run(call).await.unwrap_or(Reply::One(task)))
+        });
+    }),
+    fault("CORE-ERR-008", "cancels-collide", "A cancel gives an internal error while another is at work on the task", |agent| {
+        agent.around_with(&Memory::<HashSet<String>>::default(), CANCEL, |busy, call, next| async move {
+            let id = call.task_id().to_owned();
+            if !busy.with(|busy| busy.insert(id.clone())) {
+                return Err(Error::new(Internal, "the task is locked"));
+            }
+            sleep(GAP / 2).await;
+            busy.with(|busy| busy.remove(&id));
+            next.run(call).await
+        });
+    }),
+    fault("CORE-EXECUTION-MODE-001", "blocking-send-misses-cancel", "A blocking send never returns once its task is canceled", |agent| {
+        agent.around(CANCEL, within_the_gap);
+        agent.around(SEND, |call, next| async move {
+            match next.value(call).await? {
+                answer if state_of(&answer) == state::CANCELED => std::future::pending().await,
+                answer => Ok(Reply::One(answer)),
+            }
+        });
+    }),
+    fault("STREAM-SUB-001", "snapshot-is-of-first-turn", "A subscription's snapshot has the status in which the task first waited", |agent| {
+        keep_first_status(agent, SUBSCRIBE);
+    }),
+    fault("CORE-LIST-016", "listed-status-is-of-first-turn", "A task that waits is listed with the status in which it first waited", |agent| {
+        keep_first_status(agent, LIST);
+    }),
+    fault("STREAM-ORDER-003", "subscription-starts-late", "A subscription loses the updates before its first artifact", |agent| {
+        agent.streams(SUBSCRIBE, |events| filtered(events, |event| event.get("task").is_some() || state_of(event) != state::WORKING));
+    }),
+    fault("STREAM-ORDER-003", "subscription-loses-last-chunk", "A subscription's chunks have no `lastChunk`", |agent| {
+        agent.omit(SUBSCRIBE, "TaskArtifactUpdateEvent", "/lastChunk");
+    }),
+    fault("PUSH-LIST-001", "listed-token-is-decoded", "A webhook's token is listed as if it had come in a URL", |agent| {
+        agent.each(LIST_CONFIGS, "TaskPushNotificationConfig", |config| {
+            edit(config, "/token", |token| *token = text(token, "").replace('+', " ").into());
+        });
+    }),
+    fault("CORE-ERR-007", "refused-reply-fails-task", "A reply that is refused ends its task", |agent| {
+        agent.around(SENDS, |call, next| async move {
+            let answer = next.run(call.clone()).await;
+            if answer.is_err() {
+                next.run(call.on_task(CancelTask, call.task_id())).await.ok();
+            }
+            answer
+        });
+    }),
+    fault("CORE-ERR-007", "refused-message-leaves-task", "A task is made before its message's webhook is checked", |agent| {
+        agent.around(SENDS, |mut call, next| async move {
+            let answer = next.run(call.clone()).await;
+            if answer.is_err() && take(&mut call.params, PUSH_CONFIG).is_some() {
+                next.value(call).await.ok();
+            }
+            answer
+        });
+    }),
+    fault("CORE-HIST-006", "history-loses-file-names", "A kept file has no name", |agent| {
+        agent.each(GET, "Message", |message| items_mut(message, "/parts").iter_mut().for_each(|part| drop(take(part, "/filename"))));
+    }),
+    fault("CORE-HIST-006", "history-loses-extensions", "A kept message has no extensions", |agent| agent.omit(GET, "Message", "/extensions")),
     fault("CORE-STREAM-007", "subscribe-reads-late", "A subscription listens a while before it reads its snapshot, and gets chunks twice", |agent| {
         agent.around(SUBSCRIBE, |call, next| async move {
             let updates = next.events(call.clone()).await?.skip(1);
@@ -87,7 +167,7 @@ pub const FAULTS: &[Fault] = &[
     fault("CORE-ERR-007", "refused-reply-registers-webhook", "A reply's webhook is registered before the reply is checked", |agent| {
         agent.around(SENDS, |call, next| async move {
             let answer = next.run(call.clone()).await;
-            if let (Err(_), Some(config)) = (&answer, call.params.pointer("/configuration/taskPushNotificationConfig")) {
+            if let (Err(_), Some(config)) = (&answer, call.params.pointer(PUSH_CONFIG)) {
                 let mut config = config.clone();
                 set(&mut config, "/taskId", call.task_id());
                 next.run(call.then(CreatePushConfig, config)).await.ok();
@@ -174,6 +254,30 @@ fn remember(memory: &ByTask, id: &str, values: impl IntoIterator<Item = Value>) 
 
 fn recall(memory: &ByTask, task: &Value) -> Vec<Value> {
     memory.with(|all| all.get(text(task, "/id")).cloned().unwrap_or_default())
+}
+
+/// Shows a task that waits for input with the status in which a send first reported that.
+fn keep_first_status(agent: &mut Setup, on: On) {
+    let statuses = ByTask::default();
+    agent.around_with(&statuses, SEND, |statuses, call, next| async move {
+        let answer = next.value(call).await?;
+        if state_of(&answer) == state::INPUT_REQUIRED {
+            remember(
+                &statuses,
+                text(&answer, "/task/id"),
+                [answer["task"]["status"].clone()],
+            );
+            // The next status gets a later time.
+            sleep(Duration::from_millis(2)).await;
+        }
+        Ok(Reply::One(answer))
+    });
+    agent.each(on, "Task", move |task| {
+        if let (state::INPUT_REQUIRED, [first, ..]) = (state_of(task), &recall(&statuses, task)[..])
+        {
+            task["status"] = first.clone();
+        }
+    });
 }
 
 fn keep_refused_replies(agent: &mut Setup) {

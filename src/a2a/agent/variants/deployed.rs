@@ -1,5 +1,7 @@
 //! Agents as they are deployed: with an input of their own, or a listing that is an index.
 
+use std::collections::HashMap;
+
 use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
@@ -7,8 +9,8 @@ use super::conduct::{plan, status};
 use crate::a2a::{
     agent::{
         catalog::{Variant, variant},
-        json::{edit, items},
-        setup::Setup,
+        json::{edit, items, text},
+        setup::{Memory, Setup},
         tools::*,
     },
     model::{
@@ -37,17 +39,44 @@ pub const VARIANTS: &[Variant] = &[
     variant("caps-history", "Refuses to read more than ten messages of a task's history", |agent| {
         agent.refuse(GET, InvalidParams, |call| call.number("/historyLength") > Some(10));
     }),
-    variant("listing-lags", "Lists a task only a second after its latest change", |agent| {
-        agent.payloads(LIST, |_, page| {
-            let is_indexed = |task: &&Value| updated_at(task).is_none_or(|time| Utc::now() - time > TimeDelta::seconds(1));
-            edit(page, "/tasks", |tasks| *tasks = items(tasks, "").iter().filter(is_indexed).cloned().collect());
-        });
-    }),
+    variant("listing-lags", "Lists a task's latest change only a second after it, and until then the turn before", list_late),
 ];
 
 fn takes_only(agent: &mut Setup, mode: &'static str, takes: fn(&Value) -> bool) {
     agent.card(move |card| card["defaultInputModes"] = json!([mode]));
     agent.refuse(SENDS, ContentTypeNotSupported, move |call| {
         !items(&call.params, "/message/parts").iter().all(takes)
+    });
+}
+
+fn list_late(agent: &mut Setup) {
+    let turns = Memory::<HashMap<String, Vec<Value>>>::default();
+    let seen = turns.clone();
+    agent.payloads(SEND, move |_, answer| {
+        let (id, status) = (
+            text(answer, "/task/id").to_owned(),
+            answer["task"]["status"].clone(),
+        );
+        seen.with(|all| all.entry(id).or_default().push(status));
+    });
+    let indexed = move |task: &Value| {
+        if updated_at(task).is_none_or(|time| Utc::now() - time > TimeDelta::seconds(1)) {
+            return Some(task.clone());
+        }
+        let is_earlier = |status: &&Value| **status != task["status"];
+        let earlier = turns.with(|all| {
+            all.get(text(task, "/id"))?
+                .iter()
+                .rfind(is_earlier)
+                .cloned()
+        });
+        let mut task = task.clone();
+        task["status"] = earlier?;
+        Some(task)
+    };
+    agent.payloads(LIST, move |_, page| {
+        edit(page, "/tasks", |tasks| {
+            *tasks = items(tasks, "").iter().filter_map(&indexed).collect()
+        });
     });
 }

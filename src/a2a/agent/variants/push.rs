@@ -9,7 +9,7 @@ use crate::a2a::{
     agent::{
         call::{Error, Reply, put_header},
         catalog::{Variant, variant},
-        json::{set, state_of, take},
+        json::{edit, set, state_of, take},
         service::{PUSH_CONFIG, webhook::TOKEN_HEADER},
         tools::*,
         wire::{JSON, Response},
@@ -102,7 +102,8 @@ pub const VARIANTS: &[Variant] = &[
         agent.ignore(CREATE_CONFIG, "/id");
         agent.calls(SENDS, |call| drop(take(&mut call.params, &format!("{PUSH_CONFIG}/id"))));
     }),
-    variant("hides-webhook-secrets", "Never returns a config's credentials", |agent| {
+    variant("hides-webhook-secrets", "Never returns a config's credentials, and lists its token masked", |agent| {
+        agent.each(LIST_CONFIGS, "TaskPushNotificationConfig", |config| edit(config, "/token", |token| *token = "[hidden]".into()));
         agent.omit(CONFIGS, "AuthenticationInfo", "/credentials");
     }),
     variant("pages-configs", "Lists configs one to a page", |agent| {

@@ -2,14 +2,15 @@
 //! it reads the last pages, lets each task rest, ends those that someone listens to, and hears
 //! their streams and webhooks out.
 
-use std::{mem, time::Duration};
+use std::mem;
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::{
-    play::{Player, WHOLE_HISTORY},
-    trace::About,
+    play::{A_MOMENT, Player},
+    request::WHOLE_HISTORY,
+    trace::CallInfo,
 };
 use crate::{
     a2a::{
@@ -24,19 +25,16 @@ use crate::{
     engine::Halt,
 };
 
-/// The wait for what need not come, such as a first webhook call (§13.2). No verdict rests on it.
-const A_MOMENT: Duration = Duration::from_millis(300);
-
 impl Player<'_> {
     pub async fn end(&mut self) -> Result<(), Halt> {
         self.await_answers().await?;
         // Enough for a page for each task, so a listing that goes on is left unfinished.
         for _ in 0..=self.trace.tasks.len() {
-            let mut about = About::default();
-            let Some(call) = self.next_page(&mut about) else {
+            let mut info = CallInfo::default();
+            let Some(call) = self.next_page(&mut info) else {
                 break;
             };
-            self.begin(call, about).await?;
+            self.begin(call, info).await?;
             self.await_answers().await?;
         }
         let mut ended = Vec::new();
@@ -51,15 +49,15 @@ impl Player<'_> {
 
     /// Gives whether the task has ended.
     async fn end_task(&mut self, task: usize) -> Result<bool, Halt> {
-        let has_webhook = (self.trace.calls_on(task).map(|call| &call.about))
-            .chain(self.streams.iter().map(|open| &open.about))
-            .any(|about| about.task == Some(task) && about.webhook.is_some());
+        let has_webhook = (self.trace.calls_on(task).map(|call| &call.info))
+            .chain(self.streams.iter().map(|open| &open.info))
+            .any(|info| info.task == Some(task) && info.webhook.is_some());
         if has_webhook {
             let params = json!({ "taskId": self.trace.tasks[task].id });
             self.ask(task, ListPushConfigs, params).await?;
         }
         let now = self.read_at_rest(task).await?;
-        let has_stream = self.streams.iter().any(|it| it.about.task == Some(task));
+        let has_stream = self.streams.iter().any(|it| it.info.task == Some(task));
         if now.is_null() || state::is_terminal(state_of(&now)) || !(has_stream || has_webhook) {
             return Ok(state::is_terminal(state_of(&now)));
         }
@@ -75,8 +73,8 @@ impl Player<'_> {
         let read = json!({ "id": self.trace.tasks[task].id, "historyLength": WHOLE_HISTORY });
         let now = self.ask(task, GetTask, read.clone()).await?;
         let is_canceled = (self.trace.calls_on(task)).any(|it| it.is(CancelTask) && it.is_served());
-        let may_fail = self.trace.calls_on(task).any(|it| it.about.may_fail)
-            || (self.streams.iter()).any(|it| it.about.task == Some(task) && it.about.may_fail);
+        let may_fail = self.trace.calls_on(task).any(|it| it.info.may_fail)
+            || (self.streams.iter()).any(|it| it.info.task == Some(task) && it.info.may_fail);
         let (patience, wanted): (_, fn(&str) -> bool) = match is_canceled {
             true => (session.grace(), state::is_terminal),
             // Nothing says that work which has crashed must come to rest.
@@ -100,14 +98,14 @@ impl Player<'_> {
         operation: Operation,
         params: Value,
     ) -> Result<Value, Halt> {
-        let about = About {
+        let info = CallInfo {
             task: Some(task),
-            ..About::default()
+            ..CallInfo::default()
         };
         let before = self.trace.calls.len();
-        self.begin(Call::new(operation, params), about).await?;
+        self.begin(Call::new(operation, params), info).await?;
         self.await_answers().await?;
-        let made = self.trace.calls.get(before);
+        let made = self.trace.calls[before..].last();
         let result = made.and_then(|call| call.record.payloads.first());
         Ok(result.cloned().unwrap_or_default())
     }
@@ -118,9 +116,9 @@ impl Player<'_> {
             self.trace.is_scripted = fixtures::is_scripted(&self.sessions[0]).await;
         }
         let due = (streams.iter_mut())
-            .filter(|open| open.about.task.is_some_and(|task| ended.contains(&task)))
+            .filter(|open| open.info.task.is_some_and(|task| ended.contains(&task)))
             .map(|open| {
-                open.about.was_awaited = true;
+                open.info.was_awaited = true;
                 open.stream.catch_up()
             });
         for heard in join_all(due).await {

@@ -3,25 +3,22 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, TimeDelta};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::Value;
 
-use super::trace::{Made, Report, Trace};
+use super::trace::{Report, Trace, TracedCall};
 use crate::{
-    a2a::model::{
-        Operation, state,
-        view::{brief, integer, list, state_of, text, updated_at},
-    },
+    a2a::model::view::{brief, integer, list, state_of, text, updated_at},
     engine::Failure,
 };
 
 /// A task on a page, with its path there.
-type Row<'a> = (&'a Made, String, &'a Value);
+type Row<'a> = (&'a TracedCall, String, &'a Value);
 
 pub fn judge(trace: &Trace, report: &mut Report) {
-    let mut walks: BTreeMap<usize, Vec<&Made>> = BTreeMap::new();
+    let mut walks: BTreeMap<usize, Vec<&TracedCall>> = BTreeMap::new();
     for call in &trace.calls {
-        if let Some(number) = call.about.walk {
+        if let Some(number) = call.info.walk {
             walks.entry(number).or_default().push(call);
         }
     }
@@ -33,7 +30,7 @@ pub fn judge(trace: &Trace, report: &mut Report) {
 /// The pages of one listing.
 struct Walk<'a> {
     trace: &'a Trace,
-    pages: &'a [&'a Made],
+    pages: &'a [&'a TracedCall],
     request: &'a Value,
     rows: Vec<Row<'a>>,
     steady: Vec<&'a Value>,
@@ -42,10 +39,10 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn of(trace: &'a Trace, pages: &'a [&'a Made]) -> Self {
+    fn of(trace: &'a Trace, pages: &'a [&'a TracedCall]) -> Self {
         let request = &pages[0].record.params;
-        let span = (pages[0].about.sent, pages[pages.len() - 1].about.answered);
-        let start = |task| trace.calls_on(task).map(|it| it.about.sent).min();
+        let span = (pages[0].info.sent, pages[pages.len() - 1].info.answered);
+        let start = |task| trace.calls_on(task).map(|it| it.info.sent).min();
         let own = Vec::from_iter((0..trace.tasks.len()).filter(|task| {
             request["contextId"] == trace.tasks[*task].context_id && start(*task) < Some(span.1)
         }));
@@ -54,7 +51,8 @@ impl<'a> Walk<'a> {
             let tasks = page.record.payloads.iter().flat_map(|it| list(it, "tasks"));
             (tasks.enumerate()).map(|(index, task)| (*page, format!("tasks[{index}]"), task))
         });
-        let is_untraced = |call: &Made| call.about.starts.is_some() && call.about.task.is_none();
+        let is_untraced =
+            |call: &TracedCall| call.info.starts.is_some() && call.info.task.is_none();
         Self {
             trace,
             pages,
@@ -99,8 +97,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn page(&self, page: &Made, report: &mut Report) {
+    fn page(&self, page: &TracedCall, report: &mut Report) {
         let Some(body) = page.record.payloads.first() else {
+            // An internal error counts against the operation.
+            if page.has_crashed() {
+                return;
+            }
             let expected = "the page after the agent's own token";
             let failure = Failure::new("error", expected, page.record.describe());
             return report.judge(page, self.paging(), Some(failure));
@@ -141,10 +143,10 @@ impl<'a> Walk<'a> {
         });
         report.judge(page, "CORE-LIST-006", failure);
         let starts = self.trace.calls.iter().filter(|it| {
-            it.about.starts.is_some() && it.record.params["message"]["contextId"] == *wanted
+            it.info.starts.is_some() && it.record.params["message"]["contextId"] == *wanted
         });
-        let mut untraced = starts.filter(|it| it.about.task.is_none()).peekable();
-        if untraced.peek().is_some() && untraced.all(|it| it.is_refused() && !it.about.may_fail) {
+        let mut untraced = starts.filter(|it| it.info.task.is_none()).peekable();
+        if untraced.peek().is_some() && untraced.all(|it| it.is_refused() && !it.info.may_fail) {
             let is_known = self.trace.tasks.iter().any(|it| task["id"] == it.id);
             let expected = "no task for a message that was refused";
             let failure = (!is_known && !is_foreign)
@@ -173,11 +175,7 @@ impl<'a> Walk<'a> {
             ));
         };
         let time = updated_at(task)?;
-        // An agent may store, and filter by, finer times than it writes.
-        let grain = match time.timestamp_subsec_nanos() {
-            0 => TimeDelta::seconds(1),
-            _ => TimeDelta::milliseconds(1),
-        };
+        let grain = grain(time);
         match time - from.to_utc() {
             ahead if ahead.is_zero() => Some((true, "CORE-LIST-019")),
             ahead => (ahead.abs() >= grain).then(|| (ahead >= grain, "CORE-LIST-008")),
@@ -216,11 +214,7 @@ impl<'a> Walk<'a> {
             Failure::new(at, "only tasks that match the filters", got)
         });
         report.judge(page, filter, failure);
-        let failure = (state_of(listed) != state_of(task)).then(|| {
-            let expected = format!("{}, as GetTask has", state_of(task));
-            Failure::new(format!("{at}.status.state"), expected, state_of(listed))
-        });
-        report.judge(page, "CORE-LIST-016", failure);
+        report.judge(page, "CORE-LIST-016", stale(at, listed, task));
         match rows.next() {
             Some((page, at, _)) => {
                 let expected = "a task that no earlier page had";
@@ -234,28 +228,45 @@ impl<'a> Walk<'a> {
 }
 
 /// The task, if it was at rest and unchanged from one time to the other.
-fn steady(trace: &Trace, task: usize, (from, to): (usize, usize)) -> Option<&Value> {
-    let sights = trace.sights(task);
-    let current = sights.iter().filter(|it| it.is_current());
-    let before = current.clone().rfind(|it| it.call.about.answered < from)?;
-    let after =
-        (current.clone()).find(|it| it.call.about.sent > to && it.call.is(Operation::GetTask))?;
+fn steady(trace: &Trace, task: usize, span: (usize, usize)) -> Option<&Value> {
+    let [before, after] = trace.around(task, span)?;
     let status = |task| {
         let time = updated_at(task).map(|time| time.timestamp_millis());
-        (
-            state_of(task),
-            time,
-            &task["status"]["message"]["messageId"],
-        )
+        (state_of(task), time, message_id(task))
     };
-    // A message can bring a task back to the state that it had.
-    let is_touched = trace.calls_on(task).any(|it| {
-        let has_returned = it.is(Operation::SendMessage)
-            && it.record.params["configuration"]["returnImmediately"] != true
-            && (it.about.answered < before.call.about.sent || std::ptr::eq(it, before.call));
-        it.sends_message() && !it.is_refused() && !has_returned && it.about.sent < to
+    (status(before.task) == status(after.task)).then_some(after.task)
+}
+
+fn message_id(task: &Value) -> &str {
+    text(&task["status"]["message"], "messageId")
+}
+
+/// An agent may store, and filter by, finer times than it writes.
+fn grain(time: DateTime<Utc>) -> TimeDelta {
+    match time.timestamp_subsec_nanos() {
+        0 => TimeDelta::seconds(1),
+        _ => TimeDelta::milliseconds(1),
+    }
+}
+
+/// Where a listed task's status is not the stored one. A listing may leave out its message and time.
+fn stale(at: &str, listed: &Value, stored: &Value) -> Option<Failure> {
+    let ids = [listed, stored].map(message_id);
+    let is_older = (updated_at(listed).zip(updated_at(stored)))
+        .is_some_and(|(shown, kept)| kept - shown >= grain(shown));
+    let member = if state_of(listed) != state_of(stored) {
+        "state"
+    } else if !ids.contains(&"") && ids[0] != ids[1] {
+        "message"
+    } else if is_older {
+        "timestamp"
+    } else {
+        return None;
+    };
+    let [got, expected] = [listed, stored].map(|task| match &task["status"][member] {
+        Value::String(word) => word.clone(),
+        message => brief(message),
     });
-    let is_steady = state::is_terminal(before.state())
-        || (state::is_interrupted(before.state()) && !is_touched);
-    (is_steady && status(before.task) == status(after.task)).then_some(after.task)
+    let expected = format!("{expected}, as GetTask has");
+    Some(Failure::new(format!("{at}.status.{member}"), expected, got))
 }

@@ -2,8 +2,11 @@
 //! all that it saw to invariants. Scenarios give it fixed steps, and `explore` generated ones.
 
 mod ending;
+mod history;
 mod listing;
 mod play;
+mod refusals;
+mod request;
 mod step;
 mod streams;
 mod tasks;
@@ -21,12 +24,11 @@ use crate::{
         model::COMMON,
         session::Session,
     },
-    engine::{Failure, Halt, Replay},
+    engine::{Failure, Halt},
 };
 
 const MOST_STEPS: usize = 64;
 pub const MOST_TRIES: usize = 100;
-const TIMED: &str = "it takes finer timing than a script has";
 
 /// The requirements that the invariants judge.
 pub const INVARIANTS: &[&str] = &[
@@ -34,6 +36,7 @@ pub const INVARIANTS: &[&str] = &[
     "CORE-CANCEL-001",
     "CORE-CANCEL-002",
     "CORE-ERR-007",
+    "CORE-ERR-008",
     "CORE-EXECUTION-MODE-001",
     "CORE-GET-001",
     "CORE-GET-003",
@@ -68,6 +71,7 @@ pub const INVARIANTS: &[&str] = &[
     "PUSH-DELIVER-002",
     "PUSH-DELIVER-005",
     "PUSH-DELIVER-007",
+    "PUSH-GET-001",
     "PUSH-LIST-001",
     "STREAM-ORDER-002",
     "STREAM-ORDER-003",
@@ -124,6 +128,8 @@ pub struct Played {
     pub findings: Vec<(Session, Findings)>,
     /// The IDs of the tasks that the steps made.
     pub tasks: Vec<String>,
+    /// Each step was played as it is written.
+    is_whole: bool,
     /// Why the steps were not played to their end. The invariants have then judged nothing.
     pub halt: Option<Halt>,
 }
@@ -133,6 +139,7 @@ impl Played {
         Self {
             findings: Vec::new(),
             tasks: Vec::new(),
+            is_whole: false,
             halt: Some(halt),
         }
     }
@@ -159,24 +166,26 @@ pub async fn play(session: &Session, steps: &[Step]) -> Played {
         Ok(sessions) => sessions,
         Err(halt) => return Played::halted(halt),
     };
+    if (steps.iter()).any(|it| it.overlap_ms.is_some() || it.since_ms.is_some()) {
+        session.note_timed_calls();
+    }
     let (trace, result) = play::run(&sessions, steps).await;
     let mut report = trace::Report::default();
     if result.is_ok() {
         tasks::judge(&trace, &mut report);
+        history::judge(&trace, &mut report);
+        refusals::judge(&trace, &mut report);
         streams::judge(&trace, &mut report);
         listing::judge(&trace, &mut report);
         webhooks::judge(&trace, &mut report);
     }
-    let is_timed = (steps.iter()).any(|it| it.overlap_ms.is_some() || it.since_ms.is_some());
     let findings = report.0.into_iter().map(|(interface, mut findings)| {
         findings.keep_to(sessions[interface].dialect());
-        for violation in findings.violations.iter_mut().filter(|_| is_timed) {
-            violation.failure.replay = Replay::Impossible(TIMED);
-        }
         (sessions[interface].clone(), findings)
     });
     Played {
         findings: findings.collect(),
+        is_whole: !trace.has_gaps,
         tasks: trace.tasks.into_iter().map(|task| task.id).collect(),
         halt: result.err(),
     }
@@ -198,7 +207,7 @@ pub async fn check(session: &Session, Sequence(args): Sequence) -> Result<(), Ha
     // A user's test that names no requirement is about them all.
     let key = args.breaks.as_deref().or(own);
     let is_wanted = |requirement: &str| key.is_none_or(|key| key == requirement);
-    let mut is_judged = args.breaks.is_some();
+    let mut is_judged = false;
     for _ in 0..args.tries.unwrap_or(1) {
         let played = play(session, &args.steps).await;
         let mut found = played.findings.iter().flat_map(|(_, it)| &it.violations);
@@ -209,12 +218,23 @@ pub async fn check(session: &Session, Sequence(args): Sequence) -> Result<(), Ha
         if let Some(failure) = failure {
             return Err(failure.into());
         }
+        // These steps may be the only ones that show it. A finding's file is about its own rule.
+        for (on, findings) in played.findings.iter().filter(|_| args.breaks.is_none()) {
+            for violation in &findings.violations {
+                if on.explained(&violation.failure).is_none() {
+                    on.blocked(violation.requirement, &violation.failure);
+                }
+            }
+        }
         played.halt.map_or(Ok(()), Err)?;
         let mut checked = played.findings.iter().flat_map(|(_, it)| &it.checked);
-        is_judged |= checked.any(|it| is_wanted(it));
+        is_judged |= checked.any(|it| is_wanted(it)) || (args.breaks.is_some() && played.is_whole);
     }
     match is_judged {
         true => Ok(()),
+        false if args.breaks.is_some() => untestable(
+            "a step could not be played: its task was refused, or the run lacks its operation or interface",
+        ),
         false if args.steps.iter().any(|step| step.overlap_ms.is_some()) => Err(
             Halt::Inconclusive("the calls that overlap came out so as to test nothing".into()),
         ),

@@ -2,36 +2,40 @@
 
 use std::{collections::HashMap, mem, time::Duration};
 
-use chrono::{SecondsFormat, TimeDelta};
-use serde_json::{Value, json};
-use uuid::Uuid;
-
 use super::{
-    Action, How, Mistake, Step,
-    trace::{About, Hook, Made, Task, Trace},
+    Action, Step,
+    trace::{CallInfo, Repeat, Task, Trace, TracedCall},
 };
 use crate::{
     a2a::{
-        binding::{Call, Version},
-        fixtures,
+        binding::Call,
         model::{
             Operation, state,
-            view::{event_task_id, payload, state_of, text, updated_at},
+            view::{event_task_id, payload, state_of, text},
         },
-        session::{Intent, Session, Stream, capacity::Held},
+        session::{Session, Stream, capacity::Held},
     },
     engine::{Halt, sort_by_key},
 };
 
 /// The search for an order that explains overlapping calls doubles with each.
 const MOST_IN_FLIGHT: usize = 4;
-/// More than a sequence can send, since an agent may give little history unasked.
-pub const WHOLE_HISTORY: usize = 200;
+/// The wait for what need not come, such as a first webhook call (§13.2). No verdict rests on it.
+pub const A_MOMENT: Duration = Duration::from_millis(300);
+/// How often a call that got an internal error is made again, and the pause before each.
+const REPEATS: usize = 3;
+const REPEAT_PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Open<'a> {
-    pub about: About,
+    pub info: CallInfo,
     pub stream: Stream<'a>,
     operation: Operation,
+}
+
+impl Open<'_> {
+    fn blocks(&self) -> bool {
+        self.operation == Operation::SendMessage && !self.info.returns_immediately
+    }
 }
 
 pub struct Player<'a> {
@@ -41,8 +45,8 @@ pub struct Player<'a> {
     in_flight: Vec<Open<'a>>,
     /// Streams that have begun, the oldest first.
     pub streams: Vec<Open<'a>>,
-    contexts: HashMap<u8, String>,
-    clock: usize,
+    pub contexts: HashMap<u8, String>,
+    pub clock: usize,
     /// Taken before calls that overlap, so that none of them has to queue behind other trials.
     places: Option<Held>,
 }
@@ -67,7 +71,7 @@ pub async fn run(sessions: &[Session], steps: &[Step]) -> (Trace, Result<(), Hal
     for hook in &player.trace.webhooks {
         hook.webhook.close();
     }
-    sort_by_key(&mut player.trace.calls, |call| call.about.answered);
+    sort_by_key(&mut player.trace.calls, |call| call.info.answered);
     (player.trace, result)
 }
 
@@ -79,34 +83,37 @@ impl<'a> Player<'a> {
 
     async fn step(&mut self, step: &Step) -> Result<(), Halt> {
         // A step cannot overlap the call that gives it an ID or a token.
-        let gives_what_it_needs = |open: &Open| match (&open.about.starts, step.action) {
+        let gives_what_it_needs = |open: &Open| match (&open.info.starts, step.action) {
             (Some((task, context)), _) => {
                 *task == step.task
                     || (*context == step.context && !self.contexts.contains_key(context))
             }
-            (_, Action::List | Action::NextPage) => open.about.walk.is_some(),
-            (_, Action::RemoveWebhook) => open.about.webhook.is_some(),
+            (_, Action::List | Action::NextPage) => open.info.walk.is_some(),
+            (_, Action::RemoveWebhook | Action::GetWebhook) => open.info.webhook.is_some(),
             _ => false,
         };
         if self.in_flight.len() >= MOST_IN_FLIGHT || self.in_flight.iter().any(gives_what_it_needs)
         {
             self.await_answers().await?;
         }
-        let mut about = About {
-            interface: (self.sessions.iter())
-                .position(|it| it.client().ok().map(|it| it.label()) == step.on.as_deref())
-                .unwrap_or(0),
+        let interface = (self.sessions.iter())
+            .position(|it| it.client().ok().map(|it| it.label()) == step.on.as_deref());
+        self.trace.has_gaps |= step.on.is_some() && interface.is_none();
+        let mut info = CallInfo {
+            interface: interface.unwrap_or(0),
+            mistake: step.mistake,
             task: self.trace.tasks.iter().position(|it| it.name == step.task),
-            ..About::default()
+            ..CallInfo::default()
         };
-        if step.needs_task() && about.task.is_none() {
+        if step.needs_task() && info.task.is_none() {
+            self.trace.has_gaps = true;
             return Ok(());
         }
-        if let Some(call) = self.request(step, &mut about).await? {
+        if let Some(call) = self.request(step, &mut info).await? {
             if step.overlap_ms.is_some() && self.places.is_none() {
                 self.places = Some(self.sessions[0].take_places(true, true).await);
             }
-            self.begin(call, about).await?;
+            self.begin(call, info).await?;
         }
         match step.overlap_ms {
             Some(gap) => tokio::time::sleep(Duration::from_millis(gap)).await,
@@ -115,153 +122,18 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    /// None if the step has nothing to send.
-    async fn request(&mut self, step: &Step, about: &mut About) -> Result<Option<Call>, Halt> {
-        let mut params = Value::Object(step.params.clone());
-        let id = about.task.map(|task| self.trace.tasks[task].id.clone());
-        let operation = match step.action {
-            Action::Start | Action::Reply => return self.message(step, about, params).await,
-            Action::List => return Ok(self.first_page(step, about, params)),
-            Action::NextPage => return Ok(self.next_page(about)),
-            Action::HangUp => {
-                let oldest = (self.streams.iter()).position(|it| it.about.task == about.task);
-                if let Some(oldest) = oldest {
-                    let open = self.streams.remove(oldest);
-                    self.close(open)?;
-                }
-                return Ok(None);
-            }
-            Action::Get => {
-                if !step.params.contains_key("historyLength") {
-                    params["historyLength"] = WHOLE_HISTORY.into();
-                }
-                Operation::GetTask
-            }
-            Action::Cancel => Operation::CancelTask,
-            Action::Subscribe => Operation::SubscribeToTask,
-            Action::ListWebhooks => Operation::ListPushConfigs,
-            Action::AddWebhook => {
-                if !self.add_webhook(about, &mut params).await? {
-                    return Ok(None);
-                }
-                Operation::CreatePushConfig
-            }
-            Action::RemoveWebhook => {
-                let calls = self.trace.calls.iter();
-                let own = calls.filter(|call| call.about.task == about.task);
-                let hooks = &mut self.trace.webhooks;
-                let mut own = own.filter_map(|call| call.about.webhook);
-                let Some((hook, id)) = own.find_map(|it| Some((it, hooks[it].id.take()?))) else {
-                    return Ok(None);
-                };
-                (about.webhook, params["id"]) = (Some(hook), id.into());
-                Operation::DeletePushConfig
-            }
-        };
-        let is_about_webhooks = operation.capability() == Some("pushNotifications");
-        params[if is_about_webhooks { "taskId" } else { "id" }] = id.into();
-        Ok(Some(Call::new(operation, params)))
-    }
-
-    /// Makes `config` that of a new webhook. False if the agent takes none.
-    async fn add_webhook(&mut self, about: &mut About, config: &mut Value) -> Result<bool, Halt> {
-        let session = &self.sessions[about.interface];
-        if !session.target().declares("pushNotifications") {
-            return Ok(false);
-        }
-        let webhook = match fixtures::webhook(session).await {
-            Err(Halt::NotTestable(_)) => return Ok(false),
-            other => other?,
-        };
-        let number = self.trace.webhooks.len();
-        config["id"] = format!("{}hook{number}", text(config, "id")).into();
-        config["url"] = webhook.url().into();
-        about.webhook = Some(number);
-        self.trace.webhooks.push(Hook { webhook, id: None });
-        Ok(true)
-    }
-
-    async fn message(
-        &mut self,
-        step: &Step,
-        about: &mut About,
-        mut params: Value,
-    ) -> Result<Option<Call>, Halt> {
-        let session = &self.sessions[about.interface];
-        match (about.task, self.contexts.get(&step.context)) {
-            // An agent may queue a message behind work that never ends.
-            (Some(task), _) if self.trace.tasks[task].is_held => return Ok(None),
-            (Some(task), _) => {
-                let task = &self.trace.tasks[task];
-                params["message"]["taskId"] = task.id.as_str().into();
-                if !task.context_id.is_empty() {
-                    params["message"]["contextId"] = task.context_id.as_str().into();
-                }
-            }
-            (None, Some(context)) => params["message"]["contextId"] = context.as_str().into(),
-            (None, None) => {
-                if let Some(Value::String(own)) = params.pointer_mut("/message/contextId") {
-                    own.push_str(&Uuid::new_v4().to_string());
-                }
-            }
-        }
-        if step.how == How::ReturnImmediately {
-            params["configuration"]["returnImmediately"] = true.into();
-        }
-        let mut config = json!({});
-        if step.webhook && self.add_webhook(about, &mut config).await? {
-            params["configuration"]["taskPushNotificationConfig"] = config;
-        }
-        let operation = match step.how {
-            How::Stream => Operation::SendStreamingMessage,
-            _ => Operation::SendMessage,
-        };
-        let intent = step.intent();
-        about.starts = (about.task.is_none()).then(|| (step.task.clone(), step.context));
-        about.mistake = step.mistake;
-        about.is_held = intent.is_endless();
-        about.may_fail = [Intent::FAIL, Intent::REJECT, Intent::RAISE].contains(&intent);
-        let call = session.message(operation, intent, params);
-        Ok(match step.mistake {
-            Some(mistake) => with_mistake(session, call, mistake),
-            None => Some(call),
-        })
-    }
-
-    fn first_page(&self, step: &Step, about: &mut About, mut params: Value) -> Option<Call> {
-        params["contextId"] = self.contexts.get(&step.context)?.as_str().into();
-        if let Some((task, offset)) = about.task.take().zip(step.since_ms) {
-            let last = updated_at(self.trace.sights(task).last()?.task)?;
-            let from = last.checked_add_signed(TimeDelta::milliseconds(offset.into()))?;
-            params["statusTimestampAfter"] =
-                from.to_rfc3339_opts(SecondsFormat::AutoSi, true).into();
-        }
-        about.walk = Some(self.clock);
-        Some(Call::new(Operation::ListTasks, params))
-    }
-
-    /// The page after the latest, on the interface that gave its token.
-    pub fn next_page(&self, about: &mut About) -> Option<Call> {
-        let mut calls = self.trace.calls.iter();
-        let last = calls.rfind(|call| call.about.walk.is_some())?;
-        let token = text(last.record.payloads.first()?, "nextPageToken");
-        let mut params = last.record.params.clone();
-        params["pageToken"] = token.into();
-        *about = last.about.clone();
-        (!token.is_empty()).then(|| Call::new(Operation::ListTasks, params))
-    }
-
     /// Sends a call, unless the agent or the version has no such operation.
-    pub async fn begin(&mut self, call: Call, mut about: About) -> Result<(), Halt> {
-        let (session, operation) = (&self.sessions[about.interface], call.operation);
+    pub async fn begin(&mut self, call: Call, mut info: CallInfo) -> Result<(), Halt> {
+        let (session, operation) = (&self.sessions[info.interface], call.operation);
         let is_declared = |capability| session.target().declares(capability);
         if !session.dialect().has(operation) || !operation.capability().is_none_or(is_declared) {
+            self.trace.has_gaps = true;
             return Ok(());
         }
-        about.sent = self.tick();
+        info.sent = self.tick();
         let stream = session.open(call).await?.taking_any_refusal();
         self.in_flight.push(Open {
-            about,
+            info,
             stream,
             operation,
         });
@@ -269,18 +141,71 @@ impl<'a> Player<'a> {
     }
 
     pub async fn await_answers(&mut self) -> Result<(), Halt> {
+        let before = self.trace.calls.len();
+        self.read_answers().await?;
+        for index in before..self.trace.calls.len() {
+            let call = &self.trace.calls[index];
+            if call.has_crashed() && !call.sends_message() {
+                self.repeat(index).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a call of the trace again, alone. Only a repeat that ends better stays in the trace.
+    async fn repeat(&mut self, index: usize) -> Result<(), Halt> {
+        let TracedCall { info, record } = &self.trace.calls[index];
+        let (Some(operation), None) = (record.operation, info.mistake) else {
+            return Ok(());
+        };
+        let (call, mut info) = (Call::new(operation, record.params.clone()), info.clone());
+        info.repeat = Repeat::Recovery;
+        let before = self.trace.calls.len();
+        for _ in 0..REPEATS {
+            tokio::time::sleep(REPEAT_PAUSE).await;
+            self.begin(call.clone(), info.clone()).await?;
+            self.read_answers().await?;
+            if !self
+                .trace
+                .calls
+                .get(before)
+                .is_some_and(TracedCall::has_crashed)
+            {
+                let first = &mut self.trace.calls[index].info;
+                (first.repeat, first.walk) = (Repeat::Recovered, None);
+                break;
+            }
+            self.trace.calls.truncate(before);
+        }
+        Ok(())
+    }
+
+    async fn read_answers(&mut self) -> Result<(), Halt> {
         self.places = None;
-        for mut open in mem::take(&mut self.in_flight) {
+        let in_flight = mem::take(&mut self.in_flight);
+        let tasks_with = |is_meant: fn(&Open) -> bool| {
+            Vec::from_iter(
+                (in_flight.iter().filter(|it| is_meant(it))).filter_map(|it| it.info.task),
+            )
+        };
+        let held = tasks_with(|it| it.info.is_held);
+        let canceled = tasks_with(|it| it.operation == Operation::CancelTask);
+        for mut open in in_flight {
+            let is_among = |tasks: &[usize]| open.info.task.is_some_and(|it| tasks.contains(&it));
+            // A reply that blocks beside work without end returns only if a cancel ends that.
+            let may_never_return = open.blocks() && is_among(&held);
             if open.stream.may_open_quietly() {
                 open.stream.await_opening().await?;
             } else if open.operation.streams() {
                 open.stream.next().await?;
+            } else if may_never_return && !is_among(&canceled) {
+                open.stream.next_within(A_MOMENT).await;
             } else if self.outlasts_its_task(&mut open).await? {
-                open.about.was_awaited = true;
-            } else {
+                open.info.was_awaited = true;
+            } else if !may_never_return {
                 while open.stream.next().await?.is_some() {}
             }
-            open.about.answered = self.tick();
+            open.info.answered = self.tick();
             self.note_task(&mut open);
             if open.operation.streams() && open.stream.is_open() {
                 self.streams.push(open);
@@ -293,13 +218,13 @@ impl<'a> Player<'a> {
 
     /// Whether a reply that blocks gets no answer, though its task has ended.
     async fn outlasts_its_task(&self, open: &mut Open<'a>) -> Result<bool, Halt> {
-        let (Some(task), Operation::SendMessage) = (open.about.task, open.operation) else {
+        let (Some(task), Operation::SendMessage) = (open.info.task, open.operation) else {
             return Ok(false);
         };
         if open.stream.read_while_due(|_| false).await? {
             return Ok(false);
         }
-        let session = &self.sessions[open.about.interface];
+        let session = &self.sessions[open.info.interface];
         let (task, _) = session.read_task(&self.trace.tasks[task].id).await?;
         Ok(state::is_terminal(state_of(&task)) && !open.stream.read_while_due(|_| false).await?)
     }
@@ -307,10 +232,13 @@ impl<'a> Player<'a> {
     /// Takes note of the task that a message has started or moved on.
     fn note_task(&mut self, open: &mut Open) {
         let Some(first) = open.stream.events().first() else {
+            if let Some(task) = open.info.task.filter(|_| open.stream.is_open()) {
+                self.trace.tasks[task].is_held |= open.info.is_held;
+            }
             return;
         };
         let id = event_task_id(first);
-        if let (Some((name, context)), Some((kind, content))) = (&open.about.starts, payload(first))
+        if let (Some((name, context)), Some((kind, content))) = (&open.info.starts, payload(first))
             && kind != "message"
             && !id.is_empty()
         {
@@ -320,7 +248,7 @@ impl<'a> Player<'a> {
                 known.or_insert_with(|| context_id.clone());
             }
             self.sessions[0].holds_running(id);
-            open.about.task = Some(self.trace.tasks.len());
+            open.info.task = Some(self.trace.tasks.len());
             self.trace.tasks.push(Task {
                 name: name.clone(),
                 id: id.to_owned(),
@@ -328,55 +256,25 @@ impl<'a> Player<'a> {
                 is_held: false,
             });
         }
-        if let Some(task) = open.about.task {
-            self.trace.tasks[task].is_held |= open.about.is_held;
+        if let Some(task) = open.info.task {
+            self.trace.tasks[task].is_held |= open.info.is_held;
         }
     }
 
     /// Hangs up if need be, and adds the call to the trace.
     pub fn close(&mut self, open: Open) -> Result<(), Halt> {
-        let (about, record) = (open.about, open.stream.finish()?);
-        match (open.operation, record.payloads.first(), about.task) {
+        let (info, record) = (open.info, open.stream.finish()?);
+        match (open.operation, record.payloads.first(), info.task) {
             (Operation::CancelTask, Some(_), Some(task)) => self.trace.tasks[task].is_held = false,
             (Operation::CreatePushConfig, Some(config), _) => {
                 let id = Some(text(config, "id")).filter(|id| !id.is_empty());
-                if let Some(hook) = about.webhook {
+                if let Some(hook) = info.webhook {
                     self.trace.webhooks[hook].id = id.map(str::to_owned);
                 }
             }
             _ => {}
         }
-        self.trace.calls.push(Made { about, record });
+        self.trace.calls.push(TracedCall { info, record });
         Ok(())
     }
-}
-
-/// None if nothing of the kind can be wrong with this call.
-fn with_mistake(session: &Session, mut call: Call, mistake: Mistake) -> Option<Call> {
-    let params = &mut call.params;
-    match mistake {
-        Mistake::WrongContext => {
-            params["message"].get("taskId")?;
-            params["message"]["contextId"] = Uuid::new_v4().to_string().into();
-        }
-        Mistake::NoExtension => {
-            let mut required = session.target().required_extensions();
-            required.pop()?;
-            call.extensions = Some(required);
-        }
-        Mistake::NoParts => params["message"]["parts"] = json!([]),
-        Mistake::UnknownMediaType => {
-            let part = json!({ "raw": "AA==", "mediaType": "application/x-agent-tck-unknown" });
-            params["message"]["parts"].as_array_mut()?.push(part);
-        }
-        Mistake::BadWebhook => {
-            params["configuration"]["taskPushNotificationConfig"] = json!({ "url": "no URL" });
-        }
-        Mistake::NegativeHistory => params["configuration"]["historyLength"] = (-1).into(),
-        Mistake::WrongVersion if session.dialect().rules.names_its_version => {
-            call.version = Version::Exactly("99.0".into());
-        }
-        Mistake::WrongVersion => return None,
-    }
-    Some(call)
 }

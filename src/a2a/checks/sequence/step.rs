@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::a2a::session::Intent;
+use crate::a2a::{
+    model::{Binding, DIALECTS, Dialect},
+    session::Intent,
+};
 
 const LONGEST_OVERLAP_MS: u64 = 10_000;
 
@@ -25,6 +28,8 @@ pub enum Action {
     AddWebhook,
     /// Deletes the oldest webhook that `add-webhook` gave the task.
     RemoveWebhook,
+    /// Reads that one.
+    GetWebhook,
     ListWebhooks,
 }
 
@@ -38,7 +43,7 @@ pub enum How {
     Stream,
 }
 
-/// What makes a message one that the agent may refuse.
+/// What makes a request one that the agent may refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mistake {
@@ -95,6 +100,16 @@ impl Serialize for Intent {
     }
 }
 
+impl Mistake {
+    pub fn fits(self, action: Action) -> bool {
+        match action {
+            Action::Start | Action::Reply => true,
+            Action::Cancel | Action::AddWebhook => self == Self::WrongVersion,
+            _ => false,
+        }
+    }
+}
+
 impl Step {
     pub fn sends_message(&self) -> bool {
         matches!(self.action, Action::Start | Action::Reply)
@@ -119,13 +134,23 @@ pub fn validate(steps: &[Step]) -> Result<(), String> {
         let starts = |it: &Step| it.action == Action::Start && it.task == step.task;
         let is_started = steps[..index].iter().any(starts);
         let is_object = |key| step.params.get(key).is_none_or(Value::is_object);
+        let can_be_canceled = step.action == Action::Reply && step.overlap_ms.is_some();
         let problem = match step.action {
             Action::Start if is_started => format!("starts task {:?} again", step.task),
             _ if step.needs_task() && !is_started => {
                 format!("names task {:?}, which no earlier step starts", step.task)
             }
-            _ if step.intent().is_endless() && step.how == How::Blocking => {
+            _ if step.intent().is_endless() && step.how == How::Blocking && !can_be_canceled => {
                 "would block for ever; add `how: return-immediately`".to_owned()
+            }
+            _ if step.mistake.is_some_and(|it| !it.fits(step.action)) => {
+                "has a `mistake` that its call cannot make".to_owned()
+            }
+            _ if !step.on.as_deref().is_none_or(is_label) => {
+                let label = step.on.as_deref().unwrap_or_default();
+                format!(
+                    "is on {label:?}, which is no label such as grpc, jsonrpc_v03 or http_json_2"
+                )
             }
             _ if step.overlap_ms > Some(LONGEST_OVERLAP_MS) => {
                 format!("has an `overlap_ms` above {LONGEST_OVERLAP_MS}")
@@ -138,6 +163,18 @@ pub fn validate(steps: &[Step]) -> Result<(), String> {
         return Err(format!("step {} {problem}", index + 1));
     }
     Ok(())
+}
+
+/// Whether an interface can have this label.
+fn is_label(label: &str) -> bool {
+    let first_of_its_kind = match label.rsplit_once('_') {
+        Some((first, number)) if number.parse::<usize>().is_ok() => first,
+        _ => label,
+    };
+    let has = |dialect: &&Dialect| {
+        (Binding::ALL.iter()).any(|it| dialect.label(it.name()) == first_of_its_kind)
+    };
+    DIALECTS.iter().any(has)
 }
 
 /// The behaviours that the steps ask for, as a list for people.

@@ -1,18 +1,14 @@
 //! The invariants of a task's streams: each hears the end, and tells the same story as the others
 //! and as the stored task (§3.1.2, §3.1.6, §3.5.2).
 
-use serde_json::Value;
-
-use super::trace::{Made, Report, Sight, Trace};
+use super::trace::{Report, Snapshot, Trace, TracedCall};
 use crate::{
     a2a::{
         binding::Ending,
-        checks::streams::not_adding_up,
+        checks::streams::{not_adding_up, updates},
         model::{
             Operation, state,
-            view::{
-                clip, joined_text, last_state, list, payload, reaches_terminal, state_of, text,
-            },
+            view::{clip, joined_text, last_state, list, payload, reaches_terminal, state_of},
         },
     },
     engine::Failure,
@@ -36,10 +32,10 @@ pub fn judge(trace: &Trace, report: &mut Report) {
 }
 
 /// A stream that the agent closed is the watchers' to judge.
-fn hears_the_end(stream: &Made, stored: &Sight, report: &mut Report) {
+fn hears_the_end(stream: &TracedCall, stored: &Snapshot, report: &mut Report) {
     let events = &stream.record.payloads;
     let is_silent = !reaches_terminal(events);
-    if !stream.about.was_awaited || (is_silent && stream.record.ending != Ending::HungUp) {
+    if !stream.info.was_awaited || (is_silent && stream.record.ending != Ending::HungUp) {
         return;
     }
     let has_waited =
@@ -63,9 +59,9 @@ fn hears_the_end(stream: &Made, stored: &Sight, report: &mut Report) {
 }
 
 /// A stream that runs from a snapshot to the end leaves its reader with the stored task.
-fn tells_all(trace: &Trace, stream: &Made, stored: &Sight, report: &mut Report) {
+fn tells_all(trace: &Trace, stream: &TracedCall, stored: &Snapshot, report: &mut Report) {
     let events = &stream.record.payloads;
-    if !events[0]["task"].is_object()
+    if !stream.opens_with_task()
         || !reaches_terminal(events)
         || stream.record.dialect != stored.call.record.dialect
     {
@@ -77,7 +73,7 @@ fn tells_all(trace: &Trace, stream: &Made, stored: &Sight, report: &mut Report) 
     // An agent may keep its progress to itself, and one without a script may keep other messages.
     let reports_progress =
         (events.iter()).any(|it| state_of(&it["statusUpdate"]) == state::WORKING);
-    if !(trace.is_scripted && reports_progress && stream.about.starts.is_some()) {
+    if !(trace.is_scripted && reports_progress && stream.info.starts.is_some()) {
         return;
     }
     let holders = events.iter().filter_map(payload);
@@ -96,44 +92,17 @@ fn tells_all(trace: &Trace, stream: &Made, stored: &Sight, report: &mut Report) 
     }
 }
 
-#[derive(PartialEq)]
-struct Update<'a> {
-    /// Of its status message or its artifact.
-    id: &'a str,
-    words: String,
-    /// It can happen only once, so that two streams can be lined up on it.
-    is_unique: bool,
-}
-
-/// The updates after a stream's first event, which may be made for that stream alone.
-fn updates(events: &[Value]) -> Vec<Update<'_>> {
-    let contents = events.iter().skip(1).filter_map(payload);
-    let updates = contents.filter_map(|(kind, content)| match kind {
-        "statusUpdate" => {
-            let (now, message) = (state_of(content), &content["status"]["message"]);
-            let id = text(message, "messageId");
-            Some(Update {
-                id,
-                words: match id {
-                    "" => now.to_owned(),
-                    _ => format!("{now} saying {:?}", joined_text(message)),
-                },
-                is_unique: !id.is_empty() || state::is_terminal(now),
-            })
+/// Back from the last update that both have, two streams are alike until the later one begins.
+fn agree(earlier: &TracedCall, later: &TracedCall, report: &mut Report) {
+    let is_same_form = earlier.record.dialect == later.record.dialect;
+    // A first event may be made for its stream alone.
+    let [one, other] = [earlier, later].map(|it| {
+        let mut updates = updates(&it.record.payloads[1..]);
+        if !is_same_form {
+            updates.iter_mut().for_each(|it| it.content.clear());
         }
-        "artifactUpdate" => Some(Update {
-            id: text(&content["artifact"], "artifactId"),
-            words: format!("an artifact with {:?}", joined_text(&content["artifact"])),
-            is_unique: false,
-        }),
-        _ => None,
+        updates
     });
-    updates.collect()
-}
-
-/// Back from the last update that both have, two streams are alike until one of them begins.
-fn agree(earlier: &Made, later: &Made, report: &mut Report) {
-    let [one, other] = [earlier, later].map(|it| updates(&it.record.payloads));
     let mut unique = one.iter().enumerate().filter(|(_, it)| it.is_unique).rev();
     let Some((end, other_end)) = unique.find_map(|(index, update)| {
         let is_first = !one[..index].contains(update);
@@ -142,12 +111,18 @@ fn agree(earlier: &Made, later: &Made, report: &mut Report) {
         return;
     };
     let mut pairs = (one[..end].iter().rev()).zip(other[..other_end].iter().rev());
-    let failure = pairs.find(|(one, other)| one != other).map(|(one, other)| {
-        Failure::new(
-            "events",
-            format!("{}, as the task's other stream got", clip(&one.words)),
-            format!("{} in its place", clip(&other.words)),
-        )
-    });
-    report.judge(later, "STREAM-ORDER-003", failure);
+    if let Some((one, other)) = pairs.find(|(one, other)| one != other) {
+        let expected = format!("{one}, as the task's other stream got");
+        let failure = Failure::new("events", expected, format!("{other} in its place"));
+        return report.judge(later, "STREAM-ORDER-003", Some(failure));
+    }
+    report.judge(later, "STREAM-ORDER-003", None);
+    // What was open before the other was even asked for has missed nothing of it.
+    let was_open = earlier.opens_with_task() && earlier.info.answered < later.info.sent;
+    if was_open && other_end > end {
+        let missed = &other[other_end - end - 1];
+        let expected = format!("{missed}, as a stream got that was opened later");
+        let failure = Failure::new("events", expected, "only the updates after it");
+        report.judge(earlier, "STREAM-ORDER-003", Some(failure));
+    }
 }

@@ -1,25 +1,22 @@
-//! The invariants of one task: some order explains its calls, a refusal changes nothing, and what
-//! it holds is what was sent and shown before.
+//! The invariants of one task: each call gets a fitting answer, some order explains them all, and
+//! no answer falls behind an earlier one.
 
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 use super::{
     Mistake,
-    trace::{Made, Report, Sight, Trace},
+    trace::{Repeat, Report, Snapshot, Trace, TracedCall},
 };
 use crate::{
     a2a::{
-        checks::{
-            compare::{content, difference, plain},
-            equivalence::{carried_by, essence},
-        },
+        checks::{compare::difference, equivalence::essence},
         judge::blame,
         model::{
             ErrorKind,
             Operation::{self, *},
             order::{self, Effect, Timed},
             state,
-            view::{brief, integer, list, payload, state_of, text},
+            view::{brief, list, payload, state_of, text, updated_at},
         },
     },
     engine::Failure,
@@ -30,44 +27,52 @@ pub fn judge(trace: &Trace, report: &mut Report) {
         answer(trace, call, report);
     }
     for task in 0..trace.tasks.len() {
-        let sights = trace.sights(task);
+        let snapshots = trace.snapshots(task);
         lifecycle(trace, task, report);
-        for sight in &sights {
-            history(trace, task, sight, report);
-            refusals(trace, task, sight, report);
-            artifacts(trace, task, &sights, sight, report);
+        for snapshot in &snapshots {
+            is_not_stale(&snapshots, snapshot, report);
+            artifacts(trace, task, &snapshots, snapshot, report);
         }
-        same_everywhere(trace, task, &sights, report);
+        same_everywhere(trace, task, &snapshots, report);
     }
 }
 
 /// What one answer shows by itself.
-fn answer(trace: &Trace, call: &Made, report: &mut Report) {
-    let (record, about) = (&call.record, &call.about);
+fn answer(trace: &Trace, call: &TracedCall, report: &mut Report) {
+    let (record, info) = (&call.record, &call.info);
     let Some(operation) = record.operation else {
         return;
     };
     let unexpected = |at, expected: &str| Failure::new(at, expected, record.describe());
-    let crashed = !call.is_served() && record.is_system_error();
-    if operation == SendMessage && about.starts.is_none() {
+    let crashed = call.has_crashed();
+    if operation == SendMessage && info.starts.is_none() && (info.was_awaited || call.is_served()) {
         let expected = "an answer, since the task has ended";
-        let failure = (about.was_awaited).then(|| Failure::new("connection", expected, "none"));
+        let failure = (info.was_awaited).then(|| Failure::new("connection", expected, "none"));
         report.judge(call, "CORE-EXECUTION-MODE-001", failure);
     }
-    // Where errors have no set form, a refusal may look like a crash.
-    if !record.dialect.rules.has_error_details && crashed {
+    if record.is_system_error() && !record.dialect.rules.has_error_details {
         return;
     }
     if !operation.sends_message() {
+        if info.mistake.is_some() {
+            return;
+        }
+        let has_recovered = info.repeat == Repeat::Recovered;
+        let expected = "the answer that the same call got a moment later";
+        report.judge(
+            call,
+            "CORE-ERR-008",
+            has_recovered.then(|| unexpected("error", expected)),
+        );
         let can_read = |task| trace.stored(task).is_some();
         let is_lost = operation == GetTask
             && record.is_error(ErrorKind::TaskNotFound)
-            && about.task.is_some_and(can_read);
+            && info.task.is_some_and(can_read);
         let expected = format!(
             "{} to be served, or refused with a reason",
             operation.name()
         );
-        let failure = match (crashed, is_lost) {
+        let failure = match (crashed && !has_recovered, is_lost) {
             (true, _) => Some(unexpected("error", &expected)),
             (_, true) => Some(unexpected("error", "the task, which a later GetTask gives")),
             _ => None,
@@ -77,18 +82,18 @@ fn answer(trace: &Trace, call: &Made, report: &mut Report) {
         }
         return;
     }
-    if about.mistake.is_none() && !about.may_fail {
+    if info.mistake.is_none() && !info.may_fail {
         let expected = "the message to be taken, or refused as the client's error";
         let failure = crashed.then(|| unexpected("error", expected));
         report.judge(call, "CORE-SEND-004", failure);
     }
-    if about.mistake == Some(Mistake::WrongContext) {
+    if info.mistake == Some(Mistake::WrongContext) {
         let expected = "an error, since the context is not the task's";
         let failure = (call.is_served()).then(|| unexpected("response", expected));
         report.judge(call, "CORE-MULTI-006", failure);
     }
     let asked = text(&record.params["message"], "contextId");
-    if let (Some(task), Some(_), false) = (about.task, &about.starts, asked.is_empty()) {
+    if let (Some(task), Some(_), false) = (info.task, &info.starts, asked.is_empty()) {
         let kept = &trace.tasks[task].context_id;
         let at = match operation {
             SendMessage => "task.contextId",
@@ -103,7 +108,7 @@ fn answer(trace: &Trace, call: &Made, report: &mut Report) {
 /// An answer's part in the task's life, with the rule that it breaks if no order explains it.
 pub struct Claim<'a> {
     pub timed: Timed<'a>,
-    pub call: &'a Made,
+    pub call: &'a TracedCall,
     pub requirement: &'static str,
     pub failure: Failure,
 }
@@ -124,17 +129,17 @@ pub fn claims(trace: &Trace, task: usize) -> Vec<Claim<'_>> {
             failure,
         });
     };
-    let span = |call: &Made| (call.about.sent, call.about.answered);
+    let span = |call: &TracedCall| (call.info.sent, call.info.answered);
     // What may be ahead of the store, or behind it, only has to agree with it in the end.
     let at_the_end = (usize::MAX, usize::MAX);
     let wrong_state = |at, now| Failure::new(at, "the state in which the task had ended", now);
-    for sight in trace.sights(task) {
-        let (call, now) = (sight.call, state_of(sight.task));
+    for snapshot in trace.snapshots(task) {
+        let (call, now) = (snapshot.call, state_of(snapshot.task));
         let (shows, failure) = (
             Effect::Shows(now),
-            wrong_state(sight.at("status.state"), now),
+            wrong_state(snapshot.at("status.state"), now),
         );
-        if sight.is_current() {
+        if snapshot.is_current() {
             add(call, span(call), shows, "DM-TASK-003", failure);
         } else if call.is(ListTasks) && state::is_terminal(now) {
             add(call, at_the_end, shows, "CORE-LIST-016", failure);
@@ -168,10 +173,10 @@ pub fn claims(trace: &Trace, task: usize) -> Vec<Claim<'_>> {
 }
 
 /// The rule by which this call is refused once its task has ended.
-fn refused_at_the_end(call: &Made) -> Option<&'static str> {
+fn refused_at_the_end(call: &TracedCall) -> Option<&'static str> {
     let given = call.record.payloads.first().map(state_of);
     Some(match call.record.operation? {
-        _ if call.about.starts.is_some() => return None,
+        _ if call.info.starts.is_some() => return None,
         SendMessage => "CORE-SEND-002",
         SendStreamingMessage => "CORE-STREAM-009",
         SubscribeToTask => "STREAM-SUB-003",
@@ -190,7 +195,7 @@ fn lifecycle(trace: &Trace, task: usize, report: &mut Report) {
     let Some((ended_by, end)) = ends.next() else {
         return;
     };
-    let late = trace.calls_on(task).filter(|it| it.about.sent > ended_by);
+    let late = trace.calls_on(task).filter(|it| it.info.sent > ended_by);
     for call in late.filter(|call| call.is_refused()) {
         if let Some(requirement) = refused_at_the_end(call) {
             report.judge(call, requirement, None);
@@ -212,90 +217,54 @@ fn lifecycle(trace: &Trace, task: usize, report: &mut Report) {
     }
 }
 
-fn history(trace: &Trace, task: usize, sight: &Sight, report: &mut Report) {
-    let (call, kept) = (sight.call, list(sight.task, "history"));
-    let asked = &call.record.params["historyLength"];
-    if let Some(most @ 1..) = integer(asked).filter(|_| call.is(GetTask)) {
-        let failure = (kept.len() as i64 > most).then(|| {
-            let got = format!("{} messages", kept.len());
-            Failure::new("history", format!("at most {most}"), got)
-        });
-        report.judge(call, "CORE-HIST-002", failure);
-    }
-    let sends = trace.calls_on(task).filter(|it| it.sends_message());
-    for send in sends.filter(|it| it.is_served() && it.about.mistake.is_none()) {
-        let mut places = (0..kept.len()).filter(|it| kept[*it]["messageId"] == send.message_id());
-        let Some(first) = places.next() else { continue };
-        let at = |index| sight.at(&format!("history[{index}]"));
-        let again = places.next().map(|index| {
-            let expected = format!("another message than {}", at(first));
-            Failure::new(at(index), expected, "the same message again")
-        });
-        report.judge(call, "CORE-HIST-012", again);
-        let carried = |message: &Value| {
-            let task = json!({ "id": "", "history": [message] });
-            carried_by(&call.record, carried_by(&send.record, task))["history"][0].take()
-        };
-        let (sent, got) = (&send.record.params["message"], &kept[first]);
-        let changed = changed(&at(first), &carried(sent), &carried(got));
-        let failure = changed
-            .map(|(at, expected, got)| Failure::new(at, format!("{expected}, as sent"), got));
-        report.judge(call, "CORE-HIST-006", failure);
-    }
-}
-
-/// Where a kept message lacks something of the one sent. An agent may add to it, and join texts.
-fn changed(at: &str, sent: &Value, kept: &Value) -> Option<(String, String, String)> {
-    let only = |keys: &Value, from: &Value| -> Value {
-        let keys = keys.as_object().into_iter().flat_map(Map::keys);
-        (keys.filter_map(|key| Some((key.clone(), from.get(key)?.clone())))).collect()
+/// A read or a snapshot does not go back to a status that an earlier answer had seen replaced.
+/// Only a status that was seen before counts, since two writers may stamp theirs out of order.
+fn is_not_stale(all: &[Snapshot], snapshot: &Snapshot, report: &mut Report) {
+    let requirement = match snapshot.call.record.operation {
+        Some(GetTask) => "CORE-GET-003",
+        Some(SubscribeToTask) => "STREAM-SUB-001",
+        _ => return,
     };
-    let narrowed = |sent: &Value, kept: &Value| {
-        let mut kept = only(sent, kept);
-        if let Some(metadata) = kept.get_mut("metadata") {
-            *metadata = only(&sent["metadata"], metadata);
-        }
-        kept
+    let status = |it: &Snapshot| {
+        Some((
+            updated_at(it.task)?.timestamp_millis(),
+            it.state().to_owned(),
+        ))
     };
-    let (mut sent, kept) = (plain(sent), plain(kept));
-    (sent.as_object_mut()?).retain(|key, _| !["taskId", "contextId"].contains(&key.as_str()));
-    let mut kept = narrowed(&sent, &kept);
-    let (ours, theirs) = (list(&sent, "parts").to_vec(), list(&kept, "parts").to_vec());
-    if ours.len() == theirs.len() {
-        let pairs = ours.iter().zip(&theirs);
-        kept["parts"] = pairs.map(|(sent, kept)| narrowed(sent, kept)).collect();
-    } else if content(&ours) == content(&theirs) {
-        kept["parts"] = ours.into();
-    }
-    difference(at, &sent, &kept)
-}
-
-/// No sentence says that a refusal changes nothing, but a client can only retry if it does not.
-fn refusals(trace: &Trace, task: usize, sight: &Sight, report: &mut Report) {
-    let kept = list(sight.task, "history");
-    let refused = trace.calls_on(task).filter(|it| {
-        it.sends_message() && it.is_refused() && it.about.answered < sight.call.about.sent
+    let precedes = |one: &Snapshot, other: &Snapshot| {
+        one.is_current()
+            && one.call.info.answered < other.call.info.sent
+            && one.call.record.dialect == other.call.record.dialect
+    };
+    let latest = all.iter().rfind(|it| precedes(it, snapshot));
+    // Once the task has ended, the order of its calls shows it.
+    let Some(latest) = latest.filter(|it| state::is_interrupted(it.state())) else {
+        return;
+    };
+    let (Some(own), Some(newer)) = (status(snapshot), status(latest)) else {
+        return;
+    };
+    let was_replaced = |it: &Snapshot| precedes(it, latest) && status(it).as_ref() == Some(&own);
+    let failure = (own.0 < newer.0 && all.iter().any(was_replaced)).then(|| {
+        let expected = format!(
+            "{}, which the task had before this call, or a later one",
+            latest.status()
+        );
+        Failure::new(snapshot.at("status"), expected, snapshot.status())
     });
-    for send in refused.filter(|it| !it.about.may_fail && !kept.is_empty()) {
-        let place = kept
-            .iter()
-            .position(|it| it["messageId"] == send.message_id());
-        let failure = place.map(|index| {
-            let said = send.record.describe();
-            Failure::new(
-                sight.at(&format!("history[{index}]")),
-                format!("no trace of the message that was refused with {said}"),
-                "that message",
-            )
-        });
-        report.judge(sight.call, "CORE-ERR-007", failure);
-    }
+    report.judge(snapshot.call, requirement, failure);
 }
 
 /// An artifact that was shown before a call is in its answer.
-fn artifacts(trace: &Trace, task: usize, all: &[Sight], sight: &Sight, report: &mut Report) {
-    let (call, stored) = (sight.call, trace.stored(task));
-    let earlier = (all.iter()).filter(|it| it.call.about.answered < call.about.sent);
+fn artifacts(
+    trace: &Trace,
+    task: usize,
+    all: &[Snapshot],
+    snapshot: &Snapshot,
+    report: &mut Report,
+) {
+    let (call, stored) = (snapshot.call, trace.stored(task));
+    let earlier = (all.iter()).filter(|it| it.call.info.answered < call.info.sent);
     let earlier = earlier.filter(|it| it.is_current());
     let shown = earlier.flat_map(|it| list(it.task, "artifacts"));
     for id in shown.map(|it| text(it, "artifactId")) {
@@ -309,10 +278,10 @@ fn artifacts(trace: &Trace, task: usize, all: &[Sight], sight: &Sight, report: &
             Some(SubscribeToTask) if stays => "STREAM-SUB-001",
             _ => continue,
         };
-        let failure = (!sight.has_artifact(id)).then(|| {
-            let count = list(sight.task, "artifacts").len();
+        let failure = (!snapshot.has_artifact(id)).then(|| {
+            let count = list(snapshot.task, "artifacts").len();
             Failure::new(
-                sight.at("artifacts"),
+                snapshot.at("artifacts"),
                 format!("artifact {id:?}, which the task had before this call"),
                 format!("{count} artifacts, without it"),
             )
@@ -322,18 +291,18 @@ fn artifacts(trace: &Trace, task: usize, all: &[Sight], sight: &Sight, report: &
 }
 
 /// A finished task reads the same on every binding. Its history is held to what was sent.
-fn same_everywhere(trace: &Trace, task: usize, sights: &[Sight], report: &mut Report) {
+fn same_everywhere(trace: &Trace, task: usize, snapshots: &[Snapshot], report: &mut Report) {
     let Some(stored) = trace.stored(task) else {
         return;
     };
-    let elsewhere = sights.iter().filter(|it| {
+    let elsewhere = snapshots.iter().filter(|it| {
         it.call.is(Operation::GetTask)
             && state::is_terminal(it.state())
             && it.call.record.binding != stored.call.record.binding
             && it.call.record.dialect == stored.call.record.dialect
     });
-    for sight in elsewhere {
-        let (own, other) = (&sight.call.record, &stored.call.record);
+    for snapshot in elsewhere {
+        let (own, other) = (&snapshot.call.record, &stored.call.record);
         let [expected, got] = [essence(other, own), essence(own, other)].map(|mut task| {
             task["history"] = Value::Null;
             task
@@ -345,6 +314,6 @@ fn same_everywhere(trace: &Trace, task: usize, sights: &[Sight], report: &mut Re
                 got,
             )
         });
-        report.judge(sight.call, "BIND-EQUIV-002", failure);
+        report.judge(snapshot.call, "BIND-EQUIV-002", failure);
     }
 }

@@ -23,10 +23,12 @@ use crate::{
 pub struct Trace {
     pub tasks: Vec<Task>,
     /// In the order of their answers.
-    pub calls: Vec<Made>,
-    pub webhooks: Vec<Hook>,
+    pub calls: Vec<TracedCall>,
+    pub webhooks: Vec<TracedWebhook>,
     /// The agent acts out behaviours, so it is known to stream all that it makes.
     pub is_scripted: bool,
+    /// A step was not played as it is written, for want of its task, operation or interface.
+    pub has_gaps: bool,
 }
 
 pub struct Task {
@@ -37,7 +39,7 @@ pub struct Task {
     pub is_held: bool,
 }
 
-pub struct Hook {
+pub struct TracedWebhook {
     pub webhook: Webhook,
     /// What the agent calls its configuration, until a step deletes it.
     pub id: Option<String>,
@@ -45,7 +47,7 @@ pub struct Hook {
 
 /// What a call was for, and when it was made. Times only count the player's moves.
 #[derive(Clone, Default)]
-pub struct About {
+pub struct CallInfo {
     /// Indexes of the player's sessions, the trace's tasks and its webhooks.
     pub interface: usize,
     pub task: Option<usize>,
@@ -56,6 +58,7 @@ pub struct About {
     pub starts: Option<(String, u8)>,
     pub mistake: Option<Mistake>,
     pub is_held: bool,
+    pub returns_immediately: bool,
     /// The behaviour that it asks for may end in an error.
     pub may_fail: bool,
     pub sent: usize,
@@ -63,14 +66,26 @@ pub struct About {
     pub answered: usize,
     /// The kit waited for more of it after its task had ended.
     pub was_awaited: bool,
+    pub repeat: Repeat,
 }
 
-pub struct Made {
-    pub about: About,
+/// A call that gets an internal error is made again, since the cause may pass (§3.3.2).
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Repeat {
+    #[default]
+    None,
+    /// It got an internal error, and a repeat did not.
+    Recovered,
+    /// It is that repeat. The call before it may have taken effect all the same.
+    Recovery,
+}
+
+pub struct TracedCall {
+    pub info: CallInfo,
     pub record: Arc<Record>,
 }
 
-impl Made {
+impl TracedCall {
     pub fn is(&self, operation: Operation) -> bool {
         self.record.operation == Some(operation)
     }
@@ -92,21 +107,41 @@ impl Made {
         !self.is_served() && self.record.error.is_some() && !self.record.is_system_error()
     }
 
+    /// It got only an internal error. Where errors have no set form, a refusal may look like one.
+    pub fn has_crashed(&self) -> bool {
+        let record = &self.record;
+        !self.is_served() && record.is_system_error() && record.dialect.rules.has_error_details
+    }
+
+    /// Its first event is a task of the agent's own, and none that a codec has made of an update.
+    pub fn opens_with_task(&self) -> bool {
+        let first = self.record.as_written().first();
+        first.is_some_and(|it| it["task"].is_object() || it["kind"] == "task")
+    }
+
     pub fn message_id(&self) -> &str {
         text(&self.record.params["message"], "messageId")
     }
 }
 
 /// A whole task in an answer.
-pub struct Sight<'a> {
-    pub call: &'a Made,
+pub struct Snapshot<'a> {
+    pub call: &'a TracedCall,
     pub task: &'a Value,
     at: String,
 }
 
-impl Sight<'_> {
+impl Snapshot<'_> {
     pub fn state(&self) -> &str {
         state_of(self.task)
+    }
+
+    /// In words.
+    pub fn status(&self) -> String {
+        match text(&self.task["status"], "timestamp") {
+            "" => self.state().to_owned(),
+            time => format!("{} since {time}", self.state()),
+        }
     }
 
     /// The path of one of the task's members in the answer.
@@ -126,14 +161,14 @@ impl Sight<'_> {
 }
 
 impl Trace {
-    pub fn calls_on(&self, task: usize) -> impl DoubleEndedIterator<Item = &Made> + Clone {
+    pub fn calls_on(&self, task: usize) -> impl DoubleEndedIterator<Item = &TracedCall> + Clone {
         let calls = self.calls.iter();
-        calls.filter(move |call| call.about.task == Some(task))
+        calls.filter(move |call| call.info.task == Some(task))
     }
 
     /// Every answer that has this task, a stream's opening one included.
-    pub fn sights(&self, task: usize) -> Vec<Sight<'_>> {
-        let mut sights = Vec::new();
+    pub fn snapshots(&self, task: usize) -> Vec<Snapshot<'_>> {
+        let mut snapshots = Vec::new();
         for call in &self.calls {
             let Some(first) = call.record.payloads.first() else {
                 continue;
@@ -149,23 +184,49 @@ impl Trace {
             let own = places.into_iter().filter(|(_, it)| {
                 text(it, "id") == self.tasks[task].id && state::is_known(state_of(it))
             });
-            sights.extend(own.map(|(at, task)| Sight { call, task, at }));
+            snapshots.extend(own.map(|(at, task)| Snapshot { call, task, at }));
         }
-        sights
+        snapshots
     }
 
     /// The task as GetTask last gave it. None if the agent has purged it.
-    pub fn stored(&self, task: usize) -> Option<Sight<'_>> {
+    pub fn stored(&self, task: usize) -> Option<Snapshot<'_>> {
         let last = self.calls_on(task).rfind(|it| it.is(Operation::GetTask))?;
-        let mut sights = self.sights(task).into_iter();
-        sights.find(|it| std::ptr::eq(it.call, last))
+        let mut snapshots = self.snapshots(task).into_iter();
+        snapshots.find(|it| std::ptr::eq(it.call, last))
+    }
+
+    /// The task as last seen before one time and as first read after another, if it was at rest
+    /// and no call was accepted in between that could move it on.
+    pub fn around(&self, task: usize, (from, to): (usize, usize)) -> Option<[Snapshot<'_>; 2]> {
+        let current = || {
+            self.snapshots(task)
+                .into_iter()
+                .filter(Snapshot::is_current)
+        };
+        let before = current().rfind(|it| it.call.info.answered < from)?;
+        let after =
+            current().find(|it| it.call.info.sent > to && it.call.is(Operation::GetTask))?;
+        let is_touched = self.calls_on(task).any(|it| {
+            let has_returned = it.is(Operation::SendMessage)
+                && !it.info.returns_immediately
+                && it.is_served()
+                && (it.info.answered < before.call.info.sent || std::ptr::eq(it, before.call));
+            (it.sends_message() || it.is(Operation::CancelTask))
+                && (!it.is_refused() || it.info.may_fail || it.info.repeat != Repeat::None)
+                && !has_returned
+                && it.info.sent < after.call.info.answered
+        });
+        let is_at_rest = state::is_terminal(before.state())
+            || (state::is_interrupted(before.state()) && !is_touched);
+        is_at_rest.then_some([before, after])
     }
 
     /// Whether an answer shows that the task was still live after this time.
     pub fn is_live_after(&self, task: usize, time: usize) -> bool {
-        self.sights(task).iter().any(|it| {
+        self.snapshots(task).iter().any(|it| {
             it.call.is(Operation::GetTask)
-                && it.call.about.sent > time
+                && it.call.info.sent > time
                 && !state::is_terminal(it.state())
         })
     }
@@ -177,9 +238,14 @@ pub struct Report(pub BTreeMap<usize, Findings>);
 
 impl Report {
     /// Notes that this call put a requirement to the test, and how it failed if it did.
-    pub fn judge(&mut self, call: &Made, requirement: &'static str, failure: Option<Failure>) {
+    pub fn judge(
+        &mut self,
+        call: &TracedCall,
+        requirement: &'static str,
+        failure: Option<Failure>,
+    ) {
         debug_assert!(INVARIANTS.contains(&requirement), "{requirement}");
-        let findings = self.0.entry(call.about.interface).or_default();
+        let findings = self.0.entry(call.info.interface).or_default();
         findings.saw(requirement);
         if let Some(mut failure) = failure {
             let exchange = &call.record.exchange;
