@@ -164,7 +164,12 @@ impl Display for Update<'_> {
 }
 
 pub(super) fn updates(events: &[Value]) -> Vec<Update<'_>> {
-    let parts = |holder: &Value| Value::from(content(list(holder, "parts")));
+    let parts = |holder: &Value| {
+        let mut parts = Value::from(content(list(holder, "parts")));
+        // Bindings write the members of data in different orders.
+        parts.sort_all_objects();
+        parts
+    };
     let updates = events
         .iter()
         .filter_map(payload)

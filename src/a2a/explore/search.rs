@@ -54,6 +54,14 @@ pub struct Found {
     pub kit_error: Option<String>,
 }
 
+/// How long a try waits for what is due, such as a stream's end.
+#[derive(Clone, Copy, PartialEq)]
+enum Patience {
+    Full,
+    /// Shrinking makes many tries that wait in vain. A try with full patience confirms its result.
+    Hurried,
+}
+
 /// A generated sequence that has been played.
 struct Tried<'a> {
     number: usize,
@@ -139,7 +147,7 @@ impl<'a> Search<'a> {
             takes_any_data,
         };
         let steps = generate::steps(self.plan.seed, number, agent);
-        let (session, played) = self.play(interface, &steps).await;
+        let (session, played) = self.play(interface, &steps, Patience::Full).await;
         let mut broken = BTreeSet::from_iter(session.violations().iter().map(|it| it.requirement));
         for (on, findings) in played.findings {
             broken.extend(findings.violations.iter().map(|it| it.requirement));
@@ -157,10 +165,16 @@ impl<'a> Search<'a> {
     }
 
     /// Plays steps in a session of their own, and cleans up after them.
-    async fn play(&self, interface: &Arc<Interface>, steps: &[Step]) -> (Session, Played) {
+    async fn play(
+        &self,
+        interface: &Arc<Interface>,
+        steps: &[Step],
+        patience: Patience,
+    ) -> (Session, Played) {
         let context = &self.run.context;
         let spec = TrialSpec::new(Level::Must, interface.label(), "EXPLORE", "sequence", "");
-        let session = Session::new(Arc::clone(context), Some(Arc::clone(interface)), spec);
+        let mut session = Session::new(Arc::clone(context), Some(Arc::clone(interface)), spec);
+        session.is_hurried = patience == Patience::Hurried;
         let playing = async {
             let played = sequence::play(&session, steps).await;
             cleanup::release(&session).await;
@@ -195,18 +209,26 @@ impl<'a> Search<'a> {
         interface: &Arc<Interface>,
         tries: &Semaphore,
     ) -> Finding {
-        let (key, deadline) = (finding.key, Instant::now() + SHRINKING);
-        let shows = async |steps: &[Step]| {
+        let key = finding.key;
+        let shows = async |steps: &[Step], patience| {
             let _place = tries.acquire().await.ok()?;
-            let (session, played) = self.play(interface, steps).await;
+            let (session, played) = self.play(interface, steps, patience).await;
             let shows = match key {
                 Some(key) => played.breach(&session, key).is_some(),
                 None => session.met_timeout(),
             };
             (shows || played.halt.is_none()).then_some(shows)
         };
-        finding.steps = shrink::shrink(finding.steps, &shows, deadline).await;
-        finding.rate = shrink::rate(&finding.steps, &shows).await;
+        let confirms = async |steps: &[Step]| shows(steps, Patience::Full).await;
+        let (whole, deadline) = (finding.steps.clone(), Instant::now() + SHRINKING);
+        for patience in [Patience::Hurried, Patience::Full] {
+            let shows = async |steps: &[Step]| shows(steps, patience).await;
+            finding.steps = shrink::shrink(whole.clone(), &shows, deadline).await;
+            finding.rate = shrink::rate(&finding.steps, &confirms).await;
+            if finding.rate.shown > 0 || finding.steps == whole {
+                break;
+            }
+        }
         finding
     }
 }

@@ -87,6 +87,8 @@ pub struct Session {
     round: u8,
     /// False while other trials have more use for the messages of a budget.
     may_send: bool,
+    /// It gives up early on what is due, so nothing that it finds may be reported.
+    pub is_hurried: bool,
     /// Which kind of input the run used when the attempt began.
     input: usize,
     places: Arc<capacity::OwnPlaces>,
@@ -105,6 +107,7 @@ impl Session {
     ) -> Self {
         Self {
             may_send: true,
+            is_hurried: false,
             input: context.prompts.chosen(),
             places: Arc::default(),
             context,
@@ -178,7 +181,7 @@ impl Session {
 
     /// How long to wait for something that is already due.
     pub fn grace(&self) -> Duration {
-        self.context.grace()
+        self.context.grace() / if self.is_hurried { 5 } else { 1 }
     }
 
     /// How much longer to wait for something overdue. Halts if the agent is gone.
