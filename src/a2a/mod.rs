@@ -1,8 +1,8 @@
-//! The A2A protocol. `server` runs the suite against an agent, and `explore` generated sequences.
-//! The CLI calls these.
+//! The A2A protocol. The CLI calls its three kinds of run: `server` tests an agent, `client` a client,
+//! and `explore` plays generated sequences.
 //!
-//! Each of these folders uses only those after it: `server`, `scenario`, `checks`, `fixtures`,
-//! `session`, `judge`, `card`, `binding`, `model`.
+//! Below them, each folder uses only those after it: `spec`, `scenario`, `checks`, `fixtures`,
+//! `session`, `judge`, `card` and `binding`, `model`. `agent`, `behavior` and `codegen` stand apart.
 
 pub mod agent;
 pub mod behavior;

@@ -31,7 +31,7 @@ pub use outcome::{Failure, Halt, Outcome, Replay};
 pub use requirement::{Basis, Ledger, Level, Requirement};
 pub use result::{
     Leftover, LeftoverKind, Reason, ReplaySetup, RunResult, SET_UP, Scope, TrialOutput,
-    TrialResult, TrialSpec,
+    TrialResult, TrialSpec, add_set_up,
 };
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -6,10 +6,38 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Exchange, Exit, Ledger, Level, Outcome, selection::Selection, versions::Version};
+use super::{
+    Exchange, Exit, Failure, Ledger, Level, Outcome, Requirement, selection::Selection,
+    versions::Version,
+};
 
 /// The slug of a trial that stands for a failure which other trials met in their set-up.
 pub const SET_UP: &str = "set-up";
+
+/// Adds such a trial, unless another already fails this requirement on this transport.
+pub fn add_set_up(
+    trials: &mut Vec<TrialResult>,
+    selection: &Selection,
+    requirement: &Requirement,
+    transport: &str,
+    failures: Vec<Failure>,
+) {
+    let spec = requirement.trial(transport, SET_UP, "Works when other trials rely on it");
+    let is_shown = trials.iter().any(|it| {
+        (&it.spec.requirement, &it.spec.transport) == (&spec.requirement, &spec.transport)
+            && matches!(it.outcome, Outcome::Fail(_))
+    });
+    if !is_shown && !failures.is_empty() && selection.admits_blocker(&spec) {
+        trials.push(TrialResult {
+            spec,
+            exchanges: Vec::from_iter(failures.iter().filter_map(|it| it.exchange.clone())),
+            outcome: Outcome::Fail(failures),
+            notes: Vec::new(),
+            duration: Duration::ZERO,
+            known: None,
+        });
+    }
+}
 
 /// What a trial is, before it runs.
 #[derive(Clone, Debug, PartialEq)]

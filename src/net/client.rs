@@ -17,7 +17,6 @@ use super::{
     dial::Route,
     json,
     limits::{self, Allowance, Budget},
-    lock,
     loss::{self, Losses},
     response::Deadline,
     throttle::{self, Refusals, Throttle},
@@ -25,7 +24,7 @@ use super::{
     transport::Transport,
     trust::Trust,
 };
-use crate::engine::{Exchange, Fatal, Headers, Wire, text::excerpt};
+use crate::engine::{Exchange, Fatal, Headers, Wire, lock, text::excerpt};
 
 /// Keeps arithmetic on instants in range, whatever `--timeout` says.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);

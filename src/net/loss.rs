@@ -3,8 +3,8 @@
 
 use std::{collections::BTreeMap, sync::Mutex, time::Duration};
 
-use super::{NetError, NetErrorKind, lock};
-use crate::engine::text::count;
+use super::{NetError, NetErrorKind};
+use crate::engine::{lock, text::count};
 
 /// The waits before a lost call that changes nothing is sent again.
 pub const RESEND_PAUSES: [Duration; 5] = [

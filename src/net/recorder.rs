@@ -11,8 +11,8 @@ use std::{
 
 use tokio::time::Instant;
 
-use super::{Redactor, lock};
-use crate::engine::{Event, Exchange, Headers, Request, Response, Wire, text::excerpt};
+use super::Redactor;
+use crate::engine::{Event, Exchange, Headers, Request, Response, Wire, lock, text::excerpt};
 
 /// Thousands of exchanges are kept until the reports are written, so each must stay small.
 const KEPT_BODY: usize = 8 * 1024;

@@ -10,8 +10,8 @@ use std::{
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::Value;
 
-use super::{escapes::Escapable, lock};
-use crate::engine::{Exchange, Headers, Outcome, RunResult, TrialOutput};
+use super::escapes::Escapable;
+use crate::engine::{Exchange, Headers, Outcome, RunResult, TrialOutput, lock};
 
 /// A shorter value is no secret, and hiding it everywhere would ruin the evidence.
 const SHORTEST: usize = 4;

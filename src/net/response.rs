@@ -29,6 +29,12 @@ pub struct Deadline {
     pub span: Duration,
 }
 
+/// The media type of a content type: in lower case, and without its parameters.
+pub fn media_type(content_type: &str) -> String {
+    let before_parameters = content_type.split(';').next().unwrap_or_default();
+    before_parameters.trim().to_ascii_lowercase()
+}
+
 pub struct HttpResponse {
     pub status: u16,
     /// Names are in lower case. Trailers join them once the body has ended.
@@ -124,8 +130,7 @@ impl HttpResponse {
     /// The content type in lower case, without parameters. Empty if there is none.
     pub fn media_type(&self) -> String {
         let whole = self.header("content-type").unwrap_or_default();
-        let media_type = whole.split(';').next().unwrap_or_default();
-        excerpt(media_type.trim(), 100).to_ascii_lowercase()
+        excerpt(&media_type(whole), 100)
     }
 
     pub fn is_success(&self) -> bool {

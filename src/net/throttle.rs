@@ -5,7 +5,8 @@ use std::{sync::Mutex, time::Duration};
 use chrono::{DateTime, Utc};
 use tokio::time::{Instant, sleep_until};
 
-use super::{NetError, NetErrorKind, lock};
+use super::{NetError, NetErrorKind};
+use crate::engine::lock;
 
 /// The pause after a refusal that names none. It doubles while one request keeps being refused.
 const FIRST_PAUSE: Duration = Duration::from_millis(250);

@@ -26,10 +26,9 @@ use url::Url;
 use super::{
     NetError, Redactor, Settings,
     dial::{self, BoxError, Route, causes_of_type},
-    lock,
     tls::{Authorities, CertResolver, ClientCert},
 };
-use crate::engine::Fatal;
+use crate::engine::{Fatal, lock};
 
 pub const USER_AGENT: &str = concat!("agent-tck/", env!("CARGO_PKG_VERSION"));
 

@@ -4,7 +4,7 @@
 use super::script::{self, Script};
 use crate::{
     a2a::model::{Binding, COMMON, Dialect, Encoding},
-    net::Credentials,
+    net::{self, Credentials},
 };
 
 /// The credentials of one caller. They are public test values, and protect nothing.
@@ -127,11 +127,7 @@ pub const MEDIA_TYPES: [&str; 5] = [
 
 /// Whether a media type, with or without parameters, falls within a range such as `text/*`.
 pub fn media_type_fits(media_type: &str, range: &str) -> bool {
-    let essence = |text: &str| {
-        let before_parameters = text.split(';').next().unwrap_or_default();
-        before_parameters.trim().to_ascii_lowercase()
-    };
-    let (media_type, range) = (essence(media_type), essence(range));
+    let (media_type, range) = (net::media_type(media_type), net::media_type(range));
     match range.strip_suffix('*') {
         Some("*/") => true,
         Some(family) => media_type.starts_with(family),

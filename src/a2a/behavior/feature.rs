@@ -2,8 +2,7 @@
 
 use std::{
     collections::HashMap,
-    fs::{self, File},
-    io::{self, Read},
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -14,7 +13,7 @@ use super::{
     phrase::{self, Trigger},
     script::Script,
 };
-use crate::engine::Fatal;
+use crate::engine::{Fatal, files};
 
 const MAX_BYTES: u64 = 1 << 20;
 /// The Gherkin parser's time grows with the square of a file's lines.
@@ -61,17 +60,11 @@ fn feature_files(path: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn read_text(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?
-        .take(MAX_BYTES + 1)
-        .read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other("it is larger than 1 MiB; split it"));
+    let text = files::read_text(path, MAX_BYTES)?;
+    match text.contains('\0') {
+        true => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+        false => Ok(text),
     }
-    String::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains('\0'))
-        .ok_or_else(|| io::Error::other("it is not UTF-8 text; save it as UTF-8"))
 }
 
 /// Parses files, each given as its name and its text.

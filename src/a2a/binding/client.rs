@@ -395,7 +395,7 @@ impl Client {
 
     /// The request message in the usual form of this interface.
     pub(super) fn message(&self, call: &Call) -> Value {
-        let params = self.completed(call);
+        let params = self.with_required_fields(call);
         match self.dialect().codec {
             Some(codec) => codec
                 .requests(self.binding(), call.operation, &params)
@@ -405,7 +405,7 @@ impl Client {
     }
 
     /// The request message in the common form, with what this interface needs in every such call.
-    pub(super) fn completed(&self, call: &Call) -> Value {
+    pub(super) fn with_required_fields(&self, call: &Call) -> Value {
         let mut params = self.with_tenant(&call.params);
         if call.operation.sends_message()
             && self.dialect().rules.names_output_modes

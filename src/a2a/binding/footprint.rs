@@ -10,10 +10,11 @@ use std::{
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::withhold::{field, task_id};
+use super::withhold::{Withholder, field, task_id};
 use crate::{
     a2a::model::view::letters,
-    net::{Identity, lock},
+    engine::lock,
+    net::{Identity, json, limits::Budget},
 };
 
 /// A shorter message ID, which a scenario made up, could be a stranger's too.
@@ -67,7 +68,7 @@ impl Unanswered {
 }
 
 #[derive(Default)]
-pub struct Made {
+pub struct Created {
     pub tasks: BTreeMap<String, OwnTask>,
     /// By the number of the send.
     pub unanswered: BTreeMap<usize, Unanswered>,
@@ -78,13 +79,32 @@ pub struct Made {
 
 #[derive(Default)]
 pub struct Footprint {
-    made: Mutex<Made>,
+    made: Mutex<Created>,
     /// Each write that awaits its answer holds a receiver.
     writes: watch::Sender<()>,
 }
 
 impl Footprint {
-    pub fn made(&self) -> MutexGuard<'_, Made> {
+    /// The body of a webhook call, less the content of any stranger's task.
+    pub fn screened(&self, body: String) -> String {
+        // The call may come before the answer that names its task.
+        let mut made = self.made();
+        if made.unanswered.values().any(|send| send.has_webhook) {
+            return body;
+        }
+        let Ok(Ok(mut document)) = json::parse(&body, &mut Budget::default().allowance()) else {
+            return body;
+        };
+        let mut withholder = Withholder::new(|task: &Value| made.claims(task));
+        withholder.among(&mut document, |_| false);
+        if withholder.has_withheld {
+            document.to_string()
+        } else {
+            body
+        }
+    }
+
+    pub fn made(&self) -> MutexGuard<'_, Created> {
         lock(&self.made)
     }
 
@@ -98,7 +118,7 @@ impl Footprint {
     }
 }
 
-impl Made {
+impl Created {
     pub(super) fn begin_send(&mut self, send: Unanswered) -> usize {
         self.sends += 1;
         self.unanswered.insert(self.sends, send);

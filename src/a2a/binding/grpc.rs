@@ -18,7 +18,8 @@ use super::{
 };
 use crate::{
     a2a::model::{Binding, Dialect, Operation},
-    net::{BodyBuffer, HttpRequest, HttpResponse, NetError, Retries, excerpt, limits},
+    engine::text::excerpt,
+    net::{BodyBuffer, HttpRequest, HttpResponse, NetError, Retries, limits},
 };
 
 const MEDIA_TYPE: &str = "application/grpc";

@@ -12,8 +12,9 @@ use super::{
 };
 use crate::{
     a2a::model::{Dialect, ErrorKind, view::letters},
+    engine::text::excerpt,
     net::{
-        HttpRequest, HttpResponse, NetError, excerpt, json,
+        HttpRequest, HttpResponse, NetError, json,
         limits::Allowance,
         sse::{Event, Frame},
     },

@@ -11,7 +11,7 @@ use super::{
     open::{Answer, Progress},
 };
 use crate::{
-    a2a::model::{ErrorKind, Operation, version_number},
+    a2a::model::{ErrorKind, Operation},
     net::{HttpRequest, NetError},
 };
 
@@ -52,9 +52,10 @@ pub async fn call(
 
 /// Where this operation is, if the version in the card has it as a plain GET.
 fn plain_path(client: &Client, operation: Operation) -> Option<&'static str> {
-    let (since, path) = client.dialect().rules.extended_card_path_before?;
-    let claimed = version_number(client.endpoint().claim.version.as_deref()?)?;
-    (operation == Operation::GetExtendedAgentCard && claimed < since).then_some(path)
+    let earlier = client
+        .dialect()
+        .earlier(client.endpoint().claim.version.as_deref()?)?;
+    (operation == Operation::GetExtendedAgentCard).then_some(earlier.extended_card_path)
 }
 
 async fn get_extended_card(

@@ -20,8 +20,8 @@ use tonic::Code;
 use super::{AgentError, Call, Ending, Envelope, ForeignEvent, Next, Record, screen::Screen};
 use crate::{
     a2a::model::{Binding, Dialect, Operation},
-    engine::{Failure, spawn},
-    net::{NetError, NetErrorKind, Recorder, lock, loss},
+    engine::{Failure, lock, spawn},
+    net::{NetError, NetErrorKind, Recorder, loss},
 };
 
 /// The first few flaws say what is wrong, and a stream could have thousands.

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     a2a::model::{Binding, Codec, Dialect, Operation, Written},
-    engine::header,
-    net::{HttpRequest, NetError, lock},
+    engine::{header, lock},
+    net::{HttpRequest, NetError},
 };
 
 const A2A_JSON: &str = "application/a2a+json";
@@ -56,7 +56,11 @@ pub async fn call(
     };
     match client.dialect().codec {
         Some(codec) => {
-            let bodies = codec.requests(Binding::HttpJson, call.operation, &client.completed(call));
+            let bodies = codec.requests(
+                Binding::HttpJson,
+                call.operation,
+                &client.with_required_fields(call),
+            );
             attempts.with_any_body(codec, bodies).await
         }
         None => attempts.perform().await.map(drop),
@@ -327,7 +331,7 @@ fn interpret(document: Document, answer: &mut Answer) {
         error.code = Some(status.into());
     }
     if error.message.is_empty() {
-        error.message = crate::net::excerpt(&json.to_string(), 200);
+        error.message = crate::engine::text::excerpt(&json.to_string(), 200);
     }
     let guess = bare_errors::kind_of(dialect, Binding::HttpJson, &error, wrapped.unwrap_or(&json));
     error.kind = error.kind.or(guess);

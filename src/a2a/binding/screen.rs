@@ -28,8 +28,8 @@ use crate::{
         Binding, Operation,
         view::{clip, letters, text},
     },
-    engine::Failure,
-    net::{self, NetError, NetErrorKind, Recorder, json, limits::Budget, lock},
+    engine::{Failure, lock},
+    net::{self, NetError, NetErrorKind, Recorder, json, limits::Budget},
 };
 
 /// A shorter ID could be found by chance in a request that is sent as written.
@@ -419,27 +419,6 @@ fn webhook_id(reply: &Value) -> Option<String> {
     let id = config["id"].as_str().filter(|id| !id.is_empty());
     let id = id.or_else(|| reply["name"].as_str()?.rsplit('/').next());
     id.map(str::to_owned)
-}
-
-impl Footprint {
-    /// The body of a webhook call, less the content of any stranger's task.
-    pub fn screened(&self, body: String) -> String {
-        // The call may come before the answer that names its task.
-        let mut made = self.made();
-        if made.unanswered.values().any(|send| send.has_webhook) {
-            return body;
-        }
-        let Ok(Ok(mut document)) = json::parse(&body, &mut Budget::default().allowance()) else {
-            return body;
-        };
-        let mut withholder = Withholder::new(|task: &Value| made.claims(task));
-        withholder.among(&mut document, |_| false);
-        if withholder.has_withheld {
-            document.to_string()
-        } else {
-            body
-        }
-    }
 }
 
 /// Whether an object with a member such as `error` wraps an answer, and is no task itself.

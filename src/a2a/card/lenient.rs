@@ -1,8 +1,7 @@
 //! Reads a card as its author meant it. Checks judge the card; discovery only has to use it.
 
+use crate::engine::text::excerpt;
 use serde_json::Value;
-
-use crate::net::excerpt;
 
 /// A member by its JSON name, or by that name in another case or with separators. Null if absent.
 pub fn member<'a>(object: &'a Value, name: &str) -> &'a Value {

@@ -4,7 +4,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::{
-    a2a::model::view::{brief, list, text},
+    a2a::model::view::{brief, list, member, text, updated_at},
     engine::Failure,
 };
 
@@ -13,11 +13,11 @@ pub fn plain(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(plain).collect(),
         Value::Object(members) => {
-            let kept = members.iter().filter_map(|(key, member)| {
-                let member = match (key.as_str(), member) {
-                    ("data", _) => return Some((key.clone(), free_form(member))),
-                    ("text", _) => return Some((key.clone(), member.clone())),
-                    ("metadata", _) => free_form(member),
+            let kept = members.iter().filter_map(|(key, value)| {
+                let value = match (key.as_str(), value) {
+                    ("data", _) => return Some((key.clone(), free_form(value))),
+                    ("text", _) => return Some((key.clone(), value.clone())),
+                    ("metadata", _) => free_form(value),
                     ("raw", Value::String(bytes)) => bytes
                         .replace('-', "+")
                         .replace('_', "/")
@@ -27,9 +27,9 @@ pub fn plain(value: &Value) -> Value {
                         .get(.."2026-03-01T10:00:00".len())
                         .unwrap_or(time)
                         .into(),
-                    _ => plain(member),
+                    _ => plain(value),
                 };
-                (!is_default(&member)).then(|| (key.clone(), member))
+                (!is_default(&value)).then(|| (key.clone(), value))
             });
             Value::Object(kept.collect())
         }
@@ -44,7 +44,7 @@ fn free_form(value: &Value) -> Value {
         Value::Array(items) => items.iter().map(free_form).collect(),
         Value::Object(members) => members
             .iter()
-            .map(|(key, member)| (key.clone(), free_form(member)))
+            .map(|(key, value)| (key.clone(), free_form(value)))
             .collect::<Map<_, _>>()
             .into(),
         other => other.clone(),
@@ -63,20 +63,13 @@ fn is_default(value: &Value) -> bool {
 
 /// The first place where two values differ: its path, and what each has there.
 pub fn difference(at: &str, expected: &Value, got: &Value) -> Option<(String, String, String)> {
-    let step = |key: &str| {
-        if at.is_empty() {
-            key.to_owned()
-        } else {
-            format!("{at}.{key}")
-        }
-    };
     match (expected, got) {
         _ if expected == got => None,
         (Value::Object(one), Value::Object(other)) => {
             let inner = one
                 .keys()
                 .chain(other.keys())
-                .find_map(|key| difference(&step(key), &expected[key], &got[key]));
+                .find_map(|key| difference(&member(at, key), &expected[key], &got[key]));
             inner.or_else(|| Some((at.to_owned(), brief(expected), brief(got))))
         }
         (Value::Array(one), Value::Array(other)) if one.len() == other.len() => {
@@ -125,6 +118,15 @@ pub fn artifacts(task: &Value) -> Value {
         )
     })
     .collect()
+}
+
+/// Where a listed task was updated later than the one before it. None if one of them has no time.
+pub fn not_newest_first(at: &str, before: &Value, task: &Value) -> Option<Option<Failure>> {
+    let [shown, written] = [before, task].map(|it| text(&it["status"], "timestamp"));
+    Some((updated_at(task)? > updated_at(before)?).then(|| {
+        let expected = format!("no later than {shown}, the task before it");
+        Failure::new(format!("{at}.status.timestamp"), expected, written)
+    }))
 }
 
 /// For `x-content`: where `got` lacks what a list of artifacts, or a message, holds.

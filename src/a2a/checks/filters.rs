@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::{
+    compare::not_newest_first,
     compare::{artifacts, difference},
     ensure, inapplicable, untestable,
 };
@@ -307,24 +308,11 @@ pub async fn time_forms(session: &Session) -> Result<(), Halt> {
 }
 
 fn descending(pages: &[Page]) -> Result<(), Halt> {
-    let timed: Vec<_> = listed(pages)
-        .filter_map(|(task, page, at)| {
-            Some((
-                updated_at(task)?,
-                text(&task["status"], "timestamp"),
-                page,
-                at,
-            ))
-        })
-        .collect();
-    for ((before, shown, ..), (time, written, page, at)) in timed.iter().zip(timed.iter().skip(1)) {
-        ensure(
-            time <= before,
-            &page.record,
-            format!("{at}.status.timestamp"),
-            format!("no later than {shown}, the task before it"),
-            *written,
-        )?;
+    let timed = Vec::from_iter(listed(pages).filter(|(task, ..)| updated_at(task).is_some()));
+    for ((before, ..), (task, page, at)) in timed.iter().zip(timed.iter().skip(1)) {
+        if let Some(failure) = not_newest_first(at, before, task).flatten() {
+            return Err(failure.shown_by(&page.record.exchange).into());
+        }
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 
 mod card;
 mod compare;
-mod cost;
+mod controls;
 mod equivalence;
 mod filters;
 mod history;
@@ -14,17 +14,15 @@ mod security;
 mod sending;
 pub(crate) mod sequence;
 mod streams;
-mod twins;
 mod versions;
 
 pub use compare::content_difference;
-pub use cost::cost;
+pub use controls::weigh_refusals;
 use futures_util::future::BoxFuture;
 pub use security::scope::require_two_callers;
 use security::{authentication, in_task, scope, signatures, tls};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::{Value, from_value};
-pub use twins::weigh_refusals;
 
 use super::{
     binding::Record,
@@ -40,21 +38,34 @@ pub struct Check {
     /// Whether it takes these arguments. Asked when a file loads.
     pub validate: fn(Value) -> serde_json::Result<()>,
     pub run: for<'a> fn(&'a Session, Value) -> BoxFuture<'a, Result<(), Halt>>,
+    /// The messages that it sends itself, and the tasks that it asks for, to estimate its cost.
+    sends: usize,
+    pub needs: &'static [Given],
+}
+
+impl Check {
+    pub fn messages(&self, params: Value) -> usize {
+        self.sends + from_value(params).map_or(0, |it: sequence::Sequence| it.messages())
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct NoArguments {}
 
-/// Each row is a name and an `async fn(&Session)`, with the type of its arguments if it has any.
+/// Each row is a name and an `async fn(&Session)`, with the type of its arguments if it has any,
+/// and what it costs.
 macro_rules! checks {
-    ($($name:literal => $module:ident::$check:ident $(($arguments:ty))?,)*) => {
+    ($($name:literal => $module:ident::$check:ident $(($arguments:ty))?
+        $(sends $sends:literal)? $(needs [$($given:ident),*])?,)*) => {
         &[$(Check {
             name: $name,
             validate: |params| from_value::<checks!(@type $($arguments)?)>(params).map(drop),
             run: |session, _params| Box::pin(async move {
                 $module::$check(session $(, arguments::<$arguments>(_params)?)?).await
             }),
+            sends: 0 $(+ $sends)?,
+            needs: &[$($(Given::$given),*)?],
         }),*]
     };
     (@type) => { NoArguments };
@@ -75,52 +86,52 @@ pub static ALL: &[Check] = checks![
     "unread-id-is-null" => versions::unread_id_is_null,
     "interface-answers" => interfaces::answers,
     "no-undeclared-binding" => interfaces::no_undeclared_binding,
-    "query-names" => interfaces::query_names,
-    "same-operations" => equivalence::same_operations,
-    "same-task" => equivalence::same_task(equivalence::Ask),
-    "same-task-in-other-version" => equivalence::same_task_in_other_version(equivalence::Crossing),
-    "same-errors" => equivalence::same_errors,
-    "list-has-own-task" => filters::has_own_task(filters::OwnTask),
-    "list-by-context" => filters::by_context,
-    "list-by-encoded-context" => filters::by_encoded_context,
-    "list-by-status" => filters::by_status,
-    "list-by-time" => filters::by_time(filters::Bounds),
-    "list-by-time-of-update" => filters::by_time_of_update,
-    "list-time-forms" => filters::time_forms,
-    "list-newest-first" => filters::newest_first,
-    "list-by-last-update" => filters::by_last_update,
-    "list-with-artifacts" => filters::with_artifacts,
-    "list-shows-current-state" => filters::shows_current_state,
-    "pages-cover-all" => paging::cover_all(paging::PageSize),
-    "pages-end" => paging::end(paging::PageSize),
-    "pages-are-bounded" => paging::are_bounded(paging::PageSize),
-    "pages-count-all" => paging::count_all,
-    "pages-hold-their-place" => paging::hold_their_place,
+    "query-names" => interfaces::query_names needs [ListedTask],
+    "same-operations" => equivalence::same_operations sends 2,
+    "same-task" => equivalence::same_task(equivalence::Ask) sends 1,
+    "same-task-in-other-version" => equivalence::same_task_in_other_version(equivalence::Crossing) sends 1,
+    "same-errors" => equivalence::same_errors sends 3 needs [CompletedTask],
+    "list-has-own-task" => filters::has_own_task(filters::OwnTask) needs [Task],
+    "list-by-context" => filters::by_context needs [ListedTask, SharedTask],
+    "list-by-encoded-context" => filters::by_encoded_context sends 1 needs [ListedTask],
+    "list-by-status" => filters::by_status needs [ListedTask, CanceledTask],
+    "list-by-time" => filters::by_time(filters::Bounds) needs [ListedTask],
+    "list-by-time-of-update" => filters::by_time_of_update needs [ListedTask, UpdatedTask],
+    "list-time-forms" => filters::time_forms needs [ListedTask],
+    "list-newest-first" => filters::newest_first needs [ListedTask],
+    "list-by-last-update" => filters::by_last_update sends 2 needs [WaitingTask],
+    "list-with-artifacts" => filters::with_artifacts needs [ListedTask],
+    "list-shows-current-state" => filters::shows_current_state needs [ListedTask, UpdatedTask],
+    "pages-cover-all" => paging::cover_all(paging::PageSize) needs [ListedTask],
+    "pages-end" => paging::end(paging::PageSize) needs [ListedTask],
+    "pages-are-bounded" => paging::are_bounded(paging::PageSize) needs [ListedTask],
+    "pages-count-all" => paging::count_all needs [ListedTask],
+    "pages-hold-their-place" => paging::hold_their_place sends 3,
     "page-limit" => paging::limit(paging::Limit),
-    "history-is-own" => history::is_own,
-    "history-is-in-order" => history::is_in_order,
-    "version-is-refused" => refusals::version_is_refused(refusals::WrongVersion),
-    "required-extension-is-demanded" => refusals::required_extension_is_demanded(refusals::Omission),
-    "extensions-are-read" => refusals::extensions_are_read(refusals::Unknown),
+    "history-is-own" => history::is_own needs [TaskWithHistory, ListedTask],
+    "history-is-in-order" => history::is_in_order needs [TaskWithHistory],
+    "version-is-refused" => refusals::version_is_refused(refusals::WrongVersion) sends 2,
+    "required-extension-is-demanded" => refusals::required_extension_is_demanded(refusals::Omission) sends 1,
+    "extensions-are-read" => refusals::extensions_are_read(refusals::Unknown) sends 1,
     "bad-input-is-named" => refusals::bad_input_is_named(refusals::BadInput),
     "params-are-optional" => refusals::params_are_optional,
-    "send-with-output-modes" => sending::send_with_output_modes,
-    "returns-immediately" => sending::returns_immediately,
-    "sequence" => sequence::check(sequence::Sequence),
+    "send-with-output-modes" => sending::send_with_output_modes sends 1,
+    "returns-immediately" => sending::returns_immediately sends 1,
+    "sequence" => sequence::check(sequence::Sequence) needs [SharedTask],
     "updates-add-up" => streams::add_up(streams::StreamAndTask),
     "chunks-are-in-order" => streams::chunks_in_order(streams::StreamAndTask),
-    "streams-agree" => streams::agree(streams::TwoStreams),
+    "streams-agree" => streams::are_alike(streams::TwoStreams),
     "reads-need-credentials" => authentication::reads_need_credentials,
-    "writes-need-credentials" => authentication::writes_need_credentials,
+    "writes-need-credentials" => authentication::writes_need_credentials sends 6,
     "refusal-has-usual-code" => authentication::refusal_has_usual_code,
     "refusal-has-challenge" => authentication::refusal_has_challenge,
     "same-authentication" => authentication::same_on_every_binding,
     "extended-card-guarded" => authentication::extended_card_is_guarded,
-    "authorisation-in-task" => in_task::tracked_by_a_task,
-    "authorisation-state" => in_task::in_its_own_state,
+    "authorisation-in-task" => in_task::tracked_by_a_task needs [AuthTask],
+    "authorisation-state" => in_task::in_its_own_state needs [AuthTask],
     "second-caller" => scope::require_two_callers,
-    "task-unlisted-for-others" => scope::unlisted,
-    "task-existence-hidden" => scope::existence_hidden,
+    "task-unlisted-for-others" => scope::unlisted needs [Task],
+    "task-existence-hidden" => scope::existence_hidden needs [Task],
     "signature-verifies" => signatures::verifies,
     "signature-leaves-out-signatures" => signatures::leaves_out_signatures,
     "signature-header" => signatures::header_is_complete,

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{ensure, inapplicable, require_plain_send, twins::same_error, untestable};
+use super::{controls::same_error, ensure, inapplicable, require_plain_send, untestable};
 use crate::{
     a2a::{
         binding::{Call, RawCall, Version},

@@ -204,7 +204,7 @@ pub(super) fn updates(events: &[Value]) -> Vec<Update<'_>> {
     updates.collect()
 }
 
-pub async fn agree(_: &Session, streams: TwoStreams) -> Result<(), Halt> {
+pub async fn are_alike(_: &Session, streams: TwoStreams) -> Result<(), Halt> {
     let (earlier, later) = (updates(&streams.earlier), updates(&streams.events));
     // A running task can move between the two snapshots, so only the later stream's span is common.
     let resting = streams

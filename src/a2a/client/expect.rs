@@ -26,7 +26,7 @@ use crate::{
 pub const REPORTED: &str = "the client's ";
 
 /// A request that came during a step.
-pub struct Heard {
+pub struct Received {
     pub arrival: Arrival,
     pub exchange: Arc<Exchange>,
     /// For an attempt at a call: the interface's place in the card, and its entry.
@@ -39,7 +39,7 @@ pub struct Seen<'a> {
     pub step: &'a Step,
     /// The payloads of the agent's answer.
     pub sent: Vec<Value>,
-    pub heard: Vec<Heard>,
+    pub received: Vec<Received>,
     pub report: Report,
     /// The driver's two lines.
     pub lines: Arc<Exchange>,
@@ -48,7 +48,7 @@ pub struct Seen<'a> {
 impl Seen<'_> {
     /// The place of the interface that the client used first.
     pub fn chosen(&self) -> Option<usize> {
-        let mut used = self.heard.iter().filter_map(|it| it.interface.as_ref());
+        let mut used = self.received.iter().filter_map(|it| it.interface.as_ref());
         used.next().map(|(place, _)| *place)
     }
 
@@ -74,25 +74,25 @@ impl Seen<'_> {
         }
     }
 
-    fn call_of(&self, operation: Operation) -> Option<(&Heard, &Value)> {
-        self.heard.iter().find_map(|heard| {
-            let mut calls = heard.judged.as_ref()?.calls.iter();
-            Some((heard, &calls.find(|(it, _)| *it == operation)?.1))
+    fn call_of(&self, operation: Operation) -> Option<(&Received, &Value)> {
+        self.received.iter().find_map(|received| {
+            let mut calls = received.judged.as_ref()?.calls.iter();
+            Some((received, &calls.find(|(it, _)| *it == operation)?.1))
         })
     }
 
-    fn card_fetch(&self) -> Option<&Heard> {
-        let mut all = self.heard.iter();
+    fn card_fetch(&self) -> Option<&Received> {
+        let mut all = self.received.iter();
         all.rfind(|it| it.arrival.request.target == Target::Card)
     }
 
     /// The exchange in which the agent gave the step's answer.
     pub fn answered(&self) -> Option<&Arc<Exchange>> {
-        let heard = match self.step.op() {
-            Some(operation) => self.call_of(operation).map(|(heard, _)| heard),
+        let received = match self.step.op() {
+            Some(operation) => self.call_of(operation).map(|(received, _)| received),
             None => self.card_fetch(),
         };
-        heard.map(|it| &it.exchange)
+        received.map(|it| &it.exchange)
     }
 
     /// Adds evidence to a failure in the driver's line: the agent's answer, and then that line.
@@ -114,20 +114,20 @@ impl Seen<'_> {
 
     fn missing_call(&self) -> Halt {
         let expected = format!("a call of {}", name_of(self.step.op()));
-        let others = self.heard.iter().flat_map(|it| &it.arrival.calls);
+        let others = self.received.iter().flat_map(|it| &it.arrival.calls);
         let got = match others.map(|(operation, _)| operation.name()).next() {
             Some(other) => format!("one of {other}"),
             None => format!("none, and the client gave {}", self.report.in_words()),
         };
-        let evidence = self.heard.last().map_or(&self.lines, |it| &it.exchange);
+        let evidence = self.received.last().map_or(&self.lines, |it| &it.exchange);
         let failure = Failure::new("the call", expected, got);
         failure.shown_by(evidence).into()
     }
 
     fn interface(&self, choice: Choice, earlier: Option<usize>) -> Result<(), Halt> {
-        let mut used = self.heard.iter();
-        let used = used.find_map(|heard| Some((heard, heard.interface.as_ref()?)));
-        let (heard, (place, entry)) = used.ok_or_else(|| self.missing_call())?;
+        let mut used = self.received.iter();
+        let used = used.find_map(|received| Some((received, received.interface.as_ref()?)));
+        let (received, (place, entry)) = used.ok_or_else(|| self.missing_call())?;
         let (binding, declared) = (
             text(entry, "protocolBinding"),
             text(entry, "protocolVersion"),
@@ -135,7 +135,7 @@ impl Seen<'_> {
         let got = format!("supportedInterfaces[{place}], which is {binding} {declared}");
         let fail = |expected: String, got: String| {
             let failure = Failure::new("the chosen interface", expected, got);
-            Err(failure.shown_by(&heard.exchange).into())
+            Err(failure.shown_by(&received.exchange).into())
         };
         let (wanted, why) = match (choice, earlier) {
             (Choice::First, _) => (0, "the first that it can use"),
@@ -144,9 +144,9 @@ impl Seen<'_> {
             (Choice::AsBefore | Choice::Any, _) => return Ok(()),
             (Choice::InItsVersion, _) => {
                 // No version at all means 0.3 (§3.6.2), and a watcher sees to it on 1.0.
-                let named = version_of(&heard.arrival.request).map(|(version, _)| version);
+                let named = version_of(&received.arrival.request).map(|(version, _)| version);
                 let named = named.unwrap_or_else(|| "0.3".into());
-                if heard.judged.is_some() || version_number(&named) == version_number(declared) {
+                if received.judged.is_some() || version_number(&named) == version_number(declared) {
                     return Ok(());
                 }
                 let expected = "one of a version that the client speaks".to_owned();
@@ -163,18 +163,18 @@ impl Seen<'_> {
     }
 
     fn no_call(&self, operation: Operation) -> Result<(), Halt> {
-        let Some((heard, _)) = self.call_of(operation) else {
+        let Some((received, _)) = self.call_of(operation) else {
             return Ok(());
         };
         let failure = Failure::new("the call", "none", operation.name());
-        Err(failure.shown_by(&heard.exchange).into())
+        Err(failure.shown_by(&received.exchange).into())
     }
 
     fn card_request(&self) -> Result<(), Halt> {
         if !self.step.expect.conditional {
             return Ok(());
         }
-        let Some(Heard { exchange, .. }) = self.card_fetch() else {
+        let Some(Received { exchange, .. }) = self.card_fetch() else {
             return Err(Halt::NotTestable(
                 "the client did not ask for the card again".into(),
             ));
@@ -189,7 +189,7 @@ impl Seen<'_> {
 
     fn request(&self, operation: Operation) -> Result<(), Halt> {
         let expect = &self.step.expect;
-        let Some((heard, params)) = self.call_of(operation) else {
+        let Some((received, params)) = self.call_of(operation) else {
             let is_replaced = operation == Operation::SendStreamingMessage
                 && self.call_of(Operation::SendMessage).is_some();
             return Err(match is_replaced && !expect.streams {
@@ -199,11 +199,11 @@ impl Seen<'_> {
         };
         let fail = |at: &str, expected: String, got: String| {
             Err(Failure::new(at, expected, got)
-                .shown_by(&heard.exchange)
+                .shown_by(&received.exchange)
                 .into())
         };
         for (name, wanted) in &expect.headers {
-            let lines = heard.exchange.request.headers.iter();
+            let lines = received.exchange.request.headers.iter();
             let lines = lines.filter(|(key, _)| key.eq_ignore_ascii_case(name));
             let got = Vec::from_iter(lines.map(|(_, value)| value.as_str())).join(",");
             let has = |item: &String| got.split(',').any(|it| is_same_item(it.trim(), item));

@@ -1,7 +1,11 @@
 //! A run with no driver: serves the reference agent, and judges whatever is sent to it until the
 //! user stops it.
 
-use std::{collections::BTreeSet, sync::Arc, time::Instant};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Instant,
+};
 
 use chrono::Utc;
 use futures_util::FutureExt;
@@ -9,9 +13,10 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{
-    Settings,
+    Settings, notes_of,
     plan::{Plan, Work},
-    watch::{self, Judged, Watched},
+    secrets::learn_secrets,
+    watch::{self, Judged},
 };
 use crate::{
     a2a::{
@@ -19,7 +24,7 @@ use crate::{
             Running,
             staged::{Arrival, Request, Staged, Staging},
         },
-        judge::{Findings, Violation},
+        judge::{Findings, Violation, Watched},
         model::{
             Binding, COMMON, V0_3, version_number,
             view::{clip, list, text},
@@ -34,8 +39,8 @@ use crate::{
 };
 
 #[derive(Default)]
-struct Heard {
-    watched: Watched,
+struct Traffic {
+    watched: BTreeMap<Binding, Watched>,
     /// Those that were used in 1.0.
     bindings: BTreeSet<Binding>,
     /// A call of 1.0 was read, or an attempt at one broke a MUST.
@@ -43,7 +48,7 @@ struct Heard {
     messages: usize,
 }
 
-impl Heard {
+impl Traffic {
     fn add(&mut self, arrival: &Arrival, card: &Value) {
         let Some(binding) = watch::binding_of(&arrival.request) else {
             return;
@@ -55,7 +60,11 @@ impl Heard {
         let named = watch::version_of(&arrival.request).map(|(version, _)| version);
         if named.is_none() && is_of_0_3(&arrival.request, binding) {
             let note = "Calls of A2A 0.3 came, and were not judged";
-            self.watched.notes.insert(note.into());
+            self.watched
+                .entry(binding)
+                .or_default()
+                .notes
+                .insert(note.into());
             return;
         }
         let number = named.as_deref().and_then(version_number);
@@ -66,7 +75,6 @@ impl Heard {
             true => watch::judge(arrival, binding, card, interface.unwrap_or(&Value::Null)),
             // The rules of 1.0 do not bind a call of another version.
             false => Judged {
-                binding,
                 findings: Findings::default(),
                 calls: Vec::new(),
             },
@@ -83,14 +91,17 @@ impl Heard {
         }
         // One for each request, since an application may send new secrets for hours.
         let (redactor, mut exchange) = (Redactor::default(), arrival.exchange());
-        watch::learn_secrets(arrival, &redactor, &|_| false);
+        learn_secrets(arrival, &redactor, &|_| false);
         redactor.exchange(&mut exchange);
         let exchange = Arc::new(exchange);
         for Violation { failure, .. } in &mut judged.findings.violations {
             failure.got = redactor.text(&failure.got);
             failure.exchange = Some(Arc::clone(&exchange));
         }
-        self.watched.add(&judged, &exchange);
+        self.watched
+            .entry(binding)
+            .or_default()
+            .add(&judged.findings, Some(&exchange));
         if !is_ours {
             return;
         }
@@ -143,18 +154,18 @@ pub fn listen(
     }))?;
     greet(agent.running());
 
-    let (card, mut heard) = (agent.card().clone(), Heard::default());
+    let (card, mut traffic) = (agent.card().clone(), Traffic::default());
     runtime.block_on(async {
         loop {
             tokio::select! {
-                Some(arrival) = agent.arrivals.recv() => heard.add(&arrival, &card),
+                Some(arrival) = agent.arrivals.recv() => traffic.add(&arrival, &card),
                 () = stop.stopped() => break,
             }
         }
     });
     agent.arrivals.close();
     while let Ok(arrival) = agent.arrivals.try_recv() {
-        heard.add(&arrival, &card);
+        traffic.add(&arrival, &card);
     }
     let target = format!("the clients of {}", agent.running().url());
     drop(agent);
@@ -165,13 +176,16 @@ pub fn listen(
         let (Work::Watcher(watcher), Some(binding)) = (entry.work, entry.transport) else {
             continue;
         };
-        let unseen = match heard.bindings.contains(&binding) {
+        let unseen = match traffic.bindings.contains(&binding) {
             true => Outcome::NotTestable(format!("the client sent no {}", watcher.subject)),
             false => {
                 Outcome::NotApplicable(format!("no client used {} in 1.0", binding.card_name()))
             }
         };
-        let output = heard.watched.output(binding, watcher);
+        let output = traffic
+            .watched
+            .get(&binding)
+            .and_then(|it| it.output(watcher.requirement));
         let output = output.unwrap_or_else(|| TrialOutput::from(unseen));
         planned.push(Planned {
             spec: entry.spec,
@@ -180,7 +194,7 @@ pub fn listen(
             run: std::future::ready(output.into()).boxed(),
         });
     }
-    let reason = match heard.has_verdict {
+    let reason = match traffic.has_verdict {
         false => Reason::for_no_verdict(
             "no-calls",
             "no client made a call of A2A 1.0 that the agent could read",
@@ -198,9 +212,9 @@ pub fn listen(
         trials: runner::run(runtime, planned, options, &Stop::default()),
         duration: clock.elapsed(),
         reasons: vec![reason],
-        notes: heard.watched.notes.into_iter().collect(),
+        notes: notes_of(&traffic.watched),
         scope,
-        messages_sent: heard.messages,
+        messages_sent: traffic.messages,
         ..RunResult::default()
     };
     super::without_replays(&mut result);

@@ -11,6 +11,7 @@ mod listen;
 mod plan;
 pub mod reference;
 mod scenario;
+mod secrets;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -18,9 +19,10 @@ mod trial;
 mod watch;
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     path::PathBuf,
     sync::Arc,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use chrono::Utc;
@@ -35,12 +37,15 @@ use self::{
 };
 pub use self::{driver::Launch, listen::listen, scenario::ledger};
 use super::model::Binding;
-use crate::engine::{
-    Fatal, Halt, Level, Outcome, Reason, Replay, RunResult, SET_UP, Scope, TrialOutput,
-    TrialResult, TrialSpec, lock,
-    runner::{self, Phase, Planned, RunOptions},
-    stop::Stop,
-    text::count,
+use crate::{
+    a2a::judge::Watched,
+    engine::{
+        Fatal, Halt, Level, Outcome, Reason, Replay, RunResult, Scope, TrialOutput, TrialResult,
+        TrialSpec, add_set_up, lock,
+        runner::{self, Phase, Planned, RunOptions},
+        stop::Stop,
+        text::count,
+    },
 };
 
 #[derive(Default)]
@@ -103,7 +108,7 @@ pub fn run(
     add_blockers(&run, options, &mut trials);
 
     let mut notes = [plan.notes, run.description.notes.clone()].concat();
-    notes.extend(lock(&run.found).watched.notes.iter().cloned());
+    notes.extend(notes_of(&lock(&run.found).watched));
     if restarts > 0 {
         let times = count(restarts, "time");
         notes.push(format!(
@@ -183,7 +188,12 @@ fn planned(run: &Arc<Run>, entry: &Entry, reported: bool) -> Planned {
             Work::Scenario(scenario) => return run.trial(scenario, transport, &name).await,
             Work::Watcher(watcher) => watcher,
         };
-        let seen = transport.and_then(|it| lock(&run.found).watched.output(it, watcher));
+        let seen = transport.and_then(|it| {
+            lock(&run.found)
+                .watched
+                .get(&it)?
+                .output(watcher.requirement)
+        });
         let mut output = seen.unwrap_or_else(|| {
             let unseen = Halt::NotTestable(format!("the client sent no {}", watcher.subject));
             Outcome::from(Err(run.obstacle(transport).unwrap_or(unseen))).into()
@@ -215,7 +225,10 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
         for binding in watcher.bindings {
             let reason = trial::blocked_on(watcher.requirement, Some(*binding));
             if trials.iter().any(|it| it.outcome.reason() == Some(&reason))
-                && let Some(output) = found.watched.output(*binding, watcher)
+                && let Some(output) = found
+                    .watched
+                    .get(binding)
+                    .and_then(|it| it.output(watcher.requirement))
             {
                 let failures = output.outcome.failures().to_vec();
                 blockers.push((watcher.requirement, Some(*binding), failures));
@@ -223,32 +236,22 @@ fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) 
         }
     }
     for (id, transport, failures) in blockers {
-        let Some(requirement) = ledger().get(id) else {
-            continue;
-        };
-        let spec = requirement.trial(
-            label(transport),
-            SET_UP,
-            "Works when other trials rely on it",
-        );
-        let is_shown = trials.iter().any(|it| {
-            let is_same = it.spec.requirement == id && it.spec.transport == spec.transport;
-            is_same && !it.outcome.failures().is_empty()
-        });
-        if !is_shown && options.selection.admits_blocker(&spec) && !failures.is_empty() {
-            trials.push(TrialResult {
-                spec,
-                exchanges: failures
-                    .iter()
-                    .filter_map(|it| it.exchange.clone())
-                    .collect(),
-                outcome: Outcome::Fail(failures),
-                notes: Vec::new(),
-                duration: Duration::ZERO,
-                known: None,
-            });
+        if let Some(requirement) = ledger().get(id) {
+            add_set_up(
+                trials,
+                &options.selection,
+                requirement,
+                label(transport),
+                failures,
+            );
         }
     }
+}
+
+/// Each note once, whichever bindings it came from.
+fn notes_of(watched: &BTreeMap<Binding, Watched>) -> Vec<String> {
+    let notes = watched.values().flat_map(|it| it.notes.iter().cloned());
+    BTreeSet::from_iter(notes).into_iter().collect()
 }
 
 /// A driver that failed, or a plain call that did, leaves the client without a verdict.

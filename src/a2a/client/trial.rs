@@ -15,15 +15,17 @@ use serde_json::{Value, json};
 use super::{
     contract::{Description, Op, Report, name_of},
     driver::{Asked, Driver},
-    expect::{Heard, REPORTED, Seen},
+    expect::{REPORTED, Received, Seen},
     scenario::{Scenario, Step, Transport, label},
+    secrets::learn_secrets,
     site::Site,
-    watch::{self, Watched},
+    watch,
 };
 use crate::{
     a2a::{
         agent::staged::Arrival,
-        model::{COMMON, Dialect, Operation, view::text},
+        judge::Watched,
+        model::{Binding, COMMON, Dialect, Operation, view::text},
     },
     engine::{
         Event, Exchange, Failure, Halt, Outcome, Request, TrialOutput, Wire, lock,
@@ -59,7 +61,7 @@ pub struct Run {
 
 #[derive(Default)]
 pub struct Found {
-    pub watched: Watched,
+    pub watched: BTreeMap<Binding, Watched>,
     /// How the first call on each transport ended.
     pub controls: BTreeMap<Transport, Result<(), Halt>>,
     /// How the plain call of each operation ended.
@@ -252,21 +254,21 @@ impl Attempt<'_> {
             OWN_SECRETS.contains(&value)
                 || (scenario.acts.is_none() && written.contains(&json!(value).to_string()))
         };
-        let mut heard = Vec::new();
+        let mut received = Vec::new();
         for (place, arrival) in site.arrivals() {
-            watch::learn_secrets(&arrival, &self.run.redactor, &is_own);
+            learn_secrets(&arrival, &self.run.redactor, &is_own);
             let interface = place.map(|place| (place, site.interface(place)));
-            heard.push(self.hear(arrival, interface, &card, scenario));
+            received.push(self.hear(arrival, interface, &card, scenario));
         }
         let lines = Arc::new(lines_of(&asked));
-        (self.exchanges).extend(heard.iter().map(|it| Arc::clone(&it.exchange)));
+        (self.exchanges).extend(received.iter().map(|it| Arc::clone(&it.exchange)));
         self.exchanges.push(Arc::clone(&lines));
         self.was_slow = asked.took >= self.run.timeout;
 
         let line = asked.answer.map_err(Halt::Inconclusive)?;
         let op = name_of(step.op());
         match Report::read(&line["outcome"], step.op()) {
-            Report::Unsupported(_) if self.has_tried(step.op(), &heard) => {
+            Report::Unsupported(_) if self.has_tried(step.op(), &received) => {
                 Err(Halt::Inconclusive(format!(
                     "the driver said `unsupported` of a {op} that the client had sent; a call that fails is an `error`"
                 )))
@@ -280,7 +282,7 @@ impl Attempt<'_> {
             report => Ok(Seen {
                 step,
                 sent,
-                heard,
+                received,
                 report,
                 lines,
             }),
@@ -288,13 +290,13 @@ impl Attempt<'_> {
     }
 
     /// Whether the step's operation arrived, so that the client does support it.
-    fn has_tried(&self, op: Op, heard: &[Heard]) -> bool {
+    fn has_tried(&self, op: Op, received: &[Received]) -> bool {
         let Some(operation) = op else {
             // A driver that has no ResolveCard may fetch the card before it reads `op`.
             let has_worked = matches!(lock(&self.run.found).controls.get(&None), Some(Ok(())));
-            return has_worked && !heard.is_empty();
+            return has_worked && !received.is_empty();
         };
-        let mut calls = heard.iter().flat_map(|it| &it.arrival.calls);
+        let mut calls = received.iter().flat_map(|it| &it.arrival.calls);
         calls.any(|(it, _)| *it == operation)
     }
 
@@ -305,7 +307,7 @@ impl Attempt<'_> {
         interface: Option<(usize, &Value)>,
         card: &Value,
         scenario: &Scenario,
-    ) -> Heard {
+    ) -> Received {
         let sends = arrival.calls.iter().filter(|(it, _)| it.sends_message());
         self.run.messages.fetch_add(sends.count(), Relaxed);
         let exchange = Arc::new(arrival.exchange());
@@ -317,11 +319,15 @@ impl Attempt<'_> {
             judged.findings.attach(&exchange, self.name);
             let is_unread = judged.findings.violations.iter().any(|it| it.unreadable);
             if !(scenario.tests_route && is_unread) {
-                lock(&self.run.found).watched.add(&judged, &exchange);
+                lock(&self.run.found)
+                    .watched
+                    .entry(binding)
+                    .or_default()
+                    .add(&judged.findings, Some(&exchange));
             }
             judged
         });
-        Heard {
+        Received {
             interface: call.map(|(_, (place, entry))| (place, entry.clone())),
             arrival,
             exchange,
@@ -335,7 +341,7 @@ impl Attempt<'_> {
         seen: &Seen,
         earlier: Option<usize>,
     ) -> Result<(), Halt> {
-        let judged = seen.heard.iter().filter_map(|it| it.judged.as_ref());
+        let judged = seen.received.iter().filter_map(|it| it.judged.as_ref());
         let violations = judged.flat_map(|it| &it.findings.violations);
         let own = violations.clone().find(|it| {
             it.requirement == scenario.requirement || (it.unreadable && scenario.tests_route)

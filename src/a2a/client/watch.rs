@@ -1,10 +1,4 @@
-//! The rules that hold for every request of a client, and the tally of a run's findings. Used with
-//! a driver and by `--listen`.
-
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+//! The rules that hold for every request of a client. Used with a driver and by `--listen`.
 
 use serde_json::Value;
 
@@ -17,11 +11,8 @@ use crate::{
             view::{brief, clip, letters, text},
         },
     },
-    engine::{
-        Exchange, Failure, Outcome, TrialOutput, fingerprint,
-        rules::{Example, RuleTally},
-    },
-    net::Redactor,
+    engine::Failure,
+    net::media_type,
 };
 
 pub struct Watcher {
@@ -92,7 +83,6 @@ pub const WATCHERS: &[Watcher] = &[
 
 /// A request to an interface of 1.0, with what the watchers found.
 pub struct Judged {
-    pub binding: Binding,
     pub findings: Findings,
     /// The parameters of its calls, with misspellings corrected.
     pub calls: Vec<(Operation, Value)>,
@@ -173,11 +163,7 @@ pub fn judge(arrival: &Arrival, binding: Binding, card: &Value, interface: &Valu
         conduct(arrival, *operation, &params, card, &mut findings);
         calls.push((*operation, params));
     }
-    Judged {
-        binding,
-        findings,
-        calls,
-    }
+    Judged { findings, calls }
 }
 
 fn service_parameters(request: &Request, findings: &mut Findings) {
@@ -220,11 +206,6 @@ fn service_parameters(request: &Request, findings: &mut Findings) {
     }
 }
 
-fn media_type(request: &Request) -> String {
-    let essence = request.content_type().split(';').next();
-    essence.unwrap_or_default().trim().to_ascii_lowercase()
-}
-
 fn wrong_media_type(request: &Request, expected: &str) -> Failure {
     let got = format!("{:?}", clip(request.content_type()));
     Failure::new("header Content-Type", expected, got)
@@ -237,7 +218,7 @@ fn jsonrpc(request: &Request, findings: &mut Findings) {
         return findings.unreadable("CL-RPC-003", failure);
     }
     let failure = wrong_media_type(request, "application/json");
-    match media_type(request).as_str() {
+    match media_type(request.content_type()).as_str() {
         "application/json" => {}
         // The agent reads this one all the same.
         "application/a2a+json" => findings.violate("CL-RPC-003", failure),
@@ -305,7 +286,7 @@ fn rest(arrival: &Arrival, findings: &mut Findings) {
     }
     if request.method == "POST" && !request.body.is_empty() {
         findings.saw("CL-REST-002");
-        match media_type(request).as_str() {
+        match media_type(request.content_type()).as_str() {
             "application/a2a+json" => {}
             "application/json" => findings.notes.push(
                 "Bodies came as application/json, as in v1.0.0. §11.1 now recommends application/a2a+json".into(),
@@ -443,131 +424,5 @@ fn conduct(
             let expected = "none, or the ID of a task that the agent made";
             Failure::new("message.taskId", expected, format!("{:?}", clip(task)))
         });
-    }
-}
-
-/// Tells the redactor of whatever looks like a secret: an application may send its real ones.
-pub fn learn_secrets(arrival: &Arrival, redactor: &Redactor, is_own: &dyn Fn(&str) -> bool) {
-    let exchange = arrival.exchange();
-    let named = exchange
-        .request
-        .headers
-        .iter()
-        .chain(&arrival.request.query);
-    let named = named.filter(|(name, _)| names_a_secret(name));
-    let mut secrets = Vec::from_iter(named.map(|(_, value)| value.as_str()));
-    // The agent hands secrets back, in a webhook or in a task's history.
-    let is_public = matches!(arrival.request.target, Target::Card | Target::Keys);
-    let answers = exchange.response.iter().filter(|_| !is_public);
-    let bodies = answers.map(|it| &it.body).chain([&exchange.request.body]);
-    let texts = bodies.chain(exchange.events.iter().map(|it| &it.data));
-    let messages = Vec::from_iter(texts.map(String::as_str).filter_map(json_in));
-    for message in messages.iter().chain(arrival.calls.iter().map(|it| &it.1)) {
-        secrets_in(message, false, &mut secrets);
-    }
-    for value in secrets {
-        // The word before a space is a scheme, such as Bearer.
-        let secret = value.split_once(' ').map_or(value, |(_, rest)| rest);
-        if !is_own(value) && !is_own(secret) {
-            redactor.add(value);
-            redactor.add(secret);
-        }
-    }
-}
-
-/// Of a header, a query parameter or a field.
-fn names_a_secret(name: &str) -> bool {
-    const MARKS: [&str; 9] = [
-        "auth",
-        "cookie",
-        "credential",
-        "key",
-        "token",
-        "secret",
-        "passw",
-        "session",
-        "signature",
-    ];
-    let name = letters(name);
-    !name.ends_with("pagetoken") && MARKS.iter().any(|mark| name.contains(mark))
-}
-
-/// A body, or the data of a server-sent event.
-fn json_in(text: &str) -> Option<Value> {
-    serde_json::from_str(text).ok().or_else(|| {
-        let data = text
-            .split(['\r', '\n'])
-            .filter_map(|it| it.strip_prefix("data:"));
-        serde_json::from_str(&String::from_iter(data)).ok()
-    })
-}
-
-/// Every text in or below a field whose name says that it is a secret.
-fn secrets_in<'a>(value: &'a Value, is_secret: bool, found: &mut Vec<&'a str>) {
-    match value {
-        Value::String(secret) if is_secret => found.push(secret),
-        Value::Array(items) => items.iter().for_each(|it| secrets_in(it, is_secret, found)),
-        Value::Object(members) => {
-            for (name, inner) in members {
-                // A webhook's `authentication` names its scheme beside the secret.
-                let is_secret = name != "scheme" && (is_secret || names_a_secret(name));
-                secrets_in(inner, is_secret, found);
-            }
-        }
-        _ => {}
-    }
-}
-
-/// A failure, with its fingerprint.
-struct Distinct(String, Failure);
-
-impl Example for Distinct {
-    const KEPT: usize = 32;
-
-    fn repeats(&self, kept: &Self) -> bool {
-        self.0 == kept.0
-    }
-}
-
-/// What the watchers have seen in a run.
-#[derive(Default)]
-pub struct Watched {
-    rules: RuleTally<(Binding, &'static str), Distinct>,
-    /// The first request that put each rule to the test.
-    samples: BTreeMap<(Binding, &'static str), Arc<Exchange>>,
-    pub notes: BTreeSet<String>,
-}
-
-impl Watched {
-    pub fn add(&mut self, judged: &Judged, exchange: &Arc<Exchange>) {
-        let findings = &judged.findings;
-        self.notes.extend(findings.notes.iter().cloned());
-        for requirement in &findings.checked {
-            let rule = (judged.binding, *requirement);
-            let own = findings.violations.iter();
-            let own = own.filter(|violation| violation.requirement == *requirement);
-            let own = own.map(|it| Distinct(fingerprint::of(&it.failure), it.failure.clone()));
-            self.rules.judge(rule, own);
-            (self.samples.entry(rule)).or_insert_with(|| Arc::clone(exchange));
-        }
-    }
-
-    /// None if nothing of the watcher's kind arrived.
-    pub fn output(&self, binding: Binding, watcher: &Watcher) -> Option<TrialOutput> {
-        let rule = (binding, watcher.requirement);
-        let examples = &self.rules.get(rule)?.examples;
-        let failures = Vec::from_iter(examples.iter().map(|it| it.1.clone()));
-        let shown = failures.iter().filter_map(|it| it.exchange.clone());
-        let (exchanges, outcome) = match failures.is_empty() {
-            true => (
-                Vec::from_iter(self.samples.get(&rule).cloned()),
-                Outcome::Pass,
-            ),
-            false => (shown.collect(), Outcome::Fail(failures)),
-        };
-        Some(TrialOutput {
-            exchanges,
-            ..outcome.into()
-        })
     }
 }

@@ -108,14 +108,16 @@ fn trials(run: &Run, options: &RunOptions, found: &Found) -> Vec<Planned> {
             let Some(spec) = spec(interface, key).filter(|it| options.selection.admits(it)) else {
                 continue;
             };
-            let mut output: TrialOutput =
-                match run.findings.on(interface.label(), |it| it.watched(key)) {
-                    Some(output) => output,
-                    None if INVARIANTS.contains(&key) => {
-                        Outcome::NotTestable("no sequence put it to the test".into()).into()
-                    }
-                    None => continue,
-                };
+            let mut output: TrialOutput = match run
+                .findings
+                .on(interface.label(), |it| it.watched.output(key))
+            {
+                Some(output) => output,
+                None if INVARIANTS.contains(&key) => {
+                    Outcome::NotTestable("no sequence put it to the test".into()).into()
+                }
+                None => continue,
+            };
             if let Outcome::Fail(failures) = &mut output.outcome {
                 // A sequence is no trial that a filter could name.
                 failures

@@ -193,7 +193,7 @@ impl<'a> Search<'a> {
     fn new_failure(&self, key: &'static str) -> Option<TrialSpec> {
         self.run.context.interfaces.iter().find_map(|interface| {
             let spec = spec(interface, key).filter(|it| self.options.selection.admits(it))?;
-            let output = (self.run.findings).on(interface.label(), |it| it.watched(key))?;
+            let output = (self.run.findings).on(interface.label(), |it| it.watched.output(key))?;
             let Outcome::Fail(failures) = output.outcome else {
                 return None;
             };

@@ -13,6 +13,7 @@ use crate::{
         },
     },
     engine::{Failure, Headers, header},
+    net,
 };
 
 /// The requirement that says how this answer's messages are carried.
@@ -32,13 +33,7 @@ pub fn carrier(record: &Record) -> &'static str {
 
 /// The media type without its parameters, in lower case.
 pub fn media_type(headers: &Headers) -> String {
-    let value = header(headers, "content-type").unwrap_or_default();
-    value
-        .split(';')
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase()
+    net::media_type(header(headers, "content-type").unwrap_or_default())
 }
 
 pub fn wrong_media_type(expected: &str, got: &str) -> Failure {

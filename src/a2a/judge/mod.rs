@@ -18,12 +18,14 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod translated;
+mod watched;
 mod watchers;
 
 pub use findings::{Findings, Violation};
 use serde_json::Value;
 pub use streams::FINAL;
 pub use tasks::KnownTasks;
+pub use watched::Watched;
 pub use watchers::{WATCHERS, Watcher};
 
 use self::schema::Walk;

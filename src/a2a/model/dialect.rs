@@ -58,13 +58,16 @@ pub struct Rules {
     /// By key, the errors that meet a requirement beside the one that its scenarios name. An empty
     /// list means any.
     pub other_errors: &'static [(&'static str, &'static [ErrorKind])],
-    /// By key, requirements that do not bind an agent whose card names an earlier version.
-    pub first_stated: &'static [(&'static str, (u32, u32))],
-    /// The keys of requirements that are only recommended before this version.
-    pub first_required: ((u32, u32), &'static [&'static str]),
-    /// If the card names an earlier version than this, the extended card of a JSON-RPC interface is
-    /// a plain GET of this path below its URL.
-    pub extended_card_path_before: Option<((u32, u32), &'static str)>,
+    /// What differs for an agent whose card names an earlier version, which this dialect serves too.
+    pub earlier: Option<Earlier>,
+}
+
+pub struct Earlier {
+    /// The keys of requirements that do not bind it, and of those that are only recommended.
+    pub unstated: &'static [&'static str],
+    pub only_recommended: &'static [&'static str],
+    /// The extended card of a JSON-RPC interface is a plain GET of this path below its URL.
+    pub extended_card_path: &'static str,
 }
 
 /// Major and minor, from spellings such as `1`, `v1.0` and `1.0.1`.
@@ -159,6 +162,12 @@ impl Dialect {
         let key = self.key(key);
         let mut all = self.ledger().requirements.iter();
         all.find(|it| it.id.strip_prefix(self.id_prefix) == Some(key))
+    }
+
+    /// What differs, if a card's version is an earlier one than this.
+    pub fn earlier(&self, claimed: &str) -> Option<&Earlier> {
+        let is_earlier = version_number(claimed)? < version_number(self.version)?;
+        self.rules.earlier.as_ref().filter(|_| is_earlier)
     }
 
     /// The name of an interface, or of the card, in trial names and reports.

@@ -6,12 +6,11 @@ use std::{cmp::Ordering, sync::Arc};
 use serde_json::Value;
 
 use super::{
-    path::counted,
     pattern::Pattern,
     shape::Member,
     template::{Template, Values},
 };
-use crate::engine::Halt;
+use crate::engine::{Halt, text};
 
 #[derive(Clone, Debug)]
 pub enum Assertion {
@@ -153,7 +152,7 @@ impl Assertion {
             Self::Count(bound, limit) => {
                 let items = match limit {
                     Template::Literal(Value::Number(count)) if count.as_u64() == Some(1) => {
-                        counted(1, "item")
+                        text::count(1, "item")
                     }
                     _ => format!("{} items", limit.show(values)?),
                 };

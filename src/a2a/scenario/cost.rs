@@ -7,10 +7,7 @@ use super::{
     model::{Action, Need, Origin, Request, Scenario, Step, Supplied, Variable},
     template::Values,
 };
-use crate::a2a::{
-    checks,
-    fixtures::{Cost, Given},
-};
+use crate::a2a::fixtures::{Cost, Given};
 
 impl Scenario {
     /// With no card, for an agent that declares all that the test needs and no less.
@@ -64,9 +61,8 @@ fn add_steps(steps: &[Step], cost: &mut Cost) {
             }
             Action::Check(check, params) => {
                 let params = params.render(&Values::default()).unwrap_or_default();
-                let (messages, tasks) = checks::cost(check.name, params);
-                cost.messages += messages;
-                cost.tasks.extend(tasks);
+                cost.messages += check.messages(params);
+                cost.tasks.extend(check.needs);
             }
             Action::Group(steps) => add_steps(steps, cost),
             Action::Webhook(_) | Action::Nothing => {}

@@ -8,14 +8,14 @@ use serde_json::Value;
 use super::{
     assertion::{Assertion, JsonType, TextTest},
     model::{Claim, Quantifier},
-    path::{Place, counted},
+    path::Place,
     pattern::Pattern,
     shape::Omitted,
     template::{Template, Values},
 };
 use crate::{
     a2a::{binding::is_withheld, checks::content_difference},
-    engine::{Failure, Halt},
+    engine::{Failure, Halt, text},
 };
 
 /// Whether a check passed, keeping apart the halts that are no verdict on the value.
@@ -178,7 +178,7 @@ impl Assertion {
             _ => self.describe(values)?,
         };
         let got = match (self, list) {
-            (Self::Count(..), Some(list)) => counted(list.len(), "item"),
+            (Self::Count(..), Some(list)) => text::count(list.len(), "item"),
             _ => place.show(),
         };
         Err(Failure::new(&place.at, expected, got).into())

@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::shape::{Member, Omitted};
-use crate::a2a::binding::is_withheld;
+use crate::{a2a::binding::is_withheld, engine::text};
 
 static EMPTY_TEXT: Value = Value::String(String::new());
 
@@ -121,15 +121,11 @@ impl<'a> Place<'a> {
                 format!("nothing; the object has only {}", keys.join(", "))
             }
             (None, Some(Value::Array(list))) => {
-                format!("nothing; the list has {}", counted(list.len(), "item"))
+                format!("nothing; the list has {}", text::count(list.len(), "item"))
             }
             (None, _) => "nothing".to_owned(),
         }
     }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl Path {

@@ -1,18 +1,14 @@
 //! The findings of a run: what the attempts that it kept saw on each interface. The watchers'
 //! trials, and the trials named `set-up`, are read from them.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex},
-};
+use std::{collections::BTreeMap, sync::Mutex};
 
 use crate::{
-    a2a::session::{Answer, Fact, Journal},
-    engine::{
-        Exchange, Failure, Outcome, TrialOutput, fingerprint,
-        rules::{Example, RuleTally},
+    a2a::{
+        judge::Watched,
+        session::{Answer, Fact, Journal},
     },
-    net::lock,
+    engine::{Failure, lock},
 };
 
 #[derive(Default)]
@@ -27,8 +23,7 @@ struct Kept {
 
 #[derive(Default)]
 pub struct InterfaceFindings {
-    rules: RuleTally<&'static str, Distinct>,
-    pub notes: BTreeSet<String>,
+    pub watched: Watched,
     /// Failures that kept other trials from running, by requirement. Each must be reported.
     pub blockers: BTreeMap<&'static str, Failure>,
     pub send_answered: bool,
@@ -75,16 +70,7 @@ fn add(interfaces: &mut BTreeMap<String, InterfaceFindings>, journal: &Journal) 
 impl InterfaceFindings {
     fn add(&mut self, fact: &Fact) {
         match fact {
-            Fact::Watched(findings) => {
-                self.notes.extend(findings.notes.iter().cloned());
-                for requirement in &findings.checked {
-                    let all = findings.violations.iter();
-                    let own = all.filter(|violation| violation.requirement == *requirement);
-                    let failures =
-                        own.map(|it| Distinct(fingerprint::of(&it.failure), it.failure.clone()));
-                    self.rules.judge(requirement, failures);
-                }
-            }
+            Fact::Watched(findings) => self.watched.add(findings, None),
             Fact::Blocker(requirement, failure) => {
                 let blocker = self.blockers.entry(requirement);
                 blocker.or_insert_with(|| failure.clone());
@@ -103,48 +89,4 @@ impl InterfaceFindings {
             Fact::SendLost(cause) => drop(self.send_lost.get_or_insert_with(|| cause.clone())),
         }
     }
-
-    /// A watcher's output. None if no exchange put the requirement to the test.
-    pub fn watched(&self, requirement: &'static str) -> Option<TrialOutput> {
-        let record = self.rules.get(requirement)?;
-        let all = record.held + record.broken;
-        // Reports show the first few, which should be about different fields.
-        let mut fields = BTreeSet::new();
-        let examples = record.examples.iter().map(|example| &example.1);
-        let (firsts, others): (Vec<_>, Vec<_>) = examples.partition(|it| fields.insert(field(it)));
-        let failures: Vec<Failure> = firsts.into_iter().chain(others).cloned().collect();
-        let shown = failures.iter().filter_map(|each| each.exchange.clone());
-        let mut exchanges: Vec<Arc<Exchange>> = shown.collect();
-        exchanges.dedup_by(|one, other| Arc::ptr_eq(one, other));
-        let (outcome, note) = match record.broken {
-            0 => (Outcome::Pass, format!("held in {all} exchanges")),
-            broken => (
-                Outcome::Fail(failures),
-                format!("broken in {broken} of {all} exchanges"),
-            ),
-        };
-        Some(TrialOutput {
-            outcome,
-            exchanges,
-            notes: vec![note],
-        })
-    }
-}
-
-/// A failure, after its fingerprint.
-struct Distinct(String, Failure);
-
-impl Example for Distinct {
-    /// Enough for every way in which one bug shows, so that a known-failures file can record them
-    /// all, in whatever order a run meets them.
-    const KEPT: usize = 32;
-
-    fn repeats(&self, kept: &Self) -> bool {
-        self.0 == kept.0
-    }
-}
-
-/// The field at fault, wherever in a message it is.
-fn field(failure: &Failure) -> Option<&str> {
-    failure.at.rsplit('.').next()?.split('[').next()
 }

@@ -1,5 +1,6 @@
 //! A run of the suite against an A2A server, from settings to the one result. The CLI calls it.
 
+mod applicability;
 mod dry_run;
 mod findings;
 mod messages;
@@ -35,7 +36,7 @@ use super::{
     session::{Interface, Prompts, RunContext, Trouble, capacity},
 };
 use crate::engine::{
-    Fatal, Outcome, RunResult, SET_UP, Scope, TrialResult, TrialSpec,
+    Fatal, Outcome, RunResult, Scope, TrialResult, TrialSpec, add_set_up,
     known_failures::KnownFailures,
     lock,
     runner::{self, RunOptions},
@@ -181,7 +182,7 @@ pub(super) fn conclude(
         .iter()
         .flat_map(|interface| {
             run.findings
-                .on(interface.label(), |found| found.notes.clone())
+                .on(interface.label(), |found| found.watched.notes.clone())
         })
         .collect();
     watched.sort();
@@ -302,7 +303,7 @@ fn selected(
     // requirements read as not applicable. A trial asked for by its listed name must exist too.
     entries.retain(|entry| {
         // Of a version that it lacks, only those stay whose loss the user wants to hear of.
-        if !versions::is_tested(context, entry.dialect) {
+        if !applicability::is_tested(context, entry.dialect) {
             let is_named = options.selection.exact && options.selection.admits(&entry.spec);
             return is_named || options.known.records_as_tested(&entry.spec);
         }
@@ -325,34 +326,19 @@ fn selected(
 
 /// A failure that blocked a trial is always reported, even if its own trial passed or was not selected.
 fn add_blockers(run: &Run, options: &RunOptions, trials: &mut Vec<TrialResult>) {
-    let selection = &options.selection;
     for interface in &run.context.interfaces {
         let blockers = run
             .findings
             .on(interface.label(), |found| found.blockers.clone());
-        for (id, failure) in &blockers {
-            let Some(requirement) = interface.client.dialect().requirement(id) else {
-                continue;
-            };
-            let spec = requirement.trial(
-                interface.label(),
-                SET_UP,
-                "Works when other trials rely on it",
-            );
-            let shown = trials.iter().any(|trial| {
-                trial.spec.requirement == spec.requirement
-                    && trial.spec.transport == spec.transport
-                    && matches!(trial.outcome, Outcome::Fail(_))
-            });
-            if !shown && selection.admits_blocker(&spec) {
-                trials.push(TrialResult {
-                    known: None,
-                    spec,
-                    outcome: Outcome::Fail(vec![failure.clone()]),
-                    exchanges: failure.exchange.iter().cloned().collect(),
-                    notes: Vec::new(),
-                    duration: Duration::ZERO,
-                });
+        for (id, failure) in blockers {
+            if let Some(requirement) = interface.client.dialect().requirement(id) {
+                add_set_up(
+                    trials,
+                    &options.selection,
+                    requirement,
+                    interface.label(),
+                    vec![failure],
+                );
             }
         }
     }

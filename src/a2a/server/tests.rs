@@ -33,7 +33,7 @@ async fn an_attempt_leaves_no_finding_unless_it_is_kept_and_shared_work_counts_o
     let findings = RunFindings::default();
     let notes = || {
         findings.on("jsonrpc", |found| {
-            Some(found.watched("DM-SERIAL-003")?.notes)
+            Some(found.watched.output("DM-SERIAL-003")?.notes)
         })
     };
 

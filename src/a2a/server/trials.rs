@@ -9,17 +9,19 @@ use std::{
 use futures_util::{FutureExt, future::BoxFuture};
 
 use super::{
-    Run,
+    Run, applicability,
     findings::RunFindings,
     plan::{Entry, Work},
-    versions,
 };
 use crate::{
     a2a::{
         fixtures::{self, cleanup},
         judge::Watcher,
         scenario::{self, Scenario},
-        session::{Again, Ended, Journal, Session},
+        session::{
+            Again, Ended, Journal, Session,
+            budget::{NO_MESSAGES_LEFT, NO_MESSAGES_TO_PROBE, NO_WRITES},
+        },
     },
     engine::{
         Halt, Outcome, TrialOutput, lock,
@@ -43,7 +45,7 @@ pub fn planned(run: Arc<Run>, entry: Entry, reported: bool) -> Planned {
 async fn first_attempt(run: Arc<Run>, entry: Entry) -> Attempt {
     let interfaces = &run.context.interfaces;
     let interface = entry.interface.and_then(|index| interfaces.get(index));
-    if let Some(why) = versions::not_applicable(&run.context, &entry) {
+    if let Some(why) = applicability::not_applicable(&run.context, &entry) {
         return Outcome::NotApplicable(why).into();
     }
     let session = Session::new(Arc::clone(&run.context), interface.cloned(), entry.spec);
@@ -79,17 +81,18 @@ fn attempt(
     async move {
         let began = Instant::now();
         let mut ended = until_not_set_back(&run, &scenario, &trial, round).await;
-        ended.output.outcome = versions::excuse_if_only_recommended(&trial, ended.output.outcome);
+        ended.output.outcome =
+            applicability::excuse_if_only_recommended(&trial, ended.output.outcome);
         let (output, spec) = (redacted(&run, ended.output), trial.spec());
         run.tested.add(spec, &output.outcome);
         let settings = &run.context.settings;
         let reason = output.outcome.reason();
         let lacks_messages = ended.again == Some(Again::WithMessages);
+        let limits = [NO_WRITES, NO_MESSAGES_LEFT, NO_MESSAGES_TO_PROBE];
+        let is_limited = reason.is_some_and(|it| limits.iter().any(|limit| it.contains(limit)));
         let is_curtailed = (ended.compares_interfaces
             && (!settings.transports.is_empty() || run.context.target.is_narrowed))
-            || (settings.read_only && reason.is_some_and(|it| it.contains("--read-only")))
-            || (run.context.budget.is_tight()
-                && reason.is_some_and(|it| it.contains("--max-messages")));
+            || is_limited;
         if is_curtailed {
             lock(&run.curtailed).insert(spec.name.clone());
         }
@@ -185,7 +188,7 @@ fn watched(
     watcher: &Watcher,
 ) -> Result<TrialOutput, Halt> {
     let label = session.declared_interface()?.label();
-    if let Some(output) = findings.on(label, |found| found.watched(watcher.requirement)) {
+    if let Some(output) = findings.on(label, |found| found.watched.output(watcher.requirement)) {
         return Ok(output);
     }
     if let Some(capability) = watcher.capability

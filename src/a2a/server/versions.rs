@@ -12,11 +12,11 @@ use crate::{
         binding::{Client, Record},
         card::Target,
         judge::errors::unrouted,
-        model::{Binding, COMMON, DIALECTS, Dialect, ErrorKind, version_number, view::clip},
+        model::{Binding, COMMON, DIALECTS, Dialect, ErrorKind, view::clip},
         scenario::Scenario,
-        session::{Interface, RunContext, Session, Trouble, WrongVersion},
+        session::{Interface, Trouble, WrongVersion},
     },
-    engine::{Failure, Fatal, Ledger, Outcome, TrialResult, text::count, versions::Version},
+    engine::{Failure, Fatal, Ledger, TrialResult, text::count, versions::Version},
 };
 
 /// The interfaces to test, each in the version that it speaks, and what the card has wrong of that.
@@ -191,81 +191,6 @@ fn admit(interfaces: &mut Vec<Interface>, mut moved: Interface) {
         moved.client = moved.client.speaking(own.dialect, label);
     }
     interfaces.push(moved);
-}
-
-/// Whether the run has anything to say of this version.
-pub fn is_tested(context: &RunContext, dialect: &Dialect) -> bool {
-    let is_spoken = context
-        .interfaces
-        .iter()
-        .any(|it| it.client.dialect() == dialect);
-    is_spoken
-        || context
-            .wrong_versions
-            .iter()
-            .any(|it| it.counts_against == dialect)
-}
-
-/// Why a trial does not apply to this agent, if that is plain before it starts.
-pub fn not_applicable(context: &RunContext, entry: &Entry) -> Option<String> {
-    let (dialect, version) = (entry.dialect, entry.dialect.version);
-    let mut own = context
-        .interfaces
-        .iter()
-        .filter(|it| it.client.dialect() == dialect);
-    let interface = match entry.interface.map(|index| context.interfaces.get(index)) {
-        Some(Some(interface)) => Some(interface),
-        Some(None) if own.next().is_none() => {
-            return Some(format!("no interface speaks {version}"));
-        }
-        Some(None) => {
-            let transport = entry.spec.transport.replace(dialect.label_suffix, "");
-            return Some(format!(
-                "the card declares no {transport} interface for {version}"
-            ));
-        }
-        None if !is_tested(context, dialect) => {
-            return Some(format!("no interface speaks {version}"));
-        }
-        None if !context.target.speaking(dialect).is_in_own_form
-            && !entry.work.takes_any_card() =>
-        {
-            return Some(format!("the card is not written for {version}"));
-        }
-        None => own.next(),
-    };
-    let claimed = interface?.client.endpoint().claim.version.as_deref()?;
-    let key = dialect.key(&entry.spec.requirement);
-    let (_, since) = dialect
-        .rules
-        .first_stated
-        .iter()
-        .find(|(own, _)| *own == key)?;
-    let reason = || format!("the card names {}, which has no such rule", clip(claimed));
-    (version_number(claimed)? < *since).then(reason)
-}
-
-/// A failure of what the version in the card only recommends becomes a remark.
-pub fn excuse_if_only_recommended(session: &Session, outcome: Outcome) -> Outcome {
-    let (since, keys) = session.dialect().rules.first_required;
-    let client = session.client().ok();
-    let claimed = client.and_then(|it| it.endpoint().claim.version.as_deref());
-    let is_earlier = |it: &&str| {
-        Dialect::of_version(it) == Some(session.dialect()) && version_number(it) < Some(since)
-    };
-    match (&outcome, claimed.filter(is_earlier)) {
-        (Outcome::Fail(failures), Some(claimed)) if keys.contains(&session.key()) => {
-            let said = failures
-                .iter()
-                .map(|it| format!("expected {}, got {}", it.expected, it.got));
-            Outcome::NotApplicable(format!(
-                "the card names {}, which only recommends this: {}",
-                clip(claimed),
-                Vec::from_iter(said).join("; ")
-            ))
-        }
-        _ => outcome,
-    }
 }
 
 /// A word on the user's own tests that are all for versions which the run lacks.

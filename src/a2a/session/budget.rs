@@ -2,6 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+/// Why the user's limits keep a trial from its verdict. The run tells these from a lost test.
+pub const NO_WRITES: &str = "it needs a message sent or a change made; run without --read-only";
+pub const NO_MESSAGES_LEFT: &str = "it needs more messages than --max-messages leaves for it";
+pub const NO_MESSAGES_TO_PROBE: &str = "it needs a task that is still working, and under --max-messages the kit does not look for one in an agent that is this quick";
+
 pub struct Budget {
     most: Option<usize>,
     sent: AtomicUsize,

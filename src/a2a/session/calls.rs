@@ -8,7 +8,10 @@ use std::{
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::{Answer, Fact, Intent, Session, Stream, capacity::Held, intent::fill_message_id};
+use super::{
+    Answer, Fact, Intent, Session, Stream, budget::NO_WRITES, capacity::Held,
+    intent::fill_message_id,
+};
 use crate::{
     a2a::{
         binding::{Call, Client, Ending, RawCall, Record},
@@ -18,10 +21,11 @@ use crate::{
             view::{clip, joined_text, payload, state_of, text},
         },
     },
-    engine::{Exchange, Halt},
-    net::{Identity, lock},
+    engine::{Exchange, Halt, lock},
+    net::Identity,
 };
 
+// The most used futures are boxed, so that their code is compiled once and not into each caller.
 impl Session {
     pub fn call(&self, call: Call) -> BoxFuture<'_, Result<Arc<Record>, Halt>> {
         Box::pin(async move {
@@ -55,7 +59,7 @@ impl Session {
             if operation == Operation::ListTasks {
                 self.await_listing().await;
             }
-            self.spare_waiting(&mut call)?;
+            self.send_without_waiting(&mut call)?;
             let held = self
                 .permit(
                     operation.writes(),
@@ -151,9 +155,7 @@ impl Session {
     /// Halts if the call may not be made, and otherwise waits until the agent has room for it.
     async fn permit(&self, writes: bool, sends_message: bool, streams: bool) -> Result<Held, Halt> {
         if writes && self.context.settings.read_only {
-            return Err(Halt::NotTestable(
-                "it needs a message sent or a change made; run without --read-only".into(),
-            ));
+            return Err(Halt::NotTestable(NO_WRITES.into()));
         }
         self.require_no_setback()?;
         self.require_room()?;

@@ -21,8 +21,8 @@ use tokio::{
 use super::{Again, RunContext, Session};
 use crate::{
     a2a::binding::CallHandle,
-    engine::{Halt, text::count},
-    net::{NetError, NetErrorKind, lock},
+    engine::{Halt, lock, text::count},
+    net::{NetError, NetErrorKind},
 };
 
 const FIRST_MESSAGES: usize = 4;

@@ -19,8 +19,8 @@ use crate::{
             view::{last_state, list, state_of, text},
         },
     },
-    engine::Halt,
-    net::{Identity, NetErrorKind, lock},
+    engine::{Halt, lock},
+    net::{Identity, NetErrorKind},
 };
 
 /// An agent is free to refuse our words, so long as it says that they are the trouble.

@@ -9,8 +9,7 @@ use crate::{
         judge::blame,
         model::{ErrorKind, Operation},
     },
-    engine::{Failure, Halt},
-    net::lock,
+    engine::{Failure, Halt, lock},
 };
 
 /// An error that a check has judged.

@@ -12,8 +12,7 @@ use crate::{
         binding::{Ending, Record},
         model::{Operation, state, view::state_of},
     },
-    engine::{Exchange, Failure, Replay, cut, history::Call, place::Place},
-    net::lock,
+    engine::{Exchange, Failure, Replay, cut, history::Call, lock, place::Place},
 };
 
 /// A session holds its latest long answer uncut, and those before it up to this many bytes.

@@ -10,6 +10,7 @@ use super::samples;
 use crate::{
     a2a::model::view::list,
     engine::{Fatal, files, sort_by_key},
+    net,
 };
 
 /// Each one that is tried costs a message.
@@ -114,10 +115,7 @@ pub fn offered_by(card: &Value) -> Vec<Input> {
         let skills = list(card, "skills").iter();
         skills.flat_map(|skill| texts(skill, key)).collect()
     };
-    let essence = |mode: &String| {
-        let essence = mode.split(';').next().unwrap_or_default();
-        essence.trim().to_ascii_lowercase()
-    };
+    let essence = |mode: &String| net::media_type(mode);
     let mut modes: Vec<_> = texts(card, "defaultInputModes")
         .iter()
         .map(essence)

@@ -9,7 +9,10 @@ use std::{
     },
 };
 
-use crate::{a2a::judge::Findings, engine::Failure, net::lock};
+use crate::{
+    a2a::judge::Findings,
+    engine::{Failure, lock},
+};
 
 pub enum Fact {
     /// What the watchers made of an exchange.

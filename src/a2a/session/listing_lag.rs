@@ -19,8 +19,7 @@ use crate::{
             view::{list, payload, state_of, text, updated_at},
         },
     },
-    engine::sort_by_key,
-    net::lock,
+    engine::{lock, sort_by_key},
 };
 
 /// The latest changes of a session stand for the earlier ones.

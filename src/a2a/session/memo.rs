@@ -6,9 +6,8 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use crate::engine::lock;
 use tokio::sync::OnceCell;
-
-use crate::net::lock;
 
 /// With the round of attempts that it belongs to.
 type Name = (&'static str, u8);

@@ -4,7 +4,7 @@
 //! A session changes none of the run's findings. It ends with the trial's output and a
 //! [`Journal`], and the run decides whether to keep them.
 
-mod budget;
+pub mod budget;
 mod calls;
 pub mod capacity;
 mod context;
@@ -48,12 +48,10 @@ use super::{
     judge::{Findings, Violation, blame, inconclusive},
     model::{Binding, COMMON},
 };
-use crate::{
-    engine::{
-        Exchange, Halt, Outcome, TrialOutput, TrialSpec,
-        history::{Call, History},
-    },
-    net::lock,
+use crate::engine::{
+    Exchange, Halt, Outcome, TrialOutput, TrialSpec,
+    history::{Call, History},
+    lock,
 };
 
 #[derive(Default)]

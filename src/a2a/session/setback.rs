@@ -3,15 +3,15 @@
 
 use std::{collections::HashMap, sync::Mutex};
 
-use super::Session;
+use super::{Session, budget::NO_MESSAGES_LEFT};
 use crate::{
     a2a::{
         binding::{Call, Record},
         judge::inconclusive,
         model::Operation,
     },
-    engine::{Failure, Halt},
-    net::{Identity, NetErrorKind, lock},
+    engine::{Failure, Halt, lock},
+    net::{Identity, NetErrorKind},
 };
 
 /// After so many losses of the same call, the next attempt waits for a quieter round.
@@ -156,8 +156,7 @@ impl Session {
     }
 
     pub(super) fn lacks_messages(&self) -> Halt {
-        let reason = "it needs more messages than --max-messages leaves for it";
-        self.set_back(reason, Again::WithMessages)
+        self.set_back(NO_MESSAGES_LEFT, Again::WithMessages)
     }
 
     /// The agent lives, and drops this very call every time.

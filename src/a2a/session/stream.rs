@@ -19,8 +19,8 @@ use crate::{
             view::{event_state, last_state, payload, reaches_terminal, text},
         },
     },
-    engine::Halt,
-    net::{Identity, lock},
+    engine::{Halt, lock},
+    net::Identity,
 };
 
 /// How long to look for something that may or may not come.

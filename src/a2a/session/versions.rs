@@ -11,8 +11,7 @@ use crate::{
         binding::{AgentError, Call, Record},
         model::{Binding, Dialect, Operation},
     },
-    engine::{Failure, Halt, Outcome},
-    net::lock,
+    engine::{Failure, Halt, Outcome, lock},
 };
 
 /// An interface answers in another version than the card says.
@@ -72,7 +71,7 @@ impl Session {
     }
 
     /// For an agent that has refused to wait, makes this a send that returns at once.
-    pub(super) fn spare_waiting(&self, call: &mut Call) -> Result<(), Halt> {
+    pub(super) fn send_without_waiting(&self, call: &mut Call) -> Result<(), Halt> {
         if call.operation != Operation::SendMessage
             || !self.interface()?.refuses_to_wait.load(Relaxed)
         {

@@ -24,8 +24,8 @@ use crate::{
             retry::{Retries, Retry},
         },
     },
-    engine::{Exchange, header},
-    net::{Fetched, HttpRequest, HttpResponse, Identity, Net, NetError, NetErrorKind, lock, loss},
+    engine::{Exchange, header, lock},
+    net::{Fetched, HttpRequest, HttpResponse, Identity, Net, NetError, NetErrorKind, loss},
 };
 
 /// Servers send a stream's headers a moment before they add it to their listeners.

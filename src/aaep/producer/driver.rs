@@ -29,8 +29,8 @@ use crate::{
             retry::{Retries, Retry},
         },
     },
-    engine::Exchange,
-    net::{NetError, NetErrorKind, lock, loss},
+    engine::{Exchange, lock},
+    net::{NetError, NetErrorKind, loss},
 };
 
 /// How long a doubtful session waits for a better match to appear.

@@ -14,7 +14,7 @@ use crate::{
         compose::{self, lifecycle},
         message::{CONTEXT, Kind, VERSION, merged, new_id},
     },
-    net::lock,
+    engine::lock,
 };
 
 pub const AGENT: &str = "agent-tck-reference";

@@ -34,8 +34,7 @@ use crate::{
             host::{Arrival, Host},
         },
     },
-    engine::{Fatal, spawn},
-    net::lock,
+    engine::{Fatal, lock, spawn},
 };
 
 const LANGUAGE: &str = "en-US";

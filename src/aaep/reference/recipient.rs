@@ -16,7 +16,7 @@ use crate::{
         terms::Terms,
         wire::{Task, duplex::Writer},
     },
-    net::lock,
+    engine::lock,
 };
 
 /// Events that wait for a slow subscriber, beyond which it loses some.

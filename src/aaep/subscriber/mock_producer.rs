@@ -18,8 +18,7 @@ use crate::{
             host::{Arrival, Host},
         },
     },
-    engine::{Exchange, Request, Wire},
-    net::lock,
+    engine::{Exchange, Request, Wire, lock},
 };
 
 pub const AGENT: &str = "agent-tck";

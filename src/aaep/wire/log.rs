@@ -15,11 +15,11 @@ use super::duplex::{Ending, MAX_MESSAGE};
 use crate::{
     aaep::message::{Message, Sent, delta},
     engine::{
-        Exchange, console,
+        Exchange, console, lock,
         stop::Stop,
         text::{clip, printable},
     },
-    net::{Redactor, lock},
+    net::Redactor,
 };
 
 /// The memory that the messages of one run may take: some 25,000 events of the usual size.

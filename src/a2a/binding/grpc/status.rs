@@ -13,7 +13,8 @@ use crate::{
         binding::{AgentError, bare_errors, http::kind_by_reason, open::Progress, protobuf},
         model::Binding,
     },
-    net::{HttpResponse, NetError, excerpt},
+    engine::text::excerpt,
+    net::{HttpResponse, NetError},
 };
 
 const DETAILS: &str = "grpc-status-details-bin";

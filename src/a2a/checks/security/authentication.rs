@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::{
     a2a::{
         binding::{Call, Ending, Record},
-        checks::{failure, inapplicable, refusals::call_on, twins::same_error, untestable},
+        checks::{controls::same_error, failure, inapplicable, refusals::call_on, untestable},
         model::{Binding, ErrorKind, Operation, view::letters},
         session::{Intent, Interface, Session, Trouble, unknown_task},
     },

@@ -8,7 +8,10 @@ use serde_json::Value;
 
 use super::trace::{Report, Trace, TracedCall};
 use crate::{
-    a2a::model::view::{brief, integer, list, state_of, text, updated_at},
+    a2a::{
+        checks::compare::not_newest_first,
+        model::view::{brief, integer, list, state_of, text, updated_at},
+    },
     engine::Failure,
 };
 
@@ -84,14 +87,9 @@ impl<'a> Walk<'a> {
         let is_steady = |row: &&Row| self.steady.iter().any(|it| it["id"] == row.2["id"]);
         let steady = Vec::from_iter(self.rows.iter().filter(is_steady));
         for ((.., before), (page, at, task)) in steady.iter().zip(steady.iter().skip(1)) {
-            let written = |task| text(&Value::clone(task)["status"], "timestamp").to_owned();
-            if let (Some(newer), Some(time)) = (updated_at(before), updated_at(task))
+            if let Some(failure) = not_newest_first(at, before, task)
                 && before["id"] != task["id"]
             {
-                let failure = (time > newer).then(|| {
-                    let expected = format!("no later than {}, the task before it", written(before));
-                    Failure::new(format!("{at}.status.timestamp"), expected, written(task))
-                });
                 report.judge(page, "CORE-LIST-003", failure);
             }
         }

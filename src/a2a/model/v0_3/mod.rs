@@ -44,13 +44,11 @@ pub static V0_3: Dialect = Dialect {
         may_refuse_to_wait: &["CORE-EXECUTION-MODE-001", "CORE-EXECUTION-MODE-003"],
         names_output_modes: true,
         other_errors: OTHER_ERRORS,
-        first_stated: &[
-            ("CARD-PROTO-005", (0, 3)),
-            ("CARD-PROTO-006", (0, 3)),
-            ("CORE-CAP-003", (0, 3)),
-        ],
-        first_required: ((0, 3), ERROR_CODES),
-        extended_card_path_before: Some(((0, 3), "../agent/authenticatedExtendedCard")),
+        earlier: Some(super::dialect::Earlier {
+            unstated: &["CARD-PROTO-005", "CARD-PROTO-006", "CORE-CAP-003"],
+            only_recommended: ERROR_CODES,
+            extended_card_path: "../agent/authenticatedExtendedCard",
+        }),
     },
     ledger_yaml: include_str!("../../../../scenarios/requirements/a2a-0.3.yaml"),
     routes,

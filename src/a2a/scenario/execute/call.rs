@@ -14,11 +14,11 @@ use crate::{
         model::{state, view},
         scenario::{
             model::{Backoff, CallStep, Patience, Repeat, Request, Step, StreamExpectation},
-            path::{Place, counted},
+            path::Place,
         },
         session::{Session, Stream},
     },
-    engine::{Failure, Halt},
+    engine::{Failure, Halt, text},
 };
 
 /// How long a stream that began well, but should fail, gets to end in its error.
@@ -97,7 +97,7 @@ impl<'s> Run<'s> {
                     let expected = format!(
                         "{} within {}",
                         failure.expected,
-                        counted(attempt as usize, "attempt")
+                        text::count(attempt as usize, "attempt")
                     );
                     answer.untimely = Some(Failure {
                         expected,
@@ -394,12 +394,12 @@ impl<'s> Line<'s> {
         Ok(Some(Failure::new(
             "stream",
             expected,
-            format!("closed after {}", counted(self.seen, "event")),
+            format!("closed after {}", text::count(self.seen, "event")),
         )))
     }
 
     fn overran(&self, limit: Duration) -> Failure {
-        let got = format!("still open, after {}", counted(self.seen, "event"));
+        let got = format!("still open, after {}", text::count(self.seen, "event"));
         Failure::new(
             "stream",
             format!("done within {} ms", limit.as_millis()),

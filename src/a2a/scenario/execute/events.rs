@@ -11,11 +11,11 @@ use crate::{
         },
         scenario::{
             model::{EventRule, EventRules},
-            path::{Place, counted},
+            path::Place,
             template::Values,
         },
     },
-    engine::{Failure, Halt},
+    engine::{Failure, Halt, text},
 };
 
 /// A failure, and the event that shows it if one does.
@@ -35,10 +35,10 @@ impl EventRules {
             values,
         };
         if let Some(least) = self.min_count.filter(|least| events.len() < *least) {
-            return Err(series.failure(format!("at least {}", counted(least, "event"))));
+            return Err(series.failure(format!("at least {}", text::count(least, "event"))));
         }
         if let Some(most) = self.max_count.filter(|most| events.len() > *most) {
-            return Err(series.failure(format!("at most {}", counted(most, "event"))));
+            return Err(series.failure(format!("at most {}", text::count(most, "event"))));
         }
         if self.monotonic {
             series.check_states()?;
@@ -129,7 +129,7 @@ impl Series<'_> {
         let colon = if outline.is_empty() { "" } else { ": " };
         let got = format!(
             "{}{colon}{}",
-            counted(self.events.len(), "event"),
+            text::count(self.events.len(), "event"),
             outline.join(", ")
         );
         (None, Failure::new(self.name, expected, got).into())

@@ -1,6 +1,7 @@
 //! Turns a YAML tree into scenarios, and refuses whatever could only fail later or never.
 
 mod assertion;
+mod call;
 mod claim;
 mod client;
 mod document;

@@ -17,7 +17,7 @@ use crate::{
         verdicts::Finding,
         wire::retry::{Retries, Retry},
     },
-    net::lock,
+    engine::lock,
 };
 
 /// If the kit was held up for this long, so may the producer have been.

@@ -41,8 +41,8 @@ use crate::{
         verdicts::Finding,
         wire::Log,
     },
-    engine::rules::blocked_by,
-    net::{Identity, lock},
+    engine::{lock, rules::blocked_by},
+    net::Identity,
 };
 
 /// The longest wait for an answer to a handshake, which involves no model.

@@ -18,7 +18,7 @@ use crate::{
         },
         rule::Rule,
     },
-    net::lock,
+    engine::lock,
 };
 
 fn confirming(ask: &Value) -> bool {

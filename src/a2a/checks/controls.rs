@@ -1,4 +1,4 @@
-//! Holds each refusal that a trial met beside its twin: a valid request of the same operation.
+//! Holds each refusal that a trial met beside its control: a valid request of the same operation.
 //! An agent that lacks an operation refuses bad input too, and that proves nothing.
 //! Called once at the end of every scenario that tests one of the kit's requirements.
 
@@ -24,7 +24,7 @@ use crate::{
 
 /// What came of a valid request.
 #[derive(Clone)]
-enum Twin {
+enum Control {
     Served,
     Refused(Arc<Record>),
     /// The agent may refuse even this: a cancel (§3.1.5), or a follow-up (§3.3.3).
@@ -77,31 +77,31 @@ async fn require_proof(session: &Session, refusal: &Refusal) -> Result<(), Halt>
     if !is_owed(session, operation) {
         return Ok(());
     }
-    let mut twin = twin(session, operation).await?;
-    if matches!(twin, Twin::Served) && !text(&record.params["message"], "taskId").is_empty() {
+    let mut control = control(session, operation).await?;
+    if matches!(control, Control::Served) && !text(&record.params["message"], "taskId").is_empty() {
         let work = Box::pin(follow_up(session, operation));
         let name = if operation.streams() {
             "streaming follow-up"
         } else {
             "follow-up"
         };
-        twin = session.once(name, work).await?;
+        control = session.once(name, work).await?;
     }
-    match twin {
-        Twin::Served => Ok(()),
+    match control {
+        Control::Served => Ok(()),
         // The agent tells the two requests apart, and gives the very error that is due.
-        Twin::Refused(valid) | Twin::Declined(valid)
+        Control::Refused(valid) | Control::Declined(valid)
             if refusal.wanted == Wanted::ThisError && !same_error(&valid, record) =>
         {
             Ok(())
         }
-        Twin::Refused(valid) => blame_operation(session, &valid),
-        Twin::Declined(valid) => untestable(format!(
+        Control::Refused(valid) => blame_operation(session, &valid),
+        Control::Declined(valid) => untestable(format!(
             "a valid {} is refused too: {}",
             operation.name(),
             valid.describe()
         )),
-        Twin::NoTask(reason) => {
+        Control::NoTask(reason) => {
             if unrouted(record).is_none() && looks_at_the_task(session, operation, record).await? {
                 Ok(())
             } else {
@@ -139,8 +139,10 @@ async fn require_operation(session: &Session, refusal: &Record) -> Result<(), Ha
     }) else {
         return Ok(());
     };
-    match twin(session, operation).await {
-        Ok(Twin::Refused(valid)) if same_error(&valid, refusal) => blame_operation(session, &valid),
+    match control(session, operation).await {
+        Ok(Control::Refused(valid)) if same_error(&valid, refusal) => {
+            blame_operation(session, &valid)
+        }
         _ => Ok(()),
     }
 }
@@ -151,7 +153,7 @@ fn blame_operation(session: &Session, valid: &Record) -> Result<(), Halt> {
 }
 
 /// Made once for each operation of an interface.
-async fn twin(session: &Session, operation: Operation) -> Result<Twin, Halt> {
+async fn control(session: &Session, operation: Operation) -> Result<Control, Halt> {
     let work = async move {
         let call = match operation {
             Operation::ListTasks => one_task_page(),
@@ -159,7 +161,7 @@ async fn twin(session: &Session, operation: Operation) -> Result<Twin, Halt> {
                 if session.context().budget.is_tight()
                     && fixtures::require(session, Given::Task).await.is_ok() =>
             {
-                return Ok(Twin::Served);
+                return Ok(Control::Served);
             }
             _ if operation.sends_message() => {
                 session.message(operation, Intent::COMPLETE, json!({}))
@@ -171,7 +173,7 @@ async fn twin(session: &Session, operation: Operation) -> Result<Twin, Halt> {
     session.once(operation.name(), Box::pin(work)).await
 }
 
-async fn on_any_task(session: &Session, operation: Operation) -> Result<Twin, Halt> {
+async fn on_any_task(session: &Session, operation: Operation) -> Result<Control, Halt> {
     if operation == Operation::GetTask {
         return on_a_task(session, operation, Given::SharedTask).await;
     }
@@ -179,18 +181,18 @@ async fn on_any_task(session: &Session, operation: Operation) -> Result<Twin, Ha
     if operation == Operation::SubscribeToTask && !session.dialect().rules.streams_open_with_task {
         return on_a_task(session, operation, Given::RunningTask).await;
     }
-    let twin = on_a_task(session, operation, Given::LiveTask).await?;
-    if matches!(twin, Twin::Served) {
-        return Ok(twin);
+    let control = on_a_task(session, operation, Given::LiveTask).await?;
+    if matches!(control, Control::Served) {
+        return Ok(control);
     }
     // That was a waiting task if there is one, and some agents serve only those that run.
     match on_a_task(session, operation, Given::RunningTask).await {
-        Ok(Twin::Served) => Ok(Twin::Served),
-        _ => Ok(twin),
+        Ok(Control::Served) => Ok(Control::Served),
+        _ => Ok(control),
     }
 }
 
-async fn on_a_task(session: &Session, operation: Operation, state: Given) -> Result<Twin, Halt> {
+async fn on_a_task(session: &Session, operation: Operation, state: Given) -> Result<Control, Halt> {
     let task = fixtures::given(session, state, json!({})).await?;
     let id = text(&task, "id");
     let mut call = call_on(session, operation, id);
@@ -223,7 +225,7 @@ async fn on_a_task(session: &Session, operation: Operation, state: Given) -> Res
         stream.next().await?;
     }
     if stream.may_open_quietly() && stream.is_open() {
-        return Ok(Twin::Served);
+        return Ok(Control::Served);
     }
     Ok(judged(stream.finish()?))
 }
@@ -233,7 +235,7 @@ async fn new_config(session: &Session, task_id: &str) -> Result<Value, Halt> {
     Ok(json!({ "taskId": task_id, "url": url }))
 }
 
-async fn cancel(session: &Session, call: Call, id: &str) -> Result<Twin, Halt> {
+async fn cancel(session: &Session, call: Call, id: &str) -> Result<Control, Halt> {
     let record = session.call(call).await?;
     let declines = [
         ErrorKind::TaskNotCancelable,
@@ -245,34 +247,34 @@ async fn cancel(session: &Session, call: Call, id: &str) -> Result<Twin, Halt> {
     if state::is_terminal(state_of(&session.read_task(id).await?.0)) {
         return Err(Intent::HOLD.lacking("a task that is still working"));
     }
-    Ok(Twin::Declined(record))
+    Ok(Control::Declined(record))
 }
 
-async fn follow_up(session: &Session, operation: Operation) -> Result<Twin, Halt> {
+async fn follow_up(session: &Session, operation: Operation) -> Result<Control, Halt> {
     let task = match fixtures::given(session, Given::WaitingTask, json!({})).await {
         Ok(task) => task,
         Err(halt) => return or_no_task(session, Err(halt)),
     };
     let call = session.message(operation, Intent::COMPLETE, fixtures::to_task(&task));
     Ok(match judged(session.call(call).await?) {
-        Twin::Refused(record) => Twin::Declined(record),
+        Control::Refused(record) => Control::Declined(record),
         other => other,
     })
 }
 
-fn or_no_task(session: &Session, twin: Result<Twin, Halt>) -> Result<Twin, Halt> {
-    match twin {
-        Err(Halt::NotTestable(reason)) => Ok(Twin::NoTask(reason)),
+fn or_no_task(session: &Session, control: Result<Control, Halt>) -> Result<Control, Halt> {
+    match control {
+        Err(Halt::NotTestable(reason)) => Ok(Control::NoTask(reason)),
         // An agent whose tasks always end too soon has none to give.
-        Err(Halt::Inconclusive(reason)) if session.is_retry() => Ok(Twin::NoTask(reason)),
+        Err(Halt::Inconclusive(reason)) if session.is_retry() => Ok(Control::NoTask(reason)),
         other => other,
     }
 }
 
-fn judged(record: Arc<Record>) -> Twin {
+fn judged(record: Arc<Record>) -> Control {
     if record.payloads.is_empty() || (record.error.is_some() && !record.streamed) {
-        Twin::Refused(record)
+        Control::Refused(record)
     } else {
-        Twin::Served
+        Control::Served
     }
 }
