@@ -53,8 +53,8 @@ suites:
             params:
               steps:
                 - {do: start, task: a, ask: input-required}
-                - {do: cancel, task: a, overlap_ms: 0}
-                - {do: reply, task: a}
+                - {do: reply, task: a, overlap_ms: 2}
+                - {do: cancel, task: a}
                 - {do: get, task: a}
 
       - id: cancel-while-blocking

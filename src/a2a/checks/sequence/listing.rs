@@ -12,7 +12,7 @@ use crate::{
         checks::compare::not_newest_first,
         model::view::{brief, integer, list, state_of, text, updated_at},
     },
-    engine::Failure,
+    engine::{Failure, text::count},
 };
 
 /// A task on a page, with its path there.
@@ -194,7 +194,7 @@ impl<'a> Walk<'a> {
                     Failure::new(
                         "tasks",
                         format!("task {id} on some page: it matches, and has been {described}"),
-                        format!("{} tasks in all, without it", self.rows.len()),
+                        format!("{} in all, without it", count(self.rows.len(), "task")),
                     )
                 });
                 // With one page, only a filter can have lost it.

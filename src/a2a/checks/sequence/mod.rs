@@ -20,11 +20,11 @@ use super::untestable;
 use crate::{
     a2a::{
         fixtures::{self, Given},
-        judge::Findings,
+        judge::{Findings, Violation},
         model::COMMON,
         session::Session,
     },
-    engine::{Failure, Halt},
+    engine::{Failure, Halt, Level},
 };
 
 const MOST_STEPS: usize = 64;
@@ -144,6 +144,29 @@ impl Played {
         }
     }
 
+    /// Has the run report what the invariants found, since only these steps may show it. A warning
+    /// that takes a race would come and go from run to run, and is left to its own test.
+    fn report_breaches(&self, steps: &[Step]) {
+        let is_race = steps.iter().any(|step| step.overlap_ms.is_some());
+        for (session, findings) in &self.findings {
+            for Violation {
+                requirement,
+                failure,
+                ..
+            } in &findings.violations
+            {
+                let level = session
+                    .dialect()
+                    .requirement(requirement)
+                    .map(|it| it.level);
+                if (!is_race || level == Some(Level::Must)) && session.explained(failure).is_none()
+                {
+                    session.blocked(requirement, failure);
+                }
+            }
+        }
+    }
+
     /// How the invariants, or the watchers of `session`, saw this requirement broken.
     pub fn breach(&self, session: &Session, key: &str) -> Option<Failure> {
         let own = self
@@ -218,13 +241,9 @@ pub async fn check(session: &Session, Sequence(args): Sequence) -> Result<(), Ha
         if let Some(failure) = failure {
             return Err(failure.into());
         }
-        // These steps may be the only ones that show it. A finding's file is about its own rule.
-        for (on, findings) in played.findings.iter().filter(|_| args.breaks.is_none()) {
-            for violation in &findings.violations {
-                if on.explained(&violation.failure).is_none() {
-                    on.blocked(violation.requirement, &violation.failure);
-                }
-            }
+        // A finding's file is about its own rule alone.
+        if args.breaks.is_none() {
+            played.report_breaches(&args.steps);
         }
         played.halt.map_or(Ok(()), Err)?;
         let mut checked = played.findings.iter().flat_map(|(_, it)| &it.checked);
