@@ -23,6 +23,8 @@ EXPLORED = (2_000, 20_000)
 # That of `tck-long-running`. The suite asks for the 4 s pause only of an agent that lacks this one.
 LONGEST_PAUSE = 1.0
 MOST_RATIO = 1.2
+# A longer exploration meets a higher peak by chance.
+MOST_GROWTH = 1.25
 
 # A child's peak memory starts at its parent's, so the parent is a fresh, small interpreter.
 MEASURE = """
@@ -134,18 +136,21 @@ def ratios() -> None:
     expect(not slow, f"the ratio is above {MOST_RATIO} on: {'; '.join(slow)}")
 
 
-def explore_row(sequences: int) -> None:
+def explore_row(sequences: int) -> float:
     limits = ["--seed", "1", "--duration", "3600", "--sequences", str(sequences)]
     folder = WORK / "reports/bench"
     command: Command = [kit.BINARY, "explore", "--report-dir", folder, *limits]
-    figures = measure("reference", lambda url: [*command, "--sut-host", url], 1)
+    with agent(AGENTS["reference"]()) as url:
+        wall, cpu, memory = figures_of([*command, "--sut-host", url])
+    figures = f"{wall:.1f} s | {cpu:.2f} s | {memory:.0f} MiB"
     print(f"| explore, {sequences} sequences | reference | | {figures} |", flush=True)
+    return memory
 
 
 def explore() -> None:
     """Ten times the sequences should take no more memory."""
-    for sequences in EXPLORED:
-        explore_row(sequences)
+    short, long = map(explore_row, EXPLORED)
+    expect(long <= short * MOST_GROWTH, f"memory grew from {short:.0f} to {long:.0f} MiB")
 
 
 PARTS = {

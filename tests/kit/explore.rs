@@ -112,7 +112,7 @@ fn a_finding_becomes_a_short_scenario_that_fails_until_the_fault_is_gone() {
 #[test]
 fn the_budget_and_known_failures_hold() {
     let agent = Server::reference(&["--fault", "timestamp-with-offset"]);
-    let known = "version: 1\nfailures:\n  - {requirement: DM-SERIAL-003, reason: ours}\n  - {requirement: DM-TASK-001, reason: seldom}\n";
+    let known = "version: 1\nfailures:\n  - {requirement: DM-SERIAL-003, reason: ours}\n  - {requirement: DM-TASK-001, reason: seldom}\n  - {requirement: CARD-CACHE-001, reason: unexplored}\n";
     let args = [
         "explore",
         "--seed",
@@ -126,6 +126,7 @@ fn the_budget_and_known_failures_hold() {
     let kit = kit.args(["--known-failures", "known.yaml", "--duration", "300"]);
     let run = kit.against(&agent).run();
     run.exits(0).says(" 15 messages sent");
+    run.never_shows("match no trial");
     assert!(findings(&run).is_empty());
 }
 

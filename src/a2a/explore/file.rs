@@ -60,6 +60,9 @@ impl Finding {
     fn how_often(&self) -> String {
         match self.rate {
             Rate { tries: 0, .. } => "there was no time or message left to try it again".into(),
+            Rate { shown: 0, tries } => {
+                format!("it is a rare race, and did not show in {tries} more tries")
+            }
             Rate { shown, tries } if shown == tries => format!("it showed in all {tries} tries"),
             Rate { shown, tries } => {
                 format!("it is a race, and showed in {shown} of {tries} tries")

@@ -298,6 +298,8 @@ fn same_everywhere(trace: &Trace, task: usize, snapshots: &[Snapshot], report: &
     let elsewhere = snapshots.iter().filter(|it| {
         it.call.is(Operation::GetTask)
             && state::is_terminal(it.state())
+            // A task that has ended twice fails DM-TASK-003.
+            && it.state() == stored.state()
             && it.call.record.binding != stored.call.record.binding
             && it.call.record.dialect == stored.call.record.dialect
     });
