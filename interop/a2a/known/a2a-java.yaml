@@ -92,3 +92,7 @@ failures:
     reason: >-
       A body that is no object gives -32603, not -32600 (§9.5).
       Replay: agent-tck --sut-host URL JSONRPC-ERR-005
+  - requirement: CORE-SEND-004
+    reason: >-
+      A message with a null among its metadata gives an internal error (§3.3.2).
+      Replay: agent-tck --sut-host URL CORE-SEND-004 edge-metadata
