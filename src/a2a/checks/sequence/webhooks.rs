@@ -18,7 +18,7 @@ use crate::{
             view::{brief, event_state, event_task_id, list, member, payload, text},
         },
     },
-    engine::Failure,
+    engine::{Failure, text::count},
 };
 
 impl Trace {
@@ -259,7 +259,7 @@ fn hears(
     };
     if (trace.listening(task)).any(|(call, _)| std::ptr::eq(call, registration)) {
         let failure = heard_end.is_none().then(|| {
-            let got = format!("{} calls, none of them about that", deliveries.len());
+            let got = format!("{}, and none about that", count(deliveries.len(), "call"));
             Failure::new("deliveries", format!("a call that tells of {end}"), got)
         });
         report.judge(registration, "PUSH-DELIVER-002", failure);
