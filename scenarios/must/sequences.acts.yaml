@@ -62,6 +62,7 @@ suites:
         level: must
         name: A blocking reply returns when its task is canceled
         steps:
+          - {id: works, x-given: working-task, x-ability: true}
           - {id: able, x-given: waiting-task, x-ability: true}
           - id: play
             x-check: sequence

@@ -138,9 +138,17 @@ fn a_call_that_hangs_leaves_no_verdict_and_a_file() {
             false => Reply::Forward,
         }
     });
-    let run = through(&front.start(), &["--sequences", "8", "--timeout", "1"]);
+    let front = front.start();
+    let run = through(&front, &["--sequences", "8", "--timeout", "3"]);
     run.exits(2).says("a call got no answer within --timeout");
     assert_eq!(findings(&run), ["EXPLORE-TIMEOUT-1.acts.yaml"]);
+    let again = run
+        .then()
+        .args(["--sut-host", &front.url, "--timeout", "3"]);
+    again
+        .args(["--scenarios", "reports", "EXPLORE-"])
+        .run()
+        .exits(1);
 }
 
 #[test]
@@ -179,6 +187,7 @@ fn a_step_that_cannot_be_played_is_no_pass() {
     };
     run("{do: get, task: a}").says("3 passed");
     run("{do: subscribe, task: a}").says("NOTHING TESTED");
+    run("{do: list, context: 1}").says("NOTHING TESTED");
     run("{do: get, task: a, on: grcp}")
         .exits(2)
         .says("no label");

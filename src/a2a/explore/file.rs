@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::shrink::Rate;
 use crate::{
     a2a::{
-        checks::sequence::{MOST_TRIES, Step},
+        checks::sequence::{MOST_TRIES, Step, TIMEOUT},
         model::Binding,
         session::Interface,
     },
@@ -15,8 +15,8 @@ use crate::{
 };
 
 pub struct Finding {
-    /// The requirement that the steps break. None if one of their calls gets no answer.
-    pub key: Option<&'static str>,
+    /// Of the requirement that the steps break, or [`TIMEOUT`].
+    pub key: &'static str,
     pub steps: Vec<Step>,
     pub rate: Rate,
     id: String,
@@ -28,18 +28,17 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// `broken` has the trial that fails, and `interface` is the one that the steps were played on.
+    /// `spec` is of the trial that fails, if any does, and `interface` is the one that the steps were played on.
     pub fn new(
         seed: u64,
         number: usize,
-        broken: Option<(&'static str, TrialSpec)>,
+        key: &'static str,
+        spec: Option<TrialSpec>,
         interface: &Interface,
         steps: &[Step],
     ) -> Self {
-        let (key, spec) = broken.unzip();
-        let (requirement, level) = spec.map_or(("TIMEOUT".into(), Level::Must), |it| {
-            (it.requirement, it.level)
-        });
+        let (requirement, level) =
+            spec.map_or((key.into(), Level::Must), |it| (it.requirement, it.level));
         Self {
             key,
             steps: steps.to_vec(),
@@ -73,8 +72,8 @@ impl Finding {
     pub fn summary(&self) -> String {
         let (steps, name) = (count(self.steps.len(), "step"), self.file_name());
         let effect = match self.key {
-            Some(_) => format!("broke {}", self.requirement),
-            None => "left a call without an answer".into(),
+            TIMEOUT => "left a call without an answer".into(),
+            _ => format!("broke {}", self.requirement),
         };
         format!("{name} has the {steps} that {effect}; {}", self.how_often())
     }
@@ -103,16 +102,11 @@ impl Finding {
         let steps: String = steps
             .flat_map(|it| ["                - ".into(), it, "\n".into()])
             .collect();
-        let (rule, claim, breaks) = match key {
-            Some(key) => (
+        let (rule, claim) = match *key {
+            TIMEOUT => (String::new(), "Every call is answered".into()),
+            _ => (
                 format!("`agent-tck explain {requirement}` shows the rule. "),
                 format!("{requirement} holds"),
-                format!("breaks: {key}\n              "),
-            ),
-            None => (
-                String::new(),
-                "Every call is answered".into(),
-                String::new(),
             ),
         };
         format!(
@@ -133,7 +127,8 @@ suites:
           - id: play
             x-check: sequence
             params:
-              {breaks}tries: {tries}
+              breaks: {key}
+              tries: {tries}
               steps:
 {steps}"#,
             opening = opening(&self.file_name()),
@@ -202,7 +197,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         for number in 0..200 {
             let finding = Finding {
-                key: (number > 0).then_some("CORE-LIST-017"),
+                key: [TIMEOUT, "CORE-LIST-017"][number % 2],
                 steps: generate::steps(3, number, generate::AGENT),
                 rate: Rate::default(),
                 id: "EXPLORE-1".into(),

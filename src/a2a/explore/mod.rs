@@ -123,7 +123,7 @@ fn trials(run: &Run, options: &RunOptions, found: &Found) -> Vec<Planned> {
                 failures
                     .iter_mut()
                     .for_each(|failure| failure.seen_in = None);
-                let own = found.findings.iter().filter(|it| it.key == Some(key));
+                let own = found.findings.iter().filter(|it| it.key == key);
                 output.notes.extend(own.map(file::Finding::summary));
             }
             run.context.target.net.redactor().output(&mut output);

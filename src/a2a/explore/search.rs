@@ -17,11 +17,11 @@ use super::{
 };
 use crate::{
     a2a::{
-        checks::sequence::{self, Played, Step},
+        checks::sequence::{self, Played, Step, TIMEOUT},
         fixtures::cleanup,
         model::COMMON,
         server::Run,
-        session::{Interface, Session},
+        session::{Interface, Patience, Session},
     },
     engine::{
         Halt, Level, Outcome, TrialSpec,
@@ -32,7 +32,7 @@ use crate::{
 
 /// A sequence has up to this many calls in flight, so `--jobs` allows so many times fewer of them.
 const CALLS_PER_SEQUENCE: usize = 4;
-/// How long one finding may be shrunk. Each try of a call that hangs takes a timeout.
+/// How long one finding may be shrunk. It starts over once if only impatience made the finding show.
 const SHRINKING: Duration = Duration::from_secs(60);
 const REDRAW: Duration = Duration::from_millis(500);
 
@@ -52,14 +52,6 @@ pub struct Found {
     pub timed_out: usize,
     pub first_halt: Option<String>,
     pub kit_error: Option<String>,
-}
-
-/// How long a try waits for what is due, such as a stream's end.
-#[derive(Clone, Copy, PartialEq)]
-enum Patience {
-    Full,
-    /// Shrinking makes many tries that wait in vain. A try with full patience confirms its result.
-    Hurried,
 }
 
 /// A generated sequence that has been played.
@@ -102,17 +94,17 @@ impl<'a> Search<'a> {
                 }
                 Some(tried) = playing.next() => {
                     found.count(tried.halt.clone());
-                    let finding = |broken| Finding::new(plan.seed, tried.number, broken, tried.interface, &tried.steps);
+                    let finding = |key, spec| Finding::new(plan.seed, tried.number, key, spec, tried.interface, &tried.steps);
                     found.timed_out += usize::from(tried.timed_out);
-                    if tried.timed_out && taken.insert(None) {
-                        shrinking.push(self.shrink(finding(None), tried.interface, &tries));
+                    if tried.timed_out && taken.insert(TIMEOUT) {
+                        shrinking.push(self.shrink(finding(TIMEOUT, None), tried.interface, &tries));
                     }
                     for &key in &tried.broken {
-                        if !taken.contains(&Some(key)) && let Some(spec) = self.new_failure(key) {
-                            taken.insert(Some(key));
+                        if !taken.contains(key) && let Some(spec) = self.new_failure(key) {
+                            taken.insert(key);
                             goes_on &= !(self.options.fail_fast
                                 && verdict::blocks(spec.level, self.options.strict));
-                            shrinking.push(self.shrink(finding(Some((key, spec))), tried.interface, &tries));
+                            shrinking.push(self.shrink(finding(key, Some(spec)), tried.interface, &tries));
                         }
                     }
                 }
@@ -174,7 +166,7 @@ impl<'a> Search<'a> {
         let context = &self.run.context;
         let spec = TrialSpec::new(Level::Must, interface.label(), "EXPLORE", "sequence", "");
         let mut session = Session::new(Arc::clone(context), Some(Arc::clone(interface)), spec);
-        session.is_hurried = patience == Patience::Hurried;
+        session.patience = patience;
         let playing = async {
             let played = sequence::play(&session, steps).await;
             cleanup::release(&session).await;
@@ -213,15 +205,17 @@ impl<'a> Search<'a> {
         let shows = async |steps: &[Step], patience| {
             let _place = tries.acquire().await.ok()?;
             let (session, played) = self.play(interface, steps, patience).await;
-            let shows = match key {
-                Some(key) => played.breach(&session, key).is_some(),
-                None => session.met_timeout(),
-            };
+            let shows = played.breach(&session, key).is_some();
             (shows || played.halt.is_none()).then_some(shows)
         };
         let confirms = async |steps: &[Step]| shows(steps, Patience::Full).await;
-        let (whole, deadline) = (finding.steps.clone(), Instant::now() + SHRINKING);
-        for patience in [Patience::Hurried, Patience::Full] {
+        let hurried = match key {
+            TIMEOUT => Patience::ShortTimeout,
+            _ => Patience::ShortGrace,
+        };
+        let whole = finding.steps.clone();
+        for patience in [hurried, Patience::Full] {
+            let deadline = Instant::now() + SHRINKING;
             let shows = async |steps: &[Step]| shows(steps, patience).await;
             finding.steps = shrink::shrink(whole.clone(), &shows, deadline).await;
             finding.rate = shrink::rate(&finding.steps, &confirms).await;

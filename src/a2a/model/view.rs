@@ -6,7 +6,7 @@ use base64::{
     alphabet::{STANDARD, URL_SAFE},
     engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig},
 };
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::Value;
 
 use super::state;
@@ -41,6 +41,18 @@ pub fn state_of(holder: &Value) -> &str {
 pub fn updated_at(holder: &Value) -> Option<DateTime<Utc>> {
     let time = DateTime::parse_from_rfc3339(text(&holder["status"], "timestamp"));
     Some(time.ok()?.to_utc())
+}
+
+pub fn status_message_id(task: &Value) -> &str {
+    text(&task["status"]["message"], "messageId")
+}
+
+/// By how much a time may have been cut: an agent may keep finer times than it writes.
+pub fn grain(time: DateTime<Utc>) -> TimeDelta {
+    match time.timestamp_subsec_nanos() {
+        0 => TimeDelta::seconds(1),
+        _ => TimeDelta::milliseconds(1),
+    }
 }
 
 /// The kind and content of a StreamResponse or a SendMessageResponse.

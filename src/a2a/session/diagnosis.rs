@@ -177,14 +177,17 @@ pub(super) async fn timed_out(
 async fn require_alive(session: &Session) -> Result<(), Halt> {
     let interface = session.interface()?;
     // Longer than the run takes to notice that its own streams fill the agent.
-    interface.ping(session.grace() * 2).await.map_err(|error| {
-        let reason = format!(
-            "the agent stopped answering on {}: {error}",
-            interface.label()
-        );
-        session.context().stop.stop(reason.clone());
-        Halt::NotTestable(format!("in flight when the run stopped: {reason}"))
-    })
+    interface
+        .ping(session.context().grace() * 2)
+        .await
+        .map_err(|error| {
+            let reason = format!(
+                "the agent stopped answering on {}: {error}",
+                interface.label()
+            );
+            session.context().stop.stop(reason.clone());
+            Halt::NotTestable(format!("in flight when the run stopped: {reason}"))
+        })
 }
 
 /// Several of the agent's own round trips, so that a wait stretches with its load.

@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
 use super::{Fact, Session};
@@ -16,7 +17,7 @@ use crate::{
         binding::{Call, Record},
         model::{
             Operation, state,
-            view::{list, payload, state_of, text, updated_at},
+            view::{grain, list, payload, state_of, status_message_id, text, updated_at},
         },
     },
     engine::{lock, sort_by_key},
@@ -31,8 +32,10 @@ struct Change {
     context: String,
     /// Empty while the task moves on by itself.
     state: String,
-    /// When the task came to rest, in milliseconds. A stream may stamp its events on its own.
-    since: Option<i64>,
+    /// When the task came to rest. A stream may stamp its events on its own, and gives none.
+    since: Option<DateTime<Utc>>,
+    /// The IDs of its status messages so far, the latest last. They tell turns apart where times cannot.
+    messages: Vec<String>,
     seen: Instant,
     is_listed: bool,
 }
@@ -86,7 +89,7 @@ impl Session {
         );
         let now = Some(state_of(holder)).filter(|now| state::is_at_rest(now));
         let now = now.unwrap_or_default();
-        let since = millis(holder).filter(|_| !now.is_empty() && !record.streamed);
+        let since = updated_at(holder).filter(|_| !now.is_empty() && !record.streamed);
         let is_news = match changes.by_task.get(id) {
             // A message may have brought it back to the same state.
             Some(known) => known.state != now || known.since < since || is_own,
@@ -94,10 +97,16 @@ impl Session {
             None => is_own && !id.is_empty() || self.has_made(id),
         };
         if is_news {
+            let known = changes.by_task.remove(id);
+            let mut messages = known.map(|it| it.messages).unwrap_or_default();
+            let message = status_message_id(holder);
+            messages.retain(|it| it != message && !it.is_empty());
+            messages.push(message.to_owned());
             let change = Change {
                 context: text(holder, "contextId").to_owned(),
                 state: now.to_owned(),
                 since,
+                messages,
                 seen: Instant::now(),
                 is_listed: false,
             };
@@ -120,7 +129,7 @@ impl Session {
         {
             let mut has_waited = false;
             while let (Some(change), None) = (self.unlisted(&id), self.setback()) {
-                let is_late = change.seen.elapsed() > self.grace();
+                let is_late = change.seen.elapsed() > self.context.grace();
                 let shown = self.is_listed(&id, &change).await;
                 {
                     let changes = &mut *lock(&self.context.listing_lag.0);
@@ -158,17 +167,16 @@ impl Session {
         };
         let page = record.payloads.first().filter(|_| record.error.is_none())?;
         let is_current = |task: &Value| {
-            let is_older = millis(task).is_some_and(|time| Some(time) < change.since);
+            let times = updated_at(task).zip(change.since);
+            let mut replaced = change.messages.iter().rev().skip(1);
+            let is_older = times.is_some_and(|(shown, since)| since - shown >= grain(shown))
+                || replaced.any(|it| it == status_message_id(task));
             change.state.is_empty() || (state_of(task) == change.state && !is_older)
         };
         let found = list(page, "tasks").iter().find(|task| task["id"] == id);
         let may_come_later = !change.context.is_empty() && !text(page, "nextPageToken").is_empty();
         found.map(is_current).or((!may_come_later).then_some(false))
     }
-}
-
-fn millis(task: &Value) -> Option<i64> {
-    updated_at(task).map(|time| time.timestamp_millis())
 }
 
 #[cfg(test)]
@@ -184,6 +192,7 @@ mod tests {
                 context: String::new(),
                 state: String::new(),
                 since: None,
+                messages: Vec::new(),
                 seen: if index == 0 { now + PAUSE } else { now },
                 is_listed: false,
             };

@@ -72,6 +72,19 @@ struct Evidence {
     setback: Option<Setback>,
 }
 
+/// A session that is less than fully patient waits so many times shorter.
+const HURRY: u32 = 5;
+
+/// How long a session waits. Shrinking makes many tries that wait in vain, and reports none of them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Patience {
+    Full,
+    /// It gives up early on what is due, such as a stream's end.
+    ShortGrace,
+    /// On that, and on any answer.
+    ShortTimeout,
+}
+
 /// Clones add to the same evidence.
 #[derive(Clone)]
 pub struct Session {
@@ -85,8 +98,7 @@ pub struct Session {
     round: u8,
     /// False while other trials have more use for the messages of a budget.
     may_send: bool,
-    /// It gives up early on what is due, so nothing that it finds may be reported.
-    pub is_hurried: bool,
+    pub patience: Patience,
     /// Which kind of input the run used when the attempt began.
     input: usize,
     places: Arc<capacity::OwnPlaces>,
@@ -105,7 +117,7 @@ impl Session {
     ) -> Self {
         Self {
             may_send: true,
-            is_hurried: false,
+            patience: Patience::Full,
             input: context.prompts.chosen(),
             places: Arc::default(),
             context,
@@ -174,12 +186,18 @@ impl Session {
     }
 
     pub fn timeout(&self) -> Duration {
-        self.context.timeout()
+        match self.patience {
+            Patience::ShortTimeout => self.context.timeout() / HURRY,
+            _ => self.context.timeout(),
+        }
     }
 
     /// How long to wait for something that is already due.
     pub fn grace(&self) -> Duration {
-        self.context.grace() / if self.is_hurried { 5 } else { 1 }
+        match self.patience {
+            Patience::Full => self.context.grace(),
+            _ => self.context.grace() / HURRY,
+        }
     }
 
     /// How much longer to wait for something overdue. Halts if the agent is gone.

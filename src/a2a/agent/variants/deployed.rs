@@ -40,6 +40,11 @@ pub const VARIANTS: &[Variant] = &[
         agent.refuse(GET, InvalidParams, |call| call.number("/historyLength") > Some(10));
     }),
     variant("listing-lags", "Lists a task's latest change only a second after it, and until then the turn before", list_late),
+    variant("listing-in-whole-seconds", "Lists a task's time cut to seconds, and gives it in full elsewhere", |agent| {
+        agent.each(LIST, "TaskStatus", |status| edit(status, "/timestamp", |time| {
+            *time = format!("{}Z", text(time, "").split(['.', 'Z']).next().unwrap_or_default()).into();
+        }));
+    }),
 ];
 
 fn takes_only(agent: &mut Setup, mode: &'static str, takes: fn(&Value) -> bool) {

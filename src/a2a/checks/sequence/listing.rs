@@ -3,14 +3,14 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::DateTime;
 use serde_json::Value;
 
 use super::trace::{Report, Trace, TracedCall};
 use crate::{
     a2a::{
         checks::compare::not_newest_first,
-        model::view::{brief, integer, list, state_of, text, updated_at},
+        model::view::{brief, grain, integer, list, state_of, status_message_id, text, updated_at},
     },
     engine::{Failure, text::count},
 };
@@ -230,26 +230,14 @@ fn steady(trace: &Trace, task: usize, span: (usize, usize)) -> Option<&Value> {
     let [before, after] = trace.around(task, span)?;
     let status = |task| {
         let time = updated_at(task).map(|time| time.timestamp_millis());
-        (state_of(task), time, message_id(task))
+        (state_of(task), time, status_message_id(task))
     };
     (status(before.task) == status(after.task)).then_some(after.task)
 }
 
-fn message_id(task: &Value) -> &str {
-    text(&task["status"]["message"], "messageId")
-}
-
-/// An agent may store, and filter by, finer times than it writes.
-fn grain(time: DateTime<Utc>) -> TimeDelta {
-    match time.timestamp_subsec_nanos() {
-        0 => TimeDelta::seconds(1),
-        _ => TimeDelta::milliseconds(1),
-    }
-}
-
 /// Where a listed task's status is not the stored one. A listing may leave out its message and time.
 fn stale(at: &str, listed: &Value, stored: &Value) -> Option<Failure> {
-    let ids = [listed, stored].map(message_id);
+    let ids = [listed, stored].map(status_message_id);
     let is_older = (updated_at(listed).zip(updated_at(stored)))
         .is_some_and(|(shown, kept)| kept - shown >= grain(shown));
     let member = if state_of(listed) != state_of(stored) {

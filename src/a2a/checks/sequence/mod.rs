@@ -29,6 +29,8 @@ use crate::{
 
 const MOST_STEPS: usize = 64;
 pub const MOST_TRIES: usize = 100;
+/// What `breaks` names in place of a requirement, where a call gets no answer.
+pub const TIMEOUT: &str = "TIMEOUT";
 
 /// The requirements that the invariants judge.
 pub const INVARIANTS: &[&str] = &[
@@ -100,7 +102,7 @@ impl TryFrom<Written> for Sequence {
     fn try_from(written: Written) -> Result<Self, String> {
         let is_known = |key: &&String| {
             let mut dialects = crate::a2a::model::DIALECTS.iter();
-            dialects.any(|dialect| dialect.requirement(key).is_some())
+            *key == TIMEOUT || dialects.any(|dialect| dialect.requirement(key).is_some())
         };
         if !(1..=MOST_STEPS).contains(&written.steps.len()) {
             return Err(format!("a sequence has 1 to {MOST_STEPS} steps"));
@@ -169,6 +171,11 @@ impl Played {
 
     /// How the invariants, or the watchers of `session`, saw this requirement broken.
     pub fn breach(&self, session: &Session, key: &str) -> Option<Failure> {
+        if let (TIMEOUT, true, Some(Halt::Inconclusive(why))) =
+            (key, session.met_timeout(), &self.halt)
+        {
+            return Some(Failure::new("connection", "an answer to every call", why));
+        }
         let own = self
             .findings
             .iter()

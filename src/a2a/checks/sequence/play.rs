@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     a2a::{
-        binding::Call,
+        binding::{Call, Next},
         model::{
             Operation, state,
             view::{event_task_id, payload, state_of, text},
@@ -114,6 +114,9 @@ impl<'a> Player<'a> {
                 self.places = Some(self.sessions[0].take_places(true, true).await);
             }
             self.begin(call, info).await?;
+        } else {
+            // A stream may have closed, and a listing have ended, with no harm to the rest.
+            self.trace.has_gaps |= !matches!(step.action, Action::HangUp | Action::NextPage);
         }
         match step.overlap_ms {
             Some(gap) => tokio::time::sleep(Duration::from_millis(gap)).await,
@@ -194,10 +197,19 @@ impl<'a> Player<'a> {
             let is_among = |tasks: &[usize]| open.info.task.is_some_and(|it| tasks.contains(&it));
             // A reply that blocks beside work without end returns only if a cancel ends that.
             let may_never_return = open.blocks() && is_among(&held);
-            if open.stream.may_open_quietly() {
+            // Any other message may be queued behind that work.
+            let is_queued = open.operation.sends_message()
+                && !open.blocks()
+                && is_among(&held)
+                && !open.stream.await_opening().await?;
+            if is_queued {
+                // It is hung up on below.
+            } else if open.stream.may_open_quietly() {
                 open.stream.await_opening().await?;
             } else if open.operation.streams() {
-                open.stream.next().await?;
+                if open.stream.events().is_empty() {
+                    open.stream.next().await?;
+                }
             } else if may_never_return && !is_among(&canceled) {
                 open.stream.next_within(A_MOMENT).await;
             } else if self.outlasts_its_task(&mut open).await? {
@@ -207,7 +219,7 @@ impl<'a> Player<'a> {
             }
             open.info.answered = self.tick();
             self.note_task(&mut open);
-            if open.operation.streams() && open.stream.is_open() {
+            if open.operation.streams() && open.stream.is_open() && !is_queued {
                 self.streams.push(open);
             } else {
                 self.close(open)?;
@@ -226,7 +238,11 @@ impl<'a> Player<'a> {
         }
         let session = &self.sessions[open.info.interface];
         let (task, _) = session.read_task(&self.trace.tasks[task].id).await?;
-        Ok(state::is_terminal(state_of(&task)) && !open.stream.read_while_due(|_| false).await?)
+        if !state::is_terminal(state_of(&task)) {
+            return Ok(false);
+        }
+        // Work that cannot be interrupted, such as a model's, may take as long as any send.
+        Ok(open.stream.next_within(session.timeout()).await == Next::Silent)
     }
 
     /// Takes note of the task that a message has started or moved on.

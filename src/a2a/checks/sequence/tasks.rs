@@ -16,7 +16,7 @@ use crate::{
             Operation::{self, *},
             order::{self, Effect, Timed},
             state,
-            view::{brief, list, payload, state_of, text, updated_at},
+            view::{brief, last_state, list, payload, state_of, text, updated_at},
         },
     },
     engine::Failure,
@@ -45,7 +45,8 @@ fn answer(trace: &Trace, call: &TracedCall, report: &mut Report) {
     };
     let unexpected = |at, expected: &str| Failure::new(at, expected, record.describe());
     let crashed = call.has_crashed();
-    if operation == SendMessage && info.starts.is_none() && (info.was_awaited || call.is_served()) {
+    let was_canceled = last_state(&record.payloads) == Some(state::CANCELED);
+    if operation == SendMessage && (info.was_awaited || was_canceled) {
         let expected = "an answer, since the task has ended";
         let failure = (info.was_awaited).then(|| Failure::new("connection", expected, "none"));
         report.judge(call, "CORE-EXECUTION-MODE-001", failure);

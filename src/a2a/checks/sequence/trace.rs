@@ -209,7 +209,7 @@ impl Trace {
             current().find(|it| it.call.info.sent > to && it.call.is(Operation::GetTask))?;
         let is_touched = self.calls_on(task).any(|it| {
             let has_returned = it.is(Operation::SendMessage)
-                && !it.info.returns_immediately
+                && it.record.params["configuration"]["returnImmediately"] != true
                 && it.is_served()
                 && (it.info.answered < before.call.info.sent || std::ptr::eq(it, before.call));
             (it.sends_message() || it.is(Operation::CancelTask))
