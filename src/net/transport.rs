@@ -32,6 +32,8 @@ use crate::engine::{Fatal, lock};
 
 pub const USER_AGENT: &str = concat!("agent-tck/", env!("CARGO_PKG_VERSION"));
 
+/// Of each kind, to one origin. Each holds tens of kilobytes, and a burst would leave hundreds.
+const MOST_IDLE: usize = 16;
 /// Under the two seconds after which the most impatient common servers drop an idle connection.
 const IDLE_TIMEOUT: Duration = Duration::from_millis(1500);
 const LONGEST_CONNECT: Duration = Duration::from_secs(10);
@@ -204,7 +206,10 @@ impl Pool {
         let idle_channels = Arc::clone(&self.idle_channels);
         let mut lent = Some(channel);
         let give_back = stream::poll_fn(move |_| {
-            lock(&idle_channels).extend(lent.take());
+            let mut idle = lock(&idle_channels);
+            if idle.len() < MOST_IDLE {
+                idle.extend(lent.take());
+            }
             Poll::Ready(None)
         });
         Ok(response.map(|body| {
@@ -230,7 +235,7 @@ fn http_client(route: &Route, reuse: bool) -> Result<reqwest::Client, NetError> 
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(route.connect_timeout)
         .pool_idle_timeout(IDLE_TIMEOUT)
-        .pool_max_idle_per_host(if reuse { usize::MAX } else { 0 })
+        .pool_max_idle_per_host(if reuse { MOST_IDLE } else { 0 })
         .http2_initial_stream_window_size(STREAM_WINDOW)
         .http2_initial_connection_window_size(CONNECTION_WINDOW)
         .connector_layer(MapResponseLayer::new(note_connection))

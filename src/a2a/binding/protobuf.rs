@@ -7,7 +7,10 @@ use prost::{
     Message,
     encoding::{self, DecodeContext, WireType},
 };
-use prost_reflect::{DescriptorPool, DynamicMessage, Kind, MessageDescriptor, ReflectMessage};
+use prost_reflect::{
+    DescriptorPool, DynamicMessage, Kind, MessageDescriptor, ReflectMessage,
+    prost_types::FileDescriptorSet,
+};
 use serde_json::{Map, Value};
 
 use crate::net::{
@@ -22,10 +25,13 @@ const EXACT: f64 = 9_007_199_254_740_991.0;
 
 /// The standard error details, such as `google.rpc.ErrorInfo`.
 static ERROR_DETAILS: LazyLock<DescriptorPool> = LazyLock::new(|| {
-    let mut pool = DescriptorPool::global();
-    pool.decode_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
-        .expect("tonic-types ships a valid descriptor set");
-    pool
+    const VALID: &str = "tonic-types ships a valid descriptor set";
+    let mut set = FileDescriptorSet::decode(tonic_types::pb::FILE_DESCRIPTOR_SET).expect(VALID);
+    // Most of it is comments.
+    set.file
+        .iter_mut()
+        .for_each(|file| file.source_code_info = None);
+    DescriptorPool::from_file_descriptor_set(set).expect(VALID)
 });
 
 /// Keys that the proto lacks travel as unknown fields of the message that they were in.

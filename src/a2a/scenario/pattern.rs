@@ -6,7 +6,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, OnceLock, mpsc},
+    sync::{Arc, Mutex, OnceLock, Weak, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -19,6 +19,8 @@ use crate::engine::{Halt, lock};
 const MAX_PATTERN_BYTES: usize = 1000;
 /// What the slow searches for one pattern may take together.
 const ALLOWED: Duration = Duration::from_secs(2);
+/// A search is awaited this long before the runtime is given another thread, with its own heap.
+const BRIEF: Duration = Duration::from_millis(50);
 const SLOW: Duration = Duration::from_millis(200);
 /// A thread that was given up cannot be stopped, and keeps a core busy until the kit exits.
 const MOST_GIVEN_UP: usize = 3;
@@ -29,6 +31,8 @@ const COMPILED_BYTES: usize = 256 * 1024;
 const SPACES: &str =
     r"\t-\r \x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}";
 
+/// Scenarios repeat a few patterns, and each compiled one takes tens of kilobytes.
+static KNOWN: Mutex<BTreeMap<String, Weak<Pattern>>> = Mutex::new(BTreeMap::new());
 /// The time of slow searches, by pattern. It is held during a search, so that one runs at a time.
 static SPENT: Mutex<BTreeMap<String, Duration>> = Mutex::new(BTreeMap::new());
 
@@ -47,13 +51,19 @@ impl Pattern {
                 "the pattern passes the limit of {MAX_PATTERN_BYTES} bytes"
             ));
         }
+        let mut known = lock(&KNOWN);
+        if let Some(pattern) = known.get(source).and_then(Weak::upgrade) {
+            return Ok(pattern);
+        }
         let backtracking = regress::Regex::new(source)
             .map_err(|error| format!("not a regular expression: {error}"))?;
-        Ok(Arc::new(Self {
+        let pattern = Arc::new(Self {
             source: source.to_owned(),
             backtracking,
             linear: OnceLock::new(),
-        }))
+        });
+        known.insert(source.to_owned(), Arc::downgrade(&pattern));
+        Ok(pattern)
     }
 
     fn linear(&self) -> Option<&regex::Regex> {
@@ -68,12 +78,7 @@ impl Pattern {
         if self.linear().is_some() && text.len() <= SHORT_TEXT {
             return Ok(self.search(text));
         }
-        let found = match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
-            // Other trials, and signals, go on meanwhile.
-            Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(|| self.bounded(text)),
-            _ => self.bounded(text),
-        };
-        found.ok_or_else(|| {
+        self.bounded(text).ok_or_else(|| {
             Halt::NotTestable(format!(
                 "the search for /{}/ passes the kit's limit of {ALLOWED:?}; avoid a repetition inside another, as in (a+)+",
                 self.source
@@ -89,7 +94,7 @@ impl Pattern {
     }
 
     fn bounded(self: &Arc<Self>, text: &str) -> Option<bool> {
-        let mut spent = lock(&SPENT);
+        let mut spent = (SPENT.try_lock()).unwrap_or_else(|_| blocking(|| lock(&SPENT)));
         let given_up = spent.values().filter(|time| **time >= ALLOWED).count();
         let before = spent.get(&self.source).copied().unwrap_or_default();
         if before >= ALLOWED || (given_up >= MOST_GIVEN_UP && self.linear().is_none()) {
@@ -99,11 +104,20 @@ impl Pattern {
         let (pattern, text) = (Arc::clone(self), text.to_owned());
         let search = move || send.send(pattern.search(&text)).ok();
         thread::Builder::new().spawn(search).ok()?;
-        let found = result.recv_timeout(ALLOWED).ok();
+        let found = (result.recv_timeout(BRIEF).ok())
+            .or_else(|| blocking(|| result.recv_timeout(ALLOWED - BRIEF).ok()));
         if began.elapsed() >= SLOW {
             spent.insert(self.source.clone(), before + began.elapsed());
         }
         found
+    }
+}
+
+/// Lets other trials, and signals, go on during a wait.
+fn blocking<T>(wait: impl FnOnce() -> T) -> T {
+    match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
+        Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(wait),
+        _ => wait(),
     }
 }
 

@@ -14,6 +14,7 @@ mod versions;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    panic::resume_unwind,
     sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
@@ -61,7 +62,10 @@ pub(super) struct Run {
 }
 
 fn scenarios(settings: &Settings) -> Result<Vec<Arc<Scenario>>, Fatal> {
-    let mut all = scenario::builtin()?;
+    with_own(scenario::builtin()?, settings)
+}
+
+fn with_own(mut all: Vec<Scenario>, settings: &Settings) -> Result<Vec<Arc<Scenario>>, Fatal> {
     all.extend(scenario::load_dirs(&settings.scenarios)?);
     Ok(all.into_iter().map(Arc::new).collect())
 }
@@ -95,7 +99,10 @@ pub fn run(
     options: &RunOptions,
     stop: &Stop,
 ) -> Result<RunResult, Fatal> {
-    let scenarios = scenarios(&settings)?;
+    // A copy has no spare capacity, and a worker can reuse the memory that parsing leaves free.
+    let builtin = runtime.spawn(async { scenario::builtin().map(|all| all.to_vec()) });
+    let builtin = (runtime.block_on(builtin)).unwrap_or_else(|it| resume_unwind(it.into_panic()));
+    let scenarios = with_own(builtin?, &settings)?;
     let mut run = Run::begin(runtime, settings, options, stop)?;
     let context = Arc::clone(&run.context);
 
