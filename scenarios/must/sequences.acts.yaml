@@ -45,15 +45,14 @@ suites:
       - id: cancel-while-completing
         x-requirement: DM-TASK-003
         level: must
-        name: A task has one end when a cancel overlaps its last reply
+        name: A task has one end when a cancel comes as it completes
         steps:
-          - {id: able, x-given: waiting-task, x-ability: true}
+          - {id: able, x-given: working-task, x-ability: true}
           - id: play
             x-check: sequence
             params:
               steps:
-                - {do: start, task: a, ask: input-required}
-                - {do: reply, task: a, overlap_ms: 2}
+                - {do: start, task: a, ask: burst, how: return-immediately}
                 - {do: cancel, task: a}
                 - {do: get, task: a}
 
@@ -69,7 +68,7 @@ suites:
             params:
               steps:
                 - {do: start, task: a, ask: input-required}
-                - {do: reply, task: a, ask: cancel, overlap_ms: 100}
+                - {do: reply, task: a, ask: cancel, overlap_ms: 0}
                 - {do: cancel, task: a}
 
       - id: subscribe-between-chunks

@@ -14,9 +14,8 @@ use super::{
 /// random IDs, or in where the tasks of other trials come to stand.
 const BY_CHANCE: [&str; 2] = ["list-sorted-by-id", "list-token-drops-filters"];
 /// Only calls that overlap, or a bound to the millisecond, show these.
-const TIMED: [&str; 7] = [
+const TIMED: [&str; 6] = [
     "blocking-send-misses-cancel",
-    "cancel-checks-then-writes",
     "cancels-collide",
     "subscribe-misses-completion",
     "subscribe-listens-late",

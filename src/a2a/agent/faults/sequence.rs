@@ -20,6 +20,7 @@ use crate::a2a::{
         tools::*,
         wire::Operations,
     },
+    behavior::Step,
     model::{
         ErrorKind::Internal,
         Operation::{CancelTask, CreatePushConfig},
@@ -41,10 +42,16 @@ pub const FAULTS: &[Fault] = &[
         agent.around(SEND, within_the_gap);
     }),
     fault("DM-TASK-003", "cancel-checks-then-writes", "A cancel finds the task live, and a while later reports it canceled, however it has ended", |agent| {
-        agent.around(SEND, within_the_gap);
+        agent.script(|prompt, inner| {
+            let mut plan = inner(prompt);
+            if plan.behavior.as_deref() == Some("tck-burst") {
+                plan.steps.insert(1, Step::Pause(GAP / 2));
+            }
+            plan
+        });
         agent.around(CANCEL, |call, next| async move {
             let mut task = next.task(&call).await?;
-            if state_of(&task) != state::INPUT_REQUIRED {
+            if state::is_at_rest(state_of(&task)) {
                 return next.run(call).await;
             }
             sleep(GAP).await;

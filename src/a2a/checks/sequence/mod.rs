@@ -149,7 +149,8 @@ impl Played {
     /// Has the run report what the invariants found, since only these steps may show it. A warning
     /// that takes a race would come and go from run to run, and is left to its own test.
     fn report_breaches(&self, steps: &[Step]) {
-        let is_race = steps.iter().any(|step| step.overlap_ms.is_some());
+        let is_race =
+            (steps.iter()).any(|it| it.overlap_ms.is_some() || it.how == How::ReturnImmediately);
         for (session, findings) in &self.findings {
             for Violation {
                 requirement,

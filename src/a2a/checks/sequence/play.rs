@@ -2,6 +2,8 @@
 
 use std::{collections::HashMap, mem, time::Duration};
 
+use serde_json::json;
+
 use super::{
     Action, Step,
     trace::{CallInfo, Repeat, Task, Trace, TracedCall},
@@ -9,6 +11,7 @@ use super::{
 use crate::{
     a2a::{
         binding::{Call, Next},
+        fixtures,
         model::{
             Operation, state,
             view::{event_task_id, payload, state_of, text},
@@ -114,6 +117,7 @@ impl<'a> Player<'a> {
                 self.places = Some(self.sessions[0].take_places(true, true).await);
             }
             self.begin(call, info).await?;
+            self.await_endless_work().await?;
         } else {
             // A stream may have closed, and a listing have ended, with no harm to the rest.
             self.trace.has_gaps |= !matches!(step.action, Action::HangUp | Action::NextPage);
@@ -123,6 +127,28 @@ impl<'a> Player<'a> {
             None => self.await_answers().await?,
         }
         Ok(())
+    }
+
+    /// Lets a reply that blocks for work without end begin that work, so that the next step meets it.
+    async fn await_endless_work(&self) -> Result<(), Halt> {
+        let latest = self
+            .in_flight
+            .last()
+            .filter(|it| it.info.is_held && it.blocks());
+        let Some(task) = latest
+            .filter(|it| it.info.mistake.is_none())
+            .and_then(|it| it.info.task)
+        else {
+            return Ok(());
+        };
+        let (session, id) = (&self.sessions[0], &self.trace.tasks[task].id);
+        let waiting = json!({ "id": id, "status": { "state": state::INPUT_REQUIRED } });
+        let has_begun = |now: &str| !state::is_interrupted(now);
+        match fixtures::poll(session, waiting, session.grace(), has_begun).await {
+            // The task may have been purged, which later steps show.
+            Ok(_) | Err(Halt::NotTestable(_)) => Ok(()),
+            Err(halt) => Err(halt),
+        }
     }
 
     /// Sends a call, unless the agent or the version has no such operation.
