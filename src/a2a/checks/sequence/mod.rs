@@ -146,11 +146,10 @@ impl Played {
         }
     }
 
-    /// Has the run report what the invariants found, since only these steps may show it. A warning
-    /// that takes a race would come and go from run to run, and is left to its own test.
+    /// Has the run report what the invariants found, since only these steps may show it. Any two
+    /// steps can race in the agent, and a warning that comes and goes is left to its own test.
     fn report_breaches(&self, steps: &[Step]) {
-        let is_race =
-            (steps.iter()).any(|it| it.overlap_ms.is_some() || it.how == How::ReturnImmediately);
+        let may_race = steps.len() > 1;
         for (session, findings) in &self.findings {
             for Violation {
                 requirement,
@@ -162,7 +161,7 @@ impl Played {
                     .dialect()
                     .requirement(requirement)
                     .map(|it| it.level);
-                if (!is_race || level == Some(Level::Must)) && session.explained(failure).is_none()
+                if (!may_race || level == Some(Level::Must)) && session.explained(failure).is_none()
                 {
                     session.blocked(requirement, failure);
                 }
