@@ -150,7 +150,9 @@ def explore_row(sequences: int) -> float:
 def explore() -> None:
     """Ten times the sequences should take no more memory."""
     short, long = map(explore_row, EXPLORED)
-    expect(long <= short * MOST_GROWTH, f"memory grew from {short:.0f} to {long:.0f} MiB")
+    expect(
+        long <= short * MOST_GROWTH, f"memory grew from {short:.0f} to {long:.0f} MiB"
+    )
 
 
 PARTS = {

@@ -68,7 +68,7 @@ suites:
             params:
               steps:
                 - {do: start, task: a, ask: input-required}
-                - {do: reply, task: a, ask: cancel, overlap_ms: 0}
+                - {do: reply, task: a, ask: long-running, overlap_ms: 0}
                 - {do: cancel, task: a}
 
       - id: subscribe-between-chunks

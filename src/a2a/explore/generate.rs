@@ -212,8 +212,9 @@ impl Generator<'_> {
         let kind = random.pick(&kinds);
         step.ask = Intent::from_name(random.pick(kind));
         step.how = match kind == WORKING {
-            // It blocks until a later step cancels its task, or the player hangs up.
+            // Work without end never blocks: it could hold an agent's only worker for good.
             true if step.action == Reply && step.overlap_ms.is_some() && random.one_in(2) => {
+                step.ask = Some(Intent::LONG_RUNNING);
                 How::Blocking
             }
             true => random.pick(&[How::ReturnImmediately, How::Stream]),

@@ -71,7 +71,6 @@ pub const FAULTS: &[Fault] = &[
         });
     }),
     fault("CORE-EXECUTION-MODE-001", "blocking-send-misses-cancel", "A blocking send never returns once its task is canceled", |agent| {
-        agent.around(CANCEL, within_the_gap);
         agent.around(SEND, |call, next| async move {
             match next.value(call).await? {
                 answer if state_of(&answer) == state::CANCELED => std::future::pending().await,

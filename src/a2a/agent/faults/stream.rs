@@ -133,7 +133,7 @@ pub const FAULTS: &[Fault] = &[
         }));
     }),
     fault("CORE-STREAM-012", "stream-appends-to-nothing", "An artifact's first chunk has `append` too", |agent| {
-        agent.each(STREAM, "TaskArtifactUpdateEvent", |update| update["append"] = true.into());
+        agent.each(STREAMS, "TaskArtifactUpdateEvent", |update| update["append"] = true.into());
     }),
     fault("CORE-STREAM-012", "stream-appends-then-replaces", "Every chunk has `append`, and the whole artifact follows them", append_then_replace),
     fault("CORE-STREAM-013", "stream-greets", "A stream opens with an event named `connected`, whose data is not JSON", |agent| {
@@ -149,7 +149,7 @@ pub const FAULTS: &[Fault] = &[
 ];
 
 fn append_then_replace(agent: &mut Setup) {
-    agent.streams(STREAM, |mut events| {
+    agent.streams(STREAMS, |mut events| {
         relay(|out| async move {
             let mut wholes: Vec<Value> = Vec::new();
             while let Some(mut event) = events.next().await {

@@ -16,7 +16,7 @@ use crate::{
             Operation, state,
             view::{event_task_id, payload, state_of, text},
         },
-        session::{Session, Stream, capacity::Held},
+        session::{Intent, Session, Stream, capacity::Held},
     },
     engine::{Halt, sort_by_key},
 };
@@ -117,7 +117,9 @@ impl<'a> Player<'a> {
                 self.places = Some(self.sessions[0].take_places(true, true).await);
             }
             self.begin(call, info).await?;
-            self.await_endless_work().await?;
+            if step.overlap_ms.is_some() && step.intent() == Intent::LONG_RUNNING {
+                self.await_work().await?;
+            }
         } else {
             // A stream may have closed, and a listing have ended, with no harm to the rest.
             self.trace.has_gaps |= !matches!(step.action, Action::HangUp | Action::NextPage);
@@ -129,16 +131,10 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    /// Lets a reply that blocks for work without end begin that work, so that the next step meets it.
-    async fn await_endless_work(&self) -> Result<(), Halt> {
-        let latest = self
-            .in_flight
-            .last()
-            .filter(|it| it.info.is_held && it.blocks());
-        let Some(task) = latest
-            .filter(|it| it.info.mistake.is_none())
-            .and_then(|it| it.info.task)
-        else {
+    /// Lets the latest call begin its work if it is a reply that blocks, so that the next step meets it.
+    async fn await_work(&self) -> Result<(), Halt> {
+        let latest = (self.in_flight.last()).filter(|it| it.blocks() && it.info.mistake.is_none());
+        let Some(task) = latest.and_then(|it| it.info.task) else {
             return Ok(());
         };
         let (session, id) = (&self.sessions[0], &self.trace.tasks[task].id);

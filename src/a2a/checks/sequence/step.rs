@@ -134,13 +134,12 @@ pub fn validate(steps: &[Step]) -> Result<(), String> {
         let starts = |it: &Step| it.action == Action::Start && it.task == step.task;
         let is_started = steps[..index].iter().any(starts);
         let is_object = |key| step.params.get(key).is_none_or(Value::is_object);
-        let can_be_canceled = step.action == Action::Reply && step.overlap_ms.is_some();
         let problem = match step.action {
             Action::Start if is_started => format!("starts task {:?} again", step.task),
             _ if step.needs_task() && !is_started => {
                 format!("names task {:?}, which no earlier step starts", step.task)
             }
-            _ if step.intent().is_endless() && step.how == How::Blocking && !can_be_canceled => {
+            _ if step.intent().is_endless() && step.how == How::Blocking => {
                 "would block for ever; add `how: return-immediately`".to_owned()
             }
             _ if step.mistake.is_some_and(|it| !it.fits(step.action)) => {
