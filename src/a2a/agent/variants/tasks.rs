@@ -122,7 +122,8 @@ pub const VARIANTS: &[Variant] = &[
     }),
     variant("subscriptions-close-when-waiting", "Closes a subscription to a waiting task right after the snapshot", |agent| {
         agent.streams(SUBSCRIBE, |events| cut_after(events, |event| state::is_interrupted(state_of(event))));
-    }),
+    // In 0.3, the update at which it closes is not marked `final`.
+    }).departs_from(&["V03-CORE-STREAM-014"]),
     variant("final-snapshot", "Ends every stream with the task once more", |agent| agent.around(STREAMS, final_snapshot)),
     variant("one-stream-per-task", "Refuses a second subscription while one is open", |agent| {
         agent.around_with(&Memory::default(), SUBSCRIBE, one_subscriber);
