@@ -126,13 +126,7 @@ pub fn run(
         notes: observed.notes.clone(),
         ..RunResult::default()
     };
-    run.replay.ca_file = network.ca_certs.first().cloned();
-    run.replay
-        .client_cert
-        .clone_from(&network.primary.client_cert);
-    run.replay
-        .client_key
-        .clone_from(&network.primary.client_key);
+    run.replay = network.replay();
     redactor.result(&mut run);
     (0..log.lost_links()).for_each(|_| net.losses().add(&NetError::broken("")));
     run.notes.extend(net.losses().note());

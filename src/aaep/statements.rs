@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::engine::from_yaml;
+
 #[derive(Deserialize)]
 struct List {
     /// Why no test can exist, by a short name.
@@ -27,7 +29,7 @@ struct Statement {
 
 fn list() -> List {
     let text = include_str!("../../scenarios/requirements/aaep-statements.yaml");
-    serde_saphyr::from_str(text).expect("the built-in list of statements parses")
+    from_yaml(text).expect("the built-in list of statements parses")
 }
 
 /// Lines that give each statement which a requirement covers, and what is left of it.

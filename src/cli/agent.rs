@@ -14,8 +14,9 @@ use super::{
     values,
 };
 use crate::{
-    a2a::{self, agent, card::signature, model::Binding},
+    a2a::{self, agent, model::Binding},
     engine::{Fatal, RunResult, runner::RunOptions, stop::Stop, text::printable},
+    net::jwk,
     report::ReportDir,
 };
 
@@ -159,7 +160,7 @@ impl AgentArgs {
             ..self.plan()
         };
         // A bad key file is the user's mistake, to be told now and not as a trial's.
-        signature::load_keys(&settings.card_keys)?;
+        jwk::load_keys("--card-key", &settings.card_keys)?;
         let mut reference = None;
         let address = ("--sut-host", self.sut_host.as_deref());
         let launch = |command| Launch::new(command, address, settings.wait, &settings.net);

@@ -73,12 +73,10 @@ pub fn run(args: Args) -> Result<Exit, Fatal> {
             &options,
             &format!("Exploring {}\nSeed {}\n", agent.name, plan.seed),
         );
-        let net = settings.net.clone();
+        let replay = settings.net.replay();
         let run = || explore::run(&runtime, settings, &plan, &options, &stop);
         let mut result = agent.test(&runtime, &stop, &options, &dir, run)?;
-        result.replay.ca_file = net.ca_certs.first().cloned();
-        result.replay.client_cert = net.primary.client_cert;
-        result.replay.client_key = net.primary.client_key;
+        result.replay = replay;
         Ok(result)
     })();
     // A name lookup in progress would hold up an orderly shutdown.

@@ -170,13 +170,10 @@ impl Args {
             say(options, &format!("Settings from {path}\n"));
         }
 
-        let ca_file = settings.net.ca_certs.first().cloned();
-        let caller = settings.net.primary.clone();
+        let replay = settings.net.replay();
         let run = || a2a::run(runtime, settings, options, &stop);
         let mut result = agent.test(runtime, &stop, options, dir, run)?;
-        result.replay.ca_file = ca_file;
-        result.replay.client_cert = caller.client_cert;
-        result.replay.client_key = caller.client_key;
+        result.replay = replay;
         Ok(result)
     }
 }

@@ -1,13 +1,23 @@
-//! Sorting and spawning for every folder. The library's own functions are large, and are compiled
-//! anew for each caller's types, which every user pays for in the first build. These are not.
+//! Sorting, spawning and reading YAML, for every folder. The libraries' own functions are large, and
+//! are compiled anew for each caller's types, which every user pays for in the first build. These are not.
 
 use std::cmp::Ordering;
 
 use futures_util::FutureExt;
+use serde::de::DeserializeOwned;
 use tokio::task::JoinHandle;
 
 pub fn spawn(work: impl Future + Send + 'static) -> JoinHandle<()> {
     tokio::spawn(work.map(drop).boxed())
+}
+
+/// For the kit's own files: an error about a value's type or name does not give its line.
+pub fn from_yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_value(yaml_value(text)?).map_err(|error| error.to_string())
+}
+
+fn yaml_value(text: &str) -> Result<serde_json::Value, String> {
+    serde_saphyr::from_str(text).map_err(|error| error.to_string())
 }
 
 /// A stable sort that asks for each item's key once.

@@ -24,7 +24,7 @@ pub mod text;
 pub mod verdict;
 pub mod versions;
 
-pub use compiled_once::{sort_by_key, spawn};
+pub use compiled_once::{from_yaml, sort_by_key, spawn};
 pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome, Replay};

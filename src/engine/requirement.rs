@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fatal, TrialSpec};
+use super::{Fatal, TrialSpec, from_yaml};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -158,7 +158,7 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn parse(yaml: &str) -> Result<Self, Fatal> {
-        serde_saphyr::from_str(yaml).map_err(|error| Fatal(format!("bad ledger: {error}")))
+        from_yaml(yaml).map_err(|error| Fatal(format!("bad ledger: {error}")))
     }
 
     pub fn get(&self, id: &str) -> Option<&Requirement> {

@@ -260,6 +260,8 @@ pub struct Scope {
     /// The names of trials that the narrowing may have kept from being tested, such as a watcher
     /// that got less traffic.
     pub curtailed: BTreeSet<String>,
+    /// The trials stand for generated sequences, so most requirements have none.
+    pub is_exploration: bool,
     /// The trials that the selection left out.
     pub left_out: Vec<TrialSpec>,
 }

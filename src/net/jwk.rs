@@ -1,6 +1,8 @@
 //! Parses public keys (JWK, JWK Set, PEM) and signs and verifies JWS, for A2A cards and AAEP
 //! manifests.
 
+use std::path::PathBuf;
+
 use aws_lc_rs::{
     error::Unspecified,
     rand::SystemRandom,
@@ -16,7 +18,21 @@ use rustls::{
 };
 use serde_json::Value;
 
-use crate::engine::Fatal;
+use crate::engine::{Fatal, files};
+
+/// Far more than any set of public keys.
+const MAX_KEY_FILE_BYTES: u64 = 1024 * 1024;
+
+/// The keys in the files that the user gave with this flag.
+pub fn load_keys(flag: &str, paths: &[PathBuf]) -> Result<Vec<Key>, Fatal> {
+    let mut keys = Vec::new();
+    for path in paths {
+        let text = files::read_text(path, MAX_KEY_FILE_BYTES).map_err(|error| error.to_string());
+        let parsed = text.and_then(|text| parse_keys(&text));
+        keys.extend(parsed.map_err(|why| Fatal(format!("{flag} {}: {why}", path.display())))?);
+    }
+    Ok(keys)
+}
 
 /// An asymmetric algorithm of RFC 7518, 8037, 8812 or 9864.
 #[derive(Clone, Copy)]

@@ -35,6 +35,6 @@ pub use identity::Identity;
 pub use recorder::{Recorder, Screen};
 pub use redact::Redactor;
 pub use request::HttpRequest;
-pub use response::{HttpResponse, media_type};
+pub use response::{HttpResponse, header_list, media_type};
 pub use settings::{Credentials, OAuthClient, Settings};
 pub use trust::is_loopback;

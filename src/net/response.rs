@@ -91,7 +91,7 @@ impl Inflater {
     }
 }
 
-pub(super) fn listed(headers: &HeaderMap) -> Headers {
+pub fn header_list(headers: &HeaderMap) -> Headers {
     let text = |value: &http::HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
     headers
         .iter()
@@ -106,7 +106,7 @@ impl HttpResponse {
         allowance: Allowance,
         recorder: &Recorder,
     ) -> Self {
-        let (status, headers) = (response.status().as_u16(), listed(response.headers()));
+        let (status, headers) = (response.status().as_u16(), header_list(response.headers()));
         recorder.head(status, &headers);
         Self {
             status,
@@ -241,7 +241,7 @@ impl HttpResponse {
             ))
         })?;
         let Some(frame) = frame else { return Ok(None) };
-        if let Some(trailers) = frame.trailers_ref().map(listed) {
+        if let Some(trailers) = frame.trailers_ref().map(header_list) {
             self.recorder.headers(&trailers);
             self.headers.extend(trailers);
         }

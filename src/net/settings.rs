@@ -4,7 +4,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use super::Redactor;
-use crate::engine::Headers;
+use crate::engine::{Headers, ReplaySetup};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -22,6 +22,18 @@ pub struct Settings {
     pub trusted_hosts: Vec<String>,
     /// Learns the secrets of every `Net` that is made from these settings.
     pub redactor: Redactor,
+}
+
+impl Settings {
+    /// The files that a command needs to repeat a call.
+    pub fn replay(&self) -> ReplaySetup {
+        ReplaySetup {
+            ca_file: self.ca_certs.first().cloned(),
+            client_cert: self.primary.client_cert.clone(),
+            client_key: self.primary.client_key.clone(),
+            ..ReplaySetup::default()
+        }
+    }
 }
 
 impl Default for Settings {

@@ -57,7 +57,10 @@ impl Net {
                 hyper::client::conn::http1::handshake(TokioIo::new(socket)).await?;
             spawn(connection.with_upgrades());
             let answer = sender.send_request(built).await?;
-            let (status, headers) = (answer.status().as_u16(), response::listed(answer.headers()));
+            let (status, headers) = (
+                answer.status().as_u16(),
+                response::header_list(answer.headers()),
+            );
             recorder.head(status, &headers);
             let upgraded = match status {
                 101 => Some(TokioIo::new(hyper::upgrade::on(answer).await?)),

@@ -34,12 +34,12 @@ pub struct Endpoint {
     pub url: String,
     pub address: Address,
     pub tenant: Option<String>,
-    pub claim: Claim,
+    pub claim: DeclaredVersion,
 }
 
 /// What the card says of an interface's version.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Claim {
+pub struct DeclaredVersion {
     /// The path of the field that says it, or should.
     pub at: String,
     /// None if the card leaves it out.
@@ -152,7 +152,7 @@ impl Client {
             url: url.to_owned(),
             address: Address::parse(binding, url, &self.endpoint.address.url)?,
             tenant: self.endpoint.tenant.clone(),
-            claim: Claim::default(),
+            claim: DeclaredVersion::default(),
         };
         Some(Self {
             is_undeclared: true,

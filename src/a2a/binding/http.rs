@@ -8,7 +8,7 @@ use url::Url;
 
 use super::{
     AgentError, Client, ForeignEvent,
-    open::{Answer, Progress, place},
+    open::{Decoded, Progress, place},
 };
 use crate::{
     a2a::model::{Dialect, ErrorKind, view::letters},
@@ -59,7 +59,7 @@ impl Document {
 /// How a binding reads answers.
 #[derive(Clone, Copy)]
 pub struct Decoder {
-    pub interpret: fn(Document, &mut Answer),
+    pub interpret: fn(Document, &mut Decoded),
     /// An empty body with a 2xx status is an empty message, and an HTTP status is an error code.
     pub rest: bool,
     /// Payloads are whole documents.
@@ -67,7 +67,7 @@ pub struct Decoder {
 }
 
 impl Decoder {
-    fn take(self, mut document: Document, answer: &mut Answer) {
+    fn take(self, mut document: Document, answer: &mut Decoded) {
         let id = (!self.rest).then_some("/id");
         for pointer in id.into_iter().chain(["/error/code"]) {
             if let Some(number) = document.json.pointer_mut(pointer) {

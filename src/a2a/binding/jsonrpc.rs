@@ -8,7 +8,7 @@ use super::{
     Call, Client, Envelope, RawCall,
     client::{accept, override_headers},
     http::{self, Decoder, Document, JSON},
-    open::{Answer, Progress},
+    open::{Decoded, Progress},
 };
 use crate::{
     a2a::model::{ErrorKind, Operation},
@@ -119,7 +119,7 @@ pub async fn raw(
         .map(drop)
 }
 
-fn interpret(document: Document, answer: &mut Answer) {
+fn interpret(document: Document, answer: &mut Decoded) {
     let from_agent = document.succeeded() || claims_to_be_jsonrpc(&document.json);
     if !from_agent {
         return;

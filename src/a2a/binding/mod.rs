@@ -20,7 +20,7 @@ mod withhold;
 
 pub use address::Address;
 pub use call::{Call, RawCall, Version};
-pub use client::{Claim, Client, Endpoint};
+pub use client::{Client, DeclaredVersion, Endpoint};
 pub use footprint::{Footprint, Maker, OwnTask, is_finished};
 pub use open::{CallHandle, OpenCall};
 pub use record::{AgentError, Ending, Envelope, ForeignEvent, Next, Record};

@@ -33,7 +33,7 @@ const HELD_POLL: Duration = Duration::from_millis(10);
 
 /// What has been decoded so far.
 #[derive(Default)]
-pub(super) struct Answer {
+pub(super) struct Decoded {
     pub payloads: Vec<Value>,
     pub envelopes: Vec<Envelope>,
     pub error: Option<AgentError>,
@@ -44,7 +44,7 @@ pub(super) struct Answer {
     pub screened: [usize; 3],
 }
 
-impl Answer {
+impl Decoded {
     pub fn flaw(
         &mut self,
         at: impl Into<String>,
@@ -67,7 +67,7 @@ struct State {
     operation: Option<Operation>,
     params: Value,
     request_id: Option<Value>,
-    answer: Answer,
+    answer: Decoded,
     ending: Option<Ending>,
 }
 
@@ -108,7 +108,7 @@ impl Progress {
             operation: call.map(|call| call.operation),
             params: call.map(|call| call.params.clone()).unwrap_or_default(),
             request_id: None,
-            answer: Answer::default(),
+            answer: Decoded::default(),
             ending: None,
         };
         Self {
@@ -125,7 +125,7 @@ impl Progress {
         lock(&self.state).request_id = id;
     }
 
-    pub fn answer<T>(&self, change: impl FnOnce(&mut Answer) -> T) -> T {
+    pub fn answer<T>(&self, change: impl FnOnce(&mut Decoded) -> T) -> T {
         let answer = &mut lock(&self.state).answer;
         let outcome = change(answer);
         self.screen
@@ -135,7 +135,7 @@ impl Progress {
     }
 
     /// Clears the answer for another attempt, and gives the old one.
-    pub fn start_over(&self) -> Answer {
+    pub fn start_over(&self) -> Decoded {
         self.answer(mem::take)
     }
 
@@ -149,7 +149,7 @@ impl Progress {
             return None;
         }
         if let Some(lost) = loss::from_gateway(status) {
-            state.answer = Answer::default();
+            state.answer = Decoded::default();
             return Some(lost);
         }
         let unavailable = Some(Code::Unavailable as i64);

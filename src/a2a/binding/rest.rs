@@ -9,7 +9,7 @@ use super::{
     Call, Client, Envelope, RawCall, bare_errors,
     client::{accept, override_headers},
     http::{self, Decoder, Document, JSON},
-    open::{Answer, Progress},
+    open::{Decoded, Progress},
 };
 use crate::{
     a2a::model::{Binding, Codec, Dialect, Operation, Written},
@@ -105,7 +105,7 @@ impl Attempts<'_> {
             // A send that failed in the agent may have had its effect, so it does not go again.
             let unread = matches!(status, 400 | 422) || (status == 500 && !sends);
             // A lenient server takes a message in any form, and reads none of it.
-            let answered_in_kind = |answer: &mut Answer| {
+            let answered_in_kind = |answer: &mut Decoded| {
                 let mut written = (answer.payloads.iter())
                     .map(|it| codec.written(Binding::HttpJson, self.call.operation, it));
                 written.all(|it| matches!(it, Written::Tagged { .. }))
@@ -152,7 +152,7 @@ impl Attempts<'_> {
     }
 
     fn has_no_route(&self, status: u16) -> bool {
-        let has_reason = |answer: &mut Answer| {
+        let has_reason = |answer: &mut Decoded| {
             answer
                 .error
                 .as_ref()
@@ -180,7 +180,7 @@ impl Attempts<'_> {
             .error
             .as_ref()
             .is_some_and(|error| error.kind.is_some());
-        let has_reason = |answer: &mut Answer| {
+        let has_reason = |answer: &mut Decoded| {
             answer
                 .error
                 .as_ref()
@@ -311,7 +311,7 @@ fn escaped(value: &Value) -> String {
     }
 }
 
-fn interpret(document: Document, answer: &mut Answer) {
+fn interpret(document: Document, answer: &mut Decoded) {
     let succeeded = document.succeeded();
     let Document {
         dialect,

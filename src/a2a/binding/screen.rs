@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     AgentError, Call, RawCall,
     footprint::{Footprint, Maker, Unanswered, is_finished},
-    open::Answer,
+    open::Decoded,
     withhold::{WITHHELD, Withholder, field, quotes_a_task, task_id},
 };
 use crate::{
@@ -218,7 +218,7 @@ impl Screen {
     }
 
     /// Deals with all that has been added to an answer since the last time.
-    pub fn answer(&self, status: u16, answer: &mut Answer) {
+    pub fn answer(&self, status: u16, answer: &mut Decoded) {
         let [payloads, envelopes, flaws] = answer.screened;
         for payload in answer.payloads.iter_mut().skip(payloads) {
             self.payload(status, payload);

@@ -8,7 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    Setback, Target,
+    DiscoveryError, Target,
     fetch::Found,
     interfaces::{self, Choice},
     lenient::quoted,
@@ -24,7 +24,7 @@ use crate::{
     net::{HttpRequest, Identity, Net, NetError, NetErrorKind, is_loopback, json},
 };
 
-pub async fn target(settings: &Settings, found: Found<'_>) -> Result<Target, Setback> {
+pub async fn target(settings: &Settings, found: Found<'_>) -> Result<Target, DiscoveryError> {
     let (net, home) = (&found.home.net, &found.home.url);
     let unversioned = versions::unversioned(settings, &found).await;
     let (choice, note) = (
@@ -242,7 +242,7 @@ fn advice(client: &Client, address: &Url, home: &Url) -> Option<Advice> {
     })
 }
 
-fn usable(target: Target) -> Result<Target, Setback> {
+fn usable(target: Target) -> Result<Target, DiscoveryError> {
     if target.clients.len() > target.unreachable.len() {
         return Ok(target);
     }
@@ -257,9 +257,9 @@ fn usable(target: Target) -> Result<Target, Setback> {
         target.card_url
     );
     Err(if target.unreachable.is_empty() {
-        Setback::Final(Fatal(message))
+        DiscoveryError::Final(Fatal(message))
     } else {
-        Setback::NotYet(message)
+        DiscoveryError::NotYet(message)
     })
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    Setback,
+    DiscoveryError,
     lenient::{member, quoted},
 };
 use crate::{
@@ -164,7 +164,7 @@ enum MissKind {
     Net(NetErrorKind),
 }
 
-pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
+pub async fn card(homes: &[Home]) -> Result<Found<'_>, DiscoveryError> {
     let mut misses: Vec<(Url, Miss)> = Vec::new();
     for home in homes {
         let first = misses.len();
@@ -210,7 +210,7 @@ pub async fn card(homes: &[Home]) -> Result<Found<'_>, Setback> {
             break;
         }
     }
-    Err(setback(&misses))
+    Err(discovery_error(&misses))
 }
 
 /// An agent of 0.3 may refuse a request that names another version.
@@ -305,7 +305,7 @@ fn words_of(body: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-fn setback(misses: &[(Url, Miss)]) -> Setback {
+fn discovery_error(misses: &[(Url, Miss)]) -> DiscoveryError {
     use {
         MissKind::*,
         NetErrorKind::{Broken, Connect, Timeout},
@@ -327,19 +327,19 @@ fn setback(misses: &[(Url, Miss)]) -> Setback {
         .or(last),
     };
     match telling {
-        Some(Refused) => Setback::Final(Fatal::new(format!(
+        Some(Refused) => DiscoveryError::Final(Fatal::new(format!(
             "{message}\nThe card itself needs credentials, and none were given or they were refused. \
              Pass --bearer, --basic or --header; with no card to read, an API key must be a --header, \
              and OAuth needs --oauth-token-url."
         ))),
-        Some(Net(Connect | Broken | Timeout)) => Setback::NotYet(format!(
+        Some(Net(Connect | Broken | Timeout)) => DiscoveryError::NotYet(format!(
             "{message}\nStart the agent, and check the scheme, host and port in --sut-host."
         )),
-        Some(WantsTls) => Setback::NotYet(format!(
+        Some(WantsTls) => DiscoveryError::NotYet(format!(
             "{message}\nThe server asks for TLS; check the scheme and port in --sut-host."
         )),
-        Some(Net(_)) => Setback::Final(Fatal::new(message)),
-        _ => Setback::NotYet(format!(
+        Some(Net(_)) => DiscoveryError::Final(Fatal::new(message)),
+        _ => DiscoveryError::NotYet(format!(
             "{message}\nAn agent serves its card at {WELL_KNOWN} (A2A 1.0 §8.2). \
              If this one's is elsewhere, pass the card's own URL as --sut-host."
         )),

@@ -6,7 +6,7 @@ use url::Url;
 use super::lenient::{is_true, items, member, quoted, text};
 use crate::a2a::{
     Settings,
-    binding::{Address, Claim, Endpoint},
+    binding::{Address, DeclaredVersion, Endpoint},
     model::{Binding, COMMON, DIALECTS, Dialect, V0_3, version_number},
 };
 
@@ -19,7 +19,7 @@ pub struct Declared {
     pub url: Option<String>,
     pub binding: Option<String>,
     pub tenant: Option<String>,
-    pub claim: Claim,
+    pub claim: DeclaredVersion,
     /// The dialect of an entry that names no version: that of the form that it is in.
     implied: &'static Dialect,
 }
@@ -52,7 +52,7 @@ impl Declared {
     }
 }
 
-fn read(entry: &Value, claim: Claim, implied: &'static Dialect) -> Declared {
+fn read(entry: &Value, claim: DeclaredVersion, implied: &'static Dialect) -> Declared {
     let names = [
         "protocolBinding",
         "transport",
@@ -75,7 +75,7 @@ fn listed(card: &Value) -> Vec<Declared> {
         .iter()
         .enumerate();
     let declared = entries.map(|(index, entry)| {
-        let claim = Claim {
+        let claim = DeclaredVersion {
             at: format!("supportedInterfaces[{index}].protocolVersion"),
             version: text(entry, &["protocolVersion"]),
             is_leftover: false,
@@ -90,7 +90,7 @@ fn at_top(card: &Value) -> Vec<Declared> {
     // A card that lists 0.3 speaks to its clients, and these are all that they read.
     let listed = listed(card);
     let is_meant = listed.is_empty() || listed.iter().any(|it| it.dialect() == Some(&V0_3));
-    let claim = Claim {
+    let claim = DeclaredVersion {
         at: "protocolVersion".into(),
         version: text(card, &["protocolVersion"]),
         is_leftover: !is_meant,

@@ -17,7 +17,11 @@ use serde_json::Value;
 use tokio::time::Instant;
 use url::Url;
 
-use super::{Settings, binding::Client, model::Dialect};
+use super::{
+    Settings,
+    binding::Client,
+    model::{Dialect, Operation},
+};
 use crate::{
     engine::{Exchange, Fatal},
     net::{Identity, Net, NetError, loss},
@@ -67,6 +71,11 @@ impl Target {
         lenient::is_true(lenient::member(capabilities, capability))
     }
 
+    /// Whether the card declares the capability that this operation needs, if it needs one.
+    pub fn offers(&self, operation: Operation) -> bool {
+        operation.capability().is_none_or(|it| self.declares(it))
+    }
+
     pub fn required_extensions(&self) -> Vec<String> {
         interfaces::required_extensions(&self.common_card)
     }
@@ -102,13 +111,13 @@ impl Target {
 }
 
 /// Why discovery failed.
-enum Setback {
+enum DiscoveryError {
     /// An agent that is still starting fails like this.
     NotYet(String),
     Final(Fatal),
 }
 
-impl From<Fatal> for Setback {
+impl From<Fatal> for DiscoveryError {
     fn from(fatal: Fatal) -> Self {
         Self::Final(fatal)
     }
@@ -120,24 +129,24 @@ pub async fn discover(settings: &Settings) -> Result<Target, Fatal> {
     let outcome = loop {
         let outcome = match fetch::card(&homes).await {
             Ok(found) => connect::target(settings, found).await,
-            Err(setback) => Err(setback),
+            Err(error) => Err(error),
         };
         let may_improve = match &outcome {
             Ok(target) => !target.unreachable.is_empty(),
-            Err(setback) => matches!(setback, Setback::NotYet(_)),
+            Err(error) => matches!(error, DiscoveryError::NotYet(_)),
         };
         if !may_improve || started.elapsed() >= settings.wait {
             break outcome;
         }
         tokio::time::sleep(POLL).await;
     };
-    outcome.map_err(|setback| {
-        let message = match setback {
-            Setback::Final(fatal) => fatal.0,
-            Setback::NotYet(cause) if settings.wait.is_zero() => {
+    outcome.map_err(|error| {
+        let message = match error {
+            DiscoveryError::Final(fatal) => fatal.0,
+            DiscoveryError::NotYet(cause) if settings.wait.is_zero() => {
                 format!("{cause}\nIf the agent is still starting, add --wait SECONDS.")
             }
-            Setback::NotYet(cause) => {
+            DiscoveryError::NotYet(cause) => {
                 format!(
                     "{cause}\nThis was still so after --wait of {:?}.",
                     settings.wait

@@ -5,31 +5,14 @@ mod canonical;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
-
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde_json::{Map, Value};
 
 use crate::{
     a2a::model::view::list,
-    engine::{Fatal, files},
-    net::jwk::{Algorithm, Key, parse_keys},
+    net::jwk::{Algorithm, Key},
 };
 pub use canonical::{Form, payload};
-
-const MAX_KEY_FILE_BYTES: u64 = 1024 * 1024;
-
-/// The keys in the files of `--card-key`.
-pub fn load_keys(paths: &[PathBuf]) -> Result<Vec<Key>, Fatal> {
-    let mut keys = Vec::new();
-    for path in paths {
-        let fatal = |problem| Fatal(format!("--card-key {}: {problem}", path.display()));
-        let text =
-            files::read_text(path, MAX_KEY_FILE_BYTES).map_err(|error| fatal(error.to_string()))?;
-        keys.extend(parse_keys(&text).map_err(fatal)?);
-    }
-    Ok(keys)
-}
 
 /// What JWS signs: the encoded protected header, a dot, and the encoded payload.
 pub fn signing_input(protected: &str, payload: &[u8]) -> String {

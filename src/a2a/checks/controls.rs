@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{refusals::call_on, untestable};
+use super::untestable;
 use crate::{
     a2a::{
         binding::{Call, Record},
@@ -17,7 +17,7 @@ use crate::{
             ErrorKind, Operation, state,
             view::{state_of, text},
         },
-        session::{Intent, Refusal, Session, Wanted, one_task_page},
+        session::{Intent, Refusal, Session, Wanted, one_task_page, shared},
     },
     engine::Halt,
 };
@@ -58,11 +58,47 @@ pub fn same_error(one: &Record, other: &Record) -> bool {
     one.error.is_some() && identity(one) == identity(other)
 }
 
+/// A call of each operation that the card declares and the run may make. None makes a task.
+pub fn harmless_calls(session: &Session) -> Vec<Call> {
+    let id = Uuid::new_v4().to_string();
+    let allowed = session.dialect().operations().filter(|operation| {
+        is_owed(session, *operation)
+            && !(operation.writes() && session.context().settings.read_only)
+    });
+    allowed
+        .map(|operation| call_on(session, operation, &id))
+        .collect()
+}
+
+/// A well-formed call of an operation on the task with this ID.
+pub fn call_on(session: &Session, operation: Operation, id: &str) -> Call {
+    match operation {
+        Operation::SendMessage | Operation::SendStreamingMessage => session.message(
+            operation,
+            Intent::COMPLETE,
+            json!({ "message": { "taskId": id } }),
+        ),
+        Operation::ListTasks => one_task_page(),
+        Operation::GetExtendedAgentCard => Call::new(operation, json!({})),
+        Operation::CreatePushConfig => Call::new(
+            operation,
+            json!({ "taskId": id, "url": "https://webhook.invalid/" }),
+        ),
+        Operation::GetPushConfig | Operation::DeletePushConfig => Call::new(
+            operation,
+            json!({ "taskId": id, "id": Uuid::new_v4().to_string() }),
+        ),
+        Operation::ListPushConfigs => Call::new(operation, json!({ "taskId": id })),
+        Operation::GetTask | Operation::CancelTask | Operation::SubscribeToTask => {
+            Call::new(operation, json!({ "id": id }))
+        }
+    }
+}
+
 /// Whether the agent owes an answer to some request of this operation.
 fn is_owed(session: &Session, operation: Operation) -> bool {
-    let declared = |capability| session.target().declares(capability);
     // Even a declared extended card can be absent.
-    operation != Operation::GetExtendedAgentCard && operation.capability().is_none_or(declared)
+    operation != Operation::GetExtendedAgentCard && session.target().offers(operation)
 }
 
 async fn require_proof(session: &Session, refusal: &Refusal) -> Result<(), Halt> {
@@ -85,7 +121,7 @@ async fn require_proof(session: &Session, refusal: &Refusal) -> Result<(), Halt>
         } else {
             "follow-up"
         };
-        control = session.once(name, work).await?;
+        control = shared::once(session, name, work).await?;
     }
     match control {
         Control::Served => Ok(()),
@@ -170,7 +206,7 @@ async fn control(session: &Session, operation: Operation) -> Result<Control, Hal
         };
         Ok(judged(session.call(call).await?))
     };
-    session.once(operation.name(), Box::pin(work)).await
+    shared::once(session, operation.name(), Box::pin(work)).await
 }
 
 async fn on_any_task(session: &Session, operation: Operation) -> Result<Control, Halt> {

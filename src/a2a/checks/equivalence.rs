@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::{
     compare::{difference, plain},
+    controls::harmless_calls,
     ensure, failure, inapplicable,
-    refusals::harmless_calls,
 };
 use crate::{
     a2a::{
@@ -26,7 +26,7 @@ use crate::{
 const ENCODED_AGAIN: &str = "these bytes are the file's Base64 text, not the file";
 
 fn others(session: &Session) -> Result<Vec<Session>, Halt> {
-    let others = session.elsewhere()?;
+    let others = session.on_other_bindings()?;
     if others.is_empty() {
         inapplicable("the run has no other binding to compare with")
     } else {
@@ -111,7 +111,7 @@ pub async fn same_operations(session: &Session) -> Result<(), Halt> {
 
 /// What every binding has to agree on. Unknown fields, and how much history comes unasked, may differ.
 /// It is the task as far as the `other` answer could carry it too.
-pub(super) fn essence(record: &Record, other: &Record) -> Value {
+pub(super) fn comparable_task(record: &Record, other: &Record) -> Value {
     let Some(task) = record.payloads.first() else {
         return json!({ "id": record.describe().split(" (").next() });
     };
@@ -138,18 +138,18 @@ pub(super) fn essence(record: &Record, other: &Record) -> Value {
             .collect();
         picked
     };
-    let mut essence = pick(task, &["id", "contextId", "metadata"]);
-    essence["status"] = pick(&task["status"], &["state", "timestamp"]);
-    essence["status"]["message"] = with_parts(&task["status"]["message"], &["role"]);
-    essence["artifacts"] = list(task, "artifacts")
+    let mut kept = pick(task, &["id", "contextId", "metadata"]);
+    kept["status"] = pick(&task["status"], &["state", "timestamp"]);
+    kept["status"]["message"] = with_parts(&task["status"]["message"], &["role"]);
+    kept["artifacts"] = list(task, "artifacts")
         .iter()
         .map(|artifact| with_parts(artifact, &["artifactId", "name", "description", "metadata"]))
         .collect();
-    essence["history"] = list(task, "history")
+    kept["history"] = list(task, "history")
         .iter()
         .map(|message| with_parts(message, &["messageId", "role", "metadata"]))
         .collect();
-    plain(&essence)
+    plain(&kept)
 }
 
 /// What is left of a task once it has been through the dialect and binding of this answer.
@@ -208,7 +208,11 @@ pub async fn same_task_in_other_version(session: &Session, args: Crossing) -> Re
     } else {
         (seen, made)
     };
-    match difference("", &essence(&theirs, &own), &essence(&own, &theirs)) {
+    match difference(
+        "",
+        &comparable_task(&theirs, &own),
+        &comparable_task(&own, &theirs),
+    ) {
         Some((at, expected, got)) => {
             let note = is_encoded_again(&got, &expected).then(|| ENCODED_AGAIN.into());
             let expected = format!("{expected}, as on {}", other.client()?.label());
@@ -233,7 +237,11 @@ pub async fn same_task(session: &Session, args: Ask) -> Result<(), Halt> {
     let task = fixtures::send_and_settle(&others[0], args.ask, json!({})).await?;
     let (own, elsewhere) = everywhere(session, &others, &read_of(&task)).await?;
     let differences = Vec::from_iter(elsewhere.iter().map(|other| {
-        let found = difference("", &essence(other, &own), &essence(&own, other))?;
+        let found = difference(
+            "",
+            &comparable_task(other, &own),
+            &comparable_task(&own, other),
+        )?;
         (!is_encoded_again(&found.1, &found.2)).then_some((name_of(other), found))
     }));
     // Whoever has encoded a file twice is at fault, however many others do the same.

@@ -38,15 +38,10 @@ pub struct Check {
     /// Whether it takes these arguments. Asked when a file loads.
     pub validate: fn(Value) -> serde_json::Result<()>,
     pub run: for<'a> fn(&'a Session, Value) -> BoxFuture<'a, Result<(), Halt>>,
-    /// The messages that it sends itself, and the tasks that it asks for, to estimate its cost.
-    sends: usize,
+    /// The messages that it sends itself with these arguments, and the tasks that it asks for, to
+    /// estimate its cost.
+    pub messages: fn(Value) -> usize,
     pub needs: &'static [Given],
-}
-
-impl Check {
-    pub fn messages(&self, params: Value) -> usize {
-        self.sends + from_value(params).map_or(0, |it: sequence::Sequence| it.messages())
-    }
 }
 
 #[derive(Deserialize)]
@@ -54,17 +49,17 @@ impl Check {
 struct NoArguments {}
 
 /// Each row is a name and an `async fn(&Session)`, with the type of its arguments if it has any,
-/// and what it costs.
+/// and what it costs: a number of messages, or a function that counts them from the arguments.
 macro_rules! checks {
     ($($name:literal => $module:ident::$check:ident $(($arguments:ty))?
-        $(sends $sends:literal)? $(needs [$($given:ident),*])?,)*) => {
+        $(sends $sends:literal)? $(counts $count:ident)? $(needs [$($given:ident),*])?,)*) => {
         &[$(Check {
             name: $name,
             validate: |params| from_value::<checks!(@type $($arguments)?)>(params).map(drop),
             run: |session, _params| Box::pin(async move {
                 $module::$check(session $(, arguments::<$arguments>(_params)?)?).await
             }),
-            sends: 0 $(+ $sends)?,
+            messages: |_params| 0 $(+ $sends)? $(+ from_value(_params).map_or(0, $module::$count))?,
             needs: &[$($(Given::$given),*)?],
         }),*]
     };
@@ -110,14 +105,14 @@ pub static ALL: &[Check] = checks![
     "page-limit" => paging::limit(paging::Limit),
     "history-is-own" => history::is_own needs [TaskWithHistory, ListedTask],
     "history-is-in-order" => history::is_in_order needs [TaskWithHistory],
-    "version-is-refused" => refusals::version_is_refused(refusals::WrongVersion) sends 2,
+    "version-is-refused" => refusals::version_is_refused(refusals::VersionArgs) sends 2,
     "required-extension-is-demanded" => refusals::required_extension_is_demanded(refusals::Omission) sends 1,
     "extensions-are-read" => refusals::extensions_are_read(refusals::Unknown) sends 1,
     "bad-input-is-named" => refusals::bad_input_is_named(refusals::BadInput),
     "params-are-optional" => refusals::params_are_optional,
     "send-with-output-modes" => sending::send_with_output_modes sends 1,
     "returns-immediately" => sending::returns_immediately sends 1,
-    "sequence" => sequence::check(sequence::Sequence) needs [SharedTask],
+    "sequence" => sequence::check(sequence::Sequence) counts messages needs [SharedTask],
     "updates-add-up" => streams::add_up(streams::StreamAndTask),
     "chunks-are-in-order" => streams::chunks_in_order(streams::StreamAndTask),
     "streams-agree" => streams::are_alike(streams::TwoStreams),

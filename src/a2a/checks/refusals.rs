@@ -2,9 +2,11 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use uuid::Uuid;
 
-use super::{controls::same_error, ensure, inapplicable, require_plain_send, untestable};
+use super::{
+    controls::{harmless_calls, same_error},
+    ensure, inapplicable, require_plain_send, untestable,
+};
 use crate::{
     a2a::{
         binding::{Call, RawCall, Version},
@@ -17,58 +19,16 @@ use crate::{
     engine::{Halt, sort_by_key},
 };
 
-/// A call of each operation that the card declares and the run may make. None makes a task.
-pub fn harmless_calls(session: &Session) -> Vec<Call> {
-    let id = Uuid::new_v4().to_string();
-    let allowed = session.dialect().operations().filter(|operation| {
-        let declared = operation
-            .capability()
-            .is_none_or(|capability| session.target().declares(capability));
-        let needs_credentials = *operation == Operation::GetExtendedAgentCard;
-        declared
-            && !needs_credentials
-            && !(operation.writes() && session.context().settings.read_only)
-    });
-    allowed
-        .map(|operation| call_on(session, operation, &id))
-        .collect()
-}
-
-/// A well-formed call of an operation on the task with this ID.
-pub fn call_on(session: &Session, operation: Operation, id: &str) -> Call {
-    match operation {
-        Operation::SendMessage | Operation::SendStreamingMessage => session.message(
-            operation,
-            Intent::COMPLETE,
-            json!({ "message": { "taskId": id } }),
-        ),
-        Operation::ListTasks => one_task_page(),
-        Operation::GetExtendedAgentCard => Call::new(operation, json!({})),
-        Operation::CreatePushConfig => Call::new(
-            operation,
-            json!({ "taskId": id, "url": "https://webhook.invalid/" }),
-        ),
-        Operation::GetPushConfig | Operation::DeletePushConfig => Call::new(
-            operation,
-            json!({ "taskId": id, "id": Uuid::new_v4().to_string() }),
-        ),
-        Operation::ListPushConfigs => Call::new(operation, json!({ "taskId": id })),
-        Operation::GetTask | Operation::CancelTask | Operation::SubscribeToTask => {
-            Call::new(operation, json!({ "id": id }))
-        }
-    }
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct WrongVersion {
+pub struct VersionArgs {
     version: String,
     /// On each operation; agents have checked the version on some routes only.
     #[serde(default)]
     everywhere: bool,
 }
 
-pub async fn version_is_refused(session: &Session, args: WrongVersion) -> Result<(), Halt> {
+pub async fn version_is_refused(session: &Session, args: VersionArgs) -> Result<(), Halt> {
     let mut interfaces = list(session.card(), "supportedInterfaces").iter();
     if *args.version > *COMMON.version
         && interfaces.any(|each| each["protocolVersion"] == args.version)

@@ -204,6 +204,8 @@ pub(super) fn updates(events: &[Value]) -> Vec<Update<'_>> {
     updates.collect()
 }
 
+/// For two streams that were both read to their end. A sequence, whose streams may be cut short,
+/// compares the same [`Update`]s in the span that both have.
 pub async fn are_alike(_: &Session, streams: TwoStreams) -> Result<(), Halt> {
     let (earlier, later) = (updates(&streams.earlier), updates(&streams.events));
     // A running task can move between the two snapshots, so only the later stream's span is common.

@@ -15,7 +15,7 @@ use crate::{
         model::{Binding, COMMON, Operation},
         scenario::ClientTest,
     },
-    engine::Ledger,
+    engine::{Ledger, from_yaml},
 };
 
 const FILES: [&str; 5] = [
@@ -92,12 +92,12 @@ pub struct Step {
 pub struct Agent {
     pub variants: Vec<String>,
     /// Empty for one, of the trial's binding.
-    pub interfaces: Vec<Interface>,
+    pub interfaces: Vec<CardEntry>,
 }
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Interface {
+pub struct CardEntry {
     pub binding: Which,
     pub version: Option<String>,
     pub tenant: Option<String>,
@@ -217,7 +217,7 @@ pub fn builtin() -> &'static [Scenario] {
 }
 
 fn yaml(text: &str) -> Value {
-    serde_saphyr::from_str(text).expect("the embedded file is YAML")
+    from_yaml(text).expect("the embedded file is YAML")
 }
 
 /// A scenario for each of its `cases`, which are patches on its last step.

@@ -8,7 +8,7 @@ use tokio::net::TcpSocket;
 
 use super::{
     certificates::Authority,
-    scenario::{Interface, Step, Transport, Which, merge},
+    scenario::{CardEntry, Step, Transport, Which, merge},
 };
 use crate::{
     a2a::{
@@ -19,7 +19,7 @@ use crate::{
 };
 
 const UNKNOWN_BINDING: &str = "https://agent-tck.invalid/bindings/unknown/v1";
-static USUAL: [Interface; 1] = [Interface {
+static USUAL: [CardEntry; 1] = [CardEntry {
     binding: Which::Own,
     version: None,
     tenant: None,
@@ -97,7 +97,7 @@ impl Site {
     async fn add(
         &mut self,
         place: usize,
-        interface: &'static Interface,
+        interface: &'static CardEntry,
         mut staging: Staging,
     ) -> Result<Value, Fatal> {
         let binding = staging.binding.unwrap_or(Binding::JsonRpc);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Target, literal};
 use crate::a2a::{
     behavior::{Behaviors, Part, Step},
-    model::ErrorKind,
+    model::{ErrorKind, view::camel_case},
 };
 
 pub struct Listing {
@@ -194,13 +194,4 @@ impl Writer {
             ),
         }
     }
-}
-
-fn camel_case(snake_case: &str) -> String {
-    let mut words = snake_case.split('_');
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| {
-        let (initial, rest) = word.split_at(1);
-        name + &initial.to_uppercase() + rest
-    })
 }

@@ -1,4 +1,4 @@
-//! A finding, and the scenario file that shows it again.
+//! A finding, and the scenario file that shows it again. `search` makes one for each failure.
 
 use std::{fmt::Write, fs, path::Path};
 

@@ -82,6 +82,7 @@ pub fn run(
         .map(|it| it.spec.name.clone())
         .collect();
     result.scope.curtailed = result.unsteady.clone();
+    result.scope.is_exploration = true;
     result.scope.left_out = left_out;
     describe(&mut result, plan, &found);
     context.target.net.redactor().result(&mut result);

@@ -1,4 +1,5 @@
 //! Plays generated sequences until the time is up, and has each new finding shrunk meanwhile.
+//! Called once by `explore`.
 
 use std::{
     collections::BTreeSet,

@@ -43,11 +43,6 @@ pub fn empty_stream(record: &Record) -> Option<&'static str> {
     (empty && record.ending == Ending::Closed).then_some(requirement)
 }
 
-/// Whether the specification gives no error a status on this binding, so that any error will do.
-pub fn names_no_status(record: &Record) -> bool {
-    record.binding != Binding::JsonRpc && !record.dialect.rules.has_error_details
-}
-
 /// Why there is nothing to test, if the agent leaves out a method that it may leave out.
 pub fn optional_method(record: &Record) -> Option<String> {
     let is_optional = |it: &Operation| record.dialect.rules.optional_methods.contains(it);
@@ -72,7 +67,7 @@ pub fn as_error(record: &Record, kinds: &[ErrorKind]) -> Option<Findings> {
         .filter(|kind| record.is_error(**kind))
         .collect();
     let mut findings = Findings::default();
-    if names_no_status(record) {
+    if errors::names_no_status(record) {
         // One that names its error has been held to that error's statuses.
         let is_unheld = error.kind.or_else(|| error.named_kind()).is_none() || fitting.is_empty();
         // A missing route has a requirement of its own.
@@ -105,10 +100,7 @@ pub fn missing_route(record: &Record, client: &Client, target: &Target) -> Findi
         return findings;
     };
     // What the card leaves undeclared need not exist, so long as it is refused rightly.
-    if operation
-        .capability()
-        .is_some_and(|capability| !target.declares(capability))
-    {
+    if !target.offers(operation) {
         return findings;
     }
     let route = record.dialect.route(operation);

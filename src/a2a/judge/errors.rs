@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::{blame, findings::Findings};
+use super::findings::Findings;
 use crate::{
     a2a::{
         binding::{AgentError, Envelope, Record},
@@ -14,6 +14,11 @@ use crate::{
     },
     engine::Failure,
 };
+
+/// Whether the specification gives no error a status on this binding, so that any error will do.
+pub fn names_no_status(record: &Record) -> bool {
+    record.binding != Binding::JsonRpc && !record.dialect.rules.has_error_details
+}
 
 pub fn check(record: &Record, findings: &mut Findings) {
     let Some(error) = &record.error else { return };
@@ -35,7 +40,7 @@ pub fn check(record: &Record, findings: &mut Findings) {
         // Where a JSON error has no words, the client's record of it has the whole body.
         let message = match record.envelopes.first() {
             // An error of no set form may have its words anywhere.
-            Some(Envelope { json, .. }) if blame::names_no_status(record) => {
+            Some(Envelope { json, .. }) if names_no_status(record) => {
                 json["message"].as_str().unwrap_or(&error.message)
             }
             _ => body.map_or(error.message.as_str(), |body| text(body, "message")),

@@ -61,7 +61,7 @@ fn add_steps(steps: &[Step], cost: &mut Cost) {
             }
             Action::Check(check, params) => {
                 let params = params.render(&Values::default()).unwrap_or_default();
-                cost.messages += check.messages(params);
+                cost.messages += (check.messages)(params);
                 cost.tasks.extend(check.needs);
             }
             Action::Group(steps) => add_steps(steps, cost),

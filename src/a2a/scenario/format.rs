@@ -313,7 +313,7 @@ pub static RAW_STEP: Object = Object { name: "a raw step", keys: &[&[
 ], STEP, CALL, ANSWERS, RESULTS]};
 
 pub static GIVEN_STEP: Object = Object { name: "an x-given step", keys: &[&[
-    must("x-given", Word(|| Given::NAMES.into()), "Make a task in this state. Captures id and contextId."),
+    must("x-given", Word(Given::names), "Make a task in this state. Captures id and contextId."),
     may("params", Map(&Any), "Merged into the request that makes the task."),
     may("x-from", Text, "A task to move to the state, in place of a new one."),
     may("x-ability", Flag, "Make no task; ask only whether the agent can reach the state."),

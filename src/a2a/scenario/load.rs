@@ -13,13 +13,10 @@ use include_dir::{Dir, include_dir};
 
 use super::{
     Scenario,
-    parse::{Document, Variables, Vocabulary},
+    parse::{Document, Variables},
     problem::{Problem, quoted},
 };
-use crate::{
-    a2a::model::COMMON,
-    engine::{Fatal, files, sort_by_key},
-};
+use crate::engine::{Fatal, files, sort_by_key};
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 
@@ -121,12 +118,6 @@ impl Loaded {
     }
 }
 
-fn vocabulary() -> Vocabulary<'static> {
-    Vocabulary {
-        ledger: COMMON.ledger(),
-    }
-}
-
 pub(super) fn builtin_files() -> impl Iterator<Item = &'static include_dir::File<'static>> {
     let levels = crate::engine::Level::ALL.into_iter();
     let folders = levels.filter_map(|level| EMBEDDED.get_dir(level.slug()));
@@ -136,12 +127,11 @@ pub(super) fn builtin_files() -> impl Iterator<Item = &'static include_dir::File
 }
 
 pub(super) fn read_builtin() -> Loaded {
-    let vocabulary = vocabulary();
     let mut loaded = Loaded::default();
     for file in builtin_files() {
         let text = String::from_utf8_lossy(file.contents());
         let name = format!("scenarios/{}", file.path().display());
-        loaded.add(&name, &text, &mut Document::parse(&text, &vocabulary, None));
+        loaded.add(&name, &text, &mut Document::parse(&text, None));
     }
     loaded
 }
@@ -170,7 +160,6 @@ pub fn read_paths(paths: &[PathBuf]) -> Result<Loaded, Fatal> {
     sort_by_key(&mut files, |file| included.contains(&identity(file)));
 
     let mut reader = Reader {
-        vocabulary: vocabulary(),
         loaded: Loaded::default(),
         seen: HashSet::new(),
         chain: Vec::new(),
@@ -184,7 +173,6 @@ pub fn read_paths(paths: &[PathBuf]) -> Result<Loaded, Fatal> {
 }
 
 struct Reader {
-    vocabulary: Vocabulary<'static>,
     loaded: Loaded,
     seen: HashSet<PathBuf>,
     /// The files whose includes are being read.
@@ -206,7 +194,7 @@ impl Reader {
             return Ok(());
         }
         let text = read_text(file).map_err(|why| format!("cannot read {name}: {why}"))?;
-        let mut document = Document::parse(&text, &self.vocabulary, inherited);
+        let mut document = Document::parse(&text, inherited);
         self.chain.push(id);
         for (included, span) in &document.includes {
             if let Err(why) = self.read(

@@ -196,14 +196,14 @@ pub struct Expectation {
     pub min_duration: Option<Duration>,
     pub max_duration: Option<Duration>,
     /// Other answers that pass.
-    pub accepted: Vec<Answer>,
+    pub accepted: Vec<AnswerPattern>,
     /// Answers that leave nothing to test, and how each ends the test.
-    pub excused: Vec<(Answer, Halt)>,
+    pub excused: Vec<(AnswerPattern, Halt)>,
 }
 
 /// A kind of answer. All that is given must hold.
 #[derive(Clone, Debug)]
-pub struct Answer {
+pub struct AnswerPattern {
     /// One of these errors, or any if there are none.
     pub errors: Option<Vec<ErrorKind>>,
     pub except: Vec<ErrorKind>,

@@ -39,7 +39,7 @@ pub fn dry_run(
             .and_then(|index| context.interfaces.get(index));
         !settings.read_only && interface.is_some_and(|interface| interface.trouble.is_none())
     });
-    let forecast = Forecast::of(sending, Some(&context.card));
+    let forecast = Forecast::of(sending, Some(&context.target.common_card));
 
     let mut text = String::new();
     for (name, messages) in &forecast.trials {

@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, sync::Mutex};
 use crate::{
     a2a::{
         judge::Watched,
-        session::{Answer, Fact, Journal},
+        session::{Fact, Journal, SendResult},
     },
     engine::{Failure, lock},
 };
@@ -77,8 +77,8 @@ impl InterfaceFindings {
             }
             Fact::SendAnswered(answer) => {
                 self.send_answered = true;
-                self.send_accepted |= *answer == Answer::Accepted;
-                if let Answer::Refused(said) = answer {
+                self.send_accepted |= *answer == SendResult::Accepted;
+                if let SendResult::Refused(said) = answer {
                     self.send_refused.get_or_insert_with(|| said.clone());
                 }
             }

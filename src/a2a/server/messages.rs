@@ -4,7 +4,10 @@
 use std::sync::Arc;
 
 use super::{Run, findings::InterfaceFindings};
-use crate::{a2a::session::Interface, engine::Reason};
+use crate::{
+    a2a::session::{Interface, plain_message},
+    engine::Reason,
+};
 
 pub async fn reasons(run: &Run) -> Vec<Reason> {
     let mut refusing = Vec::new();
@@ -42,7 +45,7 @@ async fn refusal(run: &Run, interface: &Interface) -> Option<String> {
         return None;
     }
     // The selected trials may have sent only what ought to be refused.
-    match interface.plain_message(&run.context).await {
+    match plain_message(interface, &run.context).await {
         Some(plain) => plain.payloads.is_empty().then(|| plain.describe()),
         None => Some(said),
     }

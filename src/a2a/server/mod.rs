@@ -109,12 +109,15 @@ pub fn run(
     let selection = &options.selection;
     let (mut entries, left_out) = selected(&context, &scenarios, options);
     if context.settings.max_messages.is_some() {
-        let forecast = Forecast::of(entries.iter().map(|(entry, _)| entry), Some(&context.card));
+        let forecast = Forecast::of(
+            entries.iter().map(|(entry, _)| entry),
+            Some(&context.target.common_card),
+        );
         context.budget.expect(forecast.total());
     }
     let mut options = options.clone();
     if context.budget.is_tight() {
-        spending::order(&mut entries, &context.card);
+        spending::order(&mut entries, &context.target.common_card);
         options.jobs = 1;
     }
     let options = &options;

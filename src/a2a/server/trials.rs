@@ -18,10 +18,7 @@ use crate::{
         fixtures::{self, cleanup},
         judge::Watcher,
         scenario::{self, Scenario},
-        session::{
-            Again, Ended, Journal, Session,
-            budget::{NO_MESSAGES_LEFT, NO_MESSAGES_TO_PROBE, NO_WRITES},
-        },
+        session::{Again, Ended, Journal, Session, budget},
     },
     engine::{
         Halt, Outcome, TrialOutput, lock,
@@ -88,11 +85,9 @@ fn attempt(
         let settings = &run.context.settings;
         let reason = output.outcome.reason();
         let lacks_messages = ended.again == Some(Again::WithMessages);
-        let limits = [NO_WRITES, NO_MESSAGES_LEFT, NO_MESSAGES_TO_PROBE];
-        let is_limited = reason.is_some_and(|it| limits.iter().any(|limit| it.contains(limit)));
         let is_curtailed = (ended.compares_interfaces
             && (!settings.transports.is_empty() || run.context.target.is_narrowed))
-            || is_limited;
+            || reason.is_some_and(budget::names_a_limit);
         if is_curtailed {
             lock(&run.curtailed).insert(spec.name.clone());
         }
@@ -126,7 +121,8 @@ async fn until_not_set_back(run: &Run, scenario: &Scenario, trial: &Session, rou
     loop {
         let may_send = !context.budget.is_tight()
             || (run.tested.is_due(trial.spec(), round)
-                && scenario.cost(Some(&context.card)).own(true) <= context.budget.left());
+                && scenario.cost(Some(&context.target.common_card)).own(true)
+                    <= context.budget.left());
         let session = trial.attempt_in(round, may_send);
         // What an inconclusive attempt saw counts too: a wrong value seen once is wrong.
         let _kept = KeepOnDrop(&run.findings, session.journal().clone());

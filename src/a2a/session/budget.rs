@@ -7,6 +7,12 @@ pub const NO_WRITES: &str = "it needs a message sent or a change made; run witho
 pub const NO_MESSAGES_LEFT: &str = "it needs more messages than --max-messages leaves for it";
 pub const NO_MESSAGES_TO_PROBE: &str = "it needs a task that is still working, and under --max-messages the kit does not look for one in an agent that is this quick";
 
+/// Whether one of the user's limits is among the causes that this reason gives.
+pub fn names_a_limit(reason: &str) -> bool {
+    let limits = [NO_WRITES, NO_MESSAGES_LEFT, NO_MESSAGES_TO_PROBE];
+    limits.iter().any(|limit| reason.contains(limit))
+}
+
 pub struct Budget {
     most: Option<usize>,
     sent: AtomicUsize,

@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Fact, Intent, Session, Stream, budget::NO_WRITES, capacity::Held,
+    Fact, Intent, SendResult, Session, Stream, budget::NO_WRITES, capacity::Held,
     intent::fill_message_id,
 };
 use crate::{
@@ -226,10 +226,10 @@ impl Session {
         if sends && inconclusive::of(record, Identity::Primary, self.target()).is_none() {
             self.observe(Fact::SendAnswered(
                 match (&record.payloads[..], &record.error) {
-                    ([_, ..], _) => Answer::Accepted,
-                    ([], Some(_)) => Answer::Refused(record.describe()),
+                    ([_, ..], _) => SendResult::Accepted,
+                    ([], Some(_)) => SendResult::Refused(record.describe()),
                     ([], None) if record.ending == Ending::HungUp => return,
-                    ([], None) => Answer::Unreadable,
+                    ([], None) => SendResult::Unreadable,
                 },
             ));
         }

@@ -3,8 +3,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use serde_json::Value;
-
 use super::{
     Interface, Memo, Prompts, WrongVersion, budget::Budget, capacity::Capacity,
     listing_lag::ListingLag,
@@ -17,8 +15,6 @@ use crate::{
 pub struct RunContext {
     pub settings: Settings,
     pub target: Target,
-    /// The card normalized, as scenarios read it.
-    pub card: Value,
     pub interfaces: Vec<Arc<Interface>>,
     pub wrong_versions: Vec<WrongVersion>,
     pub prompts: Prompts,
@@ -39,15 +35,13 @@ impl RunContext {
         prompts: Prompts,
         stop: Stop,
     ) -> Self {
-        let card = target.common_card.clone();
         Self {
-            prompts: prompts.for_card(&card),
+            prompts: prompts.for_card(&target.common_card),
             budget: Budget::new(settings.max_messages),
             capacity: Capacity::default(),
             listing_lag: ListingLag::default(),
             settings,
             target,
-            card,
             interfaces,
             wrong_versions,
             stop,

@@ -9,7 +9,7 @@ use std::{
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::{Again, Answer, Fact, Intent, Session, unknown_task};
+use super::{Again, Fact, Intent, SendResult, Session, plain_message, unknown_task};
 use crate::{
     a2a::{
         binding::{Call, Record},
@@ -66,7 +66,7 @@ pub(super) async fn excuse(
     }
     if always_dropped && !session.was_crowded_out() {
         if sends {
-            session.observe(Fact::SendAnswered(Answer::Unreadable));
+            session.observe(Fact::SendAnswered(SendResult::Unreadable));
         }
         return Err(session.fail_for_drop(record));
     }
@@ -99,7 +99,7 @@ async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Ha
         };
         let is_taken = interface.takes_messages.load(Ordering::Relaxed);
         if !is_taken && !asks(Intent::FAIL) && !asks(Intent::REJECT) && has_choice {
-            interface.plain_message(context).await;
+            plain_message(interface, context).await;
         }
         return require_same_input(session);
     }
@@ -108,7 +108,7 @@ async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Ha
     }
     let plain = match interface.takes_messages.load(Ordering::Relaxed) {
         true => None,
-        false => Some(interface.plain_message(context).await),
+        false => Some(plain_message(interface, context).await),
     };
     require_same_input(session)?;
     let has_text = |part: &Value| part.get("text").is_some();
@@ -191,7 +191,7 @@ async fn require_alive(session: &Session) -> Result<(), Halt> {
 }
 
 /// Several of the agent's own round trips, so that a wait stretches with its load.
-pub(super) fn last_look(session: &Session) -> BoxFuture<'_, Result<Duration, Halt>> {
+pub(super) fn overdue_wait(session: &Session) -> BoxFuture<'_, Result<Duration, Halt>> {
     Box::pin(async move {
         const ROUND_TRIPS: u32 = 5;
         require_alive(session).await?;

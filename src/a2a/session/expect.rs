@@ -6,7 +6,7 @@ use super::{Fact, Session};
 use crate::{
     a2a::{
         binding::{Ending, Record},
-        judge::blame,
+        judge::{blame, errors},
         model::{ErrorKind, Operation},
     },
     engine::{Failure, Halt, lock},
@@ -79,7 +79,7 @@ impl Session {
         let kinds = &record.dialect.errors_meeting(self.key(), kinds);
         if let Some(findings) = blame::as_error(record, kinds) {
             self.record_findings(findings, &record.exchange);
-            let wanted = match blame::names_no_status(record) {
+            let wanted = match errors::names_no_status(record) {
                 true => Wanted::AnyError,
                 false => Wanted::one_of(kinds),
             };
@@ -147,7 +147,7 @@ impl Session {
             seen_in: Some(self.spec.name.clone()),
             ..failure.clone()
         };
-        self.substantiate(&mut seen_here);
+        self.attach_evidence(&mut seen_here);
         self.observe(Fact::Blocker(requirement, seen_here));
         Halt::NotTestable(format!(
             "blocked by the failure of {requirement}: expected {}",

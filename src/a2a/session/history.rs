@@ -55,7 +55,7 @@ impl Session {
     }
 
     /// Gives a failure that is to be reported its version's words, its lead-up, and the right part of its answer.
-    pub(super) fn substantiate(&self, failure: &mut Failure) {
+    pub(super) fn attach_evidence(&self, failure: &mut Failure) {
         self.dialect().reword_failure(self.wording(), failure);
         if self.is_timed.load(Relaxed) {
             failure.replay = Replay::Impossible("it takes finer timing than a script has");

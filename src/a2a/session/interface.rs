@@ -12,21 +12,13 @@ use serde_json::json;
 use tokio::sync::OnceCell;
 use uuid::Uuid;
 
-use super::{
-    Intent, Memo, RunContext,
-    diagnosis::{is_refusal, is_undecided, turns_down},
-    require_words_taken,
-    setback::LostCalls,
-};
+use super::{Memo, setback::LostCalls};
 use crate::{
     a2a::{
         binding::{Call, Client, Ending, Record},
         card::Target,
         judge::KnownTasks,
-        model::{
-            Binding, ErrorKind, Operation, state,
-            view::{clip, state_of},
-        },
+        model::{Binding, ErrorKind, Operation, view::clip},
     },
     engine::Failure,
     net::{NetError, NetErrorKind},
@@ -68,7 +60,7 @@ pub struct Interface {
     pub(super) takes_messages: AtomicBool,
     pub(super) refuses_to_wait: AtomicBool,
     pub(super) lost_calls: LostCalls,
-    plain_message: OnceCell<Record>,
+    pub(super) plain_message: OnceCell<Record>,
     last_ping: tokio::sync::Mutex<Option<(Instant, Result<(), NetError>)>>,
 }
 
@@ -120,67 +112,6 @@ impl Interface {
     pub fn round_trip(&self) -> Duration {
         let durations = self.first_contact.iter().map(|it| it.exchange.duration);
         durations.min().unwrap_or_default()
-    }
-
-    /// The answer to the plainest message that the agent takes or, if it takes none, to the first
-    /// one tried. From then on, the run's messages carry what it took. None if no answer could be had.
-    pub async fn plain_message(&self, context: &RunContext) -> Option<&Record> {
-        let prompts = &context.prompts;
-        let send = || async {
-            let mut best: Option<(usize, Record)> = None;
-            for (index, input) in prompts.inputs().iter().enumerate().skip(prompts.chosen()) {
-                if !context.budget.spend() {
-                    break;
-                }
-                let mut params = json!({});
-                prompts.fill_with(input, Intent::COMPLETE, &mut params);
-                let call = Call::new(Operation::SendMessage, params);
-                let mut record = self.client.call(&call).await;
-                record.normalize();
-                if record.broken_by().is_some_and(NetError::is_lost) {
-                    return Err(());
-                }
-                let is_turned_down = turns_down(&record)
-                    || (index + 1 < prompts.inputs().len()
-                        && self.fails_later(&record, context.timeout()).await);
-                let is_taken = !record.payloads.is_empty() && !is_turned_down;
-                let is_about_input = is_turned_down || require_words_taken(&record).is_err();
-                let is_first_task = |(_, best): &(_, Record)| {
-                    best.payloads.is_empty() && !record.payloads.is_empty()
-                };
-                if is_taken || best.as_ref().is_none_or(is_first_task) {
-                    best = Some((index, record));
-                }
-                if !is_about_input {
-                    break;
-                }
-            }
-            let (index, record) = best.ok_or(())?;
-            prompts.choose(index);
-            Ok(record)
-        };
-        self.plain_message.get_or_try_init(send).await.ok()
-    }
-
-    /// Whether a send that did not wait for its task has that task rejected, or failed, in the end.
-    async fn fails_later(&self, sent: &Record, patience: Duration) -> bool {
-        const PAUSE: Duration = Duration::from_millis(100);
-        let Some(reply) = sent.payloads.first().filter(|_| is_undecided(sent)) else {
-            return false;
-        };
-        let read = Call::new(Operation::GetTask, json!({ "id": reply["task"]["id"] }));
-        let began = Instant::now();
-        while began.elapsed() < patience {
-            tokio::time::sleep(PAUSE.max(began.elapsed() / 4)).await;
-            let mut record = self.client.call(&read).await;
-            record.normalize();
-            match record.payloads.first().map(state_of) {
-                Some(now) if state::is_at_rest(now) => return is_refusal(now),
-                None if !record.broken_by().is_some_and(NetError::is_lost) => break,
-                _ => {}
-            }
-        }
-        false
     }
 
     /// Reads until one read is answered, however the agent answers it, or the time is up.

@@ -20,7 +20,7 @@ pub enum Fact {
     /// A failure under this requirement kept the trial from running. It must be reported.
     Blocker(&'static str, Failure),
     /// A send of the user's got an answer: a result, an error, or one that cannot be read.
-    SendAnswered(Answer),
+    SendAnswered(SendResult),
     TaskCompleted,
     /// A task that was asked to complete did not: its state, and the agent's words.
     TaskStopped(String),
@@ -35,7 +35,7 @@ pub enum Fact {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub enum Answer {
+pub enum SendResult {
     Accepted,
     /// With what the agent said.
     Refused(String),

@@ -11,32 +11,36 @@ mod context;
 mod diagnosis;
 mod expect;
 mod history;
+mod inbox;
 mod input;
 mod intent;
 mod interface;
 mod journal;
 mod listing_lag;
 mod memo;
+mod plain_message;
 mod samples;
 mod setback;
+pub mod shared;
 mod stream;
 mod versions;
 
 use std::{
     mem,
-    sync::{Arc, Mutex, Weak, atomic::AtomicBool},
+    sync::{Arc, Mutex, atomic::AtomicBool},
     time::Duration,
 };
 
 pub use context::RunContext;
 pub use diagnosis::require_words_taken;
 pub use expect::{Refusal, Wanted};
-use futures_util::future::BoxFuture;
+pub use inbox::Inbox;
 pub use input::file_named_by;
 pub use intent::{Intent, Prompts};
 pub use interface::{Interface, Trouble, one_task_page, unknown_task};
-pub use journal::{Answer, Fact, Journal};
+pub use journal::{Fact, Journal, SendResult};
 use memo::Memo;
+pub use plain_message::plain_message;
 use serde_json::Value;
 pub use setback::{Again, Setback};
 pub use stream::Stream;
@@ -48,11 +52,7 @@ use super::{
     judge::{Findings, Violation, blame, inconclusive},
     model::{Binding, COMMON},
 };
-use crate::engine::{
-    Exchange, Halt, Outcome, TrialOutput, TrialSpec,
-    history::{Call, History},
-    lock,
-};
+use crate::engine::{Exchange, Halt, Outcome, TrialOutput, TrialSpec, history::History, lock};
 
 #[derive(Default)]
 struct Evidence {
@@ -181,8 +181,7 @@ impl Session {
 
     /// In the common form.
     pub fn card(&self) -> &Value {
-        let Target { common_card, .. } = self.target();
-        common_card
+        &self.target().common_card
     }
 
     pub fn timeout(&self) -> Duration {
@@ -201,8 +200,8 @@ impl Session {
     }
 
     /// How much longer to wait for something overdue. Halts if the agent is gone.
-    pub async fn last_look(&self) -> Result<Duration, Halt> {
-        diagnosis::last_look(self).await
+    pub async fn overdue_wait(&self) -> Result<Duration, Halt> {
+        diagnosis::overdue_wait(self).await
     }
 
     /// The interface, whatever its state.
@@ -229,8 +228,8 @@ impl Session {
         Ok(&self.interface()?.client)
     }
 
-    /// This session on each other working interface of the same tenant.
-    pub fn elsewhere(&self) -> Result<Vec<Self>, Halt> {
+    /// This session on each working interface of the same version and tenant, but another binding.
+    pub fn on_other_bindings(&self) -> Result<Vec<Self>, Halt> {
         let own = self.interface()?;
         let others = self.interfaces().into_iter().filter(|other| {
             other.client.binding() != own.client.binding()
@@ -240,7 +239,7 @@ impl Session {
         Ok(others.map(|other| self.moved_to(other)).collect())
     }
 
-    /// The same, in every version.
+    /// This session on every other working interface of the same tenant, in any version.
     pub fn on_other_interfaces(&self) -> Result<Vec<Self>, Halt> {
         let own = self.interface()?;
         lock(&self.evidence).compares_interfaces = true;
@@ -261,7 +260,7 @@ impl Session {
     pub fn report(&self, mut findings: Findings) {
         for violation in &mut findings.violations {
             violation.failure.seen_in = Some(self.spec.name.clone());
-            self.substantiate(&mut violation.failure);
+            self.attach_evidence(&mut violation.failure);
         }
         self.observe(Fact::Watched(findings));
     }
@@ -310,64 +309,6 @@ impl Session {
         mem::take(&mut lock(&self.evidence).running)
     }
 
-    /// Runs `work` in the first session on this interface that asks for `name`, and gives its
-    /// result to all. A failure in it is then no one trial's, and counts against the send.
-    /// Work that did not succeed is done again for the next round of attempts, or by the next
-    /// session if what kept it from its end is gone by then.
-    pub async fn once<T: Clone + Send + Sync + 'static>(
-        &self,
-        name: &'static str,
-        work: BoxFuture<'_, Result<T, Halt>>,
-    ) -> Result<T, Halt> {
-        let first = async {
-            let (start, first_call) = (self.journal.len(), self.history.calls().len());
-            let result = setback::SHARED_WORK.scope((name, first_call), work).await;
-            let result = self.counting_against("CORE-SEND-001", result);
-            if matches!(result, Err(Halt::Inconclusive(_))) {
-                self.observe(Fact::Delayed);
-            }
-            let calls = self.history.calls()[first_call..].to_vec();
-            let setback = self.setback();
-            let result = setback.as_ref().map_or(result, |it| Err(it.halt()));
-            let again = setback.as_ref().map(|setback| setback.again);
-            let done = (result, setback, self.journal.since(start), calls);
-            match again {
-                Some(Again::AtOnce | Again::WithMessages) => Err(done),
-                _ => Ok(done),
-            }
-        };
-        let memo = &self.interface()?.memo;
-        self.require_no_setback()?;
-        self.require_room()?;
-        let mut earlier = (0..self.round).filter_map(|round| memo.get((name, round)));
-        let succeeded = earlier.find(|(result, ..): &(Result<T, Halt>, _, _, _)| result.is_ok());
-        let (result, setback, observed, calls) = match succeeded {
-            Some(done) => done,
-            None => memo.get_or_try((name, self.round), first).await,
-        };
-        if let Some(Setback { reason, again }) = setback {
-            self.set_back(reason, again);
-        }
-        // The session that did the work may be one that the run does not keep.
-        self.journal.extend(observed);
-        let borrowed = calls.into_iter().map(|call| Call {
-            borrowed: true,
-            ..call
-        });
-        self.history.calls().extend(borrowed);
-        result
-    }
-
-    /// Where calls that the agent makes for this session are recorded.
-    pub fn inbox(&self) -> Result<Inbox, Halt> {
-        Ok(Inbox {
-            interface: Arc::clone(self.interface()?),
-            spec: Arc::clone(&self.spec),
-            evidence: Arc::downgrade(&self.evidence),
-            journal: self.journal.clone(),
-        })
-    }
-
     pub fn observe(&self, fact: Fact) {
         if let Some(interface) = &self.interface {
             self.journal.add(interface.label(), fact);
@@ -381,7 +322,7 @@ impl Session {
             violation.failure.history = Some(self.history.clone());
             // Blame compares exchanges by address, so its copy keeps the one of the record.
             lock(&self.evidence).violations.push(violation.clone());
-            self.substantiate(&mut violation.failure);
+            self.attach_evidence(&mut violation.failure);
         }
         self.observe(Fact::Watched(findings));
     }
@@ -404,7 +345,7 @@ impl Session {
         let evidence = mem::take(&mut *lock(&self.evidence));
         let mut outcome = self.reworded(blame::outcome(self.key(), result, &evidence.violations));
         if let Outcome::Fail(failures) = &mut outcome {
-            failures.iter_mut().for_each(|it| self.substantiate(it));
+            failures.iter_mut().for_each(|it| self.attach_evidence(it));
         }
         Ended {
             again: (timed && matches!(outcome, Outcome::NotTestable(_)))
@@ -425,28 +366,4 @@ pub struct Ended {
     /// When to make another, if only timing or a setback kept it from a verdict.
     pub again: Option<Again>,
     pub compares_interfaces: bool,
-}
-
-/// It outlives its session, since a webhook call that comes late is still judged.
-pub struct Inbox {
-    interface: Arc<Interface>,
-    spec: Arc<TrialSpec>,
-    evidence: Weak<Mutex<Evidence>>,
-    journal: Journal,
-}
-
-impl Inbox {
-    pub fn client(&self) -> &Client {
-        &self.interface.client
-    }
-
-    pub fn receive(&self, exchange: &Arc<Exchange>, mut findings: Findings) {
-        findings.keep_to(self.client().dialect());
-        findings.attach(exchange, &self.spec.name);
-        self.journal
-            .add(self.interface.label(), Fact::Watched(findings));
-        if let Some(evidence) = self.evidence.upgrade() {
-            lock(&evidence).exchanges.push(Arc::clone(exchange));
-        }
-    }
 }

@@ -253,9 +253,9 @@ impl<'a> Stream<'a> {
         &mut self,
         enough: impl Fn(&[Value]) -> bool,
     ) -> Result<bool, Halt> {
-        for last_look in [false, true] {
-            let wait = if last_look {
-                self.session.last_look().await?
+        for is_last_try in [false, true] {
+            let wait = if is_last_try {
+                self.session.overdue_wait().await?
             } else {
                 self.session.grace()
             };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::engine::Fatal;
+use crate::engine::{Fatal, from_yaml};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -55,7 +55,7 @@ pub struct RequiredField {
 
 impl Accounts {
     pub fn builtin() -> Result<Self, Fatal> {
-        serde_saphyr::from_str(include_str!(
+        from_yaml(include_str!(
             "../../../scenarios/requirements/a2a-statements.yaml"
         ))
         .map_err(|error| Fatal(format!("bad list of statements: {error}")))

@@ -215,7 +215,7 @@ impl<'a> Sessions<'a> {
             if !forbidden {
                 // Long enough to catch a producer that only pauses.
                 let longer = (driver.timeout() / 2).min(HOLD * 3);
-                conversation.peek(longer, Message::is_terminal).await;
+                conversation.ends_within(longer).await;
             }
             conversation.answer(ask, "reject").await;
             return conversation.finish("reject").await;
@@ -231,7 +231,7 @@ impl<'a> Sessions<'a> {
         conversation.deadline += open;
         let nearly = expiry - (open / 4).min(Duration::from_millis(500));
         let left = |until: Instant| until.saturating_duration_since(Instant::now());
-        conversation.peek(left(nearly), Message::is_terminal).await;
+        conversation.ends_within(left(nearly)).await;
         let resolves = |event: &Message| {
             event.is_terminal() || (follows_up(event) && log.instant_of(event) >= nearly)
         };
@@ -371,7 +371,7 @@ impl<'a> Sessions<'a> {
                 self.channel.drain(hold * 2).await;
                 talk.send_text(&with_defect(accept, &ask, defect), identity)
                     .await;
-                if talk.peek(hold, Message::is_terminal).await.is_none() {
+                if !talk.ends_within(hold).await {
                     talk.answer(&ask, "reject").await;
                 }
             }
@@ -403,10 +403,7 @@ impl<'a> Sessions<'a> {
             }
         }
         if let [(older, Some(first)), (newer, Some(second))] = &open[..]
-            && older
-                .peek(Duration::ZERO, Message::is_terminal)
-                .await
-                .is_none()
+            && !older.ends_within(Duration::ZERO).await
         {
             older.note(|own| own.concurrent = true);
             newer.note(|own| own.concurrent = true);

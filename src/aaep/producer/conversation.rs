@@ -160,6 +160,11 @@ impl<'a> Conversation<'a> {
             .got()
     }
 
+    /// Whether the session's terminal event comes in this time. It takes no event.
+    pub async fn ends_within(&self, wait: Duration) -> bool {
+        self.peek(wait, Message::is_terminal).await.is_some()
+    }
+
     /// Gives the producer time to do what it should not.
     pub async fn pause(&self, wait: Duration) {
         self.peek(wait, |_| false).await;

@@ -24,7 +24,7 @@ use crate::{
         rule::Rule,
         verdicts::{Finding, Verdicts},
         wire::{
-            Cursor, Dialect, PREFIX, Task, Waited,
+            Cursor, HttpLayout, PREFIX, Task, Waited,
             client::{self, under},
             retry::{Retries, Retry},
         },
@@ -161,7 +161,7 @@ impl<'a> Driver<'a> {
             }
             Route::Open { messages, .. } => all.push(Starter::Messages(messages.clone())),
         }
-        if self.settings.dialect == Some(Dialect::Messages) {
+        if self.settings.dialect == Some(HttpLayout::Messages) {
             all.remove(0);
         }
         all
@@ -317,41 +317,33 @@ impl<'a> Driver<'a> {
             if let Some(notes) = notes.upgrade() {
                 lock(&notes).posts.insert(index, Arc::new(exchange));
             }
-            match answer {
+            let failure = match answer {
                 // Hanging up early could cancel a session that runs within its request.
                 Ok(mut response) if response.is_success() => {
                     while let Ok(Some(_)) = response.chunk().await {}
+                    return;
                 }
                 Ok(response) if loss::is_gateway_status(response.status) => {
                     net.losses()
                         .add(&NetError::gateway(&format!("HTTP {}", response.status)));
-                    refused
-                        .send(NoSession::Lost(format!(
-                            "POST {url} answered {}",
-                            response.status
-                        )))
-                        .ok();
+                    NoSession::Lost(format!("POST {url} answered {}", response.status))
                 }
                 Ok(response) => {
-                    refused
-                        .send(NoSession::Refused(format!(
-                            "POST {url} answered {}",
-                            response.status
-                        )))
-                        .ok();
+                    NoSession::Refused(format!("POST {url} answered {}", response.status))
                 }
                 Err(error) if error.is_lost() => {
                     net.losses().add(&error);
-                    refused.send(NoSession::Lost(error.message)).ok();
+                    NoSession::Lost(error.message)
                 }
                 Err(error) => {
                     if error.kind == NetErrorKind::Connect {
                         log.stop
                             .stop(format!("the producer stopped answering: {error}"));
                     }
-                    refused.send(NoSession::Refused(error.message)).ok();
+                    NoSession::Refused(error.message)
                 }
-            }
+            };
+            refused.send(failure).ok();
         });
         self.notes().pending.push(posting);
         let mut claim = std::pin::pin!(self.own(channel, starter, prompt, request, wait));

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     aaep::{
         message::{REJECTED, show},
-        wire::{Dialect, Log, PREFIX, client::under},
+        wire::{HttpLayout, Log, PREFIX, client::under},
     },
     engine::Fatal,
     net::{Identity, Net, NetErrorKind},
@@ -75,7 +75,7 @@ fn without(url: &Url, suffixes: &[&str]) -> Url {
 }
 
 /// The base, and the routes to try in order.
-fn candidates(endpoint: &Url, socket: bool, dialect: Option<Dialect>) -> (Url, Vec<Route>) {
+fn candidates(endpoint: &Url, socket: bool, dialect: Option<HttpLayout>) -> (Url, Vec<Route>) {
     let folder = without(
         endpoint,
         &[
@@ -98,9 +98,9 @@ fn candidates(endpoint: &Url, socket: bool, dialect: Option<Dialect>) -> (Url, V
     let appendix = Route::Subscribed(prefix.clone());
     let moved = [Route::Subscribed(base.clone()), open(&prefix, "/replies")];
     let mut routes = match dialect {
-        Some(Dialect::Sessions | Dialect::Messages) => vec![plain],
-        Some(Dialect::Sse) => [appendix].into_iter().chain(moved).collect(),
-        Some(Dialect::Websocket) => sockets.into(),
+        Some(HttpLayout::Sessions | HttpLayout::Messages) => vec![plain],
+        Some(HttpLayout::Sse) => [appendix].into_iter().chain(moved).collect(),
+        Some(HttpLayout::Websocket) => sockets.into(),
         None if socket => sockets.into(),
         None => {
             // Only a handshake ties a stream to its terms, so Appendix B goes first.

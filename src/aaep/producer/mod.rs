@@ -36,7 +36,7 @@ use super::{
     rule::Rule,
     verdicts::Finding,
     wire::{
-        Dialect, Log, Task, Waited,
+        HttpLayout, Log, Task, Waited,
         retry::{Retries, Retry},
     },
 };
@@ -52,7 +52,7 @@ const LINGER: Duration = Duration::from_millis(700);
 pub struct Settings {
     pub endpoint: String,
     pub level: u8,
-    pub dialect: Option<Dialect>,
+    pub dialect: Option<HttpLayout>,
     pub prompts: Prompts,
     /// Listen for this long, and start nothing.
     pub watch: Option<Duration>,
@@ -110,10 +110,10 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
         () = log.stop.stopped() => {}
     }
     let dialect = match (&driver.endpoint.route, &driver.notes().starter) {
-        (Route::Socket(_), _) => Dialect::Websocket,
-        (Route::Subscribed(_), _) => Dialect::Sse,
-        (_, Some(Starter::Messages(_))) => Dialect::Messages,
-        _ => Dialect::Sessions,
+        (Route::Socket(_), _) => HttpLayout::Websocket,
+        (Route::Subscribed(_), _) => HttpLayout::Sse,
+        (_, Some(Starter::Messages(_))) => HttpLayout::Messages,
+        _ => HttpLayout::Sessions,
     };
     Ok(review::review(&driver, &streams, dialect))
 }

@@ -25,7 +25,7 @@ use crate::{
         rule::Rule,
         terms::Terms,
         verdicts::{Finding, Verdicts},
-        wire::Dialect,
+        wire::HttpLayout,
     },
     engine::sort_by_key,
 };
@@ -56,7 +56,7 @@ impl Stream {
     }
 }
 
-pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: Dialect) -> Observed {
+pub fn review(driver: &Driver<'_>, streams: &[Stream], dialect: HttpLayout) -> Observed {
     let messages = driver.endpoint.log.select(|_| true);
     let mut verdicts = std::mem::take(&mut *driver.verdicts());
     let own_sessions = driver.notes().own_sessions.clone();

@@ -29,7 +29,7 @@ use crate::{
         schema,
         terms::{Terms, languages_match},
         wire::{
-            Dialect,
+            HttpLayout,
             duplex::{Ending, Writer},
             host::{Arrival, Host},
         },
@@ -292,7 +292,7 @@ impl Host for Dispatcher {
         let message = fault.misread(bytes, &open, subscription)?;
         // The example producers know no handshake, and take requests at /sessions alone.
         let limited =
-            arrival == Arrival::Posted && !self.options.dialects.contains(&Dialect::Messages);
+            arrival == Arrival::Posted && !self.options.dialects.contains(&HttpLayout::Messages);
         match message["type"].as_str() {
             Some(CONFIRMATION_REPLY | CLARIFICATION_REPLY) => {
                 let taken = self.reply(&mut state, &message).is_some();

@@ -18,7 +18,7 @@ use super::{Fault, dispatcher::Dispatcher};
 use crate::{
     aaep::{
         rule::Rule,
-        wire::{Dialect, MANIFEST_PATH, host},
+        wire::{HttpLayout, MANIFEST_PATH, host},
     },
     engine::Fatal,
     net::server,
@@ -27,7 +27,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Options {
     pub fault: Fault,
-    pub dialects: Vec<Dialect>,
+    pub dialects: Vec<HttpLayout>,
     /// The bearer token that every request must carry.
     pub token: Option<String>,
     /// Seconds that a confirmation or clarification stays open.
@@ -42,7 +42,9 @@ pub fn serve(
     let dispatcher = Dispatcher::new(options.clone())?;
     let mut own = Router::new().route(MANIFEST_PATH, get(manifest));
     // Appendix B has no way to start a session, so it borrows this one.
-    if options.dialects.contains(&Dialect::Sessions) || options.dialects.contains(&Dialect::Sse) {
+    if options.dialects.contains(&HttpLayout::Sessions)
+        || options.dialects.contains(&HttpLayout::Sse)
+    {
         own = own.route("/sessions", post(start));
     }
     let router = host::router(&dispatcher, &options.dialects).merge(own.with_state(dispatcher));

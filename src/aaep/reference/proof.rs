@@ -12,7 +12,7 @@ use crate::{
         ledger, producer,
         rule::{Role, Rule, area_of},
         subscriber,
-        wire::{Dialect, Log, Task, duplex::Framing},
+        wire::{HttpLayout, Log, Task, duplex::Framing},
     },
     engine::stop::Stop,
     net,
@@ -51,7 +51,7 @@ fn needs_expiry(rule: Rule) -> bool {
 
 async fn test_producer(
     fault: Option<Rule>,
-    dialect: Dialect,
+    dialect: HttpLayout,
     level: u8,
     rules: Vec<Rule>,
     expires: bool,
@@ -127,9 +127,9 @@ fn broken(observed: &Observed) -> Vec<Rule> {
 }
 
 /// Faults take turns at the dialects, where their rule can be tested in any.
-fn dialect_for(rule: Rule) -> Dialect {
-    use {Dialect::*, Rule::*};
-    let any: &[Dialect] = match rule {
+fn dialect_for(rule: Rule) -> HttpLayout {
+    use {HttpLayout::*, Rule::*};
+    let any: &[HttpLayout] = match rule {
         ReplyWithoutSubscription => &[Sessions],
         DisconnectAppliesDefault => &[Websocket],
         EventStreamType | ReplyJson | ReplyAuthenticated | HangUpAppliesDefault => &[Sse, Messages],
@@ -213,14 +213,17 @@ async fn without_a_fault_every_test_passes_and_none_fails() {
         "MULTI" => 3,
         _ => 0,
     };
-    let negotiating = [Dialect::Messages, Dialect::Sse, Dialect::Websocket];
+    let negotiating = [HttpLayout::Messages, HttpLayout::Sse, HttpLayout::Websocket];
     let parts = negotiating
         .into_iter()
         .flat_map(|it| [0, 1, 2, 3].map(|part| (it, 3, part, false)));
     // On a busy machine a reply may not beat a short timeout, so only these runs have one.
-    let expiring = [(Dialect::Sessions, 2, 0, true), (Dialect::Sse, 3, 0, true)];
+    let expiring = [
+        (HttpLayout::Sessions, 2, 0, true),
+        (HttpLayout::Sse, 3, 0, true),
+    ];
     let runs = parts
-        .chain([(Dialect::Sessions, 2, 0, false)])
+        .chain([(HttpLayout::Sessions, 2, 0, false)])
         .chain(expiring);
     let producers = runs.map(|(dialect, level, part, expires)| async move {
         let rules = Rule::of(Role::Producer, level).filter(|rule| part_of(rule) == part);

@@ -23,7 +23,7 @@ use super::{
     producer::parse_endpoint,
     rule::Rule,
     wire::{
-        Dialect, Log, Task, Waited, client,
+        HttpLayout, Log, Task, Waited, client,
         duplex::{self, Framing},
         host,
     },
@@ -78,11 +78,11 @@ pub async fn test(settings: &Settings, net: &Net, log: &Arc<Log>) -> Result<Obse
     let transport = match peer.writer.as_ref().map(|writer| writer.framing) {
         Some(Framing::Lines) => "tcp, ndjson",
         Some(Framing::Length) => "tcp, length",
-        Some(Framing::NamedEvents) => Dialect::Sse.name(),
+        Some(Framing::NamedEvents) => HttpLayout::Sse.name(),
         Some(Framing::Whole) if !settings.address.starts_with("http") || settings.listen => {
-            Dialect::Websocket.name()
+            HttpLayout::Websocket.name()
         }
-        _ => Dialect::Messages.name(),
+        _ => HttpLayout::Messages.name(),
     };
     let mut tester = Tester::new(caller, peer);
     tokio::select! {
@@ -153,7 +153,7 @@ impl Caller<'_> {
             _ => {
                 let router = host::router(
                     &mock,
-                    &[Dialect::Messages, Dialect::Sse, Dialect::Websocket],
+                    &[HttpLayout::Messages, HttpLayout::Sse, HttpLayout::Websocket],
                 );
                 Task::spawn(server::serve(listener, router, None))
             }

@@ -14,7 +14,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::{
-    Dialect, PREFIX, SUBPROTOCOL,
+    HttpLayout, PREFIX, SUBPROTOCOL,
     duplex::{self, Duplex, Ending, Framing, MAX_MESSAGE, Writer},
 };
 
@@ -39,20 +39,20 @@ pub trait Host: Send + Sync + 'static {
     fn receive(self: &Arc<Self>, arrival: Arrival, bytes: &[u8]) -> Option<Value>;
 }
 
-pub fn router<H: Host>(host: &Arc<H>, dialects: &[Dialect]) -> Router {
+pub fn router<H: Host>(host: &Arc<H>, dialects: &[HttpLayout]) -> Router {
     let mut router = Router::new();
-    if dialects.contains(&Dialect::Sessions) || dialects.contains(&Dialect::Messages) {
+    if dialects.contains(&HttpLayout::Sessions) || dialects.contains(&HttpLayout::Messages) {
         router = router
             .route("/events", get(stream::<H, false>))
             .route("/messages", post(posted::<H>));
     }
-    if dialects.contains(&Dialect::Sse) {
+    if dialects.contains(&HttpLayout::Sse) {
         router = router
             .route(&format!("{PREFIX}/subscriptions"), post(subscribe::<H>))
             .route(&format!("{PREFIX}/events"), get(stream::<H, true>))
             .route(&format!("{PREFIX}/replies"), post(asked::<H>));
     }
-    if dialects.contains(&Dialect::Websocket) {
+    if dialects.contains(&HttpLayout::Websocket) {
         router = router.route(&format!("{PREFIX}/ws"), any(socket::<H>));
     }
     let limited = router.layer(DefaultBodyLimit::max(2 * MAX_MESSAGE));

@@ -11,7 +11,7 @@ pub use log::{Cursor, Log, Waited, Wanted, name_lost};
 
 /// The ways of carrying AAEP over HTTP that are in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Dialect {
+pub enum HttpLayout {
     /// POST /sessions starts, GET /events streams, POST /messages replies
     Sessions,
     /// POST /messages starts, replies and shakes hands; GET /events streams
@@ -23,7 +23,7 @@ pub enum Dialect {
     Websocket,
 }
 
-impl Dialect {
+impl HttpLayout {
     pub fn name(self) -> &'static str {
         match self {
             Self::Sessions => "sessions",

@@ -7,7 +7,7 @@ use crate::{
         producer::parse_endpoint,
         reference::{Fault, producer, subscriber},
         rule::{Role, Rule},
-        wire::{Dialect, client, duplex::Framing},
+        wire::{HttpLayout, client, duplex::Framing},
     },
     cli::session,
     engine::{Exit, Fatal, console},
@@ -36,7 +36,7 @@ pub struct Args {
         ignore_case = true,
         help_heading = "Producer"
     )]
-    dialect: Vec<Dialect>,
+    dialect: Vec<HttpLayout>,
     /// Refuse requests without this bearer token
     #[arg(long, help_heading = "Producer")]
     token: Option<String>,
@@ -113,7 +113,7 @@ async fn serve(args: Args, fault: Fault) -> Result<(), Fatal> {
     let options = producer::Options {
         fault,
         dialects: if args.dialect.is_empty() {
-            Dialect::value_variants().into()
+            HttpLayout::value_variants().into()
         } else {
             args.dialect
         },

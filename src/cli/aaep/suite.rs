@@ -14,7 +14,7 @@ use crate::{
         report::{self, Report},
         rule::{Role, Rule},
         subscriber,
-        wire::{Dialect, duplex::Framing},
+        wire::{HttpLayout, duplex::Framing},
     },
     aap,
     cli::{
@@ -25,24 +25,18 @@ use crate::{
         values,
     },
     engine::{
-        Exit, Fatal, console, files,
+        Exit, Fatal, console,
         known_failures::KnownFailures,
         runner::{self, DEFAULT_JOBS, Format, RunOptions},
         selection::Selection,
         verdict,
     },
-    net::{
-        self,
-        jwk::{self, Key},
-    },
+    net::{self, jwk},
     report::{JUNIT, ReportDir, junit},
 };
 
 const SESSION_LOG: &str = "session.jsonl";
 const FILES: [&str; 4] = [report::HTML, report::JSON, JUNIT, SESSION_LOG];
-
-/// Far more than any set of public keys.
-const MAX_KEY_FILE: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(mut_args = original::reworded)]
@@ -58,7 +52,7 @@ pub struct ProducerArgs {
     wait: Option<Duration>,
     /// How it carries AAEP [default: detected]
     #[arg(long, ignore_case = true)]
-    dialect: Option<Dialect>,
+    dialect: Option<HttpLayout>,
     /// What makes it do something: plain, stream, tool, error, cancel, confirmation, clarification or handoff; repeatable
     #[arg(long, value_name = "KIND=TEXT")]
     prompt: Vec<producer::Prompt>,
@@ -169,7 +163,7 @@ pub fn producer(args: ProducerArgs) -> Result<Exit, Fatal> {
             read_only: args.read_only,
             has_credentials: !network.primary.is_empty(),
             jobs: args.jobs,
-            keys: keys(&args.jwks)?,
+            keys: jwk::load_keys("--jwks", &args.jwks)?,
             rules,
         });
         Ok((target, launch))
@@ -187,18 +181,6 @@ pub fn subscriber(args: SubscriberArgs) -> Result<Exit, Fatal> {
         });
         Ok((target, None))
     })
-}
-
-fn keys(paths: &[PathBuf]) -> Result<Vec<Key>, Fatal> {
-    let mut keys = Vec::new();
-    for path in paths {
-        let text = files::read_text(path, MAX_KEY_FILE).map_err(|error| error.to_string());
-        let parsed = text.and_then(|text| jwk::parse_keys(&text));
-        keys.extend(
-            parsed.map_err(|problem| Fatal(format!("--jwks {}: {problem}", path.display())))?,
-        );
-    }
-    Ok(keys)
 }
 
 /// A file of the user's choosing, if any: its folder, proved writable, and its name.

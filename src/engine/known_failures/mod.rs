@@ -195,8 +195,7 @@ impl KnownFailures {
             }
         }
         run.reasons.extend(self.tested.reason(run));
-        // An exploration curtails every trial, and has none for most requirements.
-        let is_whole = run.scope.is_whole() && run.scope.curtailed.len() < run.trials.len();
+        let is_whole = run.scope.is_whole() && !run.scope.is_exploration;
         let unmatched: Vec<String> = (self.entries.iter())
             .filter(|entry| is_whole && entry.status(run).is_none())
             .map(|entry| entry.subject.describe())

@@ -43,10 +43,7 @@ pub fn add_all(run: &mut RunResult) {
             continue;
         };
         for failure in failures {
-            let obstacle = match failure.replay {
-                Replay::Impossible(why) => Some(why),
-                _ => obstacle(run, failure),
-            };
+            let obstacle = obstacle(run, failure);
             let steps = obstacle.map_or_else(|| steps::needed(failure), |_| None);
             failure.replay = obstacle.map_or(Replay::Command, Replay::Impossible);
             failure.history = None;

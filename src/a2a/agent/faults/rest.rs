@@ -16,7 +16,7 @@ use crate::a2a::{
         tools::*,
         wire::{A2A_JSON, JSON, Request, Response, grpc, rest},
     },
-    model::ErrorKind::*,
+    model::{ErrorKind::*, view::camel_case},
 };
 
 #[rustfmt::skip]
@@ -125,17 +125,4 @@ fn change_verb(agent: &mut Setup, right: Method, wrong: Method, is_route: fn(&Re
             request.method = right.clone();
         }
     });
-}
-
-fn camel_case(name: &str) -> String {
-    let mut words = name.split('_');
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| {
-        let mut letters = word.chars();
-        name + &letters
-            .next()
-            .map(|first| first.to_uppercase().to_string())
-            .unwrap_or_default()
-            + letters.as_str()
-    })
 }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use futures_util::{FutureExt, StreamExt};
-use http::{HeaderMap, StatusCode};
+use http::StatusCode;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
@@ -24,7 +24,8 @@ use crate::{
         },
         model::{Binding, COMMON, ErrorKind, Operation},
     },
-    engine::{self, Event, Exchange, Headers, Wire},
+    engine::{self, Event, Exchange, Wire},
+    net,
 };
 
 /// Ties a call to the request that it came in. It never leaves the agent.
@@ -100,7 +101,7 @@ pub fn install(
 }
 
 fn arrival(request: &Request, has_tls: bool) -> Arrival {
-    let headers = pairs(&request.headers);
+    let headers = net::header_list(&request.headers);
     let host = engine::header(&headers, "host").unwrap_or("127.0.0.1");
     let scheme = if has_tls { "https" } else { "http" };
     let mut url = format!("{scheme}://{host}{}", request.path);
@@ -189,7 +190,7 @@ async fn answer(
         it.duration = began.elapsed();
         it.response = Some(engine::Response {
             status: response.status.as_u16(),
-            headers: pairs(&response.headers),
+            headers: net::header_list(&response.headers),
             body: match &response.body {
                 Body::Json(value) => value.to_string(),
                 _ => canned.body.clone(),
@@ -230,11 +231,4 @@ fn add_event(exchange: &Memory<Exchange>, at: Duration, data: String) {
             it.events.push(Event { at, data, outgoing });
         }
     });
-}
-
-fn pairs(headers: &HeaderMap) -> Headers {
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    let each = headers.iter();
-    each.map(|(name, value)| (name.to_string(), text(value.as_bytes())))
-        .collect()
 }

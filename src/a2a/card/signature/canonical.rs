@@ -4,7 +4,7 @@
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 use serde_json::{Map, Value};
 
-use crate::a2a::model::{V1_0, descriptor};
+use crate::a2a::model::{COMMON, descriptor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -73,7 +73,7 @@ fn reading(card: &Value, form: Form, unknown: Unknown) -> Value {
     if form == Form::AsServed {
         return Value::Object(members);
     }
-    let card = message(&members, &V1_0.message("AgentCard"), form, unknown);
+    let card = message(&members, &COMMON.message("AgentCard"), form, unknown);
     match form {
         Form::NoEmpties => without_empties(card).unwrap_or_else(|| Map::new().into()),
         _ => card,
@@ -119,7 +119,7 @@ fn message(
 fn field_value(value: &Value, field: &FieldDescriptor, form: Form, unknown: Unknown) -> Value {
     let element = |value: &Value, kind: Kind| match (value, kind) {
         (Value::Object(members), Kind::Message(schema))
-            if schema.package_name() == V1_0.package =>
+            if schema.package_name() == COMMON.package =>
         {
             message(members, &schema, form, unknown)
         }

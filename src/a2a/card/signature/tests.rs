@@ -6,6 +6,7 @@ use aws_lc_rs::{
 use serde_json::json;
 
 use super::*;
+use crate::net::jwk::parse_keys;
 
 /// A card whose four forms all differ.
 fn card() -> Value {

@@ -9,7 +9,10 @@ use uuid::Uuid;
 use crate::{
     a2a::{
         binding::{Call, Ending, Record},
-        checks::{controls::same_error, failure, inapplicable, refusals::call_on, untestable},
+        checks::{
+            controls::{call_on, same_error},
+            failure, inapplicable, untestable,
+        },
         model::{Binding, ErrorKind, Operation, view::letters},
         session::{Intent, Interface, Session, Trouble, unknown_task},
     },
@@ -90,9 +93,8 @@ fn served_outsider(record: &Record, presented: &str) -> Failure {
 async fn operations_need_credentials(session: &Session, writes: bool) -> Result<(), Halt> {
     require_demand(session)?;
     let operations = session.dialect().operations().filter(|operation| {
-        let capability = operation.capability();
         operation.writes() == writes
-            && capability.is_none_or(|name| session.target().declares(name))
+            && session.target().offers(*operation)
             // It has a requirement of its own.
             && *operation != Operation::GetExtendedAgentCard
     });

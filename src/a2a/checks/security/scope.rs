@@ -138,10 +138,7 @@ pub async fn existence_hidden(session: &Session) -> Result<(), Halt> {
         (Operation::CancelTask, "AUTH-SCOPE-001"),
     ];
     for (operation, access) in operations {
-        if operation
-            .capability()
-            .is_some_and(|name| !session.target().declares(name))
-        {
+        if !session.target().offers(operation) {
             continue;
         }
         let (foreign, record) = told(session, operation, id).await?;

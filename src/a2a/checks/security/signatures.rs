@@ -7,14 +7,14 @@ use url::Url;
 
 use crate::{
     a2a::{
-        card::signature::{Covers, Signature, SignedCard, load_keys},
+        card::signature::{Covers, Signature, SignedCard},
         model::view::{brief, list},
         session::Session,
     },
     engine::{Failure, Halt},
     net::{
         HttpRequest, Identity, is_loopback,
-        jwk::{Algorithm, Key, parse_keys},
+        jwk::{self, Algorithm, Key, parse_keys},
     },
 };
 
@@ -102,7 +102,7 @@ async fn attempts(session: &Session) -> Result<Vec<Attempt>, Halt> {
         let reason = format!("the kit verifies no card of more than {CARD_KIB} KiB");
         return Err(Halt::NotTestable(reason));
     }
-    let given = load_keys(&session.context().settings.card_keys);
+    let given = jwk::load_keys("--card-key", &session.context().settings.card_keys);
     let given = given.map_err(|fatal| Halt::KitError(fatal.0))?;
     let card = SignedCard::new(&session.target().card);
     let (mut attempts, mut obstacles) = (Vec::new(), Vec::new());

@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::trace::{Report, Snapshot, Trace};
+use super::trace::{InvariantFindings, Snapshot, Trace};
 use crate::{
     a2a::{
         checks::{
@@ -18,7 +18,7 @@ use crate::{
     engine::Failure,
 };
 
-pub fn judge(trace: &Trace, report: &mut Report) {
+pub fn judge(trace: &Trace, report: &mut InvariantFindings) {
     for task in 0..trace.tasks.len() {
         for snapshot in &trace.snapshots(task) {
             history(trace, task, snapshot, report);
@@ -26,7 +26,7 @@ pub fn judge(trace: &Trace, report: &mut Report) {
     }
 }
 
-fn history(trace: &Trace, task: usize, snapshot: &Snapshot, report: &mut Report) {
+fn history(trace: &Trace, task: usize, snapshot: &Snapshot, report: &mut InvariantFindings) {
     let (call, kept) = (snapshot.call, list(snapshot.task, "history"));
     let asked = &call.record.params["historyLength"];
     if let Some(most @ 1..) = integer(asked).filter(|_| call.is(GetTask)) {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use chrono::DateTime;
 use serde_json::Value;
 
-use super::trace::{Report, Trace, TracedCall};
+use super::trace::{InvariantFindings, Trace, TracedCall};
 use crate::{
     a2a::{
         checks::compare::not_newest_first,
@@ -18,7 +18,7 @@ use crate::{
 /// A task on a page, with its path there.
 type Row<'a> = (&'a TracedCall, String, &'a Value);
 
-pub fn judge(trace: &Trace, report: &mut Report) {
+pub fn judge(trace: &Trace, report: &mut InvariantFindings) {
     let mut walks: BTreeMap<usize, Vec<&TracedCall>> = BTreeMap::new();
     for call in &trace.calls {
         if let Some(number) = call.info.walk {
@@ -74,7 +74,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn judge(&self, report: &mut Report) {
+    fn judge(&self, report: &mut InvariantFindings) {
         for page in self.pages {
             self.page(page, report);
         }
@@ -95,7 +95,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn page(&self, page: &TracedCall, report: &mut Report) {
+    fn page(&self, page: &TracedCall, report: &mut InvariantFindings) {
         let Some(body) = page.record.payloads.first() else {
             // An internal error counts against the operation.
             if page.has_crashed() {
@@ -129,7 +129,7 @@ impl<'a> Walk<'a> {
         last.is_some_and(|page| text(page, "nextPageToken").is_empty())
     }
 
-    fn belongs(&self, (page, at, task): &Row, report: &mut Report) {
+    fn belongs(&self, (page, at, task): &Row, report: &mut InvariantFindings) {
         let (wanted, context) = (&self.request["contextId"], text(task, "contextId"));
         let is_foreign = !context.is_empty() && wanted != context;
         let failure = is_foreign.then(|| {
@@ -180,7 +180,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn has_once(&self, task: &Value, report: &mut Report) {
+    fn has_once(&self, task: &Value, report: &mut InvariantFindings) {
         let Some((matches, filter)) = self.matches(task) else {
             return;
         };

@@ -21,7 +21,6 @@ use crate::{
     a2a::{
         fixtures::{self, Given},
         judge::{Findings, Violation},
-        model::COMMON,
         session::Session,
     },
     engine::{Failure, Halt, Level},
@@ -117,11 +116,9 @@ impl TryFrom<Written> for Sequence {
     }
 }
 
-impl Sequence {
-    pub fn messages(&self) -> usize {
-        let sends = self.0.steps.iter().filter(|step| step.sends_message());
-        sends.count() * self.0.tries.unwrap_or(1)
-    }
+pub fn messages(Sequence(args): Sequence) -> usize {
+    let sends = args.steps.iter().filter(|step| step.sends_message());
+    sends.count() * args.tries.unwrap_or(1)
 }
 
 /// What came of playing some steps.
@@ -146,8 +143,8 @@ impl Played {
         }
     }
 
-    /// Has the run report what the invariants found, since only these steps may show it. Any two
-    /// steps can race in the agent, and a warning that comes and goes is left to its own test.
+    /// Adds what the invariants found to the run's findings, since only these steps may show it.
+    /// Two steps can race in the agent, so a breach below MUST is then left to its own test.
     fn report_breaches(&self, steps: &[Step]) {
         let may_race = steps.len() > 1;
         for (session, findings) in &self.findings {
@@ -200,7 +197,7 @@ pub async fn play(session: &Session, steps: &[Step]) -> Played {
         session.note_timed_calls();
     }
     let (trace, result) = play::run(&sessions, steps).await;
-    let mut report = trace::Report::default();
+    let mut report = trace::InvariantFindings::default();
     if result.is_ok() {
         tasks::judge(&trace, &mut report);
         history::judge(&trace, &mut report);
@@ -233,7 +230,7 @@ async fn sessions_for(session: &Session, steps: &[Step]) -> Result<Vec<Session>,
 }
 
 pub async fn check(session: &Session, Sequence(args): Sequence) -> Result<(), Halt> {
-    let own = Some(session.key()).filter(|key| COMMON.requirement(key).is_some());
+    let own = Some(session.key()).filter(|key| session.dialect().requirement(key).is_some());
     // A user's test that names no requirement is about them all.
     let key = args.breaks.as_deref().or(own);
     let is_wanted = |requirement: &str| key.is_none_or(|key| key == requirement);

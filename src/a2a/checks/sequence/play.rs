@@ -41,6 +41,15 @@ impl Open<'_> {
     }
 }
 
+/// Whether a call in flight has asked a task to work until it is canceled.
+#[derive(Clone, Copy, PartialEq)]
+enum EndlessWork {
+    None,
+    GoesOn,
+    /// A cancel is in flight too.
+    BeingCanceled,
+}
+
 pub struct Player<'a> {
     pub sessions: &'a [Session],
     pub trace: Trace,
@@ -150,8 +159,7 @@ impl<'a> Player<'a> {
     /// Sends a call, unless the agent or the version has no such operation.
     pub async fn begin(&mut self, call: Call, mut info: CallInfo) -> Result<(), Halt> {
         let (session, operation) = (&self.sessions[info.interface], call.operation);
-        let is_declared = |capability| session.target().declares(capability);
-        if !session.dialect().has(operation) || !operation.capability().is_none_or(is_declared) {
+        if !session.dialect().has(operation) || !session.target().offers(operation) {
             self.trace.has_gaps = true;
             return Ok(());
         }
@@ -217,27 +225,18 @@ impl<'a> Player<'a> {
         let canceled = tasks_with(|it| it.operation == Operation::CancelTask);
         for mut open in in_flight {
             let is_among = |tasks: &[usize]| open.info.task.is_some_and(|it| tasks.contains(&it));
-            // A reply that blocks beside work without end returns only if a cancel ends that.
-            let may_never_return = open.blocks() && is_among(&held);
-            // Any other message may be queued behind that work.
-            let is_queued = open.operation.sends_message()
+            let work = match (is_among(&held), is_among(&canceled)) {
+                (false, _) => EndlessWork::None,
+                (true, false) => EndlessWork::GoesOn,
+                (true, true) => EndlessWork::BeingCanceled,
+            };
+            // A message may be queued behind that work. The kit then hangs up on it.
+            let is_queued = work != EndlessWork::None
+                && open.operation.sends_message()
                 && !open.blocks()
-                && is_among(&held)
                 && !open.stream.await_opening().await?;
-            if is_queued {
-                // It is hung up on below.
-            } else if open.stream.may_open_quietly() {
-                open.stream.await_opening().await?;
-            } else if open.operation.streams() {
-                if open.stream.events().is_empty() {
-                    open.stream.next().await?;
-                }
-            } else if may_never_return && !is_among(&canceled) {
-                open.stream.next_within(A_MOMENT).await;
-            } else if self.outlasts_its_task(&mut open).await? {
-                open.info.was_awaited = true;
-            } else if !may_never_return {
-                while open.stream.next().await?.is_some() {}
+            if !is_queued {
+                self.read_answer(&mut open, work).await?;
             }
             open.info.answered = self.tick();
             self.note_task(&mut open);
@@ -246,6 +245,26 @@ impl<'a> Player<'a> {
             } else {
                 self.close(open)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Reads a stream's first event, or as much of another answer as is due.
+    async fn read_answer(&self, open: &mut Open<'a>, work: EndlessWork) -> Result<(), Halt> {
+        // A reply that blocks beside work without end returns only if a cancel ends that.
+        let may_never_return = open.blocks() && work != EndlessWork::None;
+        if open.stream.may_open_quietly() {
+            open.stream.await_opening().await?;
+        } else if open.operation.streams() {
+            if open.stream.events().is_empty() {
+                open.stream.next().await?;
+            }
+        } else if open.blocks() && work == EndlessWork::GoesOn {
+            open.stream.next_within(A_MOMENT).await;
+        } else if self.outlasts_its_task(open).await? {
+            open.info.was_awaited = true;
+        } else if !may_never_return {
+            while open.stream.next().await?.is_some() {}
         }
         Ok(())
     }

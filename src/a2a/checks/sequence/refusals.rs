@@ -1,7 +1,7 @@
 //! The invariant of a refused request: it leaves nothing behind. No sentence says so, but a client
 //! can only retry if it holds. The invariants of listings and webhooks look for the rest of it.
 
-use super::trace::{Repeat, Report, Trace, TracedCall};
+use super::trace::{InvariantFindings, Repeat, Trace, TracedCall};
 use crate::{
     a2a::model::{
         Operation::CancelTask,
@@ -11,7 +11,7 @@ use crate::{
     engine::Failure,
 };
 
-pub fn judge(trace: &Trace, report: &mut Report) {
+pub fn judge(trace: &Trace, report: &mut InvariantFindings) {
     for task in 0..trace.tasks.len() {
         let refused = trace
             .calls_on(task)
@@ -27,7 +27,7 @@ pub fn judge(trace: &Trace, report: &mut Report) {
     }
 }
 
-fn is_not_kept(trace: &Trace, task: usize, send: &TracedCall, report: &mut Report) {
+fn is_not_kept(trace: &Trace, task: usize, send: &TracedCall, report: &mut InvariantFindings) {
     for snapshot in trace.snapshots(task) {
         let kept = list(snapshot.task, "history");
         if kept.is_empty() || snapshot.call.info.sent < send.info.answered {
@@ -46,7 +46,12 @@ fn is_not_kept(trace: &Trace, task: usize, send: &TracedCall, report: &mut Repor
     }
 }
 
-fn leaves_the_status(trace: &Trace, task: usize, refused: &TracedCall, report: &mut Report) {
+fn leaves_the_status(
+    trace: &Trace,
+    task: usize,
+    refused: &TracedCall,
+    report: &mut InvariantFindings,
+) {
     let span = (refused.info.sent, refused.info.answered);
     // A task that waits for authorisation may get it from elsewhere (§7.6.1).
     let waits = trace

@@ -1,7 +1,7 @@
 //! The invariants of a task's streams: each hears the end, and tells the same story as the others
-//! and as the stored task (§3.1.2, §3.1.6, §3.5.2).
+//! and as the stored task (§3.1.2, §3.1.6, §3.5.2). Asked when a sequence ends.
 
-use super::trace::{Report, Snapshot, Trace, TracedCall};
+use super::trace::{InvariantFindings, Snapshot, Trace, TracedCall};
 use crate::{
     a2a::{
         binding::Ending,
@@ -14,7 +14,7 @@ use crate::{
     engine::Failure,
 };
 
-pub fn judge(trace: &Trace, report: &mut Report) {
+pub fn judge(trace: &Trace, report: &mut InvariantFindings) {
     for task in 0..trace.tasks.len() {
         let streams = trace.calls_on(task).filter(|it| it.streams());
         let streams = Vec::from_iter(streams.filter(|it| it.is_served()));
@@ -32,7 +32,7 @@ pub fn judge(trace: &Trace, report: &mut Report) {
 }
 
 /// A stream that the agent closed is the watchers' to judge.
-fn hears_the_end(stream: &TracedCall, stored: &Snapshot, report: &mut Report) {
+fn hears_the_end(stream: &TracedCall, stored: &Snapshot, report: &mut InvariantFindings) {
     let events = &stream.record.payloads;
     let is_silent = !reaches_terminal(events);
     if !stream.info.was_awaited || (is_silent && stream.record.ending != Ending::HungUp) {
@@ -59,7 +59,12 @@ fn hears_the_end(stream: &TracedCall, stored: &Snapshot, report: &mut Report) {
 }
 
 /// A stream that runs from a snapshot to the end leaves its reader with the stored task.
-fn tells_all(trace: &Trace, stream: &TracedCall, stored: &Snapshot, report: &mut Report) {
+fn tells_all(
+    trace: &Trace,
+    stream: &TracedCall,
+    stored: &Snapshot,
+    report: &mut InvariantFindings,
+) {
     let events = &stream.record.payloads;
     if !stream.opens_with_task()
         || !reaches_terminal(events)
@@ -93,7 +98,7 @@ fn tells_all(trace: &Trace, stream: &TracedCall, stored: &Snapshot, report: &mut
 }
 
 /// Back from the last update that both have, two streams are alike until the later one begins.
-fn agree(earlier: &TracedCall, later: &TracedCall, report: &mut Report) {
+fn agree(earlier: &TracedCall, later: &TracedCall, report: &mut InvariantFindings) {
     let is_same_form = earlier.record.dialect == later.record.dialect;
     // A first event may be made for its stream alone.
     let [one, other] = [earlier, later].map(|it| {

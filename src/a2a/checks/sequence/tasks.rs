@@ -1,15 +1,15 @@
 //! The invariants of one task: each call gets a fitting answer, some order explains them all, and
-//! no answer falls behind an earlier one.
+//! no answer falls behind an earlier one. Asked when a sequence ends.
 
 use serde_json::Value;
 
 use super::{
     Mistake,
-    trace::{Repeat, Report, Snapshot, Trace, TracedCall},
+    trace::{InvariantFindings, Repeat, Snapshot, Trace, TracedCall},
 };
 use crate::{
     a2a::{
-        checks::{compare::difference, equivalence::essence},
+        checks::{compare::difference, equivalence::comparable_task},
         judge::blame,
         model::{
             ErrorKind,
@@ -22,7 +22,7 @@ use crate::{
     engine::Failure,
 };
 
-pub fn judge(trace: &Trace, report: &mut Report) {
+pub fn judge(trace: &Trace, report: &mut InvariantFindings) {
     for call in &trace.calls {
         answer(trace, call, report);
     }
@@ -38,7 +38,7 @@ pub fn judge(trace: &Trace, report: &mut Report) {
 }
 
 /// What one answer shows by itself.
-fn answer(trace: &Trace, call: &TracedCall, report: &mut Report) {
+fn answer(trace: &Trace, call: &TracedCall, report: &mut InvariantFindings) {
     let (record, info) = (&call.record, &call.info);
     let Some(operation) = record.operation else {
         return;
@@ -107,7 +107,7 @@ fn answer(trace: &Trace, call: &TracedCall, report: &mut Report) {
 }
 
 /// An answer's part in the task's life, with the rule that it breaks if no order explains it.
-pub struct Claim<'a> {
+pub struct Sighting<'a> {
     pub timed: Timed<'a>,
     pub call: &'a TracedCall,
     pub requirement: &'static str,
@@ -115,15 +115,15 @@ pub struct Claim<'a> {
 }
 
 /// What the calls say of when the task ended, and how.
-pub fn claims(trace: &Trace, task: usize) -> Vec<Claim<'_>> {
-    let mut claims = Vec::new();
+pub fn sightings(trace: &Trace, task: usize) -> Vec<Sighting<'_>> {
+    let mut sightings = Vec::new();
     let mut add = |call, (sent, answered), effect, requirement, failure| {
         let timed = Timed {
             sent,
             answered,
             effect,
         };
-        claims.push(Claim {
+        sightings.push(Sighting {
             timed,
             call,
             requirement,
@@ -170,7 +170,7 @@ pub fn claims(trace: &Trace, task: usize) -> Vec<Claim<'_>> {
             );
         }
     }
-    claims
+    sightings
 }
 
 /// The rule by which this call is refused once its task has ended.
@@ -187,12 +187,14 @@ fn refused_at_the_end(call: &TracedCall) -> Option<&'static str> {
     })
 }
 
-fn lifecycle(trace: &Trace, task: usize, report: &mut Report) {
-    let mut claims = claims(trace, task);
-    let mut ends = claims.iter().filter_map(|claim| match claim.timed.effect {
-        Effect::Shows(now) if state::is_terminal(now) => Some((claim.timed.answered, now)),
-        _ => None,
-    });
+fn lifecycle(trace: &Trace, task: usize, report: &mut InvariantFindings) {
+    let mut sightings = sightings(trace, task);
+    let mut ends = sightings
+        .iter()
+        .filter_map(|sighting| match sighting.timed.effect {
+            Effect::Shows(now) if state::is_terminal(now) => Some((sighting.timed.answered, now)),
+            _ => None,
+        });
     let Some((ended_by, end)) = ends.next() else {
         return;
     };
@@ -203,24 +205,24 @@ fn lifecycle(trace: &Trace, task: usize, report: &mut Report) {
         }
     }
     loop {
-        let timed = Vec::from_iter(claims.iter().map(|claim| claim.timed));
+        let timed = Vec::from_iter(sightings.iter().map(|sighting| sighting.timed));
         let Some(wrong) = order::unexplained(&timed) else {
             break;
         };
-        let mut claim = claims.remove(wrong);
-        if let Effect::Shows(_) = claim.timed.effect {
-            claim.failure.expected = format!("{end}, in which another call saw the task end");
+        let mut sighting = sightings.remove(wrong);
+        if let Effect::Shows(_) = sighting.timed.effect {
+            sighting.failure.expected = format!("{end}, in which another call saw the task end");
         }
-        report.judge(claim.call, claim.requirement, Some(claim.failure));
+        report.judge(sighting.call, sighting.requirement, Some(sighting.failure));
     }
-    for claim in claims.iter().filter(|it| it.timed.answered > ended_by) {
-        report.judge(claim.call, claim.requirement, None);
+    for sighting in sightings.iter().filter(|it| it.timed.answered > ended_by) {
+        report.judge(sighting.call, sighting.requirement, None);
     }
 }
 
 /// A read or a snapshot does not go back to a status that an earlier answer had seen replaced.
 /// Only a status that was seen before counts, since two writers may stamp theirs out of order.
-fn is_not_stale(all: &[Snapshot], snapshot: &Snapshot, report: &mut Report) {
+fn is_not_stale(all: &[Snapshot], snapshot: &Snapshot, report: &mut InvariantFindings) {
     let requirement = match snapshot.call.record.operation {
         Some(GetTask) => "CORE-GET-003",
         Some(SubscribeToTask) => "STREAM-SUB-001",
@@ -262,7 +264,7 @@ fn artifacts(
     task: usize,
     all: &[Snapshot],
     snapshot: &Snapshot,
-    report: &mut Report,
+    report: &mut InvariantFindings,
 ) {
     let (call, stored) = (snapshot.call, trace.stored(task));
     let earlier = (all.iter()).filter(|it| it.call.info.answered < call.info.sent);
@@ -292,7 +294,12 @@ fn artifacts(
 }
 
 /// A finished task reads the same on every binding. Its history is held to what was sent.
-fn same_everywhere(trace: &Trace, task: usize, snapshots: &[Snapshot], report: &mut Report) {
+fn same_everywhere(
+    trace: &Trace,
+    task: usize,
+    snapshots: &[Snapshot],
+    report: &mut InvariantFindings,
+) {
     let Some(stored) = trace.stored(task) else {
         return;
     };
@@ -306,10 +313,11 @@ fn same_everywhere(trace: &Trace, task: usize, snapshots: &[Snapshot], report: &
     });
     for snapshot in elsewhere {
         let (own, other) = (&snapshot.call.record, &stored.call.record);
-        let [expected, got] = [essence(other, own), essence(own, other)].map(|mut task| {
-            task["history"] = Value::Null;
-            task
-        });
+        let [expected, got] =
+            [comparable_task(other, own), comparable_task(own, other)].map(|mut task| {
+                task["history"] = Value::Null;
+                task
+            });
         let failure = difference("", &expected, &got).map(|(at, expected, got)| {
             Failure::new(
                 at,

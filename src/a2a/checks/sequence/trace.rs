@@ -209,7 +209,7 @@ impl Trace {
             current().find(|it| it.call.info.sent > to && it.call.is(Operation::GetTask))?;
         let is_touched = self.calls_on(task).any(|it| {
             let has_returned = it.is(Operation::SendMessage)
-                && it.record.params["configuration"]["returnImmediately"] != true
+                && !it.info.returns_immediately
                 && it.is_served()
                 && (it.info.answered < before.call.info.sent || std::ptr::eq(it, before.call));
             (it.sends_message() || it.is(Operation::CancelTask))
@@ -234,9 +234,9 @@ impl Trace {
 
 /// What the invariants found, by the interface that showed it.
 #[derive(Default)]
-pub struct Report(pub BTreeMap<usize, Findings>);
+pub struct InvariantFindings(pub BTreeMap<usize, Findings>);
 
-impl Report {
+impl InvariantFindings {
     /// Notes that this call put a requirement to the test, and how it failed if it did.
     pub fn judge(
         &mut self,
@@ -244,7 +244,8 @@ impl Report {
         requirement: &'static str,
         failure: Option<Failure>,
     ) {
-        debug_assert!(INVARIANTS.contains(&requirement), "{requirement}");
+        // `explore` has a trial only for those that are listed.
+        assert!(INVARIANTS.contains(&requirement), "{requirement}");
         let findings = self.0.entry(call.info.interface).or_default();
         findings.saw(requirement);
         if let Some(mut failure) = failure {

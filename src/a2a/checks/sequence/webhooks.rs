@@ -1,12 +1,13 @@
 //! The invariants of a task's webhooks: they are listed from registration to deletion as they were
 //! given, and hear the story that GetTask tells (§3.1.7 to §3.1.10, §4.3.3).
+//! Asked when a sequence ends.
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::{
-    tasks::claims,
-    trace::{Repeat, Report, Trace, TracedCall, TracedWebhook},
+    tasks::sightings,
+    trace::{InvariantFindings, Repeat, Trace, TracedCall, TracedWebhook},
 };
 use crate::{
     a2a::{
@@ -53,7 +54,7 @@ impl Trace {
     }
 }
 
-pub fn judge(trace: &Trace, report: &mut Report) {
+pub fn judge(trace: &Trace, report: &mut InvariantFindings) {
     for task in 0..trace.tasks.len() {
         for (registration, hook) in trace.registrations(task) {
             is_listed(trace, task, registration, hook, report);
@@ -96,11 +97,11 @@ fn is_listed(
     task: usize,
     registration: &TracedCall,
     hook: &TracedWebhook,
-    report: &mut Report,
+    report: &mut InvariantFindings,
 ) {
     let deletion = trace.deletion(registration);
     let mut calls = Vec::from_iter(
-        claims(trace, task)
+        sightings(trace, task)
             .into_iter()
             .map(|it| (it.call, it.timed)),
     );
@@ -191,7 +192,7 @@ fn is_readable(
     task: usize,
     registration: &TracedCall,
     hook: &TracedWebhook,
-    report: &mut Report,
+    report: &mut InvariantFindings,
 ) {
     let deleted = trace
         .deletion(registration)
@@ -227,7 +228,7 @@ fn hears(
     task: usize,
     registration: &TracedCall,
     hook: &TracedWebhook,
-    report: &mut Report,
+    report: &mut InvariantFindings,
 ) {
     let (deliveries, id) = (hook.webhook.deliveries(), &trace.tasks[task].id);
     let stored = trace.stored(task);

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use super::{Run, finished_too_soon, request::Ready};
+use super::{Executor, finished_too_soon, request::Ready};
 use crate::{
     a2a::{
         binding::{Next, Record},
@@ -68,7 +68,7 @@ impl<'s> Answered<'s> {
     }
 }
 
-impl<'s> Run<'s> {
+impl<'s> Executor<'s> {
     pub(super) async fn call(&mut self, step: &'s Step, call: &'s CallStep) -> Result<(), Halt> {
         if call.leaves_open {
             return self.leave_open(step, call).await;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tonic::Code;
 
-use super::{Run, call::Answered, shown_by};
+use super::{Executor, call::Answered, shown_by};
 use crate::{
     a2a::{
         binding::{AgentError, Ending, Record},
@@ -11,7 +11,7 @@ use crate::{
         model::{Binding, ErrorKind, view},
         scenario::{
             assertion::Assertion,
-            model::{Answer, CallStep, ErrorExpectation, Expectation, Request, Step},
+            model::{AnswerPattern, CallStep, ErrorExpectation, Expectation, Request, Step},
             path::Place,
             template::Template,
         },
@@ -20,7 +20,7 @@ use crate::{
     engine::{Failure, Halt, Headers},
 };
 
-impl Run<'_> {
+impl Executor<'_> {
     /// Judges an answer, and keeps what later steps may use of it.
     pub(super) fn conclude(
         &mut self,
@@ -78,7 +78,7 @@ impl Run<'_> {
         Err(Halt::Fail(failure))
     }
 
-    fn describe(&self, answer: &Answer) -> Result<String, Halt> {
+    fn describe(&self, answer: &AnswerPattern) -> Result<String, Halt> {
         let names = |kinds: &[ErrorKind]| {
             let names: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();
             names.join(" or ")
@@ -262,7 +262,7 @@ impl Run<'_> {
         &self,
         call: &'s CallStep,
         record: &Record,
-    ) -> Result<Option<&'s Answer>, Halt> {
+    ) -> Result<Option<&'s AnswerPattern>, Halt> {
         for answer in &call.expectation.accepted {
             if self.is_answer(answer, record)? {
                 return Ok(Some(answer));
@@ -299,7 +299,7 @@ impl Run<'_> {
         Ok(false)
     }
 
-    fn is_answer(&self, answer: &Answer, record: &Record) -> Result<bool, Halt> {
+    fn is_answer(&self, answer: &AnswerPattern, record: &Record) -> Result<bool, Halt> {
         let is_one_of = |kinds: &[ErrorKind]| kinds.iter().any(|kind| record.is_error(*kind));
         let refused = record.error.is_some();
         let error_fits = answer
@@ -321,7 +321,7 @@ impl Run<'_> {
 impl Expectation {
     /// The answers that a failure names beside the expected one. Those under an `x-if` cannot be
     /// put into words, and are left to the step's description.
-    fn other_legal_answers(&self) -> impl Iterator<Item = &Answer> {
+    fn other_legal_answers(&self) -> impl Iterator<Item = &AnswerPattern> {
         let excused = self.excused.iter();
         let legal = excused.filter(|(_, ending)| matches!(ending, Halt::NotApplicable(_)));
         let all = self.accepted.iter().chain(legal.map(|(answer, _)| answer));

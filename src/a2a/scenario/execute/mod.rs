@@ -38,7 +38,7 @@ pub async fn execute(scenario: &Scenario, session: &Session) -> Result<(), Halt>
     for need in &scenario.needs {
         need.check(session).await?;
     }
-    let mut run = Run {
+    let mut run = Executor {
         session,
         values: Values::default(),
         evidence: HashMap::new(),
@@ -64,7 +64,7 @@ pub async fn execute(scenario: &Scenario, session: &Session) -> Result<(), Halt>
     checks::weigh_refusals(session, result).await
 }
 
-struct Run<'t> {
+struct Executor<'t> {
     session: &'t Session,
     values: Values,
     /// By the ID of the step that made it.
@@ -83,7 +83,7 @@ enum Flow {
     Done,
 }
 
-impl<'t> Run<'t> {
+impl<'t> Executor<'t> {
     fn steps(&mut self, steps: &'t [Step]) -> BoxFuture<'_, Result<Flow, Halt>> {
         async move {
             let mut background = Vec::new();
@@ -262,7 +262,7 @@ impl<'t> Run<'t> {
     }
 }
 
-impl Run<'_> {
+impl Executor<'_> {
     fn explain(&self, step: &Step, halt: Halt) -> Halt {
         explained(halt, step.description.as_deref(), &self.values)
     }

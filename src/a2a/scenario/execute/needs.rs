@@ -1,4 +1,5 @@
 //! Decides, before the first step, whether a test applies to this agent and can be run on it.
+//! The executor asks it first.
 
 use serde_json::Value;
 

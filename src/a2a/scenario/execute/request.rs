@@ -1,8 +1,8 @@
-//! Fills in a step's request, just before it is sent.
+//! Fills in a step's request, just before it is sent. Used by the executor.
 
 use serde_json::{Map, Value};
 
-use super::Run;
+use super::Executor;
 use crate::{
     a2a::{
         binding::{Call, RawCall, Version},
@@ -18,7 +18,7 @@ pub enum Ready {
     Raw(RawCall),
 }
 
-impl Run<'_> {
+impl Executor<'_> {
     pub(super) fn prepare(&self, step: &CallStep) -> Result<Ready, Halt> {
         let headers = step
             .headers

@@ -1,8 +1,9 @@
 //! Gives their values, before the first step, to the variables that the kit supplies.
+//! Used by the executor.
 
 use serde_json::{Value, json};
 
-use super::Run;
+use super::Executor;
 
 use crate::{
     a2a::{
@@ -16,7 +17,7 @@ use crate::{
     net::Identity,
 };
 
-impl Run<'_> {
+impl Executor<'_> {
     pub(super) async fn supply(&mut self, name: &str, variable: Supplied) -> Result<Value, Halt> {
         Ok(match variable {
             Supplied::SpecVersion => COMMON.version.into(),

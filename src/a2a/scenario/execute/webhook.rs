@@ -1,10 +1,10 @@
-//! Runs `expect_webhook`: waits for deliveries, and judges them.
+//! Runs `expect_webhook`: waits for deliveries, and judges them. Used by the executor.
 
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Run, shown_by};
+use super::{Executor, shown_by};
 use crate::{
     a2a::{fixtures::Delivery, model::view, scenario::model::WebhookExpectation},
     engine::Halt,
@@ -19,7 +19,7 @@ pub(super) fn never_called() -> Halt {
     Halt::NotTestable("the agent did not call the kit's webhook, which §13.2 allows for a private or plain-HTTP address; --webhook-host can name another".to_owned())
 }
 
-impl Run<'_> {
+impl Executor<'_> {
     pub(super) async fn expect_deliveries(&self, wanted: &WebhookExpectation) -> Result<(), Halt> {
         let url = match &wanted.url {
             Some(url) => url.text(&self.values)?,

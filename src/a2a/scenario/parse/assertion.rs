@@ -1,4 +1,5 @@
 //! Reads assertions. ACTS writes operators and fields alike, so the proto tells them apart.
+//! Used by `expect` and `step`.
 
 use serde_json::Value;
 

@@ -1,9 +1,9 @@
-//! Reads one file: its header, variables, includes and suites.
+//! Reads one file: its header, variables, includes and suites. Used by `load`.
 
 use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use super::{
-    Parsed, Vocabulary,
+    Parsed,
     fields::{Fields, filled},
     scope::Scope,
     test::version,
@@ -60,15 +60,9 @@ pub struct Document {
 const MAX_ERRORS: usize = 20;
 
 impl Document {
-    pub fn parse(
-        text: &str,
-        vocabulary: &Vocabulary<'_>,
-        inherited: Option<Rc<Variables>>,
-    ) -> Self {
+    pub fn parse(text: &str, inherited: Option<Rc<Variables>>) -> Self {
         let mut document = Self::default();
-        if let Err(problem) =
-            yaml::parse(text).and_then(|root| document.read(&root, vocabulary, inherited))
-        {
+        if let Err(problem) = yaml::parse(text).and_then(|root| document.read(&root, inherited)) {
             document.errors.push(problem);
         }
         // An anchor is read once per alias, but its faults need saying only once.
@@ -95,12 +89,7 @@ impl Document {
             .collect()
     }
 
-    fn read(
-        &mut self,
-        root: &Node,
-        vocabulary: &Vocabulary<'_>,
-        inherited: Option<Rc<Variables>>,
-    ) -> Parsed<()> {
+    fn read(&mut self, root: &Node, inherited: Option<Rc<Variables>>) -> Parsed<()> {
         // First, because a later major version may have any keys at all.
         if let Some(node) = root.get("acts_version")
             && version(node)?.0 != 1
@@ -129,10 +118,7 @@ impl Document {
                     .push(problem.help("for another address, use another name"));
                 continue;
             }
-            own.insert(
-                entry.key.to_string(),
-                define(&entry.key, &entry.value, vocabulary),
-            );
+            own.insert(entry.key.to_string(), define(&entry.key, &entry.value));
         }
         self.variables = Rc::new(Variables { own, inherited });
         self.includes = fields.each("include", |node| {
@@ -144,23 +130,16 @@ impl Document {
         }
         suites
             .into_iter()
-            .try_for_each(|suite| self.suite(suite, vocabulary, &dialects))
+            .try_for_each(|suite| self.suite(suite, &dialects))
     }
 
-    fn suite(
-        &mut self,
-        suite: Fields<'_>,
-        vocabulary: &Vocabulary<'_>,
-        dialects: &[&'static Dialect],
-    ) -> Parsed<()> {
+    fn suite(&mut self, suite: Fields<'_>, dialects: &[&'static Dialect]) -> Parsed<()> {
         let tags = suite.texts("tags")?;
         for node in filled(suite.need("tests")?)? {
             if self.errors.len() == MAX_ERRORS {
                 break;
             }
-            match Scope::new(vocabulary, &self.variables, &mut self.warnings)
-                .test(node, &tags, dialects)
-            {
+            match Scope::new(&self.variables, &mut self.warnings).test(node, &tags, dialects) {
                 Ok(test) => self
                     .tests
                     .extend(test.map(|test| (test, node.get("id").unwrap_or(node).span.clone()))),
@@ -182,9 +161,9 @@ fn dialect(node: &Node) -> Parsed<&'static Dialect> {
     })
 }
 
-fn define(name: &str, value: &Node, vocabulary: &Vocabulary<'_>) -> Definition {
+fn define(name: &str, value: &Node) -> Definition {
     let (none, mut warnings) = (Variables::default(), Vec::new());
-    let mut scope = Scope::new(vocabulary, &none, &mut warnings);
+    let mut scope = Scope::new(&none, &mut warnings);
     let template = scope.template(value).map_err(|problem| {
         format!(
             "{}; a variable may use only env.NAME, $uuid and the runner's variables",

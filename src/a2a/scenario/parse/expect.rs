@@ -1,4 +1,4 @@
-//! Reads what a step expects: a reply, an error, a stream or webhook deliveries.
+//! Reads what a step expects: a reply, an error, a stream or webhook deliveries. Used by `step`.
 
 use super::{
     Parsed,
@@ -11,7 +11,7 @@ use crate::a2a::{
         assertion::Assertion,
         format::{self, Object},
         model::{
-            Answer, ErrorExpectation, EventRule, EventRules, Expectation, StreamExpectation,
+            AnswerPattern, ErrorExpectation, EventRule, EventRules, Expectation, StreamExpectation,
             WebhookExpectation,
         },
         problem::Problem,
@@ -180,7 +180,7 @@ impl Scope<'_> {
         Ok(kinds)
     }
 
-    fn answer(&mut self, fields: Fields<'_>, reply: &Shape) -> Parsed<Answer> {
+    fn answer(&mut self, fields: Fields<'_>, reply: &Shape) -> Parsed<AnswerPattern> {
         fields.at_most_one(&["error_type", "body"])?;
         if ["error_type", "body", "x-client-error", "x-if"]
             .iter()
@@ -189,7 +189,7 @@ impl Scope<'_> {
             let problem = fields.node.problem("this names no answer");
             return Err(problem.help("add `error_type` or `body`"));
         }
-        Ok(Answer {
+        Ok(AnswerPattern {
             errors: fields.map("error_type", |node| self.error_kinds(node))?,
             except: fields
                 .map("x-except", |node| self.error_kinds(node))?

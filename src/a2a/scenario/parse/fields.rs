@@ -1,4 +1,4 @@
-//! Reads a map by the table of its keys.
+//! Reads a map by the table of its keys. Used by the whole parser.
 
 use std::time::Duration;
 

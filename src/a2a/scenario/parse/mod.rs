@@ -12,6 +12,5 @@ mod step;
 mod test;
 
 pub use document::{Document, Variables};
-pub use test::Vocabulary;
 
 type Parsed<T> = Result<T, super::problem::Problem>;

@@ -1,10 +1,11 @@
 //! What a test knows at each step, and the templates and paths that draw on it.
+//! Used by the whole parser.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Parsed, Variables, Vocabulary};
+use super::{Parsed, Variables};
 use crate::a2a::scenario::{
     format::names,
     model::{Step, Supplied, Variable},
@@ -16,7 +17,6 @@ use crate::a2a::scenario::{
 };
 
 pub struct Scope<'a> {
-    pub vocabulary: &'a Vocabulary<'a>,
     pub warnings: &'a mut Vec<Problem>,
     pub unsupported: Option<String>,
     /// In the order in which they must be given values.
@@ -29,13 +29,8 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(
-        vocabulary: &'a Vocabulary<'a>,
-        variables: &'a Variables,
-        warnings: &'a mut Vec<Problem>,
-    ) -> Self {
+    pub fn new(variables: &'a Variables, warnings: &'a mut Vec<Problem>) -> Self {
         Self {
-            vocabulary,
             warnings,
             unsupported: None,
             used: Vec::new(),

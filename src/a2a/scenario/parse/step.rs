@@ -1,4 +1,4 @@
-//! Reads one step of a test, with the steps nested in it.
+//! Reads one step of a test, with the steps nested in it. Used by `test`.
 
 use serde_json::{Map, Value};
 
@@ -51,7 +51,7 @@ impl Scope<'_> {
                 step.action = Action::Call(Box::new(call));
             }
             "x-given" => {
-                let state = named(decider, "state", Given::NAMES, Given::from_name)?;
+                let state = named(decider, "state", &Given::names(), Given::from_name)?;
                 step.action = Action::Given(state, self.origin(state, fields)?);
                 let task = Shape::named("Task");
                 for name in ["id", "contextId"] {

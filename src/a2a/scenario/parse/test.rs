@@ -1,4 +1,4 @@
-//! Reads one test of a suite: its name, preconditions and steps.
+//! Reads one test of a suite: its name, preconditions and steps. Used by `document`.
 
 use std::collections::HashSet;
 
@@ -19,13 +19,8 @@ use crate::{
             yaml::Node,
         },
     },
-    engine::{Ledger, Level},
+    engine::Level,
 };
-
-/// The names that a file may use but that the format does not define.
-pub struct Vocabulary<'a> {
-    pub ledger: &'a Ledger,
-}
 
 impl Scope<'_> {
     /// None for a test of other protocol versions, which ACTS leaves out of a run.
@@ -128,10 +123,9 @@ impl Scope<'_> {
     /// Its ID and its level. A file may state the level that it had in an earlier release.
     fn requirement(&self, node: &Node, level: Level) -> Parsed<(String, Level)> {
         let id = node.text()?.trim();
-        let all = match Dialect::of_requirement(&id.to_ascii_uppercase()) {
-            dialect if dialect == COMMON => &self.vocabulary.ledger.requirements,
-            dialect => &dialect.ledger().requirements,
-        };
+        let all = &Dialect::of_requirement(&id.to_ascii_uppercase())
+            .ledger()
+            .requirements;
         let Some(known) = all.iter().find(|each| each.id.eq_ignore_ascii_case(id)) else {
             let ids: Vec<&str> = all.iter().map(|each| each.id.as_str()).collect();
             return Err(Problem::unknown(&node.span, "requirement", id, &ids));

@@ -7,24 +7,16 @@ mod properties;
 
 use super::{
     load::{self, Loaded},
-    parse::{Document, Vocabulary},
+    parse::Document,
 };
 use crate::a2a;
-use crate::a2a::model::COMMON;
 
 /// Uses every kind of step, and most keys.
 const SAMPLE: &str = include_str!("../../../../tests/kit/scenarios/passing.acts.yaml");
 
 fn read(text: &str) -> Loaded {
-    let vocabulary = Vocabulary {
-        ledger: COMMON.ledger(),
-    };
     let mut loaded = Loaded::default();
-    loaded.add(
-        "my.acts.yaml",
-        text,
-        &mut Document::parse(text, &vocabulary, None),
-    );
+    loaded.add("my.acts.yaml", text, &mut Document::parse(text, None));
     loaded
 }
 
@@ -107,7 +99,7 @@ fn the_manual_has_every_key_and_its_examples_load() {
 
     for word in keys
         .map(|key| key.name)
-        .chain(a2a::fixtures::Given::NAMES.iter().copied())
+        .chain(a2a::fixtures::Given::names())
     {
         assert!(
             manual.contains(&format!("`{word}")),

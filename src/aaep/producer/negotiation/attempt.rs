@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use super::{Negotiator, Step, Subscription};
+use super::{Negotiator, OrUntestable, Subscription};
 use crate::{
     aaep::{
         message::{Message, show},
@@ -85,7 +85,7 @@ impl Negotiator<'_> {
     }
 
     /// Runs a test if any of its rules is selected, and has not failed yet.
-    pub(super) async fn test(&self, rules: &[Rule], test: impl AsyncFn() -> Step) {
+    pub(super) async fn test(&self, rules: &[Rule], test: impl AsyncFn() -> OrUntestable) {
         if rules
             .iter()
             .any(|rule| self.is_selected(&[*rule]) && !self.is_broken(*rule))
@@ -95,16 +95,17 @@ impl Negotiator<'_> {
     }
 
     /// Runs a test, and notes why if it cannot be carried out.
-    pub(super) async fn run_test(&self, rules: &[Rule], test: impl AsyncFn() -> Step) {
+    pub(super) async fn run_test(&self, rules: &[Rule], test: impl AsyncFn() -> OrUntestable) {
         // Boxed, so that the loop is compiled once for all tests.
-        let boxed = || Box::pin(test()) as std::pin::Pin<Box<dyn Future<Output = Step> + '_>>;
+        let boxed =
+            || Box::pin(test()) as std::pin::Pin<Box<dyn Future<Output = OrUntestable> + '_>>;
         self.attempts(rules, &boxed).await;
     }
 
     async fn attempts<'t>(
         &self,
         rules: &[Rule],
-        test: &dyn Fn() -> std::pin::Pin<Box<dyn Future<Output = Step> + 't>>,
+        test: &dyn Fn() -> std::pin::Pin<Box<dyn Future<Output = OrUntestable> + 't>>,
     ) {
         let mut retries = Retries::default();
         // What every attempt so far has suspected, and the number of those attempts.

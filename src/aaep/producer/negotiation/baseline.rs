@@ -3,7 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::Step;
+use super::OrUntestable;
 use crate::aaep::{
     judge::asks::follows_up,
     message::{Kind, Message, any_of_kind},
@@ -88,7 +88,7 @@ impl Baseline {
         first.is_some_and(|events| any_of_kind(events, kind))
     }
 
-    pub fn require(&self, intent: Intent, kind: Kind) -> Step {
+    pub fn require(&self, intent: Intent, kind: Kind) -> OrUntestable {
         match self.leads_to(intent, kind) {
             true => Ok(()),
             false => Err(format!("no {} was seen; {}", kind.name(), intent.advice())),
@@ -104,7 +104,7 @@ impl Baseline {
     }
 
     /// The confirmation or clarification that a prompt led to.
-    pub fn ask(&self, prompt: &Prompt, kind: Kind) -> Step<&Arc<Message>> {
+    pub fn ask(&self, prompt: &Prompt, kind: Kind) -> OrUntestable<&Arc<Message>> {
         let same = self.0.iter().filter(|it| it.prompt.text == prompt.text);
         let ask = same.flat_map(|it| &it.events).find(|it| it.is(kind));
         ask.ok_or_else(|| format!("no {} was seen; {}", kind.name(), prompt.intent.advice()))

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::{
-    Negotiator, PRIVATE, SETTLE, SHARED, Step, Subscription,
+    Negotiator, OrUntestable, PRIVATE, SETTLE, SHARED, Subscription,
     handshake::NO_SUCH_VERSION,
     replying::cannot_reply,
     shaping::{Term, UNSPOKEN, least},
@@ -100,7 +100,12 @@ impl Negotiator<'_> {
     }
 
     /// Ends a subscription. `session` is the one that this bears on.
-    pub(super) async fn depart(&self, way: Way, on: &Subscription, session: Option<&str>) -> Step {
+    pub(super) async fn depart(
+        &self,
+        way: Way,
+        on: &Subscription,
+        session: Option<&str>,
+    ) -> OrUntestable {
         match way {
             Way::HangUp => on.channel.hang_up(),
             Way::Close => {
@@ -126,7 +131,7 @@ impl Negotiator<'_> {
     }
 
     /// The subscription is a slow one, so that it has events waiting when it closes.
-    async fn closed_is_quiet(&self) -> Step {
+    async fn closed_is_quiet(&self) -> OrUntestable {
         let (open, closed) = self
             .pair(json!({}), json!({"max_events_per_second": 1}))
             .await?;
@@ -142,10 +147,7 @@ impl Negotiator<'_> {
                 .await
                 .is_some()
         {
-            is_queued = talk
-                .peek(self.moment(), Message::is_terminal)
-                .await
-                .is_none();
+            is_queued = !talk.ends_within(self.moment()).await;
         }
         let first = self.log.len();
         closed.channel.close(None).await;
@@ -153,10 +155,7 @@ impl Negotiator<'_> {
             copy.finish("reject").await;
         }
         talk.note(|own| own.finished = true);
-        let had_more = talk
-            .peek(Duration::ZERO, Message::is_terminal)
-            .await
-            .is_none();
+        let had_more = !talk.ends_within(Duration::ZERO).await;
         let next_turn = Duration::from_secs(1);
         let late = self
             .heard_after(&closed.channel, &open, "subscription.close", next_turn)
@@ -176,7 +175,7 @@ impl Negotiator<'_> {
     }
 
     /// Silence after a rejection does not show what a close does, so it counts for nothing.
-    async fn quiet_after_rejection(&self, ended: &Channel, open: &Subscription) -> Step {
+    async fn quiet_after_rejection(&self, ended: &Channel, open: &Subscription) -> OrUntestable {
         let heard = self.heard_after(ended, open, "subscription.rejected", Duration::ZERO);
         if let Some(event) = heard.await? {
             self.suspect(Rule::CloseStopsEvents, Some(event));
@@ -185,7 +184,7 @@ impl Negotiator<'_> {
     }
 
     /// A socket is open before its handshake is rejected.
-    async fn rejected_is_quiet(&self) -> Step {
+    async fn rejected_is_quiet(&self) -> OrUntestable {
         if !matches!(self.driver.endpoint.route, Route::Socket(_)) {
             return Ok(());
         }
@@ -200,7 +199,7 @@ impl Negotiator<'_> {
 
     /// A rejected renegotiation ends the subscription. Only a demand for a signature is sure to be
     /// rejected, by a producer that has none.
-    async fn terminated_is_quiet(&self) -> Step {
+    async fn terminated_is_quiet(&self) -> OrUntestable {
         let (open, ended) = self.pair(json!({}), json!({})).await?;
         let answer = self.propose(&ended, &json!({SIGNED_ONLY: true})).await?;
         if !answer.has_type(ACCEPTED) {
@@ -225,7 +224,7 @@ impl Negotiator<'_> {
         open: &Subscription,
         cause: &str,
         longer: Duration,
-    ) -> Step<Option<Finding>> {
+    ) -> OrUntestable<Option<Finding>> {
         sleep(self.moment()).await;
         let mut heard = self.log.cursor(ended.link);
         if self.log.ended(ended.link).is_none() {
@@ -260,7 +259,7 @@ impl Negotiator<'_> {
 
     /// The only subscriber that can reply goes away from open confirmations, and one that cannot
     /// reply sees each session to its end.
-    async fn leave(&self, rule: Rule, way: Way, prompt: &Prompt, setting: Setting) -> Step {
+    async fn leave(&self, rule: Rule, way: Way, prompt: &Prompt, setting: Setting) -> OrUntestable {
         let usual = self.may_default(prompt, Kind::Confirmation)?;
         let is_plain = setting == Setting::Plain;
         let terms = self.terms_of(setting);
@@ -303,11 +302,7 @@ impl Negotiator<'_> {
         sleep(self.moment() / 2).await;
         let is_untimed = self.baseline.is_untimed(usual);
         for (talk, _) in &mut pending {
-            if talk
-                .peek(Duration::ZERO, Message::is_terminal)
-                .await
-                .is_some()
-            {
+            if talk.ends_within(Duration::ZERO).await {
                 return Err("the confirmation was over before its subscriber could leave".into());
             }
             guard(talk, way);
@@ -353,7 +348,7 @@ impl Negotiator<'_> {
         watcher: &'c Subscription,
         prompt: &Prompt,
         sessions: usize,
-    ) -> Step<Vec<(Conversation<'c>, Arc<Message>)>> {
+    ) -> OrUntestable<Vec<(Conversation<'c>, Arc<Message>)>> {
         let mut pending = Vec::new();
         for _ in 0..sessions {
             let (mut talk, ask) = self.asked(replier, prompt).await?;
@@ -376,7 +371,7 @@ impl Negotiator<'_> {
         talk: &mut Conversation<'_>,
         ask: &Message,
         gone: &Subscription,
-    ) -> Step {
+    ) -> OrUntestable {
         talk.read_to_end().await;
         if !talk.has_ended() {
             return Err("the session was not seen to end after its subscriber had gone".into());
@@ -393,7 +388,11 @@ impl Negotiator<'_> {
     }
 
     /// A confirmation that a newcomer could still answer after its only subscriber had gone.
-    async fn waits_for_nobody(&self, way: Way, prompt: &Prompt) -> Step<Option<Arc<Message>>> {
+    async fn waits_for_nobody(
+        &self,
+        way: Way,
+        prompt: &Prompt,
+    ) -> OrUntestable<Option<Arc<Message>>> {
         let only = self.subscribe(json!({})).await?;
         let (talk, ask) = self.asked(&only, prompt).await?;
         guard(&talk, way);

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use serde_json::{Value, json};
 
 use super::{
-    Negotiator, Step, Subscription,
+    Negotiator, OrUntestable, Subscription,
     pacing::{at_pace, waited},
     replying::cannot_reply,
     shaping::{UNSPOKEN, filters, least, lighter},
@@ -120,7 +120,7 @@ impl Negotiator<'_> {
         }
     }
 
-    async fn subscribe_by(&self, by: By, terms: &Value) -> Step<Subscription> {
+    async fn subscribe_by(&self, by: By, terms: &Value) -> OrUntestable<Subscription> {
         match by {
             By::Handshake => self.subscribe(terms.clone()).await,
             By::Renegotiation => {
@@ -136,7 +136,7 @@ impl Negotiator<'_> {
         on: &'c Subscription,
         intent: Intent,
         kind: Kind,
-    ) -> Step<Conversation<'c>> {
+    ) -> OrUntestable<Conversation<'c>> {
         let mut talk = self.start(on, &self.prompt(intent)).await?;
         if let Some(ask) = talk.until_asked(kind).await.filter(|it| it.is_ask()) {
             talk.answer(&ask, "reject").await;
@@ -145,7 +145,7 @@ impl Negotiator<'_> {
         Ok(talk)
     }
 
-    async fn unfiltered(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> Step {
+    async fn unfiltered(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> OrUntestable {
         let subscription = self.subscribe_by(by, terms).await?;
         let mut talk = self.until_critical(&subscription, intent, kind).await?;
         let expected = format!("{} in spite of these terms", kind.name());
@@ -156,7 +156,7 @@ impl Negotiator<'_> {
     }
 
     /// Such an event need not be critical each time, so another subscription must show that it was.
-    async fn raised_unfiltered(&self, intent: Intent, usual: &Message) -> Step {
+    async fn raised_unfiltered(&self, intent: Intent, usual: &Message) -> OrUntestable {
         let name = &usual.value["type"];
         let excluded = usual.kind.map_or(name.clone(), |it| json!(it.compact()));
         let lists = json!({"include": ["aaep:agent.session.*"], "exclude": [excluded]});
@@ -181,7 +181,7 @@ impl Negotiator<'_> {
     }
 
     /// The only subscriber gets a critical event, and one that asks stays open for its reply.
-    async fn under(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> Step {
+    async fn under(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> OrUntestable {
         let prompt = self.prompt(intent);
         self.may_default(&prompt, kind)?;
         let only = self.subscribe_by(by, terms).await?;
@@ -212,7 +212,7 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    async fn unthrottled(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> Step {
+    async fn unthrottled(&self, intent: Intent, kind: Kind, terms: &Value, by: By) -> OrUntestable {
         let is_limited = Terms(terms.clone()).rate().is_some();
         let (witness, first) = (self.witness().await, self.log.len());
         let subscription = self.subscribe_by(by, terms).await?;
@@ -269,7 +269,7 @@ impl Negotiator<'_> {
         })
     }
 
-    async fn to_all(&self, intent: Intent, kind: Kind) -> Step {
+    async fn to_all(&self, intent: Intent, kind: Kind) -> OrUntestable {
         let (first, second) = self.pair(json!({}), json!({})).await?;
         let mut talk = self.until_critical(&first, intent, kind).await?;
         talk.finish("reject").await;

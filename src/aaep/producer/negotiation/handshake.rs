@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Negotiator, Step};
+use super::{Negotiator, OrUntestable};
 use crate::aaep::{
     message::{ACCEPTED, Message, merged},
     producer::request,
@@ -46,7 +46,7 @@ impl Negotiator<'_> {
             .await;
     }
 
-    async fn narrow_terms(&self) -> Step {
+    async fn narrow_terms(&self) -> OrUntestable {
         let modest = self.subscribe(json!({
             "max_events_per_second": 3,
             "languages": ["yo-NG", "en-US"],
@@ -81,7 +81,7 @@ impl Negotiator<'_> {
     }
 
     /// A request with every optional field and term (5.2.2, 5.3.1) gets an answer too.
-    async fn every_field(&self) -> Step {
+    async fn every_field(&self) -> OrUntestable {
         let terms = json!({"supported_extensions": ["https://example.org/tckext/context/v1"], "cognitive_load": "low", "pace_wpm": 50});
         let fields = json!({"subscriber_name": "agent-tck", "subscriber_version": env!("CARGO_PKG_VERSION"), "correlation_id": "agent-tck"});
         self.answer_to(merged(request(terms), fields))
@@ -89,12 +89,12 @@ impl Negotiator<'_> {
             .map(drop)
     }
 
-    async fn answer_to(&self, changes: Value) -> Step<Arc<Message>> {
+    async fn answer_to(&self, changes: Value) -> OrUntestable<Arc<Message>> {
         let (_, answer) = self.handshake(&merged(request(json!({})), changes)).await?;
         Ok(answer)
     }
 
-    async fn not_rejected(&self, rule: Rule, capabilities: &Value) -> Step {
+    async fn not_rejected(&self, rule: Rule, capabilities: &Value) -> OrUntestable {
         let answer = self
             .answer_to(json!({"capabilities": capabilities}))
             .await?;
@@ -108,7 +108,7 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    async fn unknown_version(&self) -> Step {
+    async fn unknown_version(&self) -> OrUntestable {
         let answer = self
             .answer_to(json!({"aaep_version": NO_SUCH_VERSION}))
             .await?;

@@ -75,7 +75,7 @@ pub struct Subscription {
 }
 
 /// Why a test could not be carried out.
-type Step<T = ()> = Result<T, String>;
+type OrUntestable<T = ()> = Result<T, String>;
 
 pub async fn run(driver: &Driver<'_>) {
     let mut this = Negotiator {
@@ -137,7 +137,7 @@ impl<'a> Negotiator<'a> {
     }
 
     /// Sends a handshake, and gives its answer of either kind.
-    async fn handshake(&self, request: &Value) -> Step<(Arc<Channel>, Arc<Message>)> {
+    async fn handshake(&self, request: &Value) -> OrUntestable<(Arc<Channel>, Arc<Message>)> {
         let endpoint = &self.driver.endpoint;
         let expected = "subscription.accepted or subscription.rejected";
         let unanswered = |finding| {
@@ -184,12 +184,12 @@ impl<'a> Negotiator<'a> {
     }
 
     /// A subscriber that can reply, and whose cognitive load is no reason to leave events out.
-    async fn subscribe(&self, capabilities: Value) -> Step<Subscription> {
+    async fn subscribe(&self, capabilities: Value) -> OrUntestable<Subscription> {
         let capabilities = merged(json!({"cognitive_load": "high"}), capabilities);
         self.subscribe_with(request(capabilities)).await
     }
 
-    async fn subscribe_with(&self, request: Value) -> Step<Subscription> {
+    async fn subscribe_with(&self, request: Value) -> OrUntestable<Subscription> {
         let (channel, accepted) = self.handshake(&request).await?;
         if !accepted.has_type(ACCEPTED) {
             let code = accepted.quote("reason_code");
@@ -211,7 +211,7 @@ impl<'a> Negotiator<'a> {
         })
     }
 
-    async fn can_pair(&self) -> Step {
+    async fn can_pair(&self) -> OrUntestable {
         let (first, second) = self.pair(json!({}), json!({})).await?;
         let mut after = self
             .log
@@ -224,7 +224,11 @@ impl<'a> Negotiator<'a> {
     }
 
     /// Two subscriptions, each with a stream of its own.
-    async fn pair(&self, first: Value, second: Value) -> Step<(Subscription, Subscription)> {
+    async fn pair(
+        &self,
+        first: Value,
+        second: Value,
+    ) -> OrUntestable<(Subscription, Subscription)> {
         self.unpaired.clone().map_or(Ok(()), Err)?;
         Ok((self.subscribe(first).await?, self.subscribe(second).await?))
     }
@@ -261,7 +265,7 @@ impl<'a> Negotiator<'a> {
         &'c self,
         subscription: &'c Subscription,
         prompt: &Prompt,
-    ) -> Step<Conversation<'c>> {
+    ) -> OrUntestable<Conversation<'c>> {
         let started = self.try_start(subscription, prompt).await;
         started.map_err(|failure| failure.reason())
     }
@@ -271,7 +275,7 @@ impl<'a> Negotiator<'a> {
         &'c self,
         subscription: &'c Subscription,
         intent: Intent,
-    ) -> Step<Option<Conversation<'c>>> {
+    ) -> OrUntestable<Option<Conversation<'c>>> {
         match self.try_start(subscription, &self.prompt(intent)).await {
             Ok(mut talk) => {
                 talk.finish("reject").await;
@@ -284,7 +288,7 @@ impl<'a> Negotiator<'a> {
     }
 
     /// The events of a whole session.
-    async fn observe(&self, on: &Subscription, intent: Intent) -> Step<Vec<Arc<Message>>> {
+    async fn observe(&self, on: &Subscription, intent: Intent) -> OrUntestable<Vec<Arc<Message>>> {
         let talk = self.session(on, intent).await?;
         Ok(talk.map(|talk| talk.events).unwrap_or_default())
     }
@@ -294,7 +298,7 @@ impl<'a> Negotiator<'a> {
         &self,
         talk: &Conversation<'c>,
         other: &'c Subscription,
-    ) -> Step<Conversation<'c>> {
+    ) -> OrUntestable<Conversation<'c>> {
         let copy = talk.on(&other.channel);
         let first = copy.expect(self.moment() * 2, |_| true).await;
         first.map(|_| copy).ok_or(PRIVATE.into())

@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use super::{Negotiator, Step, Subscription, shaping::other_text};
+use super::{Negotiator, OrUntestable, Subscription, shaping::other_text};
 use crate::aaep::{
     judge::digest,
     message::{Kind, Message, any_of_kind, merged},
@@ -53,19 +53,19 @@ impl Negotiator<'_> {
     }
 
     /// A braille display asks for one event a second. The start of a session shows if it gets that.
-    async fn slowest(&self) -> Step {
+    async fn slowest(&self) -> OrUntestable {
         let only = self.subscribe(json!({"max_events_per_second": 1})).await?;
         let first = self.log.len();
         let prompt = self.prompt(self.baseline.busy_intent());
         let talk = self.start(&only, &prompt).await?;
-        talk.peek(IDLE, Message::is_terminal).await;
+        talk.ends_within(IDLE).await;
         if let Some(excess) = self.too_fast(&self.counted(&only, first), 1) {
             self.suspect(Rule::RateKept, Some(excess));
         }
         Ok(())
     }
 
-    async fn rate(&self) -> Step {
+    async fn rate(&self) -> OrUntestable {
         let witness = self.witness().await;
         let words = merged(unshaped(), json!({"max_events_per_second": RATE}));
         let subscription = self.subscribe(words).await?;
@@ -114,7 +114,7 @@ impl Negotiator<'_> {
     }
 
     /// A producer is held to the rate that it honours, which may be lower than was asked (5.4.4).
-    async fn honoured_rate(&self, asked: &Value) -> Step {
+    async fn honoured_rate(&self, asked: &Value) -> OrUntestable {
         let on = self.subscribe(merged(unshaped(), asked.clone())).await?;
         let breach = match on.terms.rate() {
             Some(..=HIGHEST_PRESSED) => self.rate_breach(&on).await?,
@@ -131,7 +131,7 @@ impl Negotiator<'_> {
     }
 
     /// Events that come faster than a low rate, or at `RATE` when a high one was agreed.
-    pub(super) async fn rate_breach(&self, on: &Subscription) -> Step<Option<Finding>> {
+    pub(super) async fn rate_breach(&self, on: &Subscription) -> OrUntestable<Option<Finding>> {
         let intent = self.baseline.busy_intent();
         let low = on.terms.rate().filter(|rate| *rate <= HIGHEST_PRESSED);
         let load = self.press(on, &[intent; 2], low.unwrap_or(RATE)).await?;
@@ -153,7 +153,7 @@ impl Negotiator<'_> {
         on: &'c Subscription,
         intents: &[Intent],
         rate: u64,
-    ) -> Step<Load<'c>> {
+    ) -> OrUntestable<Load<'c>> {
         let first = self.log.len();
         let (mut talks, mut events) = (Vec::new(), Vec::new());
         for _ in 0..MOST_ROUNDS {

@@ -3,7 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Negotiator, Step, Subscription, UNASKED};
+use super::{Negotiator, OrUntestable, Subscription, UNASKED};
 use crate::aaep::{
     judge::asks::moves_on,
     message::{Kind, Message},
@@ -17,7 +17,7 @@ impl Negotiator<'_> {
         &'c self,
         on: &'c Subscription,
         prompt: &Prompt,
-    ) -> Step<(Conversation<'c>, Arc<Message>)> {
+    ) -> OrUntestable<(Conversation<'c>, Arc<Message>)> {
         let mut talk = self.start(on, prompt).await?;
         let ask = talk.until_asked(Kind::Confirmation).await.ok_or(UNASKED)?;
         Ok((talk, ask))
@@ -29,7 +29,7 @@ impl Negotiator<'_> {
         on: &'c Subscription,
         prompt: &Prompt,
         kind: Kind,
-    ) -> Step<(Conversation<'c>, Result<Arc<Message>, Finding>)> {
+    ) -> OrUntestable<(Conversation<'c>, Result<Arc<Message>, Finding>)> {
         let mut talk = self.start(on, prompt).await?;
         let ask = match talk.until_asked(kind).await {
             Some(ask) => self.ends_unanswered(&talk, &ask).await.map_or(Ok(ask), Err),
@@ -68,7 +68,7 @@ impl Negotiator<'_> {
         talk: &Conversation<'_>,
         ask: &Message,
         since: Duration,
-    ) -> Step<Option<&'static str>> {
+    ) -> OrUntestable<Option<&'static str>> {
         let resumes = |event: &Message| {
             let resumes = moves_on(event)
                 || event.value["from_state"] == "awaiting_input"
@@ -100,7 +100,7 @@ impl Negotiator<'_> {
         &self,
         talk: &Conversation<'_>,
         ask: &Message,
-    ) -> Step<Option<Finding>> {
+    ) -> OrUntestable<Option<Finding>> {
         let reply = talk.answer(ask, "reject").await;
         // One that never goes on after a reply has failed at level 2.
         if reply.is_lost() || !ask.kind.is_some_and(|it| self.baseline.waits_for(it)) {

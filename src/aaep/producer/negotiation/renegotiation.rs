@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::{
-    Negotiator, Step, Subscription,
+    Negotiator, OrUntestable, Subscription,
     handshake::unknown,
     replying::{ASKS, cannot_reply},
     shaping::{Term, filters, least, other_text, unwanted},
@@ -62,7 +62,11 @@ impl Negotiator<'_> {
     }
 
     /// The answer to a renegotiation, of either kind.
-    pub(super) async fn propose(&self, on: &Subscription, changes: &Value) -> Step<Arc<Message>> {
+    pub(super) async fn propose(
+        &self,
+        on: &Subscription,
+        changes: &Value,
+    ) -> OrUntestable<Arc<Message>> {
         if self.is_broken(Rule::RenegotiationAnswered) {
             return Err(blocked_by(Rule::RenegotiationAnswered));
         }
@@ -94,7 +98,7 @@ impl Negotiator<'_> {
         &self,
         on: &Subscription,
         changes: &Value,
-    ) -> Step<Subscription> {
+    ) -> OrUntestable<Subscription> {
         let answer = self.propose(on, changes).await?;
         if !answer.has_type(ACCEPTED) {
             return Err("the producer rejected the new terms, which is legal".into());
@@ -127,7 +131,7 @@ impl Negotiator<'_> {
         changes: Value,
         term: Term,
         rule: Rule,
-    ) -> Step<bool> {
+    ) -> OrUntestable<bool> {
         // Events that are on their way may still follow the old terms (5.7.2).
         on.channel.drain(self.driver.timeout()).await;
         *on = self.renegotiate(on, &changes).await?;
@@ -138,7 +142,7 @@ impl Negotiator<'_> {
         Ok(holds)
     }
 
-    async fn kept_then_lifted(&self, term: Term) -> Step {
+    async fn kept_then_lifted(&self, term: Term) -> OrUntestable {
         let on = &mut self.subscribe(self.narrow(term)).await?;
         if self
             .change(on, unrelated(), term, Rule::RenegotiationKeepsRest)
@@ -151,7 +155,7 @@ impl Negotiator<'_> {
     }
 
     /// What a second renegotiation leaves out keeps the value of the first, not of the handshake.
-    async fn set_then_kept(&self, term: Term) -> Step {
+    async fn set_then_kept(&self, term: Term) -> OrUntestable {
         let on = &mut self.subscribe(self.wide(term)).await?;
         // What a producer builds for the first events must be built again for the new terms.
         self.observe(on, Intent::Plain).await?;
@@ -166,11 +170,11 @@ impl Negotiator<'_> {
     }
 
     /// Events that wait for a rate limit still come once it is lifted.
-    async fn while_queued(&self) -> Step {
+    async fn while_queued(&self) -> OrUntestable {
         let before = self.subscribe(json!({"max_events_per_second": 1})).await?;
         let intent = self.baseline.busy_intent();
         let mut talk = self.start(&before, &self.prompt(intent)).await?;
-        talk.peek(self.moment(), Message::is_terminal).await;
+        talk.ends_within(self.moment()).await;
         self.renegotiate(&before, &self.wide(Term::Rate)).await?;
         talk.finish("reject").await;
         talk.is_whole()?;
@@ -184,7 +188,7 @@ impl Negotiator<'_> {
     }
 
     /// Text that waits for a boundary still comes once the boundaries have changed.
-    async fn while_writing(&self) -> Step {
+    async fn while_writing(&self) -> OrUntestable {
         let Some(witness) = self.witness().await else {
             return Ok(());
         };
@@ -206,7 +210,7 @@ impl Negotiator<'_> {
     }
 
     /// Any renegotiation may be rejected, but not for a capability that is unknown (5.3.2).
-    async fn unknown_term(&self) -> Step {
+    async fn unknown_term(&self) -> OrUntestable {
         let on = self.subscribe(json!({})).await?;
         self.renegotiate(&on, &unrelated()).await?;
         self.tidy().await;
@@ -221,7 +225,7 @@ impl Negotiator<'_> {
     }
 
     /// New terms govern the rest of a running session, and leave its confirmation open to a reply.
-    async fn while_asked(&self, changes: &Value) -> Step {
+    async fn while_asked(&self, changes: &Value) -> OrUntestable {
         let prompt = self.confirming_prompt()?;
         let before = self.subscribe(json!({})).await?;
         let (mut talk, ask) = self.asked(&before, &prompt).await?;
@@ -252,7 +256,7 @@ impl Negotiator<'_> {
     }
 
     /// Reply support is gained, kept, given up with an ask open, and then stays given up.
-    async fn reply_support(&self, intent: Intent, kind: Kind) -> Step {
+    async fn reply_support(&self, intent: Intent, kind: Kind) -> OrUntestable {
         let prompt = self.prompt(intent);
         self.may_default(&prompt, kind)?;
         let mut on = self.subscribe(cannot_reply()).await?;
@@ -277,7 +281,7 @@ impl Negotiator<'_> {
             if rule == Rule::RenegotiationKeepsRest {
                 talk.guard(Rule::ConsentKept, "after its subscriber gave up replying");
                 self.renegotiate(&on, &cannot_reply()).await?;
-                talk.peek(self.moment(), Message::is_terminal).await;
+                talk.ends_within(self.moment()).await;
             }
             talk.answer(&ask, "reject").await;
             talk.finish("reject").await;

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Negotiator, SETTLE, SHARED, Step, Subscription};
+use super::{Negotiator, OrUntestable, SETTLE, SHARED, Subscription};
 use crate::aaep::{
     message::{Kind, Message, merged},
     producer::{
@@ -70,7 +70,7 @@ impl Negotiator<'_> {
     }
 
     /// What a prompt asks, if its default may be left to apply.
-    pub(super) fn may_default(&self, prompt: &Prompt, kind: Kind) -> Step<&Arc<Message>> {
+    pub(super) fn may_default(&self, prompt: &Prompt, kind: Kind) -> OrUntestable<&Arc<Message>> {
         let ask = self.baseline.ask(prompt, kind)?;
         match ask.defaults_to_accept() && self.driver.settings.read_only {
             true => Err("the default is accept, and --read-only lets nothing be accepted".into()),
@@ -78,14 +78,14 @@ impl Negotiator<'_> {
         }
     }
 
-    pub(super) fn confirming_prompt(&self) -> Step<Prompt> {
+    pub(super) fn confirming_prompt(&self) -> OrUntestable<Prompt> {
         let prompt = self.prompt(Intent::Confirmation);
         self.may_default(&prompt, Kind::Confirmation)?;
         Ok(prompt)
     }
 
     /// Why a producer may rightly wait, though the kit has no subscriber left that could reply.
-    pub(super) fn is_alone(&self) -> Step {
+    pub(super) fn is_alone(&self) -> OrUntestable {
         match self.driver.endpoint.may_have_orphan.load(Ordering::Relaxed) {
             true => Err("a handshake was lost on the way, and the producer may be waiting for its subscriber".into()),
             false => Ok(()),
@@ -103,7 +103,7 @@ impl Negotiator<'_> {
             .then(|| Finding::about(end, expected, "none"))
     }
 
-    async fn nobody_replies(&self, prompt: &Prompt, kind: Kind, handshake: &Value) -> Step {
+    async fn nobody_replies(&self, prompt: &Prompt, kind: Kind, handshake: &Value) -> OrUntestable {
         let usual = self.may_default(prompt, kind)?;
         let fresh = json!({"subscriber_id": request(json!({}))["subscriber_id"]});
         let only = self
@@ -136,7 +136,7 @@ impl Negotiator<'_> {
         prompt: &Prompt,
         kind: Kind,
         guard: Rule,
-    ) -> Step<(Conversation<'c>, Option<Finding>)> {
+    ) -> OrUntestable<(Conversation<'c>, Option<Finding>)> {
         let usual = self.may_default(prompt, kind)?;
         if !only.channel.dedicated && self.unpaired.is_some() {
             return Err(SHARED.into());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Negotiator, Step, Subscription, pacing::RATE};
+use super::{Negotiator, OrUntestable, Subscription, pacing::RATE};
 use crate::aaep::{
     judge::{self, Session},
     message::{Kind, Message, any_of_kind, merged, show},
@@ -168,7 +168,11 @@ impl Negotiator<'_> {
     }
 
     /// Runs what a term has an effect on, and gives the first departure from the agreed value.
-    pub(super) async fn breach(&self, term: Term, on: &Subscription) -> Step<Option<Finding>> {
+    pub(super) async fn breach(
+        &self,
+        term: Term,
+        on: &Subscription,
+    ) -> OrUntestable<Option<Finding>> {
         let intent = match term {
             Term::Rate => return self.rate_breach(on).await,
             Term::Boundaries => Intent::Stream,
@@ -196,7 +200,7 @@ impl Negotiator<'_> {
         Some(self.absent(on, expected, events))
     }
 
-    async fn filtered(&self, rule: Rule, intent: Intent, capabilities: &Value) -> Step {
+    async fn filtered(&self, rule: Rule, intent: Intent, capabilities: &Value) -> OrUntestable {
         let asked = Terms(capabilities.clone());
         let subscription = self.subscribe(capabilities.clone()).await?;
         let events = self.observe(&subscription, intent).await?;
@@ -224,7 +228,7 @@ impl Negotiator<'_> {
     }
 
     /// A session's start and end can be filtered too. Another subscription then has to follow it.
-    async fn without_lifecycle(&self, rule: Rule, capabilities: &Value) -> Step {
+    async fn without_lifecycle(&self, rule: Rule, capabilities: &Value) -> OrUntestable {
         let (open, filtered) = self.pair(json!({}), capabilities.clone()).await?;
         let Some(talk) = self.session(&open, self.baseline.busy_intent()).await? else {
             return Ok(());
@@ -255,7 +259,7 @@ impl Negotiator<'_> {
         faults(events).filter(|_| sound && !any_of_kind(events, Kind::Errored))
     }
 
-    async fn coalesced(&self, capabilities: &Value) -> Step {
+    async fn coalesced(&self, capabilities: &Value) -> OrUntestable {
         self.baseline.require(Intent::Stream, Kind::Output)?;
         let witness = self.witness().await;
         let subscription = self.subscribe(capabilities.clone()).await?;
@@ -277,7 +281,7 @@ impl Negotiator<'_> {
     }
 
     /// The text that is held for one session does not go out in another.
-    async fn coalesced_apart(&self) -> Step {
+    async fn coalesced_apart(&self) -> OrUntestable {
         self.baseline.require(Intent::Stream, Kind::Output)?;
         let witness = self.witness().await;
         let subscription = self.subscribe(self.narrow(Term::Boundaries)).await?;
@@ -293,7 +297,7 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    async fn verbosity(&self) -> Step {
+    async fn verbosity(&self) -> OrUntestable {
         let subscription = self.subscribe(self.narrow(Term::Verbosity)).await?;
         let intent = self.baseline.busy_intent();
         let events = self.observe(&subscription, intent).await?;
@@ -315,7 +319,7 @@ impl Negotiator<'_> {
         Ok(())
     }
 
-    async fn language(&self) -> Step {
+    async fn language(&self) -> OrUntestable {
         let subscription = self.subscribe(self.narrow(Term::Language)).await?;
         let intent = self.baseline.busy_intent();
         let events = self.observe(&subscription, intent).await?;
@@ -345,7 +349,7 @@ impl Negotiator<'_> {
         is_wrong.then(|| Finding::nested(event, "localization_hints", "primary_language", expected))
     }
 
-    async fn unspoken_language(&self) -> Step {
+    async fn unspoken_language(&self) -> OrUntestable {
         let subscription = self.subscribe(json!({"languages": [UNSPOKEN]})).await?;
         let events = self.observe(&subscription, Intent::Plain).await?;
         self.suspect(

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    Negotiator, Step, UNASKED,
+    Negotiator, OrUntestable, UNASKED,
     closing::Way,
     pacing::{RATE, ends_at_pace},
     replying::{ASKS, cannot_reply},
@@ -59,7 +59,7 @@ impl Negotiator<'_> {
     }
 
     /// Two subscriptions with opposite values of a term each get their own.
-    async fn independent(&self, term: Term) -> Step {
+    async fn independent(&self, term: Term) -> OrUntestable {
         let (narrow, wide) = self.pair(self.narrow(term), self.wide(term)).await?;
         for subscription in [&narrow, &wide] {
             let breach = self.breach(term, subscription).await?;
@@ -77,7 +77,7 @@ impl Negotiator<'_> {
     }
 
     /// What an older subscriber is spared, or cannot reply to, another still gets.
-    async fn beside_the_least(&self) -> Step {
+    async fn beside_the_least(&self) -> OrUntestable {
         let (_spared, other) = self
             .pair(merged(least(), cannot_reply()), json!({}))
             .await?;
@@ -100,7 +100,7 @@ impl Negotiator<'_> {
     }
 
     /// Two subscriptions with the same rate get that rate each, and not between them (5.6.1).
-    async fn own_budgets(&self) -> Step {
+    async fn own_budgets(&self) -> OrUntestable {
         let (one, other) = self
             .pair(self.narrow(Term::Rate), self.narrow(Term::Rate))
             .await?;
@@ -130,7 +130,7 @@ impl Negotiator<'_> {
 
     /// Neither the coming nor the going of another subscriber takes a confirmation from one that
     /// can reply, or ends its events.
-    async fn another_leaves(&self, capabilities: &Value, way: Way) -> Step {
+    async fn another_leaves(&self, capabilities: &Value, way: Way) -> OrUntestable {
         let (stays, leaves) = self.pair(json!({}), capabilities.clone()).await?;
         if let Ok(prompt) = self.confirming_prompt() {
             let (mut talk, ask) = self
@@ -181,7 +181,7 @@ impl Negotiator<'_> {
     }
 
     /// One subscriber rejects, and then the other accepts.
-    async fn race(&self, older_first: bool) -> Step {
+    async fn race(&self, older_first: bool) -> OrUntestable {
         let prompt = self.prompt(Intent::Confirmation);
         self.baseline.ask(&prompt, Kind::Confirmation)?;
         let (older, newer) = self.pair(json!({}), json!({})).await?;
@@ -247,7 +247,7 @@ impl Negotiator<'_> {
     }
 
     /// The reply of either subscriber settles an ask, with none from the other.
-    async fn either_replies(&self, intent: Intent, kind: Kind) -> Step {
+    async fn either_replies(&self, intent: Intent, kind: Kind) -> OrUntestable {
         let prompt = self.prompt(intent);
         self.may_default(&prompt, kind)?;
         let (older, newer) = self.pair(json!({}), json!({})).await?;
