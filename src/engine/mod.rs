@@ -25,7 +25,7 @@ pub mod verdict;
 pub mod versions;
 
 pub use compiled_once::{from_yaml, sort_by_key, spawn};
-pub use exchange::{Event, Exchange, Headers, Request, Response, Wire, header};
+pub use exchange::{Event, Exchange, HeaderBlock, Headers, Request, Response, Wire, header};
 pub use exit::{Exit, Fatal};
 pub use outcome::{Failure, Halt, Outcome, Replay};
 pub use requirement::{Basis, Ledger, Level, Requirement};

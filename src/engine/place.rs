@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Exchange, Failure, Headers, Wire, header};
+use super::{Exchange, Failure, HeaderBlock, Wire};
 
 /// In the answer or, if the target made the call, in its request.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -79,7 +79,7 @@ impl Place {
 struct Search<'a> {
     failure: &'a Failure,
     exchange: &'a Exchange,
-    headers: &'a Headers,
+    headers: &'a HeaderBlock,
     body: &'a str,
 }
 
@@ -137,12 +137,12 @@ impl Search<'_> {
     fn header(&self, name: &str) -> Place {
         Place::Header {
             name: name.to_ascii_lowercase(),
-            missing: header(self.headers, name).is_none(),
+            missing: self.headers.get(name).is_none(),
         }
     }
 
     fn status(&self) -> Place {
-        match header(self.headers, "grpc-status") {
+        match self.headers.get("grpc-status") {
             Some(_) => self.header("grpc-status"),
             None => Place::Status,
         }
@@ -169,7 +169,11 @@ impl Search<'_> {
 
     /// Where the answer says that it is an error, if it is one.
     fn refusal(&self) -> Option<Place> {
-        if header(self.headers, "grpc-status").is_some_and(|code| code != "0") {
+        if self
+            .headers
+            .get("grpc-status")
+            .is_some_and(|code| code != "0")
+        {
             return Some(self.status());
         }
         let event = self.error_event();

@@ -5,11 +5,9 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
-use std::sync::mpsc;
-
 pub use display::{progress_bar, total};
 use futures_util::future::BoxFuture;
-use tokio::runtime::Runtime;
+use tokio::{runtime::Runtime, sync::oneshot};
 
 use super::{
     TrialOutput, TrialResult, TrialSpec, console, known_failures::KnownFailures,
@@ -98,12 +96,12 @@ pub fn run(
     options: &RunOptions,
     stop: &Stop,
 ) -> Vec<TrialResult> {
-    planned.sort_by_key(|trial| trial.phase == Phase::Closing);
+    super::sort_by_key(&mut planned, |trial| trial.phase == Phase::Closing);
     let progress = display::progress_bar(planned.len(), options.format);
     let mut awaited = Vec::new();
     let mut jobs = Vec::new();
     for trial in planned {
-        let (shown, showing) = mpsc::channel();
+        let (shown, showing) = oneshot::channel();
         if trial.reported {
             awaited.push((trial.spec.name.clone(), showing));
         }

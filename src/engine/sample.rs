@@ -83,12 +83,12 @@ pub fn exchange(wire: Wire, url: &str, body: &str, answer: &str) -> Exchange {
         request: Request {
             method: if body.is_empty() { "GET" } else { "POST" }.into(),
             url: url.into(),
-            headers: vec![("Demo-Version".into(), "1.0".into())],
+            headers: HeaderBlock::from_iter([("Demo-Version", "1.0")]),
             body: body.into(),
         },
         response: Some(Response {
             status: 200,
-            headers: vec![("content-type".into(), "application/json".into())],
+            headers: HeaderBlock::from_iter([("content-type", "application/json")]),
             body: answer.into(),
         }),
         duration: Duration::from_millis(4),

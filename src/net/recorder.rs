@@ -12,7 +12,9 @@ use std::{
 use tokio::time::Instant;
 
 use super::Redactor;
-use crate::engine::{Event, Exchange, Headers, Request, Response, Wire, lock, text::excerpt};
+use crate::engine::{
+    Event, Exchange, HeaderBlock, Headers, Request, Response, Wire, lock, text::excerpt,
+};
 
 /// Thousands of exchanges are kept until the reports are written, so each must stay small.
 const KEPT_BODY: usize = 8 * 1024;
@@ -165,12 +167,12 @@ impl Recorder {
             let stand_in = self.screen.as_ref().and_then(|it| it.header(name, value));
             (name.clone(), stand_in.unwrap_or_else(|| value.clone()))
         };
-        let headers = &headers.iter().map(screened).collect();
-        self.log('<', || header_lines(headers));
+        let headers: HeaderBlock = headers.iter().map(screened).collect();
+        self.log('<', || header_lines(&headers));
         self.write(|recording| {
-            for (name, value) in headers {
+            for (name, value) in headers.iter() {
                 // Checks read these, so a crowd of other headers must not push them out.
-                let needed = matches!(name.as_str(), "content-type" | "grpc-status");
+                let needed = matches!(name, "content-type" | "grpc-status");
                 if recording.header_bytes > KEPT_HEADERS * if needed { 2 } else { 1 } {
                     recording.cut("some headers are left out here".into());
                     continue;
@@ -178,7 +180,7 @@ impl Recorder {
                 let value = recording.keep("a header", value, KEPT_HEADERS / 2);
                 recording.header_bytes += name.len() + value.len() + OVERHEAD;
                 if let Some(response) = &mut recording.exchange.response {
-                    response.headers.push((excerpt(name, 256), value));
+                    response.headers.push(&excerpt(name, 256), &value);
                 }
             }
         });
@@ -332,8 +334,8 @@ impl Recorder {
     }
 }
 
-fn header_lines(headers: &Headers) -> String {
-    let line = |(name, value): &(String, String)| format!("{name}: {value}\n");
+fn header_lines(headers: &HeaderBlock) -> String {
+    let line = |(name, value)| format!("{name}: {value}\n");
     headers.iter().map(line).collect()
 }
 

@@ -11,7 +11,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::Value;
 
 use super::escapes::Escapable;
-use crate::engine::{Exchange, Headers, Outcome, RunResult, TrialOutput, lock};
+use crate::engine::{Exchange, HeaderBlock, Outcome, RunResult, TrialOutput, lock};
 
 /// A shorter value is no secret, and hiding it everywhere would ruin the evidence.
 const SHORTEST: usize = 4;
@@ -149,8 +149,11 @@ impl Redactor {
         }
     }
 
-    fn headers(&self, headers: &mut Headers) {
-        headers.iter_mut().for_each(|(_, value)| self.string(value));
+    fn headers(&self, headers: &mut HeaderBlock) {
+        *headers = headers
+            .iter()
+            .map(|(name, value)| (name, self.hide(value)))
+            .collect();
     }
 
     fn json(&self, value: &mut Value) {

@@ -65,7 +65,7 @@ impl HttpRequest {
         Request {
             method: self.method.clone(),
             url: url.into(),
-            headers,
+            headers: headers.into_iter().collect(),
             body: self.shown_body.clone().unwrap_or_else(text),
         }
     }

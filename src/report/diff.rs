@@ -1,7 +1,7 @@
 //! Finds what changed between two `compatibility.json` files, for `agent-tck diff`.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     path::Path,
 };
 
@@ -110,7 +110,7 @@ impl Stored {
     /// This report with its trials under the names and requirements that a later release gives
     /// them, so that a trial which only moved is no change.
     fn named_as_in(&self, later: &Self) -> Self {
-        let renamed: BTreeMap<&String, &Trial> = (later.trials.iter().flatten())
+        let renamed: HashMap<&String, &Trial> = (later.trials.iter().flatten())
             .flat_map(|trial| trial.former_names.iter().map(move |name| (name, trial)))
             .collect();
         let mut own = self.clone();

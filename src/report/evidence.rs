@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 
 use super::json::seconds;
-use crate::engine::{Exchange, Failure, Headers, Wire, cut, place::Place};
+use crate::engine::{Exchange, Failure, HeaderBlock, Wire, cut, place::Place};
 
 /// Bytes kept of each body, and of a stream's events together, when they show no failure.
 const FOR_CONTEXT: usize = 16 * 1024;
@@ -76,14 +76,14 @@ struct Evidence<'a> {
 struct Request<'a> {
     method: &'a str,
     url: &'a str,
-    headers: &'a Headers,
+    headers: &'a HeaderBlock,
     body: &'a str,
 }
 
 #[derive(Serialize)]
 struct Response<'a> {
     status: u16,
-    headers: &'a Headers,
+    headers: &'a HeaderBlock,
     body: &'a str,
 }
 

@@ -104,7 +104,7 @@ struct Summary<'a> {
     partial: bool,
     duration_seconds: f64,
     messages_sent: usize,
-    requirements: BTreeMap<Level, Counts>,
+    requirements: InOrder<Level, Counts>,
     trials: InOrder<Standing, usize>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     versions: BTreeMap<&'a str, VersionSummary<'a>>,
@@ -115,7 +115,7 @@ struct VersionSummary<'a> {
     spec_version: &'a str,
     verdict: Exit,
     transports: &'a [String],
-    requirements: BTreeMap<Level, Counts>,
+    requirements: InOrder<Level, Counts>,
 }
 
 fn summary<'a>(run: &'a RunResult, tally: &Tally) -> Summary<'a> {
@@ -144,14 +144,14 @@ fn summary<'a>(run: &'a RunResult, tally: &Tally) -> Summary<'a> {
         partial: !run.scope.is_whole(),
         duration_seconds: seconds(run.duration),
         messages_sent: run.messages_sent,
-        requirements: Level::ALL.into_iter().zip(levels).collect(),
+        requirements: InOrder(Level::ALL.into_iter().zip(levels).collect()),
         trials: InOrder(headline::standings(run).to_vec()),
         versions: BTreeMap::from_iter(run.versions.iter().map(|version| {
             let summary = VersionSummary {
                 spec_version: &version.ledger.version,
                 verdict: version.exit(run),
                 transports: &version.transports,
-                requirements: Level::ALL.map(|it| (it, version.counts(tally, it))).into(),
+                requirements: InOrder(Level::ALL.map(|it| (it, version.counts(tally, it))).into()),
             };
             (version.name.as_str(), summary)
         })),

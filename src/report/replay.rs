@@ -4,8 +4,7 @@ use std::{collections::BTreeSet, path::Path};
 
 use super::shell::{printf, quote};
 use crate::engine::{
-    Exchange, Failure, Replay, ReplaySetup, Request, RunResult, Wire, header,
-    text::first_unprintable,
+    Exchange, Failure, Replay, ReplaySetup, Request, RunResult, Wire, text::first_unprintable,
 };
 
 /// How a redacted secret starts. It goes on as `]`, or as `:TCK_NAME]` to name its variable.
@@ -101,7 +100,7 @@ fn curl(request: &Request, words: Option<Words>, flags: &str, tls: Option<&Repla
         line.option("-X", &quote(method));
     }
     line.certificates(tls, ["--cacert", "--cert", "--key"]);
-    for (name, value) in headers {
+    for (name, value) in headers.iter() {
         match name.to_ascii_lowercase().as_str() {
             "content-length" | "connection" | "user-agent" => {}
             "accept" if value == "*/*" => {}
@@ -113,7 +112,7 @@ fn curl(request: &Request, words: Option<Words>, flags: &str, tls: Option<&Repla
         }
     }
     if !body.is_empty() {
-        if header(headers, "content-type").is_none() {
+        if headers.get("content-type").is_none() {
             line.option("-H", "Content-Type:");
         }
         line.body(body, words.as_ref(), "--data-raw", "--data-binary @-");
@@ -169,7 +168,7 @@ fn grpcurl(
     });
     line.certificates(tls, ["-cacert", "-cert", "-key"]);
     line.path("-protoset", protoset);
-    for (name, value) in &request.headers {
+    for (name, value) in request.headers.iter() {
         let lower = name.to_ascii_lowercase();
         let is_framing = matches!(lower.as_str(), "content-type" | "te" | "user-agent");
         if !is_framing && !lower.starts_with("grpc-") {

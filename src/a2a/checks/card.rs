@@ -16,7 +16,7 @@ use crate::{
         },
         session::Session,
     },
-    engine::{Exchange, Failure, Halt, header},
+    engine::{Exchange, Failure, Halt},
 };
 
 pub(super) fn fail(
@@ -39,7 +39,7 @@ fn interfaces(session: &Session) -> impl Iterator<Item = (String, &Value)> {
 }
 
 fn response_header<'a>(exchange: &'a Exchange, name: &str) -> Option<&'a str> {
-    header(&exchange.response.as_ref()?.headers, name)
+    exchange.response.as_ref()?.headers.get(name)
 }
 
 /// Whatever the strict schema finds under the trial's own requirement.

@@ -19,7 +19,7 @@ use crate::{
             view::{brief, clip, text},
         },
     },
-    engine::{Exchange, Failure, Halt, header},
+    engine::{Exchange, Failure, Halt},
 };
 
 /// Begins the place of a failure that is in the driver's line, and not on the wire.
@@ -179,7 +179,7 @@ impl Seen<'_> {
                 "the client did not ask for the card again".into(),
             ));
         };
-        let has = |name| header(&exchange.request.headers, name).is_some();
+        let has = |name| exchange.request.headers.get(name).is_some();
         if has("if-none-match") || has("if-modified-since") {
             return Ok(());
         }
@@ -205,7 +205,7 @@ impl Seen<'_> {
         for (name, wanted) in &expect.headers {
             let lines = received.exchange.request.headers.iter();
             let lines = lines.filter(|(key, _)| key.eq_ignore_ascii_case(name));
-            let got = Vec::from_iter(lines.map(|(_, value)| value.as_str())).join(",");
+            let got = Vec::from_iter(lines.map(|(_, value)| value)).join(",");
             let has = |item: &String| got.split(',').any(|it| is_same_item(it.trim(), item));
             if !wanted.iter().all(has) {
                 let got = if got.is_empty() {

@@ -1,6 +1,9 @@
 //! The client ledger and the files of `scenarios/client/`. `defaults.yaml` there describes the format.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::LazyLock,
+};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -184,7 +187,7 @@ impl Step {
 
     /// The usual call of an operation, whose answer the client must report.
     pub fn plain(op: Op) -> &'static Self {
-        static PLAIN: LazyLock<BTreeMap<Op, Step>> = LazyLock::new(|| {
+        static PLAIN: LazyLock<HashMap<Op, Step>> = LazyLock::new(|| {
             let step = |op| {
                 let step = with_defaults(&json!({"op": name_of(op), "expect": {"reads": true}}));
                 serde_json::from_value(step).expect("the embedded defaults are valid")

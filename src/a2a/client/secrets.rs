@@ -14,13 +14,14 @@ use crate::{
 /// Tells the redactor of whatever looks like a secret: an application may send its real ones.
 pub fn learn_secrets(arrival: &Arrival, redactor: &Redactor, is_own: &dyn Fn(&str) -> bool) {
     let exchange = arrival.exchange();
-    let named = exchange
+    let query = arrival
         .request
-        .headers
+        .query
         .iter()
-        .chain(&arrival.request.query);
+        .map(|(name, value)| (name.as_str(), value.as_str()));
+    let named = exchange.request.headers.iter().chain(query);
     let named = named.filter(|(name, _)| names_a_secret(name));
-    let mut secrets = Vec::from_iter(named.map(|(_, value)| value.as_str()));
+    let mut secrets = Vec::from_iter(named.map(|(_, value)| value));
     // The agent hands secrets back, in a webhook or in a task's history.
     let is_public = matches!(arrival.request.target, Target::Card | Target::Keys);
     let answers = exchange.response.iter().filter(|_| !is_public);

@@ -12,7 +12,7 @@ use crate::{
             view::{brief, member},
         },
     },
-    engine::{Failure, Headers, header},
+    engine::{Failure, HeaderBlock},
     net,
 };
 
@@ -32,8 +32,8 @@ pub fn carrier(record: &Record) -> &'static str {
 }
 
 /// The media type without its parameters, in lower case.
-pub fn media_type(headers: &Headers) -> String {
-    net::media_type(header(headers, "content-type").unwrap_or_default())
+pub fn media_type(headers: &HeaderBlock) -> String {
+    net::media_type(headers.get("content-type").unwrap_or_default())
 }
 
 pub fn wrong_media_type(expected: &str, got: &str) -> Failure {

@@ -2,7 +2,7 @@
 //! The runs against an agent and against a client both keep these.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -16,7 +16,7 @@ use crate::engine::{
 pub struct Watched {
     rules: RuleTally<&'static str, Distinct>,
     /// The first exchange that put each rule to the test, where a pass is to show one.
-    samples: BTreeMap<&'static str, Arc<Exchange>>,
+    samples: HashMap<&'static str, Arc<Exchange>>,
     pub notes: BTreeSet<String>,
 }
 

@@ -4,9 +4,10 @@
 //! It is a check of linearizability. Each call takes effect at some point between its request and
 //! its answer, and the search keeps every state that the answers so far leave possible.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::state;
+use crate::engine::sort_by_key;
 
 /// What a call did to its task, or showed of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +29,7 @@ pub struct Timed<'a> {
     pub effect: Effect<'a>,
 }
 
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Possible<'a> {
     /// None while the task is live. Live states may follow each other in any order.
     ended: Option<&'a str>,
@@ -64,8 +65,8 @@ impl<'a> Possible<'a> {
 /// power of the calls that are in flight at once.
 pub fn unexplained(calls: &[Timed]) -> Option<usize> {
     let mut by_answer = Vec::from_iter(0..calls.len());
-    by_answer.sort_by_key(|index| calls[*index].answered);
-    let mut possible = BTreeSet::from([Possible::default()]);
+    sort_by_key(&mut by_answer, |index| calls[*index].answered);
+    let mut possible = HashSet::from([Possible::default()]);
     for (place, &answered) in by_answer.iter().enumerate() {
         let later = by_answer[place + 1..].iter().copied();
         let mut in_flight =

@@ -102,12 +102,14 @@ pub fn run(
     // A copy has no spare capacity, and a worker can reuse the memory that parsing leaves free.
     let builtin = runtime.spawn(async { scenario::builtin().map(|all| all.to_vec()) });
     let builtin = (runtime.block_on(builtin)).unwrap_or_else(|it| resume_unwind(it.into_panic()));
-    let scenarios = with_own(builtin?, &settings)?;
+    let mut scenarios = with_own(builtin?, &settings)?;
     let mut run = Run::begin(runtime, settings, options, stop)?;
     let context = Arc::clone(&run.context);
 
     let selection = &options.selection;
     let (mut entries, left_out) = selected(&context, &scenarios, options);
+    // The result needs only those that name no requirement. Each other is freed with its last trial.
+    scenarios.retain(|it| it.requirement.is_none());
     if context.settings.max_messages.is_some() {
         let forecast = Forecast::of(
             entries.iter().map(|(entry, _)| entry),

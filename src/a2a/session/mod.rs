@@ -181,7 +181,8 @@ impl Session {
 
     /// In the common form.
     pub fn card(&self) -> &Value {
-        &self.target().common_card
+        let Target { common_card, .. } = self.target();
+        common_card
     }
 
     pub fn timeout(&self) -> Duration {

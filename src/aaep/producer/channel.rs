@@ -24,7 +24,7 @@ use crate::{
             retry::{Retries, Retry},
         },
     },
-    engine::{Exchange, header, lock},
+    engine::{Exchange, lock},
     net::{Fetched, HttpRequest, HttpResponse, Identity, Net, NetError, NetErrorKind, loss},
 };
 
@@ -52,7 +52,7 @@ impl Refusal {
     fn of(exchange: &Exchange) -> Self {
         let request = &exchange.request;
         let (status, media) = exchange.response.as_ref().map_or((0, None), |response| {
-            (response.status, header(&response.headers, "content-type"))
+            (response.status, response.headers.get("content-type"))
         });
         let media = media
             .filter(|_| status == 200)
@@ -239,7 +239,10 @@ impl Channel {
 
     fn stream_named_by(&self, posted: &Exchange, events: &Url) -> Option<Url> {
         let response = posted.response.as_ref()?;
-        let location = header(&response.headers, "location").filter(|_| response.status < 300);
+        let location = response
+            .headers
+            .get("location")
+            .filter(|_| response.status < 300);
         if let Some(location) = location {
             return Url::parse(&posted.request.url).ok()?.join(location).ok();
         }

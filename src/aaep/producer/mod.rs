@@ -41,7 +41,7 @@ use super::{
     },
 };
 use crate::{
-    engine::{Fatal, header},
+    engine::Fatal,
     net::{Identity, Net, is_loopback, jwk::Key},
 };
 
@@ -326,7 +326,7 @@ async fn inspect_transport(driver: &Driver<'_>, channel: &Channel) -> bool {
     };
     let exposed = endpoint.base.scheme() == "http" && !is_loopback(&endpoint.base);
     let headers = opening.response.as_ref().map(|response| &response.headers);
-    let media = headers.map(|headers| header(headers, "content-type").unwrap_or("no content type"));
+    let media = headers.map(|headers| headers.get("content-type").unwrap_or("no content type"));
     let check = |rule, holds, at, expected, got: &str| {
         let finding = || Finding::new(at, expected, got).shown_by(Some(Arc::clone(&opening)));
         driver.verdicts().check(rule, holds, finding);

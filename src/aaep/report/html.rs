@@ -10,9 +10,7 @@ use crate::{
         rule::{area_of, conformance_level_of},
         validate::span,
     },
-    engine::{
-        Exchange, Failure, Outcome, Requirement, TrialResult, header, sort_by_key, text::printable,
-    },
+    engine::{Exchange, Failure, Outcome, Requirement, TrialResult, sort_by_key, text::printable},
 };
 
 #[derive(Template)]
@@ -81,7 +79,7 @@ fn call_rows(call: &Exchange, failure: &Failure) -> Vec<Row> {
     let Some(response) = &call.response else {
         return vec![Row::new(Duration::ZERO, true, &sent, Some(0..sent.len()))];
     };
-    let media = header(&response.headers, "content-type");
+    let media = response.headers.get("content-type");
     let media = media.map_or(String::new(), |media| format!(" ({media})"));
     let head = format!("HTTP {}{media} ", response.status);
     let field = failure.at.strip_prefix("manifest.");

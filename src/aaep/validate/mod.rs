@@ -16,7 +16,7 @@ use super::{
     rule::{Rule, severity},
     verdicts::Finding,
 };
-use crate::engine::Level;
+use crate::engine::{Level, sort_by_key};
 
 /// The most that one file may hold.
 const MAX_FILE: u64 = 256 << 20;
@@ -98,7 +98,7 @@ pub fn validate(source: impl Read, options: Options) -> Result<Judged, String> {
             });
         }
     }
-    judged.problems.sort_by_key(|problem| problem.line);
+    sort_by_key(&mut judged.problems, |problem| problem.line);
     Ok(judged)
 }
 

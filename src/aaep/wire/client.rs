@@ -159,7 +159,7 @@ async fn upgrade(
     let shown = Request {
         method: "GET".into(),
         url: url.as_str().replacen("http", "ws", 1),
-        headers: request.headers.clone(),
+        headers: request.headers.iter().cloned().collect(),
         body: String::new(),
     };
     let (status, headers, socket) = net.upgrade(request).await?;
@@ -169,7 +169,7 @@ async fn upgrade(
         request: shown,
         response: Some(Response {
             status,
-            headers,
+            headers: headers.into_iter().collect(),
             body: String::new(),
         }),
         ..Exchange::default()

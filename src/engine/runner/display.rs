@@ -5,7 +5,7 @@
 
 use std::{
     io::Read,
-    sync::{Arc, Mutex, mpsc},
+    sync::{Arc, Mutex},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -19,6 +19,7 @@ use crate::engine::{
     lock,
     verdict::{self, Standing},
 };
+use tokio::sync::oneshot;
 
 /// A reason longer than this is cut on a trial's line; the reports have all of it.
 const REASON_CHARS: usize = 200;
@@ -80,7 +81,7 @@ pub fn progress_bar(trials: usize, format: Format) -> ProgressBar {
 
 /// Returns when every awaited trial has been shown, in the order given.
 pub fn show(
-    awaited: Vec<(String, mpsc::Receiver<Shown>)>,
+    awaited: Vec<(String, oneshot::Receiver<Shown>)>,
     options: &RunOptions,
     progress: &ProgressBar,
 ) {
@@ -115,7 +116,7 @@ pub fn show(
     }));
     let trials = awaited.into_iter().map(|(name, result)| {
         let relay = Arc::clone(&relay);
-        Trial::ignorable_test(name, move || lock(&relay).wait_for(&result))
+        Trial::ignorable_test(name, move || lock(&relay).wait_for(result))
     });
     let _ = libtest_mimic::run(&arguments, trials.collect());
     progress.finish_and_clear();
@@ -139,7 +140,7 @@ impl Relay {
         }
     }
 
-    fn wait_for(&mut self, result: &mpsc::Receiver<Shown>) -> Result<Completion, Failed> {
+    fn wait_for(&mut self, result: oneshot::Receiver<Shown>) -> Result<Completion, Failed> {
         self.read();
         // Whole lines only, so that a log on stderr never lands inside one.
         let whole = match self.format {
@@ -151,7 +152,7 @@ impl Relay {
             console::out(ready.as_str());
         }
         drop(ready);
-        match result.recv()? {
+        match result.blocking_recv()? {
             Shown::Ok => Ok(Completion::Completed),
             Shown::Ignored(reason) => Ok(Completion::ignored_with(reason)),
             Shown::Failed(text) => {

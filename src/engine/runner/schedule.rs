@@ -3,7 +3,7 @@
 use std::{
     any::Any,
     panic::{AssertUnwindSafe, resume_unwind},
-    sync::{Arc, mpsc},
+    sync::Arc,
     time::Instant,
 };
 
@@ -12,13 +12,14 @@ use indicatif::ProgressBar;
 
 use super::{Attempt, Phase, Planned, RunOptions, display::Shown};
 use crate::engine::{Exit, Outcome, TrialResult, sort_by_key, stop::Stop, verdict::Standing};
+use tokio::sync::oneshot;
 
 /// The first retries run this many times fewer at once than `--jobs`.
 const QUIETER: usize = 8;
 
 pub struct Job {
     pub trial: Planned,
-    pub shown: mpsc::Sender<Shown>,
+    pub shown: oneshot::Sender<Shown>,
 }
 
 struct Schedule {

@@ -26,7 +26,7 @@ fn failed() -> Outcome {
 fn outcomes(planned: Vec<Planned>, options: RunOptions, stop: &Stop) -> Vec<Outcome> {
     let jobs = planned.into_iter().map(|trial| schedule::Job {
         trial,
-        shown: mpsc::channel().0,
+        shown: oneshot::channel().0,
     });
     let bar = indicatif::ProgressBar::hidden();
     let work = schedule::run(jobs.collect(), options, stop.clone(), bar);

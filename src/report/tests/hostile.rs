@@ -16,7 +16,7 @@ fn saying(text: &str) -> RunResult {
         sample::exchange(Wire::Http, &format!("http://localhost/{text}"), text, text);
     exchange.label = text.into();
     exchange.note = Some(text.into());
-    exchange.request.headers.push((text.into(), text.into()));
+    exchange.request.headers.push(text, text);
     exchange.events.push(Event {
         data: text.into(),
         ..Event::default()

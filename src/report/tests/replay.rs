@@ -4,7 +4,7 @@ use super::super::replay::command_in;
 use crate::engine::{Exchange, Wire, sample};
 
 fn with_header(mut exchange: Exchange, name: &str, value: &str) -> Exchange {
-    exchange.request.headers = vec![(name.into(), value.into())];
+    exchange.request.headers = [(name, value)].into_iter().collect();
     exchange
 }
 

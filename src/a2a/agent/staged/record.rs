@@ -119,7 +119,7 @@ fn arrival(request: &Request, has_tls: bool) -> Arrival {
         it.request = engine::Request {
             method: request.method.to_string(),
             url,
-            headers,
+            headers: headers.into_iter().collect(),
             body: String::from_utf8_lossy(&request.body).into_owned(),
         };
     });
@@ -190,7 +190,7 @@ async fn answer(
         it.duration = began.elapsed();
         it.response = Some(engine::Response {
             status: response.status.as_u16(),
-            headers: net::header_list(&response.headers),
+            headers: net::header_list(&response.headers).into_iter().collect(),
             body: match &response.body {
                 Body::Json(value) => value.to_string(),
                 _ => canned.body.clone(),

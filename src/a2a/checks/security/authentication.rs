@@ -16,7 +16,7 @@ use crate::{
         model::{Binding, ErrorKind, Operation, view::letters},
         session::{Intent, Interface, Session, Trouble, unknown_task},
     },
-    engine::{Failure, Halt, header},
+    engine::{Failure, Halt},
     net::{Identity, NetErrorKind},
 };
 
@@ -208,7 +208,7 @@ pub async fn refusal_has_usual_code(session: &Session) -> Result<(), Halt> {
 pub async fn refusal_has_challenge(session: &Session) -> Result<(), Halt> {
     let record = refusal(session, OUTSIDERS[0]).await?;
     let response = record.exchange.response.clone().unwrap_or_default();
-    let challenge = header(&response.headers, "www-authenticate").unwrap_or_default();
+    let challenge = response.headers.get("www-authenticate").unwrap_or_default();
     // The specification does not say where the challenge goes, so the body may name the scheme.
     let body = letters(&response.body);
     let kinds = [

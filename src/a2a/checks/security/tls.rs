@@ -13,7 +13,7 @@ use crate::{
         },
         session::Session,
     },
-    engine::{Failure, Halt, header},
+    engine::{Failure, Halt},
     net::is_loopback,
 };
 
@@ -139,7 +139,7 @@ pub async fn strict_transport_security(session: &Session) -> Result<(), Halt> {
     for call in session.plain_reads().rev() {
         let record = session.call(call).await?;
         let response = record.exchange.response.as_ref();
-        let value = response.and_then(|response| header(&response.headers, NAME));
+        let value = response.and_then(|response| response.headers.get(NAME));
         if value.is_some_and(lasts) {
             return Ok(());
         }

@@ -17,7 +17,7 @@ use crate::{
         },
         session::{Intent, Wanted},
     },
-    engine::{Failure, Halt, Headers},
+    engine::{Failure, Halt, HeaderBlock},
 };
 
 impl Executor<'_> {
@@ -178,7 +178,7 @@ impl Executor<'_> {
             let response = record.exchange.response.as_ref();
             self.judge_headers(
                 &expectation.headers,
-                response.map_or(&Headers::new(), |it| &it.headers),
+                response.map_or(&HeaderBlock::default(), |it| &it.headers),
             )?;
         }
         if let Some(body) = &expectation.body {
@@ -242,13 +242,13 @@ impl Executor<'_> {
     pub(super) fn judge_headers(
         &self,
         wanted: &[(String, Assertion)],
-        sent: &Headers,
+        sent: &HeaderBlock,
     ) -> Result<(), Halt> {
         wanted.iter().try_for_each(|(name, wanted)| {
             let lines: Vec<&str> = sent
                 .iter()
                 .filter(|(key, _)| key.eq_ignore_ascii_case(name))
-                .map(|(_, value)| &**value)
+                .map(|(_, value)| value)
                 .collect();
             let value = (!lines.is_empty()).then(|| Value::from(lines.join(", ")));
             wanted.check(
