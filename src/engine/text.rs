@@ -118,6 +118,20 @@ fn is_name(word: &str) -> bool {
             && !word.chars().all(is_hex))
 }
 
+/// `page_size` as `pageSize`.
+pub fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| {
+        let mut letters = word.chars();
+        name + &letters
+            .next()
+            .map(|first| first.to_uppercase().to_string())
+            .unwrap_or_default()
+            + letters.as_str()
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

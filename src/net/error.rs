@@ -11,7 +11,7 @@ pub enum NetErrorKind {
     /// A gateway answered in place of the peer.
     Gateway,
     /// The kit hung up on a stream, because the peer served nothing else while it was open.
-    Crowded,
+    AgentFull,
     /// The kit had no file descriptor for a connection.
     NoDescriptor,
     /// The answer passed one of the kit's limits on size, nesting, events or redirects.

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::{
     compare::{difference, plain},
-    controls::harmless_calls,
     ensure, failure, inapplicable,
+    valid_calls::harmless_calls,
 };
 use crate::{
     a2a::{

@@ -14,6 +14,7 @@ mod security;
 mod sending;
 pub(crate) mod sequence;
 mod streams;
+mod valid_calls;
 mod versions;
 
 pub use compare::content_difference;

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    controls::{harmless_calls, same_error},
-    ensure, inapplicable, require_plain_send, untestable,
+    controls::same_error, ensure, inapplicable, require_plain_send, untestable,
+    valid_calls::harmless_calls,
 };
 use crate::{
     a2a::{

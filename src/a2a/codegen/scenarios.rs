@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{Target, literal};
-use crate::a2a::{
-    behavior::{Behaviors, Part, Step},
-    model::{ErrorKind, view::camel_case},
+use crate::{
+    a2a::{
+        behavior::{Behaviors, Part, Step},
+        model::ErrorKind,
+    },
+    engine::text::camel_case,
 };
 
 pub struct Listing {

@@ -26,7 +26,7 @@ pub fn of(record: &Record, identity: Identity, target: &Target) -> Option<Halt> 
             | NetErrorKind::Timeout
             | NetErrorKind::Broken
             | NetErrorKind::Gateway
-            | NetErrorKind::Crowded => Some(Halt::Inconclusive(error.to_string())),
+            | NetErrorKind::AgentFull => Some(Halt::Inconclusive(error.to_string())),
             _ => Some(Halt::NotTestable(error.to_string())),
         },
         _ if identity == Identity::Primary && wants_credentials(record, target) => {

@@ -129,16 +129,3 @@ pub fn is_base64(text: &str) -> bool {
         .iter()
         .any(|alphabet| GeneralPurpose::new(alphabet, config).decode(text).is_ok())
 }
-
-pub fn camel_case(name: &str) -> String {
-    let mut words = name.split('_');
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| {
-        let mut letters = word.chars();
-        name + &letters
-            .next()
-            .map(|first| first.to_uppercase().to_string())
-            .unwrap_or_default()
-            + letters.as_str()
-    })
-}

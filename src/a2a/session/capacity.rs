@@ -192,7 +192,7 @@ impl Capacity {
             |it: &&InFlight| interfaces.contains(&&*it.interface) && it.call.is_open_stream();
         let open: Vec<_> = state.calls.values().filter(is_open).collect();
         let cause = NetError::new(
-            NetErrorKind::Crowded,
+            NetErrorKind::AgentFull,
             "the agent answered no other call while a stream was open, so the kit hung up",
         );
         let held = open.iter().filter(|it| !it.is_awaited);

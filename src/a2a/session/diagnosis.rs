@@ -64,7 +64,7 @@ pub(super) async fn excuse(
     if error.is_lost() || matches!(error.kind, NetErrorKind::Connect | NetErrorKind::Timeout) {
         require_alive(session).await?;
     }
-    if always_dropped && !session.was_crowded_out() {
+    if always_dropped && !session.has_filled_the_agent() {
         if sends {
             session.observe(Fact::SendAnswered(SendResult::Unreadable));
         }

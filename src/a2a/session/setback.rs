@@ -92,7 +92,7 @@ impl Session {
         let (Some(error), Some(interface)) = (record.broken_by(), &self.interface) else {
             return false;
         };
-        if error.kind == NetErrorKind::Crowded {
+        if error.kind == NetErrorKind::AgentFull {
             self.set_back(&error.message, Again::Later);
         }
         if !error.is_lost() || !is_void() || self.setback().is_some() {
@@ -151,7 +151,7 @@ impl Session {
     }
 
     /// Whether the kit has had to hang up on streams for the agent to answer anything else.
-    pub(super) fn was_crowded_out(&self) -> bool {
+    pub(super) fn has_filled_the_agent(&self) -> bool {
         self.open_streams() > 0 && self.context.capacity.note().is_some()
     }
 

@@ -248,7 +248,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Reads until `enough` or the end. Gives up, with false, only after a grace period, a proof that
-    /// the agent still answers, and a last look: a busy agent is never taken for a silent one.
+    /// the agent still answers, and one more wait: a busy agent is never taken for a silent one.
     pub async fn read_while_due(
         &mut self,
         enough: impl Fn(&[Value]) -> bool,

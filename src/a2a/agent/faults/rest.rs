@@ -8,15 +8,18 @@ use super::{
     jsonrpc::{a2a_errors, end_with_done, mislabel_streams},
     never_split_extensions, read_old_extensions_header, unwrapped,
 };
-use crate::a2a::{
-    agent::{
-        catalog::{Fault, all_on, fault},
-        json::{edit, items_mut, set, take},
-        setup::Setup,
-        tools::*,
-        wire::{A2A_JSON, JSON, Request, Response, grpc, rest},
+use crate::{
+    a2a::{
+        agent::{
+            catalog::{Fault, all_on, fault},
+            json::{edit, items_mut, set, take},
+            setup::Setup,
+            tools::*,
+            wire::{A2A_JSON, JSON, Request, Response, grpc, rest},
+        },
+        model::ErrorKind::*,
     },
-    model::{ErrorKind::*, view::camel_case},
+    engine::text::camel_case,
 };
 
 #[rustfmt::skip]

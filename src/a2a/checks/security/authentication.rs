@@ -9,10 +9,7 @@ use uuid::Uuid;
 use crate::{
     a2a::{
         binding::{Call, Ending, Record},
-        checks::{
-            controls::{call_on, same_error},
-            failure, inapplicable, untestable,
-        },
+        checks::{controls::same_error, failure, inapplicable, untestable, valid_calls::call_on},
         model::{Binding, ErrorKind, Operation, view::letters},
         session::{Intent, Interface, Session, Trouble, unknown_task},
     },

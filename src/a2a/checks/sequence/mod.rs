@@ -21,6 +21,7 @@ use crate::{
     a2a::{
         fixtures::{self, Given},
         judge::{Findings, Violation},
+        model::COMMON,
         session::Session,
     },
     engine::{Failure, Halt, Level},
@@ -230,8 +231,8 @@ async fn sessions_for(session: &Session, steps: &[Step]) -> Result<Vec<Session>,
 }
 
 pub async fn check(session: &Session, Sequence(args): Sequence) -> Result<(), Halt> {
-    let own = Some(session.key()).filter(|key| session.dialect().requirement(key).is_some());
-    // A user's test that names no requirement is about them all.
+    let own = Some(session.key()).filter(|key| COMMON.requirement(key).is_some());
+    // A user's test is about all invariants unless it names a requirement of their ledger.
     let key = args.breaks.as_deref().or(own);
     let is_wanted = |requirement: &str| key.is_none_or(|key| key == requirement);
     let mut is_judged = false;

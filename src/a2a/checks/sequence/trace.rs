@@ -58,6 +58,7 @@ pub struct CallInfo {
     pub starts: Option<(String, u8)>,
     pub mistake: Option<Mistake>,
     pub is_held: bool,
+    /// As the step asks. The record has what was sent, which differs if the agent refuses to block.
     pub returns_immediately: bool,
     /// The behaviour that it asks for may end in an error.
     pub may_fail: bool,
@@ -209,7 +210,7 @@ impl Trace {
             current().find(|it| it.call.info.sent > to && it.call.is(Operation::GetTask))?;
         let is_touched = self.calls_on(task).any(|it| {
             let has_returned = it.is(Operation::SendMessage)
-                && !it.info.returns_immediately
+                && it.record.params["configuration"]["returnImmediately"] != true
                 && it.is_served()
                 && (it.info.answered < before.call.info.sent || std::ptr::eq(it, before.call));
             (it.sends_message() || it.is(Operation::CancelTask))
@@ -245,6 +246,7 @@ impl InvariantFindings {
         failure: Option<Failure>,
     ) {
         // `explore` has a trial only for those that are listed.
+        #[cfg(feature = "self-test")]
         assert!(INVARIANTS.contains(&requirement), "{requirement}");
         let findings = self.0.entry(call.info.interface).or_default();
         findings.saw(requirement);

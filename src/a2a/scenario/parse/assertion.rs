@@ -1,5 +1,5 @@
 //! Reads assertions. ACTS writes operators and fields alike, so the proto tells them apart.
-//! Used by `expect` and `step`.
+//! Used wherever a test has one: `claim`, `client`, `expect` and `test`.
 
 use serde_json::Value;
 

@@ -1,4 +1,5 @@
-//! Reads what a step expects: a reply, an error, a stream or webhook deliveries. Used by `step`.
+//! Reads what a step expects: a reply, an error, a stream or webhook deliveries. Used by `call`
+//! and `step`.
 
 use super::{
     Parsed,

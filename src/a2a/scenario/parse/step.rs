@@ -1,4 +1,4 @@
-//! Reads one step of a test, with the steps nested in it. Used by `test`.
+//! Reads one step of a test, with the steps nested in it. Used by `test` and `call`.
 
 use serde_json::{Map, Value};
 

@@ -32,7 +32,7 @@ pub struct Memory {
     /// The sessions with a question that nothing has followed.
     asking: HashSet<String>,
     /// The session already had a question open when this one came.
-    crowded: bool,
+    has_earlier_ask: bool,
     progress_in_a_row: usize,
     progress_before: usize,
 }
@@ -42,7 +42,7 @@ impl Fault {
         let Some(rule) = self.0 else { return false };
         let crashes = chokes(rule, message, memory);
         let session = message.str("session_id").unwrap_or_default().to_owned();
-        memory.crowded = memory.asking.remove(&session);
+        memory.has_earlier_ask = memory.asking.remove(&session);
         if message.is_ask() {
             memory.asking.insert(session.clone());
         } else if message.is(Kind::Started) {
@@ -67,7 +67,7 @@ impl Fault {
         let overlooked = match self.0 {
             Some(SubChecksContext) => return fresh,
             Some(SubDuplicateAsk | SubDeduplicates) => return valid,
-            Some(SubConcurrent) => memory.crowded,
+            Some(SubConcurrent) => memory.has_earlier_ask,
             Some(SubConcurrentSessions) => memory.asking.len() > 1,
             Some(SubCriticalUnderLoad) => memory.progress_before > 20,
             Some(SubAskMinimal) => {
