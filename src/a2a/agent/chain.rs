@@ -1,4 +1,5 @@
 //! Middleware: layers around an asynchronous function. Faults and variants are such layers.
+//! `setup` collects them, and `wire` and webhook delivery run them.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
 //! The reference agent: a conforming A2A agent on all three bindings, on one loopback port.
+//! Started by `serve`, by a run that is given no agent, and by `client` through `staged`.
 //!
 //! A request passes `wire/`, which knows the bindings, and then `service/`, which knows the
 //! operations. Neither knows of `faults/` and `variants/`: those are layers that `setup` puts

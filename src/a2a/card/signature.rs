@@ -1,5 +1,5 @@
 //! JWS signatures of agent cards (§8.4). The signature checks verify with it, and the reference
-//! agent signs with it.
+//! agent signs with it. The reference client verifies with it too.
 
 mod canonical;
 #[cfg(test)]

@@ -1,4 +1,5 @@
 //! Checks of the public card: its content and its caching headers (§4.4, §8).
+//! Run by `x-check` steps.
 
 use std::sync::Arc;
 

@@ -1,5 +1,5 @@
 //! Checks that an agent is alike on all its bindings (§5.1). A trial fails only where its own
-//! binding differs from the rest.
+//! binding differs from the rest. Run by `x-check` steps.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
 //! Checks what ListTasks includes and leaves out, and in what order (§3.1.4).
+//! Run by `x-check` steps.
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 use serde::Deserialize;

@@ -1,4 +1,4 @@
-//! Checks what a task's history holds, and in what order (§3.7).
+//! Checks what a task's history holds, and in what order (§3.7). Run by `x-check` steps.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
 //! Checks whether the card tells the truth about where and how the agent is served (§5.2, §8.3, §11.5).
+//! Run by `x-check` steps.
 
 use serde_json::json;
 use tokio::time::timeout;

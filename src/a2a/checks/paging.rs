@@ -1,4 +1,4 @@
-//! Checks of page sizes, tokens and totals of ListTasks (§3.1.4).
+//! Checks of page sizes, tokens and totals of ListTasks (§3.1.4). Run by `x-check` steps.
 
 use std::collections::HashSet;
 

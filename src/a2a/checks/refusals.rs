@@ -1,4 +1,5 @@
 //! Checks what an agent must refuse, on every operation, and how it says so (§3.3, §3.6, §4.6.3).
+//! Run by `x-check` steps.
 
 use serde::Deserialize;
 use serde_json::{Value, json};

@@ -1,4 +1,5 @@
 //! Checks of sends whose request, or whose timing, depends on the agent (§3.1.1, §3.2.2).
+//! Run by `x-check` steps.
 
 use std::time::{Duration, Instant};
 

@@ -1,5 +1,6 @@
 //! Checks of what a card says about versions, and of the members that only a card of 0.3 has
 //! (0.3 §5.6). Also the one rule of JSON-RPC that YAML cannot say, since it tells null from absent.
+//! Run by `x-check` steps.
 
 use serde_json::Value;
 

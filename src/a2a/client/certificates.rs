@@ -1,5 +1,6 @@
 //! Certificates for the TLS scenarios, made anew in each run so that no private key is shipped.
 //! The few fields are written in DER here, since a library for it would lengthen every build.
+//! Used by `site`.
 
 use std::sync::Arc;
 

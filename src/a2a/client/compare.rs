@@ -1,4 +1,5 @@
-//! Compares two messages by what they mean, whichever ProtoJSON spelling each has. Used by `expect`.
+//! Compares two messages by what they mean, whichever ProtoJSON spelling each has.
+//! Used by `expect` and the reference client.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,5 @@
 //! Holds what arrived in one step, and what the client reported, to the step's `expect`. No I/O.
+//! Used by `trial`.
 
 use std::sync::Arc;
 

@@ -1,5 +1,5 @@
 //! A run with no driver: serves the reference agent, and judges whatever is sent to it until the
-//! user stops it.
+//! user stops it. The CLI calls it for `--listen`.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -1,4 +1,5 @@
 //! The trials of a client run: the kit's scenarios, the user's ACTS tests, and the watchers.
+//! Used with a driver and by `--listen`.
 
 use super::{
     scenario::{self, Agent, Scenario, Step, Transport, label},

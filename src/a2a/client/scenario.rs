@@ -1,4 +1,5 @@
 //! The client ledger and the files of `scenarios/client/`. `defaults.yaml` there describes the format.
+//! `plan` lists these scenarios, and `trial` plays them.
 
 use std::{
     collections::{BTreeMap, HashMap},

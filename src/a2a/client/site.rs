@@ -1,5 +1,5 @@
 //! The agents that a step is played against: one for each interface of its card, each on a port of
-//! its own, so that the port says which one the client chose.
+//! its own, so that the port says which one the client chose. Used by `trial`.
 
 use std::{collections::HashMap, net::Ipv4Addr};
 

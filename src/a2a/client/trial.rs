@@ -1,5 +1,5 @@
 //! Plays one scenario: stages its agents, asks the driver, and judges each step. It first makes the
-//! plain calls that must work before a failure can be the scenario's own.
+//! plain calls that must work before a failure can be the scenario's own. Called by `client::run`.
 
 use std::{
     collections::BTreeMap,

@@ -1,5 +1,6 @@
 //! Writes a test agent for an official SDK, or a driver for its client. Each target is a folder of
 //! templates: plain source files that run the steps, and one file that lists the scenarios.
+//! Used by the `codegen` command.
 
 mod literal;
 mod output;

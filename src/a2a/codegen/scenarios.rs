@@ -1,4 +1,5 @@
 //! The list of scenarios, as calls of functions that every target defines under the same names.
+//! Used by `codegen::generate`.
 
 use std::collections::BTreeSet;
 

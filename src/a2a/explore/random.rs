@@ -1,5 +1,6 @@
 //! The choices of one sequence, from a seed. It is SplitMix64, written out so that no new release of
 //! a library changes the sequences of a seed that someone has noted.
+//! Used by `generate` and `values`.
 
 pub struct Random(u64);
 

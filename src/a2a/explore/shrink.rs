@@ -1,4 +1,5 @@
 //! Cuts a sequence down to the fewest and plainest steps that still show a finding.
+//! The search calls it.
 //!
 //! One try can take seconds, as when a stream stays silent. So each round tries all single cuts at
 //! the same time, and then as many of the good ones together as go together.

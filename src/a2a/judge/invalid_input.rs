@@ -1,5 +1,6 @@
 //! Bad input that the kit sends on purpose. An agent that takes it may show it again in any later
 //! list, where it must not count as the agent's own violation of the data model.
+//! A session marks it, and the watchers look for the mark.
 
 use serde_json::{Map, Value, json};
 

@@ -1,4 +1,5 @@
 //! The errors of A2A and of JSON-RPC, by name (§3.3.2). A dialect has their codes.
+//! Used wherever an error is read or written.
 
 pub const ERROR_DOMAIN: &str = "a2a-protocol.org";
 pub const ERROR_INFO_TYPE: &str = "type.googleapis.com/google.rpc.ErrorInfo";

@@ -1,4 +1,5 @@
 //! The eleven operations (§3.1). A dialect has their names on each binding.
+//! Used wherever a call is made, served or judged.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Operation {

@@ -1,4 +1,5 @@
 //! A2A 1.0 as a dialect: its method names and paths (§5.3), and its error table (§5.4, §9.5).
+//! Listed in `DIALECTS`, and used directly by the reference agent.
 
 use tonic::Code::{FailedPrecondition, Internal, InvalidArgument, NotFound, Unimplemented};
 

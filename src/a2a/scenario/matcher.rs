@@ -1,4 +1,5 @@
 //! Holds a reply to an assertion. A mismatch is `Halt::Fail`, at the deepest place that shows it.
+//! Used by the executor and by `client`.
 
 use std::{cmp::Ordering, sync::Arc};
 

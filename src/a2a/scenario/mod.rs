@@ -1,4 +1,5 @@
 //! Tests as data: ACTS files, with this kit's `x-` keys.
+//! Used by `server`, `a2a::client` and `lint`.
 //!
 //! A file becomes a [`yaml`] tree that remembers positions, then a [`Scenario`] in which every
 //! word, variable and path has been checked. [`execute`] runs one against an agent.

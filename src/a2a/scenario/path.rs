@@ -1,4 +1,5 @@
 //! Dotted paths such as `task.artifacts[*].parts[0].text`, and the places they lead to.
+//! Used by the parser, templates, the matcher and the executor.
 
 use std::fmt;
 

@@ -1,4 +1,5 @@
 //! The JSON Schema of a scenario file, for editors. `lint` checks more than a schema can say.
+//! Printed by the `schema` command.
 
 use serde_json::{Map, Value, json};
 

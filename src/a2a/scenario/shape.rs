@@ -1,5 +1,6 @@
 //! What the proto says of a place in a reply. It tells fields from operators, shows up misspelt
 //! names, and gives the defaults that ProtoJSON leaves out.
+//! Used by the parser, paths and the matcher.
 
 use prost_reflect::{EnumDescriptor, FieldDescriptor, Kind, MessageDescriptor};
 use serde_json::{Value, json};

@@ -1,4 +1,5 @@
 //! JSON with `{{…}}` holes, and the values that fill them when a step runs.
+//! Built by the parser, and filled by the executor and the matcher.
 
 use std::collections::HashMap;
 

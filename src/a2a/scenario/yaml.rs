@@ -1,4 +1,5 @@
 //! YAML 1.2, and so JSON, as a tree in which every node knows its place in the file.
+//! Used by the parser.
 
 use std::{
     borrow::Cow,

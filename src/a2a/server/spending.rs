@@ -1,4 +1,5 @@
 //! Spends `--max-messages` where they test the most, and says what a run would send.
+//! Used by the run and by `dry_run`.
 //!
 //! Trials run one by one, the cheapest first, so the same budget tests the same requirements in
 //! every run. A requirement that has been tested gets more messages only after all others have.

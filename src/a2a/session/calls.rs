@@ -1,4 +1,5 @@
 //! Makes a session's calls, and passes what comes back through the watchers.
+//! Used by scenarios, checks and fixtures.
 
 use std::{
     sync::Arc,

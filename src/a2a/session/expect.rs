@@ -1,4 +1,5 @@
 //! Holds a session's answers to what a check expects, and records whom [`blame`] finds at fault.
+//! Used by scenarios, checks and fixtures.
 
 use serde_json::Value;
 

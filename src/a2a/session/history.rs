@@ -1,5 +1,5 @@
 //! Keeps a session's calls as the lead-up to its failures, and a long answer uncut until it is
-//! known whether, and where, it fails.
+//! known whether, and where, it fails. A session calls it for each answer and each failure.
 
 use std::{
     borrow::Cow,

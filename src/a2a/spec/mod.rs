@@ -1,4 +1,5 @@
 //! How the kit accounts for the specification: sentence by sentence, and against a checkout of it.
+//! Used by the `spec` and `explain` commands.
 
 mod accounts;
 mod compare;

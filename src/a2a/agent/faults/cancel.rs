@@ -1,4 +1,4 @@
-//! Faults of CancelTask (§3.1.5, §3.3.1).
+//! Faults of CancelTask (§3.1.5, §3.3.1). Listed in `faults::ALL`.
 
 use std::collections::HashSet;
 

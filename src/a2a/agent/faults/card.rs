@@ -1,4 +1,5 @@
 //! Faults of the card: its content, its caching and its signature (§4.4, §8).
+//! Listed in `faults::ALL`.
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use http::StatusCode;

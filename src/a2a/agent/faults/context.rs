@@ -1,4 +1,4 @@
-//! Faults in the handling of context and task IDs (§3.4).
+//! Faults in the handling of context and task IDs (§3.4). Listed in `faults::ALL`.
 
 use std::collections::{HashMap, HashSet};
 

@@ -1,5 +1,5 @@
 //! Faults in validation, capabilities, extensions and versions (§3.3, §3.6, §4.6), and in the
-//! sameness of the bindings (§5.1).
+//! sameness of the bindings (§5.1). Listed in `faults::ALL`.
 
 use serde_json::json;
 

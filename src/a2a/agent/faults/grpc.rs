@@ -1,4 +1,4 @@
-//! Faults of the gRPC binding (§10).
+//! Faults of the gRPC binding (§10). Listed in `faults::ALL`.
 
 use bytes::{BufMut, Bytes};
 use futures_util::{StreamExt, stream};

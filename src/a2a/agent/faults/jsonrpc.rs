@@ -1,4 +1,4 @@
-//! Faults of the JSON-RPC binding (§9).
+//! Faults of the JSON-RPC binding (§9). Listed in `faults::ALL`.
 
 use futures_util::{StreamExt, stream};
 use http::StatusCode;

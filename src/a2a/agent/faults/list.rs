@@ -1,4 +1,5 @@
 //! Faults in what ListTasks selects and shows (§3.1.4). Those of order and paging are in `paging`.
+//! Listed in `faults::ALL`.
 
 use chrono::{DateTime, FixedOffset, SubsecRound, TimeDelta};
 use serde_json::{Value, json};

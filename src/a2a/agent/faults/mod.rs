@@ -1,4 +1,5 @@
 //! Bugs that a real agent could have, each written from the specification to break one requirement.
+//! `catalog` finds them by name in [`ALL`].
 
 mod cancel;
 mod card;

@@ -1,4 +1,4 @@
-//! Faults in the data that the agent writes (§4, §5.5 to §5.7).
+//! Faults in the data that the agent writes (§4, §5.5 to §5.7). Listed in `faults::ALL`.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};

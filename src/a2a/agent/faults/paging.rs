@@ -1,4 +1,4 @@
-//! Faults in the order, pages and counts of ListTasks (§3.1.4).
+//! Faults in the order, pages and counts of ListTasks (§3.1.4). Listed in `faults::ALL`.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,5 @@
 //! Faults of push notification configs and their delivery (§3.1.7 to §3.1.10, §4.3.3).
+//! Listed in `faults::ALL`.
 
 use std::collections::{HashMap, HashSet};
 

@@ -1,4 +1,4 @@
-//! Faults of GetTask, and of history on every operation (§3.1.3, §3.2.4).
+//! Faults of GetTask, and of history on every operation (§3.1.3, §3.2.4). Listed in `faults::ALL`.
 
 use std::collections::HashMap;
 

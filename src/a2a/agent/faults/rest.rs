@@ -1,4 +1,4 @@
-//! Faults of the HTTP+JSON binding (§11).
+//! Faults of the HTTP+JSON binding (§11). Listed in `faults::ALL`.
 
 use http::{Method, StatusCode};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};

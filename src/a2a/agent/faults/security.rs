@@ -1,4 +1,5 @@
 //! Faults in TLS, authentication and the scoping of tasks to their caller (§7, §13).
+//! Listed in `faults::ALL`.
 
 use serde_json::json;
 

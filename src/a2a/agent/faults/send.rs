@@ -1,4 +1,4 @@
-//! Faults of SendMessage, and of its blocking (§3.1.1, §3.2.2).
+//! Faults of SendMessage, and of its blocking (§3.1.1, §3.2.2). Listed in `faults::ALL`.
 
 use std::time::Duration;
 

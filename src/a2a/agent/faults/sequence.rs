@@ -1,4 +1,5 @@
 //! Faults that show only when calls overlap, come in a certain order, or carry an unusual value.
+//! Listed in `faults::ALL`.
 
 use std::{
     collections::{HashMap, HashSet},

@@ -1,4 +1,5 @@
 //! Faults of a streaming send, and in the order of its events (§3.1.2, §3.5.2).
+//! Listed in `faults::ALL`.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,5 @@
 //! Faults of SubscribeToTask, and of several streams on one task (§3.1.6, §3.5.2).
+//! Listed in `faults::ALL`.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,5 @@
 //! Faults of an agent that speaks 0.3: those of 1.0 that break the same rule there, and its own.
+//! Listed in `faults::ALL`.
 
 use http::StatusCode;
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! ListTasks (§3.1.4).
+//! ListTasks (§3.1.4). Called by the service.
 
 use std::cmp::Reverse;
 

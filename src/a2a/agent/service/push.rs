@@ -1,4 +1,4 @@
-//! The four operations on push notification configs (§3.1.7 to §3.1.10).
+//! The four operations on push notification configs (§3.1.7 to §3.1.10). Called by the service.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! SendMessage and SendStreamingMessage (§3.1.1, §3.1.2, §3.4).
+//! SendMessage and SendStreamingMessage (§3.1.1, §3.1.2, §3.4). Called by the service.
 
 use std::{
     collections::HashMap,

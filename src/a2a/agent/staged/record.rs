@@ -1,5 +1,5 @@
 //! The outermost layers of a staged agent. They write down each request, the calls that it was read
-//! as, and the answer as it went out.
+//! as, and the answer as it went out. Installed by `staged`.
 
 use std::{
     collections::HashMap,

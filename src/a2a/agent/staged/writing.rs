@@ -1,5 +1,5 @@
 //! The parts of a canned answer that no binding would write by itself: a gateway's page, an error
-//! after events, and awkward ways to write a stream.
+//! after events, and awkward ways to write a stream. Used by `record`.
 
 use std::{io, time::Duration};
 

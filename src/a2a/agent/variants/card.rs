@@ -1,4 +1,4 @@
-//! Legal shapes of the card, its addresses and its signature.
+//! Legal shapes of the card, its addresses and its signature. Listed in `variants::ALL`.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! Agents that do other things with a message than the test behaviours.
+//! Agents that do other things with a message than the test behaviours. Listed in `variants::ALL`.
 
 use std::time::Duration;
 

@@ -1,4 +1,5 @@
 //! Agents as they are deployed: with an input of their own, or a listing that is an index.
+//! Listed in `variants::ALL`.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! What is off by default, turned on, and what is on, turned off.
+//! What is off by default, turned on, and what is on, turned off. Listed in `variants::ALL`.
 
 use crate::a2a::{
     agent::{

@@ -1,4 +1,5 @@
 //! Agents that are unusual but legal. The kit must blame none of them.
+//! `catalog` finds them by name in [`ALL`].
 
 mod card;
 mod conduct;

@@ -1,4 +1,4 @@
-//! Legal choices about webhooks and their configs.
+//! Legal choices about webhooks and their configs. Listed in `variants::ALL`.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Legal ways to write the same data.
+//! Legal ways to write the same data. Listed in `variants::ALL`.
 
 use prost_reflect::{Kind, MessageDescriptor};
 use serde_json::{Value, json};

@@ -1,4 +1,5 @@
 //! Legal choices in the life of a task: what is kept, what is refused, and how streams end.
+//! Listed in `variants::ALL`.
 
 use std::{
     collections::{HashMap, HashSet},

@@ -1,4 +1,4 @@
-//! Agents that speak 0.3, and the shapes that are legal only there.
+//! Agents that speak 0.3, and the shapes that are legal only there. Listed in `variants::ALL`.
 
 use futures_util::StreamExt;
 use http::{HeaderValue, Method, StatusCode, header::CONTENT_TYPE};

@@ -1,4 +1,5 @@
 //! Legal differences on the wire: the codes of v1.0.0, media types, verbs and forms of SSE.
+//! Listed in `variants::ALL`.
 
 use std::convert::Infallible;
 

@@ -1,4 +1,5 @@
 //! The gRPC binding (§10): tonic does the framing, and the descriptor turns bytes into JSON.
+//! `wire` routes requests to it.
 
 use bytes::{Buf, BufMut, Bytes};
 use futures_util::{StreamExt, stream};

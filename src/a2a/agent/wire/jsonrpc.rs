@@ -1,4 +1,4 @@
-//! The JSON-RPC binding (§9).
+//! The JSON-RPC binding (§9). `wire` routes requests to it.
 
 use http::{Method, StatusCode};
 use serde_json::{Value, json};

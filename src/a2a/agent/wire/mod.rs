@@ -1,4 +1,5 @@
 //! The three bindings and the card, on one port. Each turns HTTP into a call, and the answer back.
+//! The agent's HTTP server hands it each request.
 
 pub mod grpc;
 pub mod jsonrpc;

@@ -1,4 +1,4 @@
-//! The HTTP+JSON binding (§11).
+//! The HTTP+JSON binding (§11). `wire` routes requests to it.
 
 use http::{Method, StatusCode};
 use percent_encoding::percent_decode_str;

@@ -1,5 +1,5 @@
 //! The payloads that a card's signature may cover. §8.4.1 and §8.4.2 disagree about default
-//! values, and SDKs differ from both, so there are four.
+//! values, and SDKs differ from both, so there are four. Used by `signature`.
 
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 use serde_json::{Map, Value};

@@ -1,4 +1,5 @@
 //! Checks whether calls without valid credentials are refused, and how (§7.4, §5.1).
+//! Run by `x-check` steps.
 
 use std::sync::Arc;
 

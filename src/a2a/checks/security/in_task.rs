@@ -1,4 +1,5 @@
 //! Checks of how an agent asks for authorisation in the middle of work (§7.6.1).
+//! Run by `x-check` steps.
 
 use std::sync::Arc;
 

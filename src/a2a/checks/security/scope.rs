@@ -1,4 +1,5 @@
 //! Checks what one caller may learn of, or do to, another caller's task (§13.1, §3.3.2).
+//! Run by `x-check` steps.
 
 use std::sync::Arc;
 

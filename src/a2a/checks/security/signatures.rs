@@ -1,4 +1,4 @@
-//! Checks of the signatures of a signed card (§8.4).
+//! Checks of the signatures of a signed card (§8.4). Run by `x-check` steps.
 
 use std::sync::Arc;
 

@@ -1,5 +1,5 @@
 //! Encryption (§7.1, §10.1, §13.4). It is owed in production only, so a plain-text address fails
-//! only if the whole world could reach it.
+//! only if the whole world could reach it. Run by `x-check` steps.
 
 use rustls::ProtocolVersion;
 

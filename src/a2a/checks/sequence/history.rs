@@ -1,5 +1,5 @@
 //! The invariants of a task's history: it is as short as asked, and what it keeps of a message is
-//! there once, and as it was sent (§3.2.4, §3.7).
+//! there once, and as it was sent (§3.2.4, §3.7). Asked when a sequence ends.
 
 use serde_json::{Map, Value, json};
 

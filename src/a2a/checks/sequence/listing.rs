@@ -1,5 +1,5 @@
 //! The invariants of ListTasks (§3.1.4). They speak only of steady tasks: those that read the same
-//! before a listing's first page and after its last.
+//! before a listing's first page and after its last. Asked when a sequence ends.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
 //! Makes the calls of a sequence's steps, and writes the trace. It judges nothing.
+//! Called by the check `sequence`.
 
 use std::{collections::HashMap, mem, time::Duration};
 

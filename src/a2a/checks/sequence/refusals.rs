@@ -1,5 +1,6 @@
 //! The invariant of a refused request: it leaves nothing behind. No sentence says so, but a client
 //! can only retry if it holds. The invariants of listings and webhooks look for the rest of it.
+//! Asked when a sequence ends.
 
 use super::trace::{InvariantFindings, Repeat, Trace, TracedCall};
 use crate::{

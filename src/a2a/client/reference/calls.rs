@@ -1,4 +1,5 @@
 //! The reference client's three bindings: a call becomes a request, and its answer becomes payloads.
+//! Used by the reference client and its faults.
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use http_body_util::BodyExt;

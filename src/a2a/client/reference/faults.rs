@@ -1,5 +1,5 @@
 //! Bugs that a real client could have, one for each tested requirement. Each changes what passes
-//! between two stages of the reference client.
+//! between two stages of the reference client. `agent-tck driver` turns them on by name.
 
 use std::{collections::BTreeMap, sync::Mutex};
 

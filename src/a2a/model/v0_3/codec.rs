@@ -1,5 +1,6 @@
 //! The codec of 0.3. JSON-RPC and the card are tagged JSON; gRPC follows the proto; HTTP+JSON may
 //! do either, since §3.2.3 points to the one and the proto's routes to the other.
+//! Reached through the dialect `V0_3`.
 
 use serde_json::{Value, json};
 

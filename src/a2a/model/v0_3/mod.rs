@@ -1,5 +1,5 @@
 //! A2A 0.3 as a dialect: its method names and paths (§3.5.6), its errors (§8), and what it leaves
-//! open that 1.0 settles. Agents of 0.2.5 and 0.2.6 speak it too.
+//! open that 1.0 settles. Agents of 0.2.5 and 0.2.6 speak it too. Listed in `DIALECTS`.
 
 mod calls;
 mod card;

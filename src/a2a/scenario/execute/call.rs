@@ -1,4 +1,5 @@
 //! Makes a step's calls: once, again and again, several at a time, or in the background.
+//! Used by the executor.
 
 use std::{sync::Arc, time::Duration};
 

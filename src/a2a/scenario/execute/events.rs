@@ -1,4 +1,5 @@
 //! Judges a series of events, for both `expect_stream` and `expect_webhook`.
+//! Used by `judge` and `webhook`.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! Holds the answer to a call to what its step expects.
+//! Holds the answer to a call to what its step expects. Used by `call` and `webhook`.
 
 use serde_json::{Value, json};
 use tonic::Code;

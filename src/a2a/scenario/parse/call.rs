@@ -1,4 +1,5 @@
 //! Reads the call that a step makes: an operation, a raw request, or more of an open stream.
+//! Used by `step`.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 

@@ -1,4 +1,5 @@
 //! Reads the entries of `assertions`, and `repeat`, which both look into a reply by a path.
+//! Used by `test`, `step`, `call`, `expect` and `client`.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Reads a test whose steps are all `client_response`.
+//! Reads a test whose steps are all `client_response`. Used by `test`.
 
 use serde_json::Value;
 

@@ -1,4 +1,5 @@
 //! Turns a YAML tree into scenarios, and refuses whatever could only fail later or never.
+//! Used by `load`.
 
 mod assertion;
 mod call;
