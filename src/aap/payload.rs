@@ -1,5 +1,5 @@
 //! Hashes that stand in for data. AAP leaves their input open, so these follow the functions of the
-//! same names in its Python implementation.
+//! same names in its Python implementation. Used by the public API and by `aap record`.
 
 use serde::Serialize;
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! The flags that say which A2A agent to test and how to reach it, for any command that tests one.
+//! The flags that say which A2A agent to test and how to reach it, for `suite` and `explore`.
 //! It turns them into settings, and starts the user's agent or the reference agent.
 
 use std::{path::PathBuf, time::Duration};

@@ -1,4 +1,5 @@
 //! The flags of any command that calls an agent: time limits, credentials and TLS.
+//! Used by `suite`, `explore` and `aaep::suite`.
 
 use std::{path::PathBuf, time::Duration};
 

@@ -1,4 +1,5 @@
-//! The flags of any command that runs trials, libtest's own among them.
+//! The flags of the A2A commands that run trials (`suite`, `client`, `explore`), libtest's own
+//! among them. The AAEP tests and `aap verify` share only the JUnit flags.
 
 use std::{
     env,

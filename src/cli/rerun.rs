@@ -1,4 +1,5 @@
 //! Builds the command that repeats this run, to which the reports add each failure's filter.
+//! Called by `cli::dispatch`, `session` and `aaep::suite`.
 
 use std::{env, path::Path, sync::OnceLock};
 

@@ -1,4 +1,5 @@
 //! Reads the secrets of flags and config, given as they are or as `@FILE`. No message repeats one.
+//! Used by `network`; `config` and `rerun` ask which flags hold one.
 
 use std::{any::TypeId, path::Path};
 

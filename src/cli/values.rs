@@ -1,4 +1,5 @@
 //! Parsers for the values of flags. Their messages never repeat a value, which may be a secret.
+//! Used by the commands, and by the flags that they share in `agent`, `network` and `options`.
 
 use std::time::Duration;
 

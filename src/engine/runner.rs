@@ -1,4 +1,5 @@
 //! Runs any protocol's trials concurrently, and shows them as libtest tests.
+//! Called by the runs of A2A and AAEP, and by the CLI to list trials and print their total.
 
 mod display;
 mod schedule;

@@ -1,5 +1,5 @@
 //! Bytes collected in small pieces. One growing buffer for each of many endless answers leaves
-//! holes that the allocator cannot fill again.
+//! holes that the allocator cannot fill again. `response` reads a body into it.
 
 const PIECE: usize = 16 * 1024;
 

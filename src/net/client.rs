@@ -1,5 +1,6 @@
 //! Sends every request of the protocols: adds credentials where they may go, follows redirects,
 //! waits out rate limits, repeats a lost read, and records what happened.
+//! Its main callers are A2A's `binding` and `card`, and AAEP's `producer` and `wire`.
 
 use std::{
     sync::{Arc, Mutex},

@@ -1,4 +1,5 @@
 //! Serves the kit's own routers over HTTP/1.1 and HTTP/2 on one port, with or without TLS.
+//! Used by A2A's reference agent and webhook receiver, and AAEP's reference and mock producers.
 
 use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 

@@ -1,4 +1,5 @@
 //! Quotes the commands in reports for a POSIX shell: one line, free of control characters.
+//! Used by `replay`, `findings` and `script::writer`.
 
 use std::fmt::Write;
 

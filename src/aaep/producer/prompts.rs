@@ -1,4 +1,5 @@
 //! The words that make a producer do what each test needs: ours, or the user's from `--prompt`.
+//! Used by `producer` and its tests in `consent` and `negotiation`.
 
 use std::str::FromStr;
 

@@ -1,4 +1,4 @@
-//! Every test fails on the fault of its name, and none fails without a fault.
+//! Every test fails on the fault of its name, and none fails without a fault. Run by `cargo test`.
 
 use std::time::Duration;
 

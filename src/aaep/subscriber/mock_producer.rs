@@ -1,4 +1,5 @@
 //! Acts as the producer in subscriber tests: answers handshakes, and records all else that comes.
+//! Made by `subscriber::test`, and used by the `Tester` and `review`.
 
 use std::sync::{Arc, Mutex};
 

@@ -1,5 +1,6 @@
 //! JSON text to its canonical form (§6), byte for byte what Python writes for
 //! `json.dumps(json.loads(text), sort_keys=True, separators=(",", ":"))`.
+//! Used by `record`, `verify` and `payload`.
 //!
 //! A general parser will not do: it rounds big integers, refuses lone surrogates and hides
 //! repeated keys, and building a tree costs more than all the rest of verification. Here one pass

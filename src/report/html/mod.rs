@@ -1,4 +1,5 @@
-//! The two HTML reports. Each is one file that loads nothing, and reads without scripts too.
+//! The two HTML reports, for `write_all`. Each is one file that loads nothing, and reads without
+//! scripts too.
 
 pub mod overview;
 pub mod trials;

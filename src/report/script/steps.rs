@@ -1,4 +1,4 @@
-//! Chooses the calls of a failure's history that its script has to make again.
+//! Chooses the calls of a failure's history that its script has to make again. Called by `add_all`.
 
 use std::{collections::HashSet, time::Instant};
 

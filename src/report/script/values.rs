@@ -1,5 +1,5 @@
 //! Finds the IDs, tokens and times in a call: those that it sends, and those that its answer gives.
-//! They tie a script's steps together.
+//! They tie a script's steps together. Used by `steps` and `writer`.
 
 use std::ops::Range;
 

@@ -1,5 +1,5 @@
 //! Writes the body of a replay script: each step with new IDs, the waits between them, and at the
-//! end the wrong answer beside what was expected.
+//! end the wrong answer beside what was expected. Used by `add_all`.
 //!
 //! What an agent said reaches the script only quoted, and what it says then only as the value of a
 //! variable, which is always used in double quotes.

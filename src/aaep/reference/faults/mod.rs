@@ -1,5 +1,5 @@
-//! How the reference producer and subscriber break each rule. Every hook leaves its input alone unless its own
-//! fault is on.
+//! How the reference producer and subscriber break each rule. The hooks are methods of `Fault`,
+//! which both call as they work. Each leaves its input alone unless its own fault is on.
 
 mod events;
 mod replies;
