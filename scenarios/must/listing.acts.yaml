@@ -134,11 +134,17 @@ suites:
             operation: list_tasks
             params: {pageSize: 1, historyLength: 0}
             x-setup: true
-          - id: list
+          - &of-unknown-context
+            id: list
             operation: list_tasks
             params: {contextId: "{{$uuid}}"}
             x-excuse: [{error_type: TaskNotFoundError, not_applicable: true, reason: "the agent reports an unknown context as not found, as §3.3.2 allows"}]
             expect: {body: {tasks: {count: 0}}}
+          - id: task
+            description: an empty page proves nothing while the agent has no task
+            x-if: &had-no-task {any.response.tasks: {not: {count_gte: 1}}}
+            x-given: shared-task
+          - {<<: *of-unknown-context, id: again, x-if: *had-no-task}
 
       - id: by-status
         x-requirement: CORE-LIST-007

@@ -29,6 +29,17 @@ fn none_is_testable(agent: &[&str], flags: &[&str], names: &[&str]) -> Run {
 }
 
 #[test]
+fn an_empty_page_from_an_agent_with_no_task_proves_no_filter() {
+    let (agent, name) = (
+        ["--fault", "list-unknown-context-lists-all"],
+        "CORE-LIST-006::unknown-context",
+    );
+    assert_eq!(run(&agent, &[name]).failed(), ["CORE-LIST-006"]);
+    none_is_testable(&agent, &["--read-only"], &[name]);
+    assert_eq!(run(&[], &[name]).status("CORE-LIST-006"), "PASS");
+}
+
+#[test]
 fn an_agent_with_no_list_tasks_has_one_failure_and_no_pass_on_lists() {
     for (fault, cause) in [
         ("list-not-implemented", "CORE-LIST-001"),
