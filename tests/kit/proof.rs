@@ -45,6 +45,37 @@ fn each_faults_replay_shows_its_failure() {
     prove_faults(1);
 }
 
+/// A trial must not rest on tasks that other trials happen to have made.
+#[test]
+#[ignore = "runs each trial that catches a fault on an agent of its own"]
+fn no_trial_that_catches_a_fault_passes_it_alone() {
+    let with_outcome = |run: &Verdict, outcome: &str| {
+        let trials = run.report.iter().filter_map(|it| it["trials"].as_array());
+        let found = trials.flatten().filter(|it| it["outcome"] == outcome);
+        Vec::from_iter(found.map(|it| it["name"].as_str().unwrap().to_owned()))
+    };
+    let problems = in_parallel(&catalog().faults, |fault| {
+        let together = fault.run(&[&fault.requirement]);
+        let mut names = [
+            with_outcome(&together, "failed"),
+            with_outcome(&together, "warned"),
+        ]
+        .concat();
+        // A watcher judges the traffic that there is.
+        names.retain(|name| !name.ends_with("::all-traffic"));
+        // Each scenario once, whatever its binding.
+        let mut scenarios = BTreeSet::new();
+        names.retain(|name| scenarios.insert(name.splitn(3, "::").last().map(str::to_owned)));
+        names.retain(|name| with_outcome(&fault.run(&["--exact", name]), "passed").contains(name));
+        Vec::from_iter(
+            names
+                .iter()
+                .map(|name| format!("{name} alone passes {}", fault.name)),
+        )
+    });
+    assert_none(problems.into_iter().flatten());
+}
+
 /// Every fault is caught and marked, and one in so many is also replayed.
 fn prove_faults(replayed_one_in: usize) {
     let results = in_parallel(&catalog().faults, |fault| {

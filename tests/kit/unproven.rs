@@ -40,6 +40,17 @@ fn an_empty_page_from_an_agent_with_no_task_proves_no_filter() {
 }
 
 #[test]
+fn a_filter_is_tested_on_later_pages_without_the_tasks_of_other_trials() {
+    let run = run(
+        &["--fault", "list-token-drops-filters"],
+        &["pages-of-", "--jobs", "1"],
+    );
+    for trial in trials(&run, "pages-of-") {
+        assert_eq!(trial["outcome"], "failed", "{trial}");
+    }
+}
+
+#[test]
 fn an_agent_with_no_list_tasks_has_one_failure_and_no_pass_on_lists() {
     for (fault, cause) in [
         ("list-not-implemented", "CORE-LIST-001"),
