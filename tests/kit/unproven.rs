@@ -51,6 +51,13 @@ fn a_filter_is_tested_on_later_pages_without_the_tasks_of_other_trials() {
 }
 
 #[test]
+fn a_waiting_task_may_be_purged_once_a_cancel_has_taken_effect() {
+    let agent = ["--variant", "purges", "--variant", "cancels-later"];
+    let run = none_is_testable(&agent, &[], &["cancel-waiting-task"]);
+    assert_eq!(run.failed(), [""; 0]);
+}
+
+#[test]
 fn an_agent_with_no_list_tasks_has_one_failure_and_no_pass_on_lists() {
     for (fault, cause) in [
         ("list-not-implemented", "CORE-LIST-001"),

@@ -24,7 +24,7 @@ mod watchers;
 pub use findings::{Findings, Violation};
 use serde_json::Value;
 pub use streams::FINAL;
-pub use tasks::KnownTasks;
+pub use tasks::{KnownTask, KnownTasks, leaves_task_waiting, task_moved_by};
 pub use watched::Watched;
 pub use watchers::{WATCHERS, Watcher};
 

@@ -13,7 +13,7 @@ use crate::{
             Operation,
             lifecycle::{Lifecycle, Transition},
             state,
-            view::{list, member, payload, state_of, text},
+            view::{last_state, list, member, payload, state_of, text},
         },
     },
     engine::Failure,
@@ -23,10 +23,42 @@ use crate::{
 pub struct KnownTask {
     pub context: String,
     pub lifecycle: Lifecycle,
+    /// The replies and cancels sent to it whose effect is not known. Any of them may have ended it.
+    pub calls_in_doubt: usize,
     /// When we had read that the task was finished.
     finished: Option<Instant>,
     /// Its trial is over. What clean-up then does to it, racing with its work, is not judged.
     retired: bool,
+}
+
+impl KnownTask {
+    /// It waits for the client, so it cannot have ended and been purged.
+    pub fn is_surely_waiting(&self) -> bool {
+        state::is_interrupted(self.lifecycle.state()) && self.calls_in_doubt == 0
+    }
+}
+
+/// The task that a call can move on: that of a reply, or of a cancel.
+pub fn task_moved_by(operation: Operation, params: &Value) -> Option<&str> {
+    let id = match operation {
+        Operation::CancelTask => text(params, "id"),
+        _ => text(&params["message"], "taskId"),
+    };
+    (!id.is_empty()).then_some(id)
+}
+
+/// Whether such a call was refused, or waited until its task was interrupted again.
+pub fn leaves_task_waiting(record: &Record) -> bool {
+    let has_waited = match record.operation {
+        Some(Operation::SendMessage) => record.params["configuration"]["returnImmediately"] != true,
+        // The first event may show the task as the reply found it.
+        Some(Operation::SendStreamingMessage) => record.payloads.len() > 1,
+        _ => false,
+    };
+    match last_state(&record.payloads) {
+        Some(now) => has_waited && state::is_interrupted(now),
+        None => record.payloads.is_empty() && record.error.is_some() && !record.is_system_error(),
+    }
 }
 
 /// The tasks of one interface, by ID.

@@ -8,7 +8,7 @@ use super::{
     listing_lag::ListingLag,
 };
 use crate::{
-    a2a::{Settings, card::Target},
+    a2a::{Settings, card::Target, judge::KnownTask},
     engine::{lock, stop::Stop},
 };
 
@@ -57,6 +57,15 @@ impl RunContext {
             let tasks = &mut interface.client.footprint().made().tasks;
             if tasks.get(task_id).is_some_and(|task| task.is_tidy()) {
                 tasks.remove(task_id);
+            }
+        }
+    }
+
+    /// Changes what each interface knows of a task, since a call on one moves it on all.
+    pub fn change_known_task(&self, id: &str, change: fn(&mut KnownTask)) {
+        for interface in &self.interfaces {
+            if let Some(known) = lock(&interface.tasks).0.get_mut(id) {
+                change(known);
             }
         }
     }

@@ -221,7 +221,7 @@ async fn task_is_still_there(session: &Session, record: &Record) -> Result<(), H
     let missing = record.is_error(ErrorKind::TaskNotFound);
     let was_running = !state::is_at_rest(known.lifecycle.state());
     let outrun = was_running && record.operation != Some(Operation::CancelTask);
-    if state::is_interrupted(known.lifecycle.state()) || !(missing || outrun) {
+    if known.is_surely_waiting() || !(missing || outrun) {
         return Ok(());
     }
     let purged = || {

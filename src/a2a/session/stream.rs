@@ -13,7 +13,7 @@ use super::{Session, capacity::Held, diagnosis, unknown_task};
 use crate::{
     a2a::{
         binding::{Call, Ending, Next, OpenCall, Record},
-        judge::{self, inconclusive},
+        judge::{self, KnownTask, inconclusive, leaves_task_waiting, task_moved_by},
         model::{
             Operation, spelling, state,
             view::{event_state, last_state, payload, reaches_terminal, text},
@@ -42,6 +42,8 @@ pub struct Stream<'a> {
     held: Held,
     /// What [`super::capacity::Capacity`] knows it by.
     number: u64,
+    /// The ID of the task that it replies to, or cancels.
+    moves: Option<String>,
     always_dropped: bool,
     takes_any_refusal: bool,
 }
@@ -56,7 +58,14 @@ impl<'a> Stream<'a> {
         held: Held,
     ) -> Self {
         let label = session.declared_interface().map_or("", |it| it.label());
+        let moves = call.and_then(|it| task_moved_by(it.operation, &it.params));
+        if let Some(id) = moves {
+            session
+                .context()
+                .change_known_task(id, |it| it.calls_in_doubt += 1);
+        }
         Self {
+            moves: moves.map(str::to_owned),
             number: session.context().capacity.add(label, open.handle()),
             held,
             always_dropped: false,
@@ -296,6 +305,11 @@ impl<'a> Stream<'a> {
                 record.ending = Ending::LeftOpen;
             }
             let record = self.session.admit(record, self.identity, self.sent);
+            if let Some(id) = self.moves.as_ref().filter(|_| leaves_task_waiting(&record)) {
+                let settle =
+                    |it: &mut KnownTask| it.calls_in_doubt = it.calls_in_doubt.saturating_sub(1);
+                self.session.context().change_known_task(id, settle);
+            }
             self.always_dropped = self.session.note_if_lost(&record, self.identity);
             self.record = Some(record);
         }
