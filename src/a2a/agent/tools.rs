@@ -175,8 +175,10 @@ impl Operations {
             let mut to_skip = kept[size - 1].0 + 1;
             while to_skip > 0 {
                 set(&mut ahead.params, "/pageSize", to_skip.min(100));
-                to_skip -= to_skip.min(100);
-                page["nextPageToken"] = self.value(ahead.clone()).await?["nextPageToken"].take();
+                let mut skipped = self.value(ahead.clone()).await?;
+                // Another switch may make the page shorter than was asked.
+                to_skip -= items(&skipped, "/tasks").len().clamp(1, to_skip);
+                page["nextPageToken"] = skipped["nextPageToken"].take();
                 set(
                     &mut ahead.params,
                     "/pageToken",

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::Value;
 
-use super::{INVARIANTS, Mistake};
+use super::Mistake;
 use crate::{
     a2a::{
         binding::Record,
@@ -247,7 +247,7 @@ impl InvariantFindings {
     ) {
         // `explore` has a trial only for those that are listed.
         #[cfg(feature = "self-test")]
-        assert!(INVARIANTS.contains(&requirement), "{requirement}");
+        assert!(super::INVARIANTS.contains(&requirement), "{requirement}");
         let findings = self.0.entry(call.info.interface).or_default();
         findings.saw(requirement);
         if let Some(mut failure) = failure {
