@@ -100,6 +100,12 @@ impl Record {
             && self.error.is_none()
     }
 
+    /// A SendMessage that, as it was sent, asks the agent to wait for its task.
+    pub fn is_blocking_send(&self) -> bool {
+        self.operation == Some(Operation::SendMessage)
+            && self.params["configuration"]["returnImmediately"] != true
+    }
+
     /// The payloads as they were on the wire, until they are normalized.
     pub fn as_written(&self) -> &[Value] {
         if self.untranslated.is_empty() {

@@ -59,6 +59,11 @@ impl Record {
         error.is_some_and(|it| it.is_system_error(self.dialect, self.binding, self.http_status()))
     }
 
+    /// It got only an error, and one that blames the request.
+    pub fn is_refused(&self) -> bool {
+        self.payloads.is_empty() && self.error.is_some() && !self.is_system_error()
+    }
+
     pub fn refused_credentials(&self) -> bool {
         let Some(error) = &self.error else {
             return false;

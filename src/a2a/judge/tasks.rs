@@ -50,14 +50,13 @@ pub fn task_moved_by(operation: Operation, params: &Value) -> Option<&str> {
 /// Whether such a call was refused, or waited until its task was interrupted again.
 pub fn leaves_task_waiting(record: &Record) -> bool {
     let has_waited = match record.operation {
-        Some(Operation::SendMessage) => record.params["configuration"]["returnImmediately"] != true,
         // The first event may show the task as the reply found it.
         Some(Operation::SendStreamingMessage) => record.payloads.len() > 1,
-        _ => false,
+        _ => record.is_blocking_send(),
     };
     match last_state(&record.payloads) {
         Some(now) => has_waited && state::is_interrupted(now),
-        None => record.payloads.is_empty() && record.error.is_some() && !record.is_system_error(),
+        None => record.is_refused(),
     }
 }
 

@@ -91,8 +91,7 @@ async fn require_text_taken(session: &Session, record: &Record) -> Result<(), Ha
         interface.takes_messages.store(true, Ordering::Relaxed);
     }
     // An agent that never waits shows what it makes of an input only in the stored task.
-    let did_not_wait = record.operation == Some(Operation::SendMessage)
-        && record.params["configuration"]["returnImmediately"] != true;
+    let did_not_wait = record.is_blocking_send();
     if is_turned_down || (may_be_turned_down && did_not_wait) {
         let asks = |intent: Intent| {
             text(&record.params["message"], "messageId").starts_with(&intent.prefix())

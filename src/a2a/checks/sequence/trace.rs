@@ -103,9 +103,8 @@ impl TracedCall {
         !self.record.payloads.is_empty()
     }
 
-    /// It got only an error, and one that blames the request.
     pub fn is_refused(&self) -> bool {
-        !self.is_served() && self.record.error.is_some() && !self.record.is_system_error()
+        self.record.is_refused()
     }
 
     /// It got only an internal error. Where errors have no set form, a refusal may look like one.
@@ -209,8 +208,7 @@ impl Trace {
         let after =
             current().find(|it| it.call.info.sent > to && it.call.is(Operation::GetTask))?;
         let is_touched = self.calls_on(task).any(|it| {
-            let has_returned = it.is(Operation::SendMessage)
-                && it.record.params["configuration"]["returnImmediately"] != true
+            let has_returned = it.record.is_blocking_send()
                 && it.is_served()
                 && (it.info.answered < before.call.info.sent || std::ptr::eq(it, before.call));
             (it.sends_message() || it.is(Operation::CancelTask))
